@@ -1,0 +1,1 @@
+"""Qualify a lead list against an ideal customer profile, with quotes that code has checked."""

@@ -1,0 +1,47 @@
+"""The limits on the work done for one domain."""
+
+from decimal import Decimal
+
+from pydantic import Field
+
+from leadfleet.records.base import Record
+
+
+class Bounds(Record):
+    """Limits that can change a verdict, so changing one makes a new version."""
+
+    max_steps: int = Field(8, ge=1, le=50, description="Model turns per domain.")
+    max_pages: int = Field(5, ge=1, le=50, description="Distinct pages per domain.")
+    max_repeats: int = Field(
+        3, ge=2, le=50, description="The same tool call this many times ends as `no_progress`."
+    )
+    max_reminders: int = Field(
+        1, ge=0, le=50, description="Reminders after a turn with no tool call; then `stalled`."
+    )
+    page_chars: int = Field(6000, ge=1000, le=50_000, description="Characters shown of one page.")
+    survey_chars: int = Field(
+        8000, ge=1000, le=150_000, description="Characters shown of the first pages together."
+    )
+    max_output_tokens: int = Field(
+        4096, ge=256, le=16_000, description="Tokens per model turn, thinking included."
+    )
+    max_domain_usd: Decimal | None = Field(
+        None, gt=0, description="Spend per domain. Unset: from the price and the limits above."
+    )
+
+
+class Timing(Record):
+    """Limits on patience. Changing one keeps the notes already made."""
+
+    request_timeout_s: float = Field(10, gt=0, le=600, description="One site request, in all.")
+    max_page_bytes: int = Field(5_000_000, ge=1000, description="Bytes read of a page, unpacked.")
+    max_redirects: int = Field(5, ge=0, le=20, description="Redirects followed for one page.")
+    host_gap_s: float = Field(0.5, ge=0, le=600, description="Rest between requests to a host.")
+    deadline_s: float = Field(180, gt=0, le=3600, description="Working time for one attempt.")
+    max_attempts: int = Field(3, ge=1, le=20, description="Attempts when a fault may pass.")
+    retry_delay_s: float = Field(
+        15, ge=0, le=3600, description="Wait before the second attempt; it doubles after that."
+    )
+    outage_s: float = Field(
+        900, gt=0, le=86_400, description="An API or network outage this long pauses the run."
+    )

@@ -1,0 +1,165 @@
+"""Settings, from LEADFLEET_* variables or a .env file."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import (
+    Field,
+    FilePath,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from leadfleet.config.bounds import Bounds, Timing
+from leadfleet.errors import BadInput
+
+_SCHEMES = {
+    "redis_url": ("redis", "rediss", "unix"),
+    "proxy": ("http", "https"),
+    "anthropic_base_url": ("https", "http"),
+}
+
+
+class Settings(Timing, Bounds):
+    anthropic_api_key: SecretStr | None = Field(
+        None, validation_alias="anthropic_api_key", description="Your Anthropic API key."
+    )
+    anthropic_base_url: str = Field(
+        "https://api.anthropic.com",
+        validation_alias="anthropic_base_url",
+        description="Where the Messages API is.",
+    )
+    model: str = Field("claude-haiku-5-5", description="The model that judges.")
+    price_input: Decimal | None = Field(
+        None, ge=0, description="Dollars per million input tokens, for a model with no known price."
+    )
+    price_output: Decimal | None = Field(
+        None, ge=0, description="The same for output tokens. Set both to 0 for a local server."
+    )
+    redis_url: SecretStr | None = Field(
+        None, description="A shared Redis. Unset: a private one, with its data in `LEADFLEET_HOME`."
+    )
+    home: Path = Field(
+        default_factory=lambda: user_data_path("leadfleet"),
+        description="The data folder. Unset: your user's data folder.",
+    )
+    concurrency: int = Field(
+        200, ge=1, le=2000, description="Domains in flight, for `run` or for one `worker`."
+    )
+    lease_s: float = Field(
+        30, ge=1, le=3600, description="How long a silent worker keeps its domains."
+    )
+    keep_pages_days: float = Field(
+        7, gt=0, le=3650, description="How long page text is kept after its domain has ended."
+    )
+    proxy: SecretStr | None = Field(None, description="An HTTP proxy for site requests.")
+    ca_bundle: FilePath | None = Field(None, description="Certificates to trust for site requests.")
+    allow_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = Field(
+        (), description="Non-public networks that sites may be on, such as `10.1.0.0/16,::1`."
+    )
+    contact: str = Field(
+        "",
+        pattern=r"^[ -'*-~]*$",
+        max_length=200,
+        description="A URL or e-mail address for the User-Agent, for site owners to reach you.",
+    )
+    flower_address: str = Field("127.0.0.1", description="The address that Flower listens on.")
+    flower_port: int | None = Field(
+        None, ge=0, le=65535, description="Flower's port. Unset: 5555, or a free one."
+    )
+    flower_password: SecretStr | None = Field(
+        None, description="Flower's password, for the user `leadfleet`. Needed beyond loopback."
+    )
+
+    @field_validator("redis_url", "proxy", "anthropic_base_url")
+    @classmethod
+    def _is_url(cls, value: SecretStr | str | None, info: ValidationInfo) -> SecretStr | str | None:
+        if value is None:
+            return None
+        schemes = _SCHEMES[str(info.field_name)]
+        try:
+            url = urlsplit(value if isinstance(value, str) else value.get_secret_value())
+            usable = url.scheme in schemes and url.port != 0 and bool(url.hostname or url.path)
+        except ValueError:  # its text may quote a password
+            usable = False
+        if not usable:
+            raise ValueError(
+                f"should be a URL like {schemes[0]}://host:port, with any password percent-encoded"
+            )
+        return value
+
+    @field_validator("anthropic_api_key")
+    @classmethod
+    def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
+        key = value.get_secret_value().strip() if value else ""
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("holds a character that no key has; copy the key again")
+        return SecretStr(key) if key else None
+
+    @field_validator("allow_networks", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("home", "ca_bundle")
+    @classmethod
+    def _absolute(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser().resolve()
+
+    @model_validator(mode="after")
+    def _both_prices(self) -> Self:
+        if (self.price_input is None) != (self.price_output is None):
+            raise ValueError(
+                "set both LEADFLEET_PRICE_INPUT and LEADFLEET_PRICE_OUTPUT, or neither"
+            )
+        return self
+
+    def api_key(self) -> str:
+        if self.anthropic_api_key is None:
+            raise BadInput(
+                "No API key. Create one at https://console.anthropic.com, then set "
+                "ANTHROPIC_API_KEY in the environment or in a .env file in this folder. "
+                "To try leadfleet without a key, run `leadfleet demo`."
+            )
+        return self.anthropic_api_key.get_secret_value()
+
+    def revealed(self) -> dict[str, Any]:
+        """Every setting as JSON data, secrets included, to hand to a child process."""
+        secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
+        return self.model_dump(mode="json") | secrets
+
+
+class _FromEnvironment(BaseSettings, Settings):
+    model_config = SettingsConfigDict(
+        env_prefix="LEADFLEET_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+    )
+
+
+def variable_for(field: str) -> str:
+    return field.upper() if field.startswith("anthropic_") else f"LEADFLEET_{field.upper()}"
+
+
+def load_settings() -> Settings:
+    try:
+        return _FromEnvironment()
+    except UnicodeDecodeError:
+        raise BadInput(".env is not UTF-8 text. Save it as UTF-8.") from None
+    except ValidationError as error:
+        problems = (
+            (variable_for(str(p["loc"][0])) if p["loc"] else "Settings")
+            + f": {p['msg'].removeprefix('Value error, ')}."
+            for p in error.errors()
+        )
+        raise BadInput(" ".join(problems) + " Change it in the environment or in .env.") from None

@@ -1,0 +1,66 @@
+"""A version: the ICP, model and bounds that a run's domains are judged under."""
+
+import hashlib
+from functools import cached_property
+from typing import TypeVar
+
+from leadfleet.config.bounds import Bounds, Timing
+from leadfleet.config.icp import Icp
+from leadfleet.config.price import Price, given_price, list_price
+from leadfleet.config.settings import Settings
+from leadfleet.records.base import Record
+from leadfleet.records.journal import Usage
+from leadfleet.records.money import Micros, to_micros
+
+Limits = TypeVar("Limits", Bounds, Timing)
+
+_PROMPT_BYTES = 12_000  # room for the system prompt, the ICP and the tools
+
+
+class Version(Record):
+    icp: Icp
+    model: str
+    bounds: Bounds
+    price: Price
+    timing: Timing
+
+    @cached_property
+    def id(self) -> str:
+        """Covers what can change a verdict; price and timing cannot."""
+        bounds = self.bounds.model_dump_json(exclude_defaults=True)
+        return hashlib.sha256(f"{self.icp.version} {self.model} {bounds}".encode()).hexdigest()[:8]
+
+    @cached_property
+    def cost_cap(self) -> Micros:
+        """Every turn at an ordinary size, and room to reserve the worst case of one more."""
+        bounds = self.bounds
+        if bounds.max_domain_usd is not None:
+            return to_micros(bounds.max_domain_usd)
+        chars = max(bounds.max_pages * bounds.page_chars, bounds.survey_chars)
+        prompt = _PROMPT_BYTES + len(self.icp.model_dump_json().encode())
+        ordinary = Usage(
+            input_tokens=(prompt + chars) // 3, output_tokens=bounds.max_output_tokens // 4
+        )
+        worst = self.price.worst_case(prompt + chars * 3, bounds.max_output_tokens)
+        return bounds.max_steps * self.price.of(ordinary) + worst
+
+
+def freeze(icp: Icp, settings: Settings, earlier: Version | None = None) -> Version:
+    """The version to judge under. A setting left unset keeps the value it had `earlier`."""
+    keeps_model = earlier is not None and "model" not in settings.model_fields_set
+    model = earlier.model if earlier and keeps_model else settings.model
+    price = given_price(settings)
+    if price is None and earlier and earlier.model == model and earlier.price.given:
+        price = earlier.price
+    return Version(
+        icp=icp,
+        model=model,
+        price=price or list_price(model),
+        bounds=overlay(earlier.bounds if earlier else Bounds(), settings),
+        timing=overlay(earlier.timing if earlier else Timing(), settings),
+    )
+
+
+def overlay(limits: Limits, settings: Settings) -> Limits:
+    given = settings.model_fields_set & type(limits).model_fields.keys()
+    return limits.model_copy(update={name: getattr(settings, name) for name in given})

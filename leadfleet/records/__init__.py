@@ -1,0 +1,1 @@
+"""Plain record types, shared by every layer and stored in the ledger."""

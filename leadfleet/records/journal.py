@@ -1,0 +1,139 @@
+"""The journal of one domain: what a retry resumes from, and what `show` tells."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from leadfleet.records.base import Record, now
+from leadfleet.records.money import Micros
+
+Block = dict[str, Any]  # a content block, exactly as the API gave it
+
+
+class _Event(Record):
+    at: datetime = Field(default_factory=now)
+
+
+class Attempt(_Event):
+    """A worker took the domain."""
+
+    kind: Literal["attempt"] = "attempt"
+    round: int
+    number: int
+    worker: str
+
+
+class LeaseLost(_Event):
+    """The worker went silent. A model call that it had in flight is counted as spent."""
+
+    kind: Literal["lease_lost"] = "lease_lost"
+    doubtful: Micros
+
+
+class Request(_Event):
+    """One HTTP request to a site."""
+
+    kind: Literal["request"] = "request"
+    url: str
+    seconds: float
+    status: int | None = None
+    size: int = 0
+    redirect: str = ""
+    error: str = ""
+
+
+class Opening(_Event):
+    """The first message of a transcript."""
+
+    kind: Literal["opening"] = "opening"
+    prompt_version: str
+    text: str
+
+
+class Usage(Record):
+    input_tokens: int = 0  # neither read from the cache nor written to it
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def all_input_tokens(self) -> int:
+        return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    input: Any
+
+
+class Turn(_Event):
+    """An assistant turn. The one that reads the first pages is written by code, with no model."""
+
+    kind: Literal["turn"] = "turn"
+    content: list[Block]
+    stop_reason: str
+    model: str = ""
+    usage: Usage = Field(default_factory=Usage)
+    cost: Micros = 0
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [ToolCall.model_validate(b) for b in self.content if b["type"] == "tool_use"]
+
+
+class ToolResult(_Event):
+    kind: Literal["tool_result"] = "tool_result"
+    call_id: str
+    text: str  # a page's text expires with the page, and is then empty
+    is_error: bool = False
+    url: str = ""  # set when the call counted against the page limit
+
+    @property
+    def shows_page(self) -> bool:
+        return bool(self.url) and not self.is_error
+
+
+class Nudge(_Event):
+    """A sentence from code to the model."""
+
+    kind: Literal["nudge"] = "nudge"
+    text: str
+
+
+class ModelFault(_Event):
+    """A model call that brought no turn. `doubtful` is what it may have cost all the same."""
+
+    kind: Literal["model_fault"] = "model_fault"
+    detail: str
+    doubtful: Micros = 0
+
+
+class Ending(_Event):
+    """How an attempt ended."""
+
+    kind: Literal["ending"] = "ending"
+    result: Literal["done", "failed", "retry", "handed_back"]
+    reason: str = ""
+    detail: str = ""
+
+
+Event = Annotated[
+    Attempt | LeaseLost | Request | Opening | Turn | ToolResult | Nudge | ModelFault | Ending,
+    Field(discriminator="kind"),
+]
+
+
+def of_round(events: Sequence[Event], number: int) -> list[Event]:
+    """The events since round `number` began."""
+    for index, event in enumerate(events):
+        if isinstance(event, Attempt) and event.round == number:
+            return list(events[index:])
+    return []
+
+
+def cost_of(events: Sequence[Event]) -> Micros:
+    answered = sum(e.cost for e in events if isinstance(e, Turn))
+    return answered + sum(e.doubtful for e in events if isinstance(e, LeaseLost | ModelFault))

@@ -1,0 +1,20 @@
+"""Money is whole micro-dollars inside, and dollars where people and scripts read it."""
+
+from decimal import Decimal
+
+Micros = int
+PER_DOLLAR = 1_000_000
+
+
+def to_micros(dollars: Decimal) -> Micros:
+    return int(dollars * PER_DOLLAR)
+
+
+def to_dollars(amount: Micros) -> Decimal:
+    return Decimal(amount).scaleb(-6)
+
+
+def usd(amount: Micros) -> str:
+    """Cents for ordinary sums; more places for sums that cents would hide."""
+    in_cents = amount >= PER_DOLLAR or amount % 10_000 == 0
+    return f"${to_dollars(amount):,.{2 if in_cents else 4}f}"

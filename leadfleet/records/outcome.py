@@ -1,0 +1,92 @@
+"""The ways a row or a domain can end."""
+
+from enum import StrEnum, auto
+
+from leadfleet.records.base import Record
+
+
+class Status(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+class Segment(StrEnum):
+    FIT = auto()
+    NOT_FIT = auto()
+    UNKNOWN = auto()
+
+
+class Verdict(StrEnum):
+    MET = auto()
+    NOT_MET = auto()
+    UNKNOWN = auto()
+
+
+class Skip(StrEnum):
+    """Why a row was not judged."""
+
+    BLANK = auto()
+    INVALID = auto()
+    SHARED_PLATFORM = auto()
+    SUPPRESSED = auto()
+    CANCELLED = auto()
+
+
+class Reason(StrEnum):
+    """Why a domain ended otherwise than with a clean note."""
+
+    ROBOTS_DISALLOWED = auto()
+    PARKED = auto()
+    NEEDS_JAVASCRIPT = auto()
+    MOVED = auto()
+
+    UNVERIFIED = auto()
+    PARTIAL = auto()
+    STEP_CAP = auto()
+    NO_PROGRESS = auto()
+    STALLED = auto()
+    COST_CAP = auto()
+    REFUSED = auto()
+
+    DNS = auto()
+    UNREACHABLE = auto()
+    TLS = auto()
+    TIMEOUT = auto()
+    DEADLINE = auto()
+    HTTP_ERROR = auto()
+    BLOCKED = auto()
+    ROBOTS_UNAVAILABLE = auto()
+    PRIVATE_ADDRESS = auto()
+    MODEL_ERROR = auto()
+    CRASHED = auto()
+
+
+# The site answered, and the answer was that there is nothing to judge.
+NOTHING_TO_JUDGE = frozenset(
+    {Reason.ROBOTS_DISALLOWED, Reason.PARKED, Reason.NEEDS_JAVASCRIPT, Reason.MOVED}
+)
+NEEDS_REVIEW = frozenset(
+    {
+        Reason.UNVERIFIED,
+        Reason.PARTIAL,
+        Reason.STEP_CAP,
+        Reason.NO_PROGRESS,
+        Reason.STALLED,
+        Reason.COST_CAP,
+        Reason.REFUSED,
+    }
+)
+FAILURES = frozenset(Reason) - NOTHING_TO_JUDGE - NEEDS_REVIEW
+
+
+class Failure(Record):
+    """A page or a model turn that could not be had."""
+
+    reason: Reason
+    detail: str
+    passing: bool = False  # another attempt may go better
+    retry_after_s: float = 0
+    moved_to: str = ""
