@@ -1,0 +1,1 @@
+"""The ledger: the truth about every run, and the only code that speaks Redis."""

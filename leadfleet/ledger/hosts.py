@@ -1,0 +1,44 @@
+"""What the fleet shares about hosts: whose turn it is, robots.txt, and who answered lately."""
+
+import itertools
+import zlib
+
+from leadfleet.ledger.lease import Lease
+from leadfleet.ledger.store import milliseconds
+
+_ROBOTS_S = 24 * 3600  # the longest that RFC 9309 lets a copy be used
+
+
+class Hosts:
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._store = lease.store
+        self._turns = itertools.count()
+        self._owner = self._next_owner()
+
+    def take_turn(self, host: str, hold_s: float) -> float:
+        """0 when the turn is ours and the request counted, else the seconds to wait."""
+        return int(self._lease.fenced("take_turn", host, self._owner, milliseconds(hold_s))) / 1000
+
+    def end_turn(self, host: str, rest_s: float) -> None:
+        self._store.script("end_turn", [], host, self._owner, milliseconds(rest_s))
+        self._owner = self._next_owner()
+
+    def robots(self, origin: str) -> str | None:
+        stored = self._store.command("GET", f"lf:robots:{origin}")
+        return None if stored is None else zlib.decompress(stored).decode()
+
+    def keep_robots(self, origin: str, text: str) -> None:
+        packed = zlib.compress(text.encode())
+        self._store.command("SET", f"lf:robots:{origin}", packed, "EX", _ROBOTS_S)
+
+    def answered(self, origin: str) -> None:
+        self._store.script("witness", [self._lease.run_key], origin)
+
+    def witnesses(self) -> list[str]:
+        origins = self._store.command("LRANGE", f"{self._lease.run_key}:witnesses", 0, -1)
+        return [origin.decode() for origin in origins]
+
+    def _next_owner(self) -> str:
+        lease, job = self._lease, self._lease.job
+        return f"{lease.run_key} {job.version} {job.domain} {lease.token}.{next(self._turns)}"

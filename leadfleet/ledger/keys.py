@@ -1,0 +1,28 @@
+"""Names in Redis. lua/prelude.lua has the map of every key."""
+
+import hashlib
+from typing import NamedTuple
+
+RUNS = "lf:runs"
+ACTIVE = "lf:active"
+WORKERS = "lf:workers"
+
+
+class Job(NamedTuple):
+    """One domain under one version of one run: all that a queue message says."""
+
+    run: str
+    version: str
+    domain: str
+
+
+def run_id(name: str) -> str:
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:10]
+
+
+def run_key(run: str, *parts: str) -> str:
+    return ":".join(("lf:run", run, *parts))
+
+
+def queue_name(run: str) -> str:
+    return run_key(run, "queue")

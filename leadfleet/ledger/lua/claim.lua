@@ -1,0 +1,42 @@
+-- Take a lease on a job, under a fresh fencing token. A message is only a hint, so any answer
+-- but a claim is ordinary.
+local j, holder, lease, max_crashes = job(ARGV[1], ARGV[2]), ARGV[3], ARGV[4], tonumber(ARGV[5])
+local time = now()
+local status, held_by = unpack(call('HMGET', j.entry, 'status', 'holder'))
+
+if held_by ~= holder then
+  local sent_at = call('ZSCORE', run .. ':sent', j.id)
+  if sent_at then call('HSET', run, 'last_claimed', sent_at) end
+  call('ZREM', run .. ':sent', j.id)
+  local resent = call('ZREM', run .. ':resent', j.id) == 1
+
+  if status == 'running' then
+    -- Only the sweeper declares a lease lapsed; a stray copy of a message never takes one.
+    local lapses_at = tonumber(call('ZSCORE', run .. ':leases', j.id))
+    if not resent or lapses_at > time then return {'held'} end
+    local lost = {kind = 'lease_lost', at = time, doubtful = write_off(j)}
+    call('RPUSH', j.journal, cjson.encode({lost}))
+    if call('HINCRBY', j.entry, 'crashes', 1) >= max_crashes then
+      move(j, 'failed', 'reason', 'crashed', 'detail', 'Its worker died ' .. max_crashes .. ' times.')
+      return {'crashed'}
+    end
+  elseif status ~= 'queued' then
+    return {'ended'}
+  elseif (tonumber(call('ZSCORE', j.due, j.domain)) or 0) > time then
+    return {'early'}
+  end
+
+  if not wanted(j) then
+    queue(j, 0)
+    return {'halted'}
+  end
+  call('ZREM', j.due, j.domain)
+  move(j, 'running', 'holder', holder, 'token', call('INCR', 'lf:token'))
+  call('ZADD', run .. ':leases', time + lease, j.id)
+  call('PERSIST', j.pages)
+end
+
+return {
+  'claimed', call('HGETALL', j.entry), call('HGET', run .. ':versions', j.version),
+  call('LRANGE', j.journal, 0, -1), call('HGETALL', j.pages), call('HGET', run, 'name'),
+}

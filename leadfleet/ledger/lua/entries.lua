@@ -1,0 +1,15 @@
+-- Read the state of some domains, and their latest notes if asked.
+local version, with_notes = ARGV[1], ARGV[2] == '1'
+local states, notes = {}, {}
+
+for domain in string.gmatch(ARGV[3], '%S+') do
+  local j = job(version, domain)
+  local state = call('HMGET', j.entry, 'status', 'segment', 'reason', 'detail', 'cost', 'reopened')
+  local note = with_notes and state[1] == 'done'
+    and call('HGET', j.notes, domain .. ' ' .. ((state[6] or 0) + 1)) or ''
+  state[6] = #note
+  table.insert(states, state)
+  table.insert(notes, note)
+end
+-- Two strings rather than thousands: the client's time goes into parsing each part of a reply.
+return {cjson.encode(states), table.concat(notes)}

@@ -1,0 +1,8 @@
+-- Say that a worker is alive for the next while, if one is named, and list those that are.
+local time = now()
+
+if ARGV[1] then
+  call('ZADD', KEYS[1], time + ARGV[2], ARGV[1])
+  call('ZREMRANGEBYSCORE', KEYS[1], 0, time)
+end
+return call('ZRANGE', KEYS[1], time, '+inf', 'BYSCORE')

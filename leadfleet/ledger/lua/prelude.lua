@@ -1,0 +1,124 @@
+-- Prepended to every script. A reply can be lost and the call repeated, so each script is safe
+-- to run twice. Times are milliseconds on Redis's clock; money is micro-dollars.
+--
+-- lf:format                 string  the format of all that follows
+-- lf:token                  string  the last fencing token given out
+-- lf:runs                   zset    run id by last use
+-- lf:active                 set     runs that the sweepers look after
+-- lf:workers                zset    "scope worker" by the time its heartbeat runs out
+-- lf:host:HOST              string  who holds the host's turn, or "" while it rests; expires
+-- lf:robots:ORIGIN          string  its robots.txt; expires
+-- lf:pace:MODEL             hash    the fleet's rate of model calls; expires
+--
+-- RUN is lf:run:ID and is passed as KEYS[1]. A job is "version domain".
+-- RUN                       hash    name, state, version, list, options, money, sweeper's marks
+-- RUN:versions              hash    version id -> its ICP, model and bounds
+-- RUN:rows:DIGEST           hash    chunk number -> rows of the list
+-- RUN:outputs               hash    path -> fingerprints of what was written there
+-- RUN:requests              hash    host -> requests made
+-- RUN:leases                zset    job by the time its lease runs out
+-- RUN:sent, RUN:resent      zset    job by the time its message was sent
+-- RUN:queue, RUN:queue:1    list    Celery's messages: re-sent ones, then the others
+-- RUN:outage:KIND           hash    evidence of an outage, and its start; expires
+-- RUN:witnesses             list    origins that answered lately
+-- RUN:pages:DOMAIN          hash    URL -> page, and the page text in transcripts; expires
+-- RUN:VERSION:listed        set     the domains of the current list
+-- RUN:VERSION:due           zset    queued domains not yet sent, by the time they are due
+-- RUN:VERSION:counts        hash    listed domains by status, segment and reason
+-- RUN:VERSION:notes         hash    "domain round" -> note
+-- RUN:VERSION:entry:DOMAIN    hash  status, round, attempts, crashes, token, reservation, result
+-- RUN:VERSION:journal:DOMAIN  list  batches of events
+
+local run = KEYS[1]
+local call = redis.call
+
+local function now()
+  local time = call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function number(key, field)
+  return tonumber(call('HGET', key, field)) or 0
+end
+
+local function job(version, domain)
+  local base = run .. ':' .. version
+  return {
+    id = version .. ' ' .. domain, version = version, domain = domain,
+    entry = base .. ':entry:' .. domain, journal = base .. ':journal:' .. domain,
+    listed = base .. ':listed', due = base .. ':due', counts = base .. ':counts',
+    notes = base .. ':notes', pages = run .. ':pages:' .. domain,
+  }
+end
+
+local function listed(j)
+  return call('SISMEMBER', j.listed, j.domain) == 1
+end
+
+local function tally(j, by)
+  local status, segment, reason = unpack(call('HMGET', j.entry, 'status', 'segment', 'reason'))
+  call('HINCRBY', j.counts, status, by)
+  if segment then call('HINCRBY', j.counts, 'segment:' .. segment, by) end
+  if reason then call('HINCRBY', j.counts, 'reason:' .. reason, by) end
+end
+
+-- Every change of status goes through here, so the counts cannot drift from the entries.
+local function move(j, status, ...)
+  local counted = listed(j)
+  if counted then tally(j, -1) end
+  call('HDEL', j.entry, 'segment', 'reason', 'detail', 'holder')
+  call('HSET', j.entry, 'status', status, ...)
+  if counted then tally(j, 1) end
+  if status ~= 'running' then call('ZREM', run .. ':leases', j.id) end
+  call('ZREM', run .. ':resent', j.id)
+end
+
+local function activate()
+  call('SADD', 'lf:active', string.match(run, '[^:]+$'))
+end
+
+local function queue(j, due_at)
+  move(j, 'queued')
+  if listed(j) then
+    call('ZADD', j.due, due_at, j.domain)
+    activate()
+  end
+end
+
+-- The fence: only the latest claim may write.
+local function holds(j, token)
+  local status, held = unpack(call('HMGET', j.entry, 'status', 'token'))
+  return status == 'running' and held == token
+end
+
+-- Whether new work may start. Work already paid for is stored regardless.
+local function wanted(j)
+  local state, version = unpack(call('HMGET', run, 'state', 'version'))
+  return state == 'running' and version == j.version and listed(j)
+end
+
+local function refusal(j, token)
+  if not holds(j, token) then return 'fenced' end
+  if not wanted(j) then return 'halted' end
+end
+
+local function pause(why)
+  if call('HGET', run, 'state') == 'running' then
+    call('HSET', run, 'state', 'paused', 'why', why)
+  end
+end
+
+local function settle(j, cost, doubtful)
+  call('HINCRBY', run, 'reserved', 0 - number(j.entry, 'reserved'))
+  call('HDEL', j.entry, 'reserved')
+  call('HINCRBY', run, 'spent', cost + doubtful)
+  call('HINCRBY', run, 'doubtful', doubtful)
+  call('HINCRBY', j.entry, 'cost', cost + doubtful)
+end
+
+-- A reservation that nobody settled may have been billed, so it counts as spent.
+local function write_off(j)
+  local doubtful = number(j.entry, 'reserved')
+  if doubtful > 0 then settle(j, 0, doubtful) end
+  return doubtful
+end

@@ -1,0 +1,51 @@
+-- Choose the jobs to send: lapsed leases and lost messages at once, then what is due, until the
+-- window is full. The caller publishes them; if it dies first, they are found as lost.
+local window, grace = tonumber(ARGV[1]), tonumber(ARGV[2])
+local leases, sent, resent = run .. ':leases', run .. ':sent', run .. ':resent'
+local time, urgent, fresh = now(), {}, {}
+
+local state, version, loading = unpack(call('HMGET', run, 'state', 'version', 'loading'))
+local due = run .. ':' .. (version or '') .. ':due'
+local feeding = state == 'running' and (loading or call('EXISTS', due) == 1)
+if not feeding and call('EXISTS', leases, sent, resent) == 0 then
+  call('SREM', 'lf:active', string.match(run, '[^:]+$'))
+  return {urgent, fresh}
+end
+
+local function resend(id)
+  call('ZREM', sent, id)
+  call('ZADD', resent, time, id)
+  table.insert(urgent, id)
+end
+
+-- After a gap in the sweeps, Redis or the whole machine was away and the workers may be fine:
+-- give them time to renew before their leases are taken.
+if time - number(run, 'swept_at') > grace then call('HSET', run, 'woke_at', time) end
+call('HSET', run, 'swept_at', time)
+if time - number(run, 'woke_at') > grace then
+  for _, id in ipairs(call('ZRANGE', leases, 0, time, 'BYSCORE')) do
+    if not call('ZSCORE', resent, id) then resend(id) end
+  end
+end
+
+if call('LLEN', run .. ':queue') == 0 then
+  for _, id in ipairs(call('ZRANGE', resent, 0, time - grace, 'BYSCORE')) do resend(id) end
+end
+
+-- Every message sent before the mark had left the queue a grace period ago, since the queue was
+-- empty or a later message was claimed. One that is still unclaimed is lost.
+if time - number(run, 'marked_at') > grace then
+  for _, id in ipairs(call('ZRANGE', sent, 0, number(run, 'mark') - 1, 'BYSCORE')) do resend(id) end
+  local empty = call('LLEN', run .. ':queue:1') == 0
+  call('HSET', run, 'marked_at', time, 'mark', empty and time or number(run, 'last_claimed'))
+end
+
+local room = window - call('ZCARD', sent)
+if state == 'running' and room > 0 then
+  for _, domain in ipairs(call('ZRANGE', due, 0, time, 'BYSCORE', 'LIMIT', 0, room)) do
+    call('ZREM', due, domain)
+    call('ZADD', sent, time, version .. ' ' .. domain)
+    table.insert(fresh, version .. ' ' .. domain)
+  end
+end
+return {urgent, fresh}

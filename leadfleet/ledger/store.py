@@ -1,0 +1,142 @@
+"""The connection to Redis, and the Lua scripts that change the ledger."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+from redis.backoff import NoBackoff
+from redis.commands.core import Script
+from redis.retry import Retry
+
+from leadfleet.errors import BadInput, Fault
+
+FORMAT = 1
+
+# Given how many seconds Redis has been away, whether to stop waiting for it.
+Patience = Callable[[float], bool]
+
+
+class LedgerUnavailable(Fault):
+    """Redis is away or full, and the caller has waited long enough."""
+
+
+def briefly(waited_s: float) -> bool:
+    return waited_s > 20
+
+
+def not_at_all(waited_s: float) -> bool:
+    return True
+
+
+class Store:
+    """Runs commands and scripts, waiting out a Redis that is restarting or full."""
+
+    def __init__(self, url: str, patience: Patience = briefly) -> None:
+        self.url = url
+        self.patience = patience
+        pool = redis.BlockingConnectionPool.from_url(
+            url,
+            max_connections=16,
+            timeout=None,
+            socket_timeout=10,
+            socket_connect_timeout=5,
+            retry=Retry(NoBackoff(), 0),
+            protocol=2,
+        )
+        self._redis = redis.Redis(connection_pool=pool)
+        self._scripts: dict[str, Script] = {}
+
+    @property
+    def address(self) -> str:
+        """Where Redis is, without the password."""
+        url = urlsplit(self.url)
+        return url.netloc.rpartition("@")[2] or url.path
+
+    def command(self, *args: str | bytes | float) -> Any:
+        return self._patiently(lambda: self._redis.execute_command(*args))  # type: ignore[no-untyped-call]
+
+    def script(self, name: str, keys: list[str], *args: str | bytes | float) -> Any:
+        if name not in self._scripts:
+            self._scripts[name] = self._redis.register_script(_source(name))
+        return self._patiently(lambda: self._scripts[name](keys, args))
+
+    def fields(self, key: str) -> dict[str, str]:
+        return {k.decode(): v.decode() for k, v in self.command("HGETALL", key).items()}
+
+    def info(self) -> dict[str, Any]:
+        """What the server says of itself, or nothing where a hosted one forbids asking."""
+        try:
+            return dict(self.command("INFO"))
+        except redis.ResponseError:
+            return {}
+
+    def check_format(self) -> None:
+        stored = self.command("GET", "lf:format")
+        if stored is None:
+            self.command("SETNX", "lf:format", FORMAT)
+        elif int(stored) > FORMAT:
+            raise BadInput(
+                f"The ledger in {self.address} has format {int(stored)}, and this leadfleet reads "
+                f"up to {FORMAT}. Upgrade leadfleet."
+            )
+
+    def close(self) -> None:
+        self._redis.connection_pool.disconnect()
+
+    def _patiently(self, call: Callable[[], Any]) -> Any:
+        waited_s = 0.0
+        while True:
+            try:
+                return call()
+            except redis.AuthenticationError:
+                raise BadInput(
+                    f"Redis at {self.address} refused the password. Check LEADFLEET_REDIS_URL."
+                ) from None
+            except redis.RedisError as error:
+                trouble = self._trouble(error)
+                if trouble is None:
+                    raise
+                if self.patience(waited_s):
+                    raise LedgerUnavailable(trouble) from None
+            time.sleep(0.25)
+            waited_s += 0.25
+
+    def _trouble(self, error: redis.RedisError) -> str | None:
+        """The message for a fault that waiting may mend."""
+        if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+            return (
+                f"Redis at {self.address} does not answer. Start it, or check "
+                "LEADFLEET_REDIS_URL, then give the same command again."
+            )
+        if isinstance(error, redis.OutOfMemoryError) or "OOM command" in str(error):
+            return (
+                f"Redis at {self.address} is full. Raise its maxmemory, or free space with "
+                "`leadfleet delete RUN`, then give the same command again."
+            )
+        if isinstance(error, redis.ReadOnlyError) or str(error).startswith(("MISCONF", "BUSY")):
+            return f"Redis at {self.address} takes no writes: {error}"
+        return None
+
+
+def answers(url: str) -> bool:
+    store = Store(url, not_at_all)
+    try:
+        return bool(store.command("PING"))
+    except LedgerUnavailable:
+        return False
+    finally:
+        store.close()
+
+
+def milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+@cache
+def _source(name: str) -> str:
+    folder = files("leadfleet.ledger") / "lua"
+    return "".join((folder / f"{n}.lua").read_text(encoding="utf-8") for n in ("prelude", name))
