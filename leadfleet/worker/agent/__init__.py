@@ -1,0 +1,1 @@
+"""The bounded agent. It is handed a model, a site and a journal, and knows no more."""

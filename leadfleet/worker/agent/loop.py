@@ -1,0 +1,191 @@
+"""The agent: read the site, then check the bounds, ask and act until there is a note.
+
+Its only state is the journal. Each step is stored before the next starts, so a retry on any
+worker goes on from the last one, and every bound holds across attempts.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import ValidationError
+
+from leadfleet.config.version import Version
+from leadfleet.records.journal import Nudge, Opening, ToolCall, ToolResult, Turn
+from leadfleet.records.money import Micros
+from leadfleet.records.note import Note
+from leadfleet.records.outcome import NOTHING_TO_JUDGE, Failure, Reason
+from leadfleet.worker.agent import prompt
+from leadfleet.worker.agent.notes import write_up
+from leadfleet.worker.agent.prompt import Prompt, prompt_for
+from leadfleet.worker.agent.reading import Reader, identity, refusal
+from leadfleet.worker.agent.transcript import Message, Transcript
+from leadfleet.worker.agent.verify import Draft, Judgement, Sources, judge
+from leadfleet.worker.ports import Journal, Site
+
+
+class Model(Protocol):
+    def ask(
+        self, prompt: Prompt, messages: list[Message], worst_case: Micros
+    ) -> Turn | Failure: ...
+
+
+def qualify(
+    domain: str, version: Version, site: Site, model: Model, journal: Journal, *, last_attempt: bool
+) -> Note | Failure:
+    home = site.home()
+    if isinstance(home, Failure):
+        if home.reason not in NOTHING_TO_JUDGE:
+            return home
+        detail, target = home.detail, home.moved_to
+        return write_up(
+            domain, version, journal.events, home.reason, summary=detail, moved_to=target
+        )
+
+    reader = Reader(site, home, version, journal)
+    prompt_version = prompt_for(version.icp).version
+    if not Transcript.latest(journal.events).resumes_under(prompt_version):
+        survey = reader.survey(last_attempt=last_attempt)
+        if isinstance(survey, Failure):
+            return survey
+        opening = Opening(prompt_version=prompt_version, text=prompt.opening(site.domain))
+        journal.record(opening, *survey)
+    return _Agent(domain, version, reader, model, journal).run()
+
+
+@dataclass(frozen=True)
+class _Agent:
+    domain: str
+    version: Version
+    reader: Reader
+    model: Model
+    journal: Journal
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript.latest(self.journal.events)
+
+    @property
+    def turns_left(self) -> int:
+        return self.version.bounds.max_steps - len(self.transcript.turns)
+
+    def run(self) -> Note | Failure:
+        while (ending := self._act() or self._ask()) is None:
+            pass
+        return ending
+
+    def _ask(self) -> Note | Failure | None:
+        if self.turns_left <= 0:
+            return self._end(Reason.STEP_CAP)
+        last_turn = Nudge(text=prompt.LAST_TURN)
+        if self.turns_left == 1 and not self._nudged(last_turn):
+            self.journal.record(last_turn)
+
+        transcript, system = self.transcript, prompt_for(self.version.icp)
+        worst_case = self.version.price.worst_case(
+            system.size + transcript.most_tokens(), self.version.bounds.max_output_tokens
+        )
+        spent = sum(event.cost for event in self.journal.events if isinstance(event, Turn))
+        if spent + worst_case > self.version.cost_cap:
+            return self._end(Reason.COST_CAP)
+
+        turn = self.model.ask(system, transcript.messages(), worst_case)
+        if isinstance(turn, Failure):
+            return turn
+        self.journal.record(turn)
+        return None
+
+    def _act(self) -> Note | Failure | None:
+        """Do what is still to be done about the model's latest turn."""
+        if not (turns := self.transcript.turns):
+            return None
+        turn = turns[-1]
+        answered = sum(isinstance(step, ToolResult) for step in self.transcript.since_last_turn())
+        if turn.stop_reason == "refusal":
+            return self._end(Reason.REFUSED)
+        if turn.stop_reason == "model_context_window_exceeded":
+            detail = "The pages do not fit the model's context. Lower LEADFLEET_PAGE_CHARS."
+            return Failure(reason=Reason.MODEL_ERROR, detail=detail)
+        if not _calls_tools(turn):
+            return self._remind(turn)
+        for call in turn.calls[answered:]:
+            result = self._run(call)
+            if isinstance(result, Note):
+                return result
+            self.journal.record(result)
+        return None
+
+    def _remind(self, turn: Turn) -> Note | None:
+        idle_turns = sum(not _calls_tools(earlier) for earlier in self.transcript.turns)
+        if idle_turns > self.version.bounds.max_reminders:
+            return self._end(Reason.STALLED)
+        reminder = Nudge(text=prompt.REMINDER)
+        if self.turns_left > 0 and not self._nudged(reminder):
+            cut_short = (
+                refusal(call, "This call was cut short, and not run.") for call in turn.calls
+            )
+            self.journal.record(*cut_short, reminder)
+        return None
+
+    def _run(self, call: ToolCall) -> ToolResult | Note:
+        earlier = self.transcript.answered_calls()
+        times = 1 + sum((c.name, c.input) == (call.name, call.input) for c in earlier)
+        if times >= self.version.bounds.max_repeats:
+            return self._end(Reason.NO_PROGRESS)
+        if call.name == prompt.WRITE_NOTE:
+            return self._write_note(call)
+        if call.name != prompt.FETCH_PAGE:
+            return refusal(call, "There is no such tool. Use fetch_page or write_note.")
+        if self.turns_left <= 0:
+            return refusal(call, "No turn is left to read a page in.")
+        return self.reader.fetch(call, self.transcript)
+
+    def _write_note(self, call: ToolCall) -> ToolResult | Note:
+        judgement = self._judge(call)
+        if judgement is None:
+            return refusal(call, "That input does not match write_note's schema. Send it again.")
+        first_try = self._last_judgement() is None
+        if judgement.problems and first_try and self.turns_left > 0:
+            return refusal(
+                call, "\n".join(["Put this right and send it again:", *judgement.problems])
+            )
+        return self._note(judgement.reason, judgement)
+
+    def _end(self, reason: Reason) -> Note:
+        """Stop at a bound, keeping the evidence of any note that was sent back."""
+        return self._note(reason, self._last_judgement())
+
+    def _note(self, reason: Reason | None, judgement: Judgement | None) -> Note:
+        pages = self.reader.pages(self.transcript).values()
+        events = self.journal.events
+        return write_up(self.domain, self.version, events, reason, judgement=judgement, pages=pages)
+
+    def _last_judgement(self) -> Judgement | None:
+        notes = [c for c in self.transcript.answered_calls() if c.name == prompt.WRITE_NOTE]
+        return next(filter(None, map(self._judge, reversed(notes))), None)
+
+    def _judge(self, call: ToolCall) -> Judgement | None:
+        try:
+            draft = Draft.model_validate(call.input)
+        except ValidationError:
+            return None
+        transcript = self.transcript
+        pages = self.reader.pages(transcript)
+        tried = {identity(result.url) for result in transcript.results if result.url}
+        failed = tried - set(map(identity, pages))
+        room = len(tried) < self.version.bounds.max_pages and self.turns_left > 1
+
+        def can_still_read(url: str) -> bool:
+            return room and identity(url) not in tried and self.reader.may_read(url)
+
+        hinted = self.reader.hinted
+        unread = frozenset(url for url in hinted.values() if identity(url) in failed)
+        sources = Sources(self.reader.home, pages, unread, hinted, can_still_read)
+        return judge(draft, self.version.icp, sources)
+
+    def _nudged(self, nudge: Nudge) -> bool:
+        since = self.transcript.since_last_turn()
+        return any(isinstance(step, Nudge) and step.text == nudge.text for step in since)
+
+
+def _calls_tools(turn: Turn) -> bool:
+    return turn.stop_reason == "tool_use" and bool(turn.calls)

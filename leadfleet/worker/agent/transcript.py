@@ -1,0 +1,89 @@
+"""The conversation with the model, read from the journal. It is only ever appended to."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from leadfleet.records.journal import Block, Event, Nudge, Opening, ToolCall, ToolResult, Turn
+
+Message = dict[str, Any]
+Step = Opening | Turn | ToolResult | Nudge
+
+
+@dataclass(frozen=True)
+class Transcript:
+    steps: list[Step]
+
+    @classmethod
+    def latest(cls, events: Sequence[Event]) -> Self:
+        steps: list[Step] = []
+        for event in events:
+            if isinstance(event, Opening):
+                steps = []
+            if isinstance(event, Step):
+                steps.append(event)
+        return cls(steps)
+
+    def resumes_under(self, prompt_version: str) -> bool:
+        """The API refuses a history whose prompt or whose pages are not as it saw them."""
+        return (
+            bool(self.steps)
+            and isinstance(first := self.steps[0], Opening)
+            and first.prompt_version == prompt_version
+            and all(result.text for result in self.results)
+        )
+
+    @property
+    def turns(self) -> list[Turn]:
+        """The model's own."""
+        return [step for step in self.steps if isinstance(step, Turn) and step.model]
+
+    @property
+    def results(self) -> list[ToolResult]:
+        return [step for step in self.steps if isinstance(step, ToolResult)]
+
+    def since_last_turn(self) -> list[Step]:
+        last = max(index for index, step in enumerate(self.steps) if isinstance(step, Turn))
+        return self.steps[last + 1 :]
+
+    def answered_calls(self) -> Iterator[ToolCall]:
+        """The model's calls that have been run."""
+        waiting: list[ToolCall] = []
+        for step in self.steps:
+            if isinstance(step, Turn):
+                waiting = step.calls if step.model and step.stop_reason == "tool_use" else []
+            elif isinstance(step, ToolResult) and waiting:
+                yield waiting.pop(0)
+
+    def shown_lines(self) -> set[str]:
+        return {line for r in self.results if r.shows_page for line in r.text.split("\n")}
+
+    def messages(self) -> list[Message]:
+        messages: list[Message] = []
+        user: list[Block] | None = None
+        for step in self.steps:
+            if isinstance(step, Turn):
+                user = None
+                # The API can answer with nothing, but takes no empty turn or empty text back.
+                said = [b for b in step.content if b["type"] != "text" or b["text"].strip()]
+                if said:
+                    messages.append({"role": "assistant", "content": said})
+                continue
+            if user is None:
+                user = []
+                messages.append({"role": "user", "content": user})
+            user.append(_block(step))
+        return messages
+
+    def most_tokens(self) -> int:
+        """No token is shorter than a byte, and signed thinking is expanded again by the API."""
+        size = len(json.dumps(self.messages(), ensure_ascii=False).encode())
+        return size + sum(turn.usage.output_tokens for turn in self.turns)
+
+
+def _block(step: Opening | ToolResult | Nudge) -> Block:
+    if not isinstance(step, ToolResult):
+        return {"type": "text", "text": step.text}
+    block: Block = {"type": "tool_result", "tool_use_id": step.call_id, "content": step.text}
+    return block | {"is_error": True} if step.is_error else block

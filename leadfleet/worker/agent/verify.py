@@ -1,0 +1,171 @@
+"""From what the model claims to what code has checked, and from that to a segment."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
+
+from leadfleet.config.icp import Criterion, Icp, Kind
+from leadfleet.records.base import Record
+from leadfleet.records.note import Evidence
+from leadfleet.records.outcome import Reason, Segment, Verdict
+from leadfleet.records.page import Page
+from leadfleet.records.text import tidy
+from leadfleet.worker.agent import quotes
+from leadfleet.worker.agent.reading import identity
+from leadfleet.worker.page.obstacles import is_placeholder
+
+Line = Annotated[str, AfterValidator(lambda text: tidy(text)[:1000])]
+_SUBSTANCE_CHARS = 200
+
+
+class Claim(Record):
+    id: str
+    verdict: Verdict
+    why: Line = ""
+    quote: Line = ""
+    url: Line = ""
+
+
+class Draft(Record):
+    """The input of write_note."""
+
+    company: Line = ""
+    criteria: list[Claim]
+    summary: Line = ""
+    next_action: Line = ""
+
+
+class Doubt(Enum):
+    UNVERIFIED = auto()
+    UNREAD = auto()  # a page that it needed was not read
+
+
+class Finding(NamedTuple):
+    criterion: Criterion
+    evidence: Evidence
+    doubt: Doubt | None = None
+    problem: str = ""  # what the model could still put right
+    claimed_met: bool = False
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What was read of the site."""
+
+    home: Page
+    pages: Mapping[str, Page]  # by the URL that was asked for
+    failed: frozenset[str]
+    hinted: Mapping[str, str]
+    can_still_read: Callable[[str], bool]
+
+    def page_at(self, url: str) -> Page | None:
+        wanted = identity(url)
+        pages = self.pages.items()
+        return next((p for u, p in pages if wanted in (identity(u), identity(p.url))), None)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    draft: Draft
+    findings: list[Finding]
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"{f.criterion.id}: {f.problem}" for f in self.findings if f.problem]
+
+    @property
+    def segment(self) -> Segment:
+        musts = [f.evidence.verdict for f in self.findings if f.criterion.kind is Kind.MUST]
+        bars = [f for f in self.findings if f.criterion.kind is Kind.DISQUALIFIER]
+        if Verdict.NOT_MET in musts or any(f.evidence.verdict is Verdict.MET for f in bars):
+            return Segment.NOT_FIT
+        if all(verdict is Verdict.MET for verdict in musts) and not any(
+            f.claimed_met for f in bars
+        ):
+            return Segment.FIT
+        return Segment.UNKNOWN
+
+    @property
+    def reason(self) -> Reason | None:
+        doubts = {finding.doubt for finding in self.findings}
+        if Doubt.UNVERIFIED in doubts:
+            return Reason.UNVERIFIED
+        return Reason.PARTIAL if Doubt.UNREAD in doubts else None
+
+
+def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
+    quoted = {claim: page for claim in draft.criteria if (page := _source_of(claim, sources))}
+    home = sources.home
+    has_substance = bool(quoted) or sum(map(len, home.lines())) >= _SUBSTANCE_CHARS
+    describes_company = has_substance and not is_placeholder(home)
+
+    findings = []
+    for criterion in icp.criteria:
+        claims = [claim for claim in draft.criteria if claim.id == criterion.id]
+        if len({claim.verdict for claim in claims}) != 1:
+            problem = "give it exactly one verdict."
+            finding = _unknown(criterion, "The model gave no verdict.", Doubt.UNVERIFIED, problem)
+        elif claims[0].verdict is Verdict.NOT_MET and not describes_company:
+            finding = _unknown(criterion, "The site describes no company.")
+        else:
+            finding = _check(criterion, claims[0], quoted.get(claims[0]), sources)
+        findings.append(finding._replace(claimed_met=any(c.verdict is Verdict.MET for c in claims)))
+    return Judgement(draft, findings)
+
+
+def _source_of(claim: Claim, sources: Sources) -> Page | None:
+    if claim.verdict is Verdict.UNKNOWN or not claim.quote:
+        return None
+    named = sources.page_at(claim.url)
+    pages = sorted(sources.pages.values(), key=lambda page: page is not named)
+    return next((page for page in pages if quotes.is_on(page, claim.quote)), None)
+
+
+def _check(criterion: Criterion, claim: Claim, source: Page | None, sources: Sources) -> Finding:
+    if source is not None:
+        checked = claim.model_dump() | {"url": source.url}
+        return Finding(criterion, Evidence(**checked))
+    if claim.verdict is Verdict.UNKNOWN:
+        unread = sources.hinted.get(criterion.id) in sources.failed
+        return _unknown(criterion, claim.why, Doubt.UNREAD if unread else None)
+    if claim.verdict is Verdict.NOT_MET and not claim.quote:
+        if criterion.if_absent == "not_met":
+            return _absent(criterion, claim, sources)
+        if criterion.kind is not Kind.MUST:
+            # For these two kinds a no and an unknown decide the same, so no turn is spent on it.
+            return _unknown(criterion, claim.why)
+    problem = (
+        "that quote is not on any page you were shown. Copy a phrase exactly, or answer unknown."
+        if claim.quote
+        else "this verdict needs a quote. Copy a phrase exactly, or answer unknown."
+    )
+    why = f"The model said {claim.verdict}, but gave no quote that is on the site."
+    return _unknown(criterion, why, Doubt.UNVERIFIED, problem)
+
+
+def _absent(criterion: Criterion, claim: Claim, sources: Sources) -> Finding:
+    """Finding nothing counts only where every page that should say it was read whole."""
+    searched = [sources.home]
+    if (url := sources.hinted.get(criterion.id)) is not None:
+        if (page := sources.page_at(url)) is None:
+            problem = (
+                f"read {url} before you answer not_met." if sources.can_still_read(url) else ""
+            )
+            return _unknown(criterion, f"{url} was not read.", Doubt.UNREAD, problem)
+        searched.append(page)
+    if cut := next((page for page in searched if page.cut), None):
+        return _unknown(criterion, f"{cut.url} was too large to read whole.", Doubt.UNREAD)
+    where = " or ".join(dict.fromkeys(page.url for page in searched))
+    why = f"{claim.why} Evidence: not found on {where}".lstrip()
+    evidence = Evidence(id=criterion.id, verdict=Verdict.NOT_MET, why=why, url=searched[-1].url)
+    return Finding(criterion, evidence)
+
+
+def _unknown(
+    criterion: Criterion, why: str, doubt: Doubt | None = None, problem: str = ""
+) -> Finding:
+    evidence = Evidence(id=criterion.id, verdict=Verdict.UNKNOWN, why=why)
+    return Finding(criterion, evidence, doubt, problem)

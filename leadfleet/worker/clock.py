@@ -1,0 +1,81 @@
+"""Time as the work sees it. The threads pool enforces no limit, so deadlines are kept here."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from leadfleet.records.outcome import Failure, Reason
+
+_TICK_S = 0.05
+_GAP_S = 1.5
+
+
+@dataclass(eq=False)
+class Alarm:
+    at: float
+    ring: Callable[[], None]
+    rang: bool = False
+
+
+class AwakeClock:
+    """Stands still while the process is suspended, so that a closed lid times nothing out."""
+
+    def __init__(self) -> None:
+        self.asleep_s = 0.0
+        self._last = time.monotonic()
+        self._alarms: set[Alarm] = set()
+        self._lock = threading.RLock()
+        threading.Thread(target=self._tick, name="clock", daemon=True).start()
+
+    def now(self) -> float:
+        with self._lock:
+            moment = time.monotonic()
+            if moment - self._last > _GAP_S:
+                self.asleep_s += moment - self._last
+            self._last = moment
+            return moment - self.asleep_s
+
+    @contextmanager
+    def alarm(self, seconds: float, ring: Callable[[], None]) -> Iterator[Alarm]:
+        """Call `ring` from another thread if the block is still running after `seconds`."""
+        with self._lock:
+            alarm = Alarm(self.now() + seconds, ring)
+            self._alarms.add(alarm)
+        try:
+            yield alarm
+        finally:
+            with self._lock:
+                self._alarms.discard(alarm)
+
+    def _tick(self) -> None:
+        while True:
+            time.sleep(_TICK_S)
+            with self._lock:
+                moment = self.now()
+                for alarm in self._alarms:
+                    if alarm.at <= moment:
+                        alarm.rang = True
+                        alarm.ring()
+
+
+class Deadline:
+    """The working time left to one attempt. Only time spent inside `running` counts."""
+
+    def __init__(self, clock: AwakeClock, seconds: float) -> None:
+        self.clock = clock
+        self.total_s = seconds
+        self.left_s = seconds
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        started = self.clock.now()
+        try:
+            yield
+        finally:
+            self.left_s -= self.clock.now() - started
+
+    def failure(self) -> Failure:
+        detail = f"The attempt took more than {self.total_s:g} s of work."
+        return Failure(reason=Reason.DEADLINE, detail=detail, passing=True)

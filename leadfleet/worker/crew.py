@@ -1,0 +1,155 @@
+"""One process's work on jobs: claim, attempt, commit, and keep the leases alive meanwhile."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+
+from leadfleet.config.settings import Settings
+from leadfleet.errors import Fault
+from leadfleet.ledger.hosts import Hosts
+from leadfleet.ledger.keys import Job
+from leadfleet.ledger.lease import Fenced, Halted, Lease, Unclaimed, claim, renew
+from leadfleet.ledger.pace import Pace
+from leadfleet.ledger.store import Store
+from leadfleet.records.journal import Attempt
+from leadfleet.records.note import Note
+from leadfleet.records.outcome import Failure, Reason
+from leadfleet.worker.agent.loop import qualify
+from leadfleet.worker.api import Api
+from leadfleet.worker.clock import AwakeClock, Deadline
+from leadfleet.worker.fetch.fetcher import Fetcher
+from leadfleet.worker.fetch.transport import Route, Transport
+from leadfleet.worker.fetch.turns import Turns
+from leadfleet.worker.log import log_ending
+from leadfleet.worker.metering import MeteredModel
+from leadfleet.worker.network import Lookout, NetworkWatch
+
+log = logging.getLogger(__name__)
+
+# Every domain in flight shares a worker's first crash, so one says nothing about any of them.
+_SUSPECT_AFTER_CRASHES = 2
+_LONGEST_RETRY_DELAY_S = 3600
+
+
+class Crew:
+    def __init__(self, settings: Settings, store: Store, route: Route | None = None) -> None:
+        self.name = f"{os.getpid()}@{socket.gethostname()}"
+        self.stopping = threading.Event()
+        self.store = store
+        self._settings = settings
+        self._clock = AwakeClock()
+        self._route = route or Route.from_settings(settings)
+        self.api = Api(settings, self._clock)
+        self._lookout = Lookout(self._route, self._clock, self.api.reachable)
+        self._paces: dict[str, Pace] = {}
+        self._held: set[Lease] = set()
+        self._one_suspect = threading.Lock()
+
+    def handle(self, job: Job) -> str:
+        """Work on a job if it can be claimed. Returns the outcome in a few words, for Flower."""
+        if self.stopping.is_set():
+            return "skipped: stopping"
+        lease = claim(self.store, job, self._settings.lease_s)
+        if isinstance(lease, Unclaimed):
+            return "failed: crashed" if lease is Unclaimed.CRASHED else f"skipped: {lease}"
+        started = time.monotonic()
+        self._held.add(lease)
+        try:
+            result = self._work(lease)
+        except Fenced:
+            result = "lease lost"
+        finally:
+            self._held.discard(lease)
+        log_ending(lease, result, time.monotonic() - started)
+        return result
+
+    @contextmanager
+    def renewing(self) -> Iterator[None]:
+        """Keep this process's leases alive for as long as the block runs."""
+        done = threading.Event()
+
+        def keep_alive() -> None:
+            while not done.wait(min(self._settings.lease_s / 3, 1)):
+                with suppress(Fault):
+                    renew(self.store, self._held.copy(), self._settings.lease_s)
+
+        threading.Thread(target=keep_alive, name="leases", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _work(self, lease: Lease) -> str:
+        # One suspect at a time, so that the next crash is known to be its own.
+        suspect = lease.crashes >= _SUSPECT_AFTER_CRASHES
+        if suspect and not self._one_suspect.acquire(blocking=False):
+            lease.hand_back(delay_s=1)
+            return "waiting: it has crashed before"
+        try:
+            asleep_s = self._clock.asleep_s
+            outcome = self._attempt(lease)
+            if isinstance(outcome, Failure) and outcome.passing and self._clock.asleep_s > asleep_s:
+                raise Halted("the machine was asleep")
+            return self._commit(lease, outcome)
+        except Halted as why:
+            lease.hand_back(str(why))
+            return f"handed back: {why}"
+        finally:
+            if suspect:
+                self._one_suspect.release()
+
+    def _attempt(self, lease: Lease) -> Note | Failure:
+        version, number = lease.version, lease.failed_attempts + 1
+        lease.record(Attempt(round=lease.round, number=number, worker=self.name))
+        deadline = Deadline(self._clock, version.timing.deadline_s)
+        sleep = partial(self._sleep, lease)
+        hosts = Hosts(lease)
+        pace = self._paces.setdefault(version.model, Pace(self.store, version.model))
+        model = MeteredModel(self.api, lease, pace, deadline, sleep)
+        with closing(Transport(self._route, self._clock)) as transport:
+            site = Fetcher(
+                lease.site,
+                turns=Turns(transport, hosts, version.timing, deadline, sleep),
+                journal=lease,
+                network=NetworkWatch(self._lookout, lease, hosts, sleep),
+            )
+            last = number >= version.timing.max_attempts
+            try:
+                return qualify(lease.job.domain, version, site, model, lease, last_attempt=last)
+            except (Fenced, Halted, Fault):
+                raise
+            except Exception as error:  # a bug must cost one domain, not the worker
+                log.exception("%s crashed", lease.job.domain)
+                detail = (
+                    f"leadfleet met an error ({type(error).__name__}); the worker's log has it."
+                )
+                return Failure(reason=Reason.CRASHED, detail=detail, passing=True)
+
+    def _commit(self, lease: Lease, outcome: Note | Failure) -> str:
+        timing = lease.version.timing
+        if isinstance(outcome, Failure):
+            may_pass = outcome.passing or outcome.retry_after_s > 0
+            if may_pass and lease.failed_attempts + 1 < timing.max_attempts:
+                delay_s = max(
+                    timing.retry_delay_s * 2**lease.failed_attempts, outcome.retry_after_s
+                )
+                lease.retry(outcome, min(delay_s, _LONGEST_RETRY_DELAY_S))
+                return f"will retry: {outcome.reason}"
+        lease.finish(outcome, self._settings.keep_pages_days * 86_400)
+        if isinstance(outcome, Failure):
+            return f"failed: {outcome.reason}"
+        return f"{outcome.segment}: {outcome.reason}" if outcome.reason else str(outcome.segment)
+
+    def _sleep(self, lease: Lease, seconds: float) -> None:
+        """Wait, but not past a stop, a pause or the loss of the lease."""
+        until = time.monotonic() + seconds
+        while not self.stopping.wait(max(min(until - time.monotonic(), 1), 0)):
+            if time.monotonic() >= until:
+                return
+            lease.check()
+        raise Halted("the worker was stopped")

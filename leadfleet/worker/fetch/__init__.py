@@ -1,0 +1,1 @@
+"""Reading a site politely and safely: one file for each rule."""

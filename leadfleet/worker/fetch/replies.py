@@ -1,0 +1,97 @@
+"""What a site's reply means: a page, a redirect or a failure."""
+
+import hashlib
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urljoin, urlsplit
+
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+from w3lib.encoding import html_to_unicode
+
+from leadfleet.records.outcome import Failure, Reason
+from leadfleet.records.page import Page
+from leadfleet.worker.fetch.addresses import is_allowed
+from leadfleet.worker.fetch.scope import Url, web_url
+from leadfleet.worker.fetch.transport import Response
+from leadfleet.worker.page import obstacles
+from leadfleet.worker.page.extract import Document, extract
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_REFUSALS = (401, 403, 451, 999)
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
+_BINARY_STARTS = (
+    b"%PDF",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"PK\x03\x04",
+    b"RIFF",
+    b"\x1f\x8b",
+)
+_LONGEST_RETRY_AFTER_S = 600
+
+
+def redirect_of(response: Response) -> str | None:
+    if response.status not in _REDIRECTS or not (location := response.headers.get("location")):
+        return None
+    # HTTP headers arrive as Latin-1, and browsers read this one as UTF-8.
+    return location.encode("latin-1").decode(errors="replace")
+
+
+def retry_after_s(response: Response) -> float:
+    if response.status in (429, 503):
+        with suppress(InvalidHeader, ValueError, OverflowError):
+            wait_s = Retry().parse_retry_after(response.headers.get("retry-after", ""))
+            return min(wait_s, _LONGEST_RETRY_AFTER_S)
+    return 0
+
+
+def read_page(response: Response, url: Url) -> Page | Failure | str:
+    """The page, why there is none, or the address that it redirects to."""
+    if (target := redirect_of(response)) is not None:
+        return target
+    if not 200 <= response.status < 300 or any(h in response.headers for h in _CHALLENGE_HEADERS):
+        return read_error(response, url, Reason.HTTP_ERROR)
+    if _is_binary(response):
+        return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} is a file, not a web page.")
+    document = _document(response, url)
+    return document.refresh or obstacles.find(document, url.site) or document.page
+
+
+def read_error(response: Response, url: Url, reason: Reason) -> Failure:
+    status = response.status
+    challenged = any(h in response.headers for h in _CHALLENGE_HEADERS)
+    if challenged or status in _REFUSALS or obstacles.is_challenge(_document(response, url)):
+        return Failure(reason=Reason.BLOCKED, detail=f"{url} turns robots away ({status}).")
+    return Failure(
+        reason=reason,
+        detail=f"{url} answered {status}.",
+        passing=status in (408, 425, 429) or status >= 500,
+        retry_after_s=retry_after_s(response),
+    )
+
+
+def leaves_scope(url: Url, reference: str) -> Failure:
+    """Why a redirect from `url` was not followed."""
+    with suppress(ValueError):
+        address = str(ip_address(urlsplit(urljoin(str(url), reference)).hostname or ""))
+        if not is_allowed(address):
+            detail = f"{url} redirects to {address}, which is not a public address."
+            return Failure(reason=Reason.PRIVATE_ADDRESS, detail=detail)
+    if (target := web_url(reference, str(url))) is None:
+        detail = f"{url} redirects to an address that is not an ordinary web page."
+        return Failure(reason=Reason.HTTP_ERROR, detail=detail)
+    reason = obstacles.at_destination(target.site) or Reason.MOVED
+    moved_to = str(target) if reason is Reason.MOVED else ""
+    return Failure(reason=reason, detail=f"{url} redirects to {target}", moved_to=moved_to)
+
+
+def _is_binary(response: Response) -> bool:
+    unread = not response.body and response.media_type not in ("", "text/html", "text/plain")
+    return unread or response.body.startswith(_BINARY_STARTS)
+
+
+def _document(response: Response, url: Url) -> Document:
+    _, html = html_to_unicode(response.headers.get("content-type"), response.body, url=str(url))
+    return extract(html, str(url), hashlib.sha256(response.body).hexdigest(), cut=response.cut)

@@ -1,0 +1,30 @@
+"""robots.txt, as RFC 9309 reads it."""
+
+import math
+
+from protego import Protego
+
+from leadfleet.worker.fetch.scope import Url
+
+PRODUCT = "leadfleet"
+MAX_BYTES = 512 * 1024
+_LONGEST_DELAY_S = 24 * 3600
+
+
+def robots_text(body: bytes) -> str:
+    # With a byte-order mark left in, Protego would miss the first group and allow everything.
+    return body.decode("utf-8-sig", errors="ignore")
+
+
+class Robots:
+    def __init__(self, text: str, product: str = PRODUCT) -> None:
+        self._rules = Protego.parse(text)
+        self._product = product
+
+    def allows(self, url: Url | str) -> bool:
+        return self._rules.can_fetch(str(url), self._product)
+
+    @property
+    def crawl_delay_s(self) -> float:
+        delay = self._rules.crawl_delay(self._product) or 0
+        return 0 if math.isnan(delay) else min(max(delay, 0), _LONGEST_DELAY_S)

@@ -1,0 +1,55 @@
+"""Which URLs may be asked for: http(s), on the usual ports, on the domain or its subdomains."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from urllib3.exceptions import LocationParseError
+from urllib3.util import parse_url
+
+_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)+[a-z0-9-]{1,63}|\[[0-9a-f:.]+\]")
+_MAX_LENGTH = 2000
+
+
+class Url(NamedTuple):
+    scheme: str
+    host: str
+    target: str  # path and query
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.host}"
+
+    @property
+    def site(self) -> str:
+        """`www.` and the bare name are one host, to be spared together."""
+        return self.host.removeprefix("www.")
+
+    @property
+    def identity(self) -> str:
+        """The same for all the usual spellings of one page's address."""
+        return self.site + self.target.rstrip("/")
+
+    def within(self, domain: str) -> bool:
+        return self.host == domain or self.host.endswith(f".{domain}")
+
+    def __str__(self) -> str:
+        return self.origin + self.target
+
+
+def web_url(reference: str, base: str = "") -> Url | None:
+    """The URL in the one spelling that will be requested, or None if it may never be.
+
+    The request is built from these parts, so no second parser can read another host into it.
+    """
+    try:
+        url = parse_url(urljoin(base, reference.strip()))
+    except (LocationParseError, ValueError):
+        return None
+    host = (url.host or "").removesuffix(".")
+    if url.scheme not in _PORTS or url.port not in (None, _PORTS[url.scheme]):
+        return None
+    if url.auth is not None or not _HOST.fullmatch(host) or len(url.request_uri) > _MAX_LENGTH:
+        return None
+    return Url(url.scheme, host, url.request_uri)

@@ -1,0 +1,86 @@
+"""The model as the agent gets it: paced across the fleet, paid from the budget, and patient."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from leadfleet.ledger.lease import Halted, Lease, Reservation
+from leadfleet.ledger.pace import Pace, Slot
+from leadfleet.ledger.status import Pause
+from leadfleet.records.journal import ModelFault, Turn
+from leadfleet.records.money import Micros
+from leadfleet.records.outcome import Failure, Reason
+from leadfleet.worker.agent.prompt import Prompt
+from leadfleet.worker.agent.transcript import Message
+from leadfleet.worker.api import Api, ApiFault, Trouble
+from leadfleet.worker.clock import Deadline
+
+_QUICK_TRIES = 3
+_BLIP_S = 2
+_LONGEST_HOLD_S = 15
+
+
+@dataclass
+class MeteredModel:
+    api: Api
+    lease: Lease
+    pace: Pace
+    deadline: Deadline
+    sleep: Callable[[float], None]
+
+    def ask(self, prompt: Prompt, messages: list[Message], worst_case: Micros) -> Turn | Failure:
+        tries, outage_since = 0, None
+        while (left_s := self.deadline.left_s) > 0:
+            slot = self._reserve(worst_case)
+            with self.deadline.running():
+                answer = self.api.call(self.lease.version, prompt, messages, left_s, worst_case)
+            if not isinstance(answer, ApiFault):
+                self.pace.ceiling = answer.calls_per_s
+                return answer.turn
+
+            fault, points = answer, self._evidence_of_outage(answer)
+            doubtful = worst_case if fault.maybe_billed else 0
+            self.lease.record(ModelFault(detail=fault.detail, doubtful=doubtful))
+            if isinstance(fault.kind, Pause):
+                self.lease.pause_run(fault.kind)
+                raise Halted(f"the run was paused: {fault.detail}")
+            if fault.kind is Trouble.THIS_REQUEST:
+                return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail)
+            if fault.kind is Trouble.RATE_LIMIT:
+                self.pace.slow_down(slot, fault.retry_after_s or 1)
+                self.deadline.left_s = left_s
+                continue
+
+            outage = self.lease.report_outage("api", points)
+            if outage is None and self.deadline.left_s <= 0:
+                break
+            # Any answer ends an outage, so a call that fails in one after another is at fault.
+            if outage is None or outage.since != outage_since:
+                tries += 1
+            if tries == _QUICK_TRIES or (outage is None and fault.maybe_billed):
+                return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, passing=True)
+            if outage is not None:
+                outage_since, self.deadline.left_s = outage.since, left_s
+            if outage is not None and outage.age_s > _BLIP_S:
+                self.pace.slow_down(slot, min(outage.age_s / 3, _LONGEST_HOLD_S), outage=True)
+            else:
+                self.sleep(random.uniform(0.3, 0.9))
+        return self.deadline.failure()
+
+    def _reserve(self, worst_case: Micros) -> Slot:
+        """Wait until both the rate limit and the budget allow one more call."""
+        while True:
+            slot = self.pace.slot()
+            self.sleep(slot.wait_s)
+            while (answer := self.lease.reserve(worst_case, self.pace, slot)) is Reservation.WAIT:
+                self.sleep(random.uniform(0.05, 0.4))
+            if answer is Reservation.MAKE_WAY:
+                raise Halted("a lost lease needed the slot")
+            if answer is Reservation.OK:
+                return slot
+
+    def _evidence_of_outage(self, fault: ApiFault) -> int:
+        """One domain that keeps failing is no outage; a second one failing too makes it one."""
+        if fault.kind is Trouble.DOWN:
+            return 2
+        return int(not any(isinstance(event, ModelFault) for event in self.lease.events))

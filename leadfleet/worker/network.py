@@ -1,0 +1,88 @@
+"""Telling a dead site from a dead network: an outage is when what worked before fails too."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from leadfleet.ledger.hosts import Hosts
+from leadfleet.ledger.lease import Lease
+from leadfleet.worker.clock import AwakeClock
+from leadfleet.worker.fetch.scope import web_url
+from leadfleet.worker.fetch.transport import Route, Transport
+
+_PROBE_EVERY_S = 1
+_PROBE_TIMEOUT_S = 3
+# Sites that are done with are left alone until this many domains in a row have been silent.
+_SUSPICIOUS_STREAK = 8
+
+
+class Lookout:
+    """What one process knows of its network. Its threads share each probe."""
+
+    def __init__(self, route: Route, clock: AwakeClock, api_reachable: Callable[[], bool]) -> None:
+        self._route = route
+        self._clock = clock
+        self._api_reachable = api_reachable
+        self._lock = threading.Lock()
+        self._silent: set[str] = set()
+        self._probed_at = self._up_at = float("-inf")
+
+    def saw_answer(self) -> None:
+        self._up_at = time.monotonic()
+        self._silent.clear()
+
+    def is_up(self, silent_domain: str, witnesses: Callable[[], list[str]]) -> bool:
+        """Whether anything answers from now on."""
+        asked_at = time.monotonic()
+        if len(self._silent) < _SUSPICIOUS_STREAK:
+            self._silent.add(silent_domain)
+        with self._lock:
+            while self._up_at < asked_at and self._probed_at < asked_at:
+                if time.monotonic() < self._probed_at + _PROBE_EVERY_S:
+                    time.sleep(0.05)
+                    continue
+                self._probed_at = time.monotonic()
+                if self._probe(witnesses()):
+                    self._up_at = self._probed_at
+            return self._up_at >= asked_at
+
+    def _probe(self, origins: list[str]) -> bool:
+        # One witness is too few: it may itself have died.
+        doubtful = len(self._silent) >= _SUSPICIOUS_STREAK and len(origins) >= 2
+        with closing(Transport(self._route, self._clock)) as transport:
+            if not doubtful and self._way_out_answers(transport):
+                return True
+            urls = filter(None, map(web_url, origins))
+            return any(transport.reaches(url, _PROBE_TIMEOUT_S) for url in urls)
+
+    def _way_out_answers(self, transport: Transport) -> bool:
+        if self._route.proxy:
+            return transport.reaches_proxy(_PROBE_TIMEOUT_S)
+        return self._api_reachable()
+
+
+@dataclass(frozen=True)
+class NetworkWatch:
+    """The network as one attempt sees it."""
+
+    lookout: Lookout
+    lease: Lease
+    hosts: Hosts
+    sleep: Callable[[float], None]
+
+    def answered(self, url: str) -> None:
+        self.lookout.saw_answer()
+        self.hosts.answered("/".join(url.split("/")[:3]))
+
+    def waited_out_outage(self) -> bool:
+        waited = False
+        while not self.lookout.is_up(self.lease.job.domain, self.hosts.witnesses):
+            waited = True
+            self.lease.report_outage("network", 2)
+            self.lease.check()
+            self.sleep(0)
+        if waited:
+            self.lease.end_outage("network")
+        return waited

@@ -1,0 +1,1 @@
+"""From HTML to what the model is shown."""

@@ -1,0 +1,142 @@
+"""From HTML to a page: its title, description, visible text and links."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from leadfleet.records.base import now
+from leadfleet.records.page import Link, Page
+from leadfleet.records.text import tidy
+from leadfleet.worker.page.structured import facts_in
+
+MAX_TEXT_CHARS = 200_000
+MAX_LINKS = 600
+_BREAK = "\ue000"  # a private-use character: unlike a newline, it is not in the page's own text
+
+_NEVER_SEEN = ["script", "style", "noscript", "template", "svg", "iframe", "object", "datalist"]
+_HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
+_CHROME = "nav, footer, [role=navigation], [role=contentinfo]"
+_BLOCKS = (
+    "address, article, aside, blockquote, br, button, dd, details, div, dl, dt, fieldset, "
+    "figcaption, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, legend, li, main, nav, "
+    "option, p, pre, section, summary, table, td, th, tr, ul"
+)
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, app-root"
+_REFRESH = re.compile(r"\s*\d+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+
+
+class Document(NamedTuple):
+    """A page, with the clues to whether it is a real one."""
+
+    page: Page
+    html: str
+    noscript: str
+    has_scripts: bool
+    has_empty_mount_point: bool
+    refresh: str  # where a page that only forwards the reader leads
+
+
+def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
+    tree = LexborHTMLParser(html)
+    title = _text(tree.css_first("title:not(svg title)"))[:300]
+    description = _meta(tree, 'meta[name="description" i]', 'meta[property="og:description"]')
+    structured = facts_in(node.text() for node in tree.css('script[type="application/ld+json"]'))
+    refresh = _REFRESH.match(_meta(tree, 'meta[http-equiv="refresh" i]:not(noscript *)'))
+    noscript = " ".join(_text(node) for node in tree.css("noscript"))
+    has_scripts = tree.css_first("script") is not None
+
+    tree.strip_tags(_NEVER_SEEN, recursive=True)
+    links = _links(tree, url)
+    has_empty_mount_point = any(not _text(node) for node in tree.css(_MOUNT_POINTS))
+    body, chrome = _visible_text(tree.body) if tree.body else ([], [])
+
+    size = sum(map(len, body + chrome))
+    page = Page(
+        url=url,
+        fetched_at=now(),
+        sha256=sha256,
+        title=title,
+        description=description[:500],
+        structured=structured,
+        body=_capped(body),
+        chrome=_capped(dict.fromkeys(chrome)),
+        links=links,
+        cut=cut or size > MAX_TEXT_CHARS,
+    )
+    forwards_to = refresh[1] if refresh and size < 300 else ""
+    return Document(page, html, noscript, has_scripts, has_empty_mount_point, forwards_to)
+
+
+def _visible_text(body: LexborNode) -> tuple[list[str], list[str]]:
+    for node in body.css("img[alt], input[type=submit][value]"):  # badges, logos and buttons
+        if label := node.attrs.get("alt" if node.tag == "img" else "value"):
+            node.insert_after(f"{_BREAK}{label[:80]}{_BREAK}")
+    for node in body.css(_BLOCKS):
+        node.insert_before(_BREAK)
+        node.insert_after(_BREAK)
+
+    # A script often reveals a hidden element that holds the whole page, and an unclosed <nav>
+    # swallows all that follows it. So what holds most of the page is left where it is.
+    most = len(body.text(strip=True)) * 0.7
+    _take_out(body, _HIDDEN, most)
+    chrome = _take_out(body, _CHROME, max(most, 2000))
+    return _lines(body), chrome
+
+
+def _take_out(body: LexborNode, selector: str, most: float) -> list[str]:
+    lines = []
+    for node in reversed(body.css(selector)):  # inner ones first, so none is used once removed
+        if node.tag != "body" and len(node.text(strip=True)) <= most:
+            lines.append(_lines(node))
+            node.decompose()
+    return [line for part in reversed(lines) for line in part]
+
+
+def _lines(node: LexborNode) -> list[str]:
+    return [line for part in node.text(separator=" ").split(_BREAK) if (line := tidy(part))]
+
+
+def _capped(lines: Iterable[str]) -> tuple[str, ...]:
+    kept, room = [], MAX_TEXT_CHARS
+    for line in lines:
+        if room <= 0:
+            break
+        kept.append(line[:room])
+        room -= len(line)
+    return tuple(kept)
+
+
+def _links(tree: LexborHTMLParser, url: str) -> tuple[Link, ...]:
+    base_tag = tree.css_first("base[href]")
+    base = _joined(url, base_tag.attrs.sget("href")) if base_tag else url
+    labelled = dict.fromkeys((_label(a), a.attrs.sget("href")) for a in tree.css("a[href]"))
+    found = (Link(label, _joined(base, href)) for label, href in labelled)
+    links = [link for link in dict.fromkeys(found) if link.url.startswith(("http://", "https://"))]
+    half = MAX_LINKS // 2  # menus come first and footers last
+    return tuple(links if len(links) <= MAX_LINKS else links[:half] + links[-half:])
+
+
+def _label(anchor: LexborNode) -> str:
+    label = _text(anchor) or anchor.attrs.get("aria-label") or anchor.attrs.get("title")
+    if not label and (image := anchor.css_first("img[alt]")):
+        label = image.attrs.get("alt")
+    return tidy(label or "")[:80]
+
+
+def _joined(base: str, href: str) -> str:
+    try:
+        return urljoin(base, href.strip()).partition("#")[0][:2000]
+    except ValueError:
+        return ""
+
+
+def _meta(tree: LexborHTMLParser, *selectors: str) -> str:
+    contents = (node.attrs.get("content") for s in selectors for node in tree.css(s))
+    return tidy(next(filter(None, contents), ""))
+
+
+def _text(node: LexborNode | None) -> str:
+    return tidy(node.text(separator=" ")) if node else ""

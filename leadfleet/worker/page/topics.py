@@ -1,0 +1,78 @@
+"""The words that sites use for the things ICPs ask about, in the larger languages.
+
+A topic applies when one of its words is in a criterion. A word matches the start of a word on
+the page; one of four letters or fewer must match whole, or with an s.
+"""
+
+from typing import NamedTuple
+
+
+class Topic(NamedTuple):
+    words: str  # these name the topic, in links and in text
+    nearby: str = ""  # these only suggest it
+
+
+PRICING = Topic(
+    "pricing, price, plans, tariff, tarif, preis, precio, planes, preço, precos, planos, prezzi, "
+    "prix, prijzen, tarieven, priser, hinnat, hinnasto, cennik, ceník, fiyat, цены, тариф, "
+    "料金, 価格, 价格, 定价, 價格, 요금, 가격, الأسعار",
+    "per month, per year, per user, billed, monthly, annually, free forever, rates, fees, cost, "
+    "packages, membership, subscription, editions, pro monat, par mois, al mes, 月額",
+)
+
+TOPICS = (
+    PRICING,
+    Topic(
+        "signup, sign up, trial, start free, start for free, try free, try for free, try it free, "
+        "join for free, get started free, get started for free, create account, create an account, "
+        "create free account, create a free account, register, self serve, registrier, "
+        "kostenlos testen, testphase, inscription, inscrire, essai, regístr, registrar, registro, "
+        "prueba, cadastr, teste grátis, registrati, prova gratuita, aanmelden, proberen, "
+        "rejestr, регистрац, 無料トライアル, 新規登録, 無料で, 注册, 免费试用, 회원가입, 무료 체험",
+        "get started, start now, try, join, for free, free account, free plan, no credit card, "
+        "buy now, book now, contact sales, talk to sales, demo, kostenlos, gratuit, gratis",
+    ),
+    Topic(
+        "career, jobs, hiring, vacanc, open positions, open roles, join us, join our team, "
+        "karriere, stellen, emploi, recrutement, carrière, empleo, trabaja, vagas, carreira, "
+        "lavora, vacature, werken bij, karriär, lediga, kariera, вакансии, 採用, 求人, 招聘, 채용",
+        "openings, apply now, full time, join the team, work with us",
+    ),
+    Topic(
+        "security, soc 2, iso 27001, compliance, trust center, trust centre, hipaa, gdpr, pci, "
+        "sicherheit, dsgvo, sécurité, rgpd, seguridad, segurança, sicurezza, beveiliging, "
+        "безопасност, セキュリティ, 安全, 보안",
+        "trust, certified, certification, audited, compliant, encryption, zertifi",
+    ),
+    Topic(
+        "shipping, ships, ship to, delivery, deliver to, versand, liefer, livraison, envío, envio, "
+        "entrega, spedizion, verzend, bezorg, frakt, leverans, dostawa, wysyłka, доставка, "
+        "配送, 送料, 发货, 배송",
+        "worldwide, international, countries, returns, weltweit, faq",
+    ),
+    Topic(
+        "about us, about, our story, who we are, über uns, ueber uns, unternehmen, à propos, "
+        "a propos, qui sommes, quiénes somos, nosotros, sobre, chi siamo, over ons, om oss, o nas, "
+        "о компании, 会社概要, 企業情報, 关于, 회사소개",
+        "founded, employees, our team, headquarter, mission, gegründet, mitarbeiter",
+    ),
+    Topic(
+        "contact, locations, offices, imprint, impressum, kontakt, standort, contatt, contato, "
+        "mentions légales, контакты, お問い合わせ, 联系, 문의",
+        "address, headquarter, based in, phone",
+    ),
+    Topic(
+        "case stud, customer stories, success stories, testimonial, references, referenzen, "
+        "références, casos de, кейсы, 導入事例, 案例, 고객사례",
+        "customers, clients, trusted by, kunden, clientes",
+    ),
+    Topic(
+        "integration, api, developer, documentation, docs, sdk, schnittstelle, intégration, "
+        "integracion, интеграци, 連携, 集成, 연동",
+        "webhook, connectors, marketplace, plugins",
+    ),
+    Topic(
+        "saas, software, logiciel, ソフトウェア, 软件, 소프트웨어",
+        "platform, cloud, teams, b2b, plattform, plateforme, plataforma",
+    ),
+)

@@ -1,0 +1,58 @@
+"""A Celery worker process."""
+
+import resource
+from contextlib import suppress
+
+from celery import signals
+
+from leadfleet.ledger import broker
+from leadfleet.ledger.keys import Job
+from leadfleet.worker.crew import Crew
+from leadfleet.worker.log import start_logging
+from leadfleet.worker.sweeper import Sweeper
+
+_FILES_PER_DOMAIN = 12
+_LAST_TRY_S = 10
+
+
+def serve(crew: Crew, concurrency: int, only_run: str | None = None) -> int:
+    """Work until SIGTERM or Ctrl-C; calls in flight then finish, and the rest is handed back."""
+    start_logging()
+    _allow_open_files(concurrency * _FILES_PER_DOMAIN + 256)
+    crew.store.patience = lambda waited_s: crew.stopping.is_set() and waited_s > _LAST_TRY_S
+
+    app = broker.celery_app(crew.store.url)
+    app.set_default()
+
+    def qualify(run: str, version: str, domain: str) -> str:
+        return crew.handle(Job(run, version, domain))
+
+    app.task(name=broker.TASK, shared=False)(qualify)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours
+    signals.worker_shutting_down.connect(lambda **_: crew.stopping.set(), weak=False)
+    sweeper = Sweeper(crew, app, only_run)
+    app.steps["consumer"].add(sweeper.consumer_step())
+
+    worker = app.Worker(
+        hostname=crew.name,
+        pool_cls="threads",
+        concurrency=concurrency,
+        queues=[broker.IDLE_QUEUE],
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+    )
+    with crew.renewing():
+        sweeper.start()
+        worker.start()
+    crew.stopping.set()
+    sweeper.join()
+    return int(worker.exitcode or 0)
+
+
+def _allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))

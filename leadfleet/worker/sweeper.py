@@ -1,0 +1,78 @@
+"""The sweeper that runs in every worker: it keeps the queues fed and the worker subscribed."""
+
+import logging
+import threading
+from typing import Any
+
+from celery import Celery, bootsteps
+
+from leadfleet.ledger import broker, keys, presence
+from leadfleet.ledger.catalog import active_runs
+from leadfleet.worker.crew import Crew
+
+log = logging.getLogger(__name__)
+
+_SWEEP_EVERY_S = 0.25
+# The consumer acknowledges a task, and so takes the next, only when its event loop wakes.
+_WAKE_EVERY_S = 0.02
+
+
+class Sweeper:
+    def __init__(self, crew: Crew, app: Celery, only_run: str | None) -> None:
+        self._crew = crew
+        self._app = app
+        self._only_run = only_run
+        self._scope = only_run or presence.EVERY_RUN
+        self._queues: set[str] = set()
+        self._thread = threading.Thread(
+            target=self._sweep_until_stopped, name="sweeper", daemon=True
+        )
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def join(self) -> None:
+        self._thread.join(5)
+
+    def consumer_step(self) -> type:
+        """A Celery boot step that subscribes to each run's queue; Celery serves them in turn."""
+        sweeper = self
+
+        class FollowRuns(bootsteps.StartStopStep):  # type: ignore[misc]
+            requires = ("celery.worker.consumer.tasks:Tasks",)
+            timer: Any = None
+
+            def start(self, consumer: Any) -> None:
+                self.timer = consumer.timer.call_repeatedly(
+                    _WAKE_EVERY_S, sweeper._follow, (consumer,)
+                )
+
+            def stop(self, consumer: Any) -> None:
+                if self.timer is not None:
+                    self.timer.cancel()
+
+        return FollowRuns
+
+    def _follow(self, consumer: Any) -> None:
+        wanted = self._queues
+        followed = {q.name for q in consumer.task_consumer.queues} - {broker.IDLE_QUEUE}
+        for queue in wanted - followed:
+            consumer.add_task_queue(queue)
+        for queue in followed - wanted:
+            consumer.cancel_task_queue(queue)
+
+    def _sweep_until_stopped(self) -> None:
+        store = self._crew.store
+        while not self._crew.stopping.is_set():
+            try:
+                presence.announce(store, self._crew.name, self._scope)
+                runs = {self._only_run} if self._only_run else active_runs(store)
+                self._queues = set(map(keys.queue_name, runs))
+                for run in runs:
+                    broker.feed(store, self._app, run)
+            except Exception as error:  # whatever was not sent is found as lost by a later sweep
+                log.warning(
+                    "A sweep failed (%s); the next will make up for it.", type(error).__name__
+                )
+            self._crew.stopping.wait(_SWEEP_EVERY_S)
+        presence.leave(store, self._crew.name, self._scope)
