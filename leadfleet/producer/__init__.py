@@ -1,0 +1,1 @@
+"""Reading a list, cleaning its domains, and putting them in the ledger."""

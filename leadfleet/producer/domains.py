@@ -1,0 +1,96 @@
+"""From a cell, as people fill it in, to a domain or the reason that it has none."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from functools import cache
+from urllib.parse import unquote
+
+import idna
+from tldextract import TLDExtract
+
+from leadfleet.producer import platforms
+from leadfleet.records.outcome import Skip
+from leadfleet.records.text import tidy
+
+_BLANKS = re.compile(
+    r"[\W_0]*|#?n[/.]?a\.?|none|null|nil|nan|unknown|tb[acd]|no (web ?)?site|not? (available|found)"
+    r"|\(?(blank|empty|no value)\)?|https?://(www\.)?"
+)
+_BETWEEN_ADDRESSES = re.compile(r"[,;|\n\r]| / ")
+_PLAINLY_AN_ADDRESS = re.compile(r"(?:https?://|\bwww\.|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
+_WRAPPING = "\"'`‘’“”()<>[]*"
+_ADDRESS = re.compile(
+    r"""(?P<scheme>(?:(?:h+t+p+s?|htps?|hhtps?|ttps?)(?::/*|/+)|//)*)
+    (?:mailto:)?(?P<user>[^/?\#]*@)?
+    (?P<host>[^/?\#:@]+)(?::\d*)?
+    (?P<path>/[^?\#]*)?(?P<query>[?\#].*)?""",
+    re.VERBOSE,
+)
+_LABEL = r"(?!-)[a-z0-9-]{1,63}(?<!-)"
+_HOST = re.compile(rf"(?:{_LABEL}\.)+{_LABEL}")
+_RESERVED_FOR_EXAMPLES = (".test", ".example")
+
+
+def clean(cell: str) -> str | Skip:
+    """The first domain in the cell that is a company's own. A Skip is a str too: test for it."""
+    text = unicodedata.normalize("NFKC", unquote(cell)).lower()
+    if _BLANKS.fullmatch(tidy(text)):
+        return Skip.BLANK
+    skip = Skip.INVALID
+    for candidate in _candidates(text):
+        found = _domain_in(candidate)
+        if not isinstance(found, Skip):
+            return found
+        if found is Skip.SHARED_PLATFORM:
+            skip = found
+    return skip
+
+
+def is_covered(domain: str, others: Collection[str]) -> bool:
+    """Whether `domain` is one of `others` or a subdomain of one; a tenant is not its host's."""
+    while domain not in others:
+        domain = domain.partition(".")[2]
+        if "." not in domain or domain in platforms.TENANT_HOSTS:
+            return False
+        if not _suffixes()(domain, include_psl_private_domains=True).domain:
+            return False
+    return True
+
+
+def _candidates(text: str) -> Iterator[str]:
+    for part in _BETWEEN_ADDRESSES.split(text):
+        # Only a first word can be a bare name: "acme corp.com" is not corp.com.
+        yield tidy(part).partition(" ")[0].strip(_WRAPPING)
+        if "/" not in part.lstrip().partition(" ")[0]:  # else what follows is part of a URL
+            yield from _PLAINLY_AN_ADDRESS.findall(part)
+
+
+def _domain_in(candidate: str) -> str | Skip:
+    address = _ADDRESS.fullmatch(candidate.replace("\\", "/"))
+    # In a URL, a name before @ is a known way to pass one site off as another.
+    if address is None or (address["scheme"] and address["user"]):
+        return Skip.INVALID
+    host = _ascii(address["host"].strip(".。"))
+    while host.startswith("www."):
+        host = host[4:]
+    if len(host) > 253 or not _HOST.fullmatch(host):
+        return Skip.INVALID
+    if not host.endswith(_RESERVED_FOR_EXAMPLES):
+        parts = _suffixes()(host)
+        if not (parts.domain and parts.suffix):
+            return Skip.INVALID
+
+    return Skip.SHARED_PLATFORM if platforms.is_shared(host, address["path"] or "") else host
+
+
+def _ascii(host: str) -> str:
+    try:
+        return host if host.isascii() else idna.encode(host, uts46=True).decode()
+    except UnicodeError:
+        return ""
+
+
+@cache
+def _suffixes() -> TLDExtract:
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)

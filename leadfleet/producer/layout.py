@@ -1,0 +1,111 @@
+"""Which lines of a table are leads, and which are its title, header and footer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from leadfleet.producer.columns import names_addresses, plain
+from leadfleet.producer.domains import clean
+from leadfleet.producer.table import Line, Table, filled, is_blank
+from leadfleet.records.outcome import Skip
+
+_TOP_LINES = 60
+_LONGEST_FOOTER = 20
+_PADDING = '\ufeff" '
+_FOOTER = re.compile(
+    r"(grand |sub)?totals?\b ?(\W|\d|$|rows|records|accounts|companies)|\d+ (rows|records|results)"
+    r"|confidential|copyright|©|(report )?(generated|exported|printed)\b|source:|notes?:|end of "
+    r"|page \d|filtered by|gesamt(summe)?\b|summe\b|#",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Layout:
+    table: Table
+    header: list[str]  # empty when the list has none
+    start: int  # how many lines come before the leads
+    left_out: int = 0  # title and footer lines, known once `leads` has been read to its end
+
+    def leads(self) -> Iterator[Line]:
+        """Every line but the blank ones, the title, the header, its repeats and the footer."""
+        lines = self.table.lines()
+        top = sum(not is_blank(line) for line in islice(lines, self.start))
+        self.left_out = top - bool(self.header)
+        held: list[Line] = []  # the footer, unless a lead follows
+        after_gap = False
+        for line in lines:
+            if is_blank(line):
+                after_gap = True
+                continue
+            if self._repeats_header(line):
+                continue
+            footer = self._could_be_footer(line, begun=bool(held), after_gap=after_gap)
+            held.append(line)
+            if not footer or len(held) > _LONGEST_FOOTER:
+                yield from held
+                held = []
+            after_gap = False
+        self.left_out += len(held)
+
+    def _repeats_header(self, line: Line) -> bool:
+        """As where two exports were joined, each with its own byte-order mark."""
+        if not self.header or str(line[0]).strip(_PADDING) != self.header[0].strip(_PADDING):
+            return False
+        return filled(line[1:]) == filled(self.header[1:])
+
+    def _could_be_footer(self, line: Line, *, begun: bool, after_gap: bool) -> bool:
+        first = next(text for cell in line if (text := str(cell).strip()))
+        lone_remark = after_gap and len(line) == 1 and len(self.header) > 1
+        if not (_FOOTER.match(first) or lone_remark or (begun and len(filled(line)) <= 2)):
+            return False
+        return not _addresses(line)
+
+
+def find_layout(table: Table, column: str | None) -> Layout:
+    top = [(n, line) for n, line in enumerate(islice(table.lines(), _TOP_LINES)) if filled(line)]
+    widths = sorted(len(filled(line)) for _, line in top if _addresses(line))
+    usual = widths[len(widths) // 2] if widths else 1
+    # A title may hold an address too ("Exported by", "sam@acme.example"), but it is narrower.
+    first_lead = next(
+        (
+            i
+            for i, (_, line) in enumerate(top)
+            if _addresses(line) and len(filled(line)) * 2 > usual
+        ),
+        len(top),
+    )
+
+    def is_named(line: Line) -> bool:
+        cells = filled(line)
+        asked_for = column is not None and plain(column) in map(plain, cells)
+        return asked_for or any(map(names_addresses, cells))
+
+    def spans_the_addresses(line: Line) -> bool:
+        # Else it is a title, or a first lead that has no website.
+        under = _addresses(top[first_lead][1]) if first_lead < len(top) else []
+        cells = [str(line[i]) if i < len(line) else "" for i in under]
+        return len(filled(line)) >= min(usual, 2) and all(clean(c) is Skip.INVALID for c in cells)
+
+    named = [(n, line) for n, line in top if is_named(line) and not _addresses(line)]
+    after = top[first_lead][0] if first_lead < len(top) else _TOP_LINES
+    named = [(n, line) for n, line in named if n < after or _only_titles_before(n, top)]
+    candidates = named or [(n, line) for n, line in top[:first_lead] if spans_the_addresses(line)]
+    if not candidates:
+        return Layout(table, [], 0)
+    number, line = max(candidates, key=lambda pair: len(filled(pair[1])))
+    return Layout(table, [str(cell) for cell in line], number + 1)
+
+
+def _only_titles_before(number: int, top: list[tuple[int, Line]]) -> bool:
+    """Whether what precedes line `number` is a heading such as "Source:", "crm.example"."""
+    before = [filled(line) for n, line in top if n < number and _addresses(line)]
+    return all(len(cells) == 2 and _FOOTER.match(cells[0]) for cells in before)
+
+
+def _addresses(line: Line) -> list[int]:
+    """The cells that are a web or e-mail address and nothing else."""
+    texts = (str(cell).strip() for cell in line)
+    dotted = ((i, text) for i, text in enumerate(texts) if "." in text and " " not in text)
+    return [i for i, text in dotted if clean(text) not in (Skip.INVALID, Skip.BLANK)]

@@ -1,0 +1,140 @@
+"""A lead list, read and cleaned."""
+
+import hashlib
+import json
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from leadfleet.errors import BadInput
+from leadfleet.ledger.rows import pack_rows
+from leadfleet.ledger.run import batched
+from leadfleet.producer import table
+from leadfleet.producer.columns import NoWebsiteColumn, column_name, pick_column
+from leadfleet.producer.delimited import read_delimited
+from leadfleet.producer.domains import clean, is_covered
+from leadfleet.producer.layout import Layout, find_layout
+from leadfleet.producer.table import Table
+from leadfleet.producer.workbook import read_workbook
+from leadfleet.records.outcome import Skip
+from leadfleet.records.row import Row
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass
+class LeadList:
+    column: str
+    is_workbook: bool
+    remarks: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    chunks: list[bytes] = field(default_factory=list)  # the rows, packed
+    rows: int = 0
+    domains: dict[str, None] = field(default_factory=dict)  # in the order of the list
+    skipped: Counter[Skip] = field(default_factory=Counter)
+
+    @property
+    def duplicates(self) -> int:
+        return self.rows - self.skipped.total() - len(self.domains)
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.header).encode())
+        for chunk in self.chunks:
+            digest.update(chunk)
+        return digest.hexdigest()[:12]
+
+
+def read_list(
+    path: Path | None, column: str | None = None, suppress: Path | None = None
+) -> LeadList:
+    """Read the list at `path`, or standard input."""
+    suppressed = _suppressed(suppress) if suppress else ()
+    name = path.name if path else "Standard input"
+    tables, is_workbook = _tables(path, name)
+    layout, index = _first_with_websites(tables, column, name)
+
+    leads = LeadList(column_name(layout.header, index), is_workbook)
+    for rows in batched(_rows(layout, index, suppressed, leads)):
+        leads.chunks.append(pack_rows(rows))
+        leads.rows += len(rows)
+        leads.skipped.update(row.skip for row in rows if row.skip)
+        leads.domains.update((row.domain, None) for row in rows if not row.skip)
+        if leads.rows > table.MAX_ROWS:
+            raise table.too_large(name, "has too many rows")
+
+    if len(tables) > 1:
+        others = ", ".join(repr(t.sheet) for t in tables if t is not layout.table)
+        leads.remarks.append(f"Read the sheet {layout.table.sheet!r}, and not {others}.")
+    if layout.left_out:
+        leads.remarks.append(f"Title and footer lines left out: {layout.left_out}.")
+    if leads.rows == leads.skipped[Skip.INVALID] + leads.skipped[Skip.BLANK]:
+        raise NoWebsiteColumn(
+            f'{name} has no website in "{leads.column}". It needs a column of company websites '
+            "or work e-mail addresses; --column names it."
+        )
+    return leads
+
+
+def _suppressed(path: Path) -> Collection[str]:
+    try:
+        return read_list(path).domains
+    except BadInput as error:
+        advice = "For --suppress, give a file with one column of websites."
+        raise BadInput(f"{str(error).partition('. ')[0]}. {advice}") from None
+
+
+def _tables(path: Path | None, name: str) -> tuple[list[Table], bool]:
+    try:
+        if path and path.stat().st_size > table.MAX_BYTES:
+            raise table.too_large(name, "is too large")
+        with path.open("rb") if path else sys.stdin.buffer as stream:
+            data = stream.read(table.MAX_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > table.MAX_BYTES:
+        raise table.too_large(name, "is too large")
+    if data.startswith(_OLD_OFFICE):
+        raise BadInput(
+            f"{name} is an old .xls workbook, or has a password. Save it as plain .xlsx or CSV."
+        )
+    is_workbook = data.startswith(_ZIP)
+    tables = read_workbook(data, name) if is_workbook else [read_delimited(data, name)]
+    if not (tables := [t for t in tables if not all(map(table.is_blank, t.lines()))]):
+        raise BadInput(f"{name} is empty. Give a list with a column of company websites.")
+    return tables, is_workbook
+
+
+def _first_with_websites(tables: list[Table], column: str | None, name: str) -> tuple[Layout, int]:
+    refusals = []
+    for candidate in tables:
+        layout = find_layout(candidate, column)
+        try:
+            if next(layout.leads(), None) is None:
+                raise NoWebsiteColumn(f"{name} has a header and no rows. Export the list again.")
+            return layout, pick_column(layout.header, layout.leads(), column, name)
+        except NoWebsiteColumn as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _rows(
+    layout: Layout, index: int, suppressed: Collection[str], leads: LeadList
+) -> Iterator[Row]:
+    """The list's rows, less any columns of an earlier export. Sets `leads.header` to match."""
+    header = layout.header
+    qualified = {"lf_domain", "lf_status"} <= set(header)
+    ours = {i for i, name in enumerate(header) if qualified and name.startswith("lf_")}
+    leads.header = [name for i, name in enumerate(header) if i not in ours]
+    for line in layout.leads():
+        found = clean(str(line[index])) if index < len(line) else Skip.BLANK
+        cells = [cell for i, cell in enumerate(line) if i not in ours] if ours else line
+        while len(cells) > len(leads.header) and cells[-1] == "" and header:
+            cells = cells[:-1]  # a separator at the end of the line
+        leads.header += (column_name([], i) for i in range(len(leads.header), len(cells)))
+        if isinstance(found, Skip):
+            yield Row("", found, cells)
+        else:
+            suppress = bool(suppressed) and is_covered(found, suppressed)
+            yield Row(found, Skip.SUPPRESSED if suppress else None, cells)

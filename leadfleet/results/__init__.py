@@ -1,0 +1,1 @@
+"""Getting results out: the exported list, and the story of one domain."""

@@ -1,0 +1,81 @@
+"""Putting an output file in place: whole or not at all, and never over someone's work."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from leadfleet.errors import BadInput, Fault
+from leadfleet.ledger.run import Options, Run
+from leadfleet.results.writers import writer_for
+
+_FINGERPRINTS_KEPT = 4  # two commands may be writing the same file
+
+
+@dataclass
+class Output:
+    draft: Path
+    moved_aside: Path | None = None
+
+
+def check_output(run: Run, options: Options, path: Path) -> None:
+    """Refuse a path that cannot, or must not, be written."""
+    writer_for(path)
+    for source in (options.list_path, options.suppress):
+        if source and (
+            path == source or (path.exists() and source.exists() and path.samefile(source))
+        ):
+            raise BadInput(f"{path} is the run's input. Choose another file with --out.")
+    if (path.exists() and not path.is_file()) or not os.access(path.parent, os.W_OK | os.X_OK):
+        raise BadInput(
+            f"Cannot write {path}: its folder is missing or read-only, or it is not a file. "
+            "Choose another with --out."
+        )
+    current = _fingerprint(path)
+    if current and (written := run.fingerprints(path)) and current not in written:
+        raise BadInput(
+            f"{path} has been edited since leadfleet wrote it, so it is left as it is. Rename "
+            "it, or choose another file with --out. The results are safe in the run."
+        )
+
+
+@contextmanager
+def replacing(run: Run, path: Path) -> Iterator[Output]:
+    options = run.options()
+    check_output(run, options, path)
+    output = Output(path.with_name(f".leadfleet-{os.getpid()}.tmp"))
+    try:
+        yield output
+        with output.draft.open("rb") as draft:
+            os.fsync(draft.fileno())
+        check_output(run, options, path)  # writing took a while
+        current, new = _fingerprint(path), _fingerprint(output.draft)
+        written = run.fingerprints(path)
+        if path.exists():
+            shutil.copymode(path, output.draft)
+        if current and current != new and not written:
+            names = (path.with_stem(f"{path.stem}.old{n if n > 1 else ''}") for n in count(1))
+            output.moved_aside = path.rename(next(name for name in names if not name.exists()))
+        # Recorded first, so that a crash between the two does not make our file look edited.
+        kept = [f for f in written if f != new][-_FINGERPRINTS_KEPT:]
+        run.remember_output(path, [*kept, new])
+        output.draft.replace(path)
+    except OSError as error:
+        raise Fault(
+            f"Cannot write {path}: {error.strerror}. The results are safe: "
+            "`leadfleet export --out FILE` writes them elsewhere."
+        ) from None
+    finally:
+        output.draft.unlink(missing_ok=True)
+
+
+def _fingerprint(path: Path) -> str:
+    """Empty when there is nothing to lose."""
+    if not path.exists() or not path.stat().st_size:
+        return ""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]

@@ -1,0 +1,94 @@
+"""A domain's journal, told in order."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from leadfleet.ledger.run import Entry
+from leadfleet.records import journal
+from leadfleet.records.journal import Event
+from leadfleet.records.money import to_dollars, usd
+from leadfleet.records.text import tidy
+
+_ENDINGS = {"done": "done", "failed": "failed", "retry": "will retry", "handed_back": "handed back"}
+
+
+class Beat(NamedTuple):
+    event: Event
+    label: str
+    text: str
+    body: str = ""
+
+
+def as_json(run: str, entry: Entry, events: Sequence[Event]) -> dict[str, Any]:
+    return {
+        "run": run,
+        "domain": entry.domain,
+        "status": entry.status,
+        "reason": entry.reason,
+        "detail": entry.detail,
+        "cost_usd": float(to_dollars(entry.cost)),
+        "note": entry.note and entry.note.model_dump(mode="json"),
+        "audit": [_in_dollars(event.model_dump(mode="json")) for event in events],
+    }
+
+
+def tell(events: Sequence[Event]) -> Iterator[Beat]:
+    for event in events:
+        match event:
+            case journal.Attempt():
+                text = f"{event.number} of round {event.round}, on worker {event.worker}"
+                yield Beat(event, "attempt", text)
+            case journal.LeaseLost():
+                yield Beat(event, "lease lost", "The worker went silent." + _doubt(event.doubtful))
+            case journal.Request():
+                yield Beat(event, "request", f"GET {event.url}  {_answer(event)}")
+            case journal.Opening():
+                yield Beat(event, "prompt", f"{event.text} ({event.prompt_version})")
+            case journal.Turn():
+                yield from _turn(event)
+            case journal.ToolResult() if event.shows_page:
+                size = f"{len(event.text):,} characters" if event.text else "its text has expired"
+                yield Beat(event, "result", f"{event.url}, {size}", event.text)
+            case journal.ToolResult():
+                yield Beat(event, "refused", tidy(event.text))
+            case journal.Nudge():
+                yield Beat(event, "reminder", event.text)
+            case journal.ModelFault():
+                yield Beat(event, "no answer", event.detail + _doubt(event.doubtful))
+            case journal.Ending():
+                why = ": ".join(filter(None, (event.reason, event.detail)))
+                yield Beat(event, _ENDINGS[event.result], why)
+
+
+def _turn(turn: journal.Turn) -> Iterator[Beat]:
+    if turn.model:
+        usage = turn.usage
+        yield Beat(
+            turn,
+            "model turn",
+            f"{turn.model}, stop reason {turn.stop_reason}, {usage.all_input_tokens:,} tokens in "
+            f"({usage.cache_read_tokens:,} cached), {usage.output_tokens:,} out, {usd(turn.cost)}",
+            "\n".join(block["text"] for block in turn.content if block["type"] == "text"),
+        )
+    for call in turn.calls:
+        text = f"{call.name} {json.dumps(call.input, ensure_ascii=False)}"
+        yield Beat(turn, "tool call", text if turn.model else f"{text} (chosen by code)")
+
+
+def _answer(request: journal.Request) -> str:
+    if request.error:
+        return request.error
+    what = f"to {request.redirect}" if request.redirect else f"{request.size:,} bytes"
+    return f"{request.status}, {what}, {request.seconds:.2f} s"
+
+
+def _doubt(amount: int) -> str:
+    return f" A call that may have been billed is counted as {usd(amount)}." if amount else ""
+
+
+def _in_dollars(event: dict[str, Any]) -> dict[str, Any]:
+    for name in ("cost", "doubtful"):
+        if name in event:
+            event[f"{name}_usd"] = float(to_dollars(event.pop(name)))
+    return event

@@ -1,0 +1,108 @@
+"""CSV, .xlsx and JSON Lines. In none of them does text run as a formula."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from leadfleet.errors import BadInput
+from leadfleet.records.row import Cell
+
+Lines = Iterable[list[Cell]]
+Writer = Callable[[Path, list[str], list[str], Lines], None]
+
+_FORMULA_STARTS = frozenset("=+-@＝＋－＠")
+# Phone numbers, negative numbers and dashes start like a formula but can call nothing.
+_HARMLESS = re.compile(r"[+-][\d\s().,/%$€£-]*(?:(?<=[\d\s])(?:x|ext\.?) ?\d+)?", re.IGNORECASE)
+_XLSX_ROWS, _XLSX_CHARS, _XLSX_LINKS = 1_048_576, 32_767, 65_530
+
+
+def writer_for(path: Path) -> Writer:
+    writers = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl}
+    if path.suffix.lower() not in writers:
+        raise BadInput(
+            f"Cannot tell how to write {path.name}. End its name in .csv, .xlsx or .jsonl."
+        )
+    return writers[path.suffix.lower()]
+
+
+def _write_csv(path: Path, theirs: list[str], ours: list[str], lines: Lines) -> None:
+    # Excel reads UTF-8 only after a byte-order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(map(_csv_text, theirs + ours))
+        writer.writerows(map(_csv_text, line) for line in lines)
+
+
+def _csv_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        start = cell.lstrip()
+        is_formula = start[:1] in _FORMULA_STARTS and not _HARMLESS.fullmatch(start)
+        return f"'{cell}" if is_formula else cell
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    return f"{Decimal(repr(cell)):f}" if isinstance(cell, float) else str(cell)
+
+
+def _write_jsonl(path: Path, theirs: list[str], ours: list[str], lines: Lines) -> None:
+    keys: list[str] = []
+    for number, name in enumerate(theirs, 1):
+        keys.append(name if name not in keys + ours else f"{name} (column {number})")
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        for line in lines:
+            record = json.dumps(dict(zip(keys + ours, line, strict=True)), default=str)
+            stream.write(record + "\n")
+
+
+def _write_xlsx(path: Path, theirs: list[str], ours: list[str], lines: Lines) -> None:
+    from xlsxwriter import Workbook
+
+    header = theirs + ours
+    with (
+        path.open("wb") as stream,
+        Workbook(stream, {"constant_memory": True, "use_zip64": True}) as book,
+    ):
+        sheet = book.add_worksheet("Leads")
+        formats = {
+            date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        sheet.freeze_panes(1, 0)
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        for column, name in enumerate(header):
+            prose = name.endswith(("_why", "_quote", "_url", "_summary", "_next_action"))
+            sheet.set_column(column, column, 45 if prose else min(max(len(name) + 4, 18), 45))
+            _write_text(sheet, 0, column, name)
+
+        sources = {i for i, name in enumerate(ours, len(theirs)) if name.endswith("_url")}
+        row = links = 0
+        for row, line in enumerate(lines, 1):
+            if row == _XLSX_ROWS:
+                raise BadInput(f"A workbook holds {_XLSX_ROWS:,} rows. Use --out with .csv.")
+            for column, cell in enumerate(line):
+                if isinstance(cell, date):
+                    sheet.write_datetime(row, column, cell, formats[type(cell)])
+                elif not isinstance(cell, str):
+                    sheet.write(row, column, cell)
+                elif column in sources and cell.startswith("http") and links < _XLSX_LINKS:
+                    sheet.write_url(row, column, cell)
+                    links += 1
+                elif cell:
+                    _write_text(sheet, row, column, cell)
+        sheet.autofilter(0, 0, row, len(header) - 1)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _XLSX_CHARS:
+        raise BadInput(
+            f"Row {row + 1} has a cell of {len(text):,} characters, and a workbook's cell holds "
+            f"{_XLSX_CHARS:,}. Use --out with .csv."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
