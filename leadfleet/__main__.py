@@ -1,0 +1,3 @@
+from leadfleet.cli import main
+
+main()

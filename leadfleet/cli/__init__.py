@@ -1,0 +1,52 @@
+"""The command line: parse, call, print.
+
+Commands import what they need when they run, so that `--help` and a wrong option answer at once.
+"""
+
+import signal
+import sys
+
+import typer
+
+from leadfleet.cli import control, fleet, lists, reports
+from leadfleet.errors import Fault
+
+app = typer.Typer(
+    help="Qualify a lead list against your ICP, with quotes that code has checked.",
+    epilog="Start with `leadfleet demo`: it needs no key and no network.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+for command in (
+    lists.run,
+    lists.demo,
+    lists.check,
+    lists.inspect,
+    lists.init,
+    reports.runs,
+    reports.status,
+    reports.show,
+    reports.export,
+    control.requeue,
+    control.pause,
+    control.resume,
+    control.cancel,
+    control.delete,
+    lists.enqueue,
+    fleet.worker,
+    fleet.flower,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        app(prog_name="leadfleet")
+    except Fault as fault:
+        print(f"Error: {fault}", file=sys.stderr)
+        sys.exit(fault.exit_code)

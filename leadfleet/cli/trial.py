@@ -1,0 +1,101 @@
+"""Trying leadfleet out: on the sandbox, or on one domain."""
+
+import json
+import os
+import shlex
+import time
+import uuid
+from pathlib import Path
+
+from leadfleet.cli import views
+from leadfleet.cli.progress import exit_code
+from leadfleet.cli.session import run_list
+from leadfleet.config.icp import default_icp, load_icp
+from leadfleet.config.settings import Settings, load_settings
+from leadfleet.config.version import freeze
+from leadfleet.ledger.keys import Job
+from leadfleet.ledger.run import Options, Run
+from leadfleet.ledger.status import RunStatus, State
+from leadfleet.local.redis_server import open_store
+from leadfleet.producer.enqueue import DEFAULT_BUDGET_USD, USUAL_ICP, Order, Plan, enqueue
+from leadfleet.producer.lead_list import LeadList
+from leadfleet.producer.requeue import domain_of
+from leadfleet.records.money import to_dollars, to_micros
+
+
+def run_demo(out: Path, model_delay_s: float) -> int:
+    from leadfleet.sandbox.companies import sample_sites, write_list
+    from leadfleet.sandbox.world import sandbox
+
+    theirs = load_settings()
+    home = theirs.home / "demo"
+    os.environ["no_proxy"] = "127.0.0.1"  # the SDK would send loopback calls to a company proxy
+    views.say("A demo on made-up sites. A stand-in plays the model, so no money is spent.", "")
+
+    def advice(_: RunStatus) -> list[str]:
+        show = f"LEADFLEET_HOME={shlex.quote(str(home))} leadfleet show mossbyte.example"
+        return [f"One domain's story: {show}", "Your own list: leadfleet run leads.csv"]
+
+    with sandbox(sample_sites(), page_delay_s=0.05, model_delay_s=model_delay_s) as world:
+        pace = {"concurrency": 12, "host_gap_s": 0.1, "retry_delay_s": 0.5}
+        own = {"home": home, "flower_port": theirs.flower_port}
+        settings = Settings.model_validate(world.settings() | pace | own)
+        with open_store(settings) as store:
+            _start_afresh(Run(store, "demo"), out.resolve())
+            write_list(home / "demo.csv")
+            order = Order(home / "demo.csv", out=out)
+            return run_list(settings, order, usual_icp=None, advice=advice)
+
+
+def _start_afresh(run: Run, out: Path) -> None:
+    """Forget the last demo, but not that its output is ours to replace."""
+    written = run.fingerprints(out)
+    run.delete()
+    run.remember_output(out, written)
+
+
+def check_domain(text: str, icp_path: Path | None) -> int:
+    """Judge one domain in this process, as a hidden run that is deleted afterwards."""
+    domain, settings = domain_of(text), load_settings()
+    settings.api_key()
+    icp_path = icp_path or (USUAL_ICP if USUAL_ICP.exists() else None)
+    # Someone is waiting, so retries come soon and an outage is not waited out.
+    impatient = {"retry_delay_s": min(settings.retry_delay_s, 1), "outage_s": 10}
+    settings = settings.model_copy(update=impatient)
+    version = freeze(load_icp(icp_path) if icp_path else default_icp(), settings)
+
+    from leadfleet.worker.crew import Crew
+
+    with open_store(settings) as store:
+        crew = Crew(settings, store)
+        crew.api.check_model(version.model)
+        run = Run(store, f"check {uuid.uuid4().hex}")
+        leads = LeadList(column="", is_workbook=False, domains={domain: None})
+        options = Options(list_path=None, out=Path())
+        try:
+            enqueue(
+                Plan(run, leads, version, options, to_micros(DEFAULT_BUDGET_USD), None),
+                shared=False,
+            )
+            with crew.renewing():
+                while (status := run.status()).state is State.RUNNING:
+                    if crew.handle(Job(run.id, version.id, domain)).startswith("skipped"):
+                        time.sleep(0.1)
+            (entry,) = run.entries([domain], notes=True)
+        finally:
+            run.delete()
+
+    if status.pause is not None:
+        views.warn(views.why_paused(status))
+    elif entry.note is not None:
+        print(entry.note.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        failure = {
+            "domain": domain,
+            "status": entry.status,
+            "segment": None,
+            "reason": entry.reason,
+        }
+        cost = float(to_dollars(entry.cost))
+        print(json.dumps(failure | {"detail": entry.detail, "cost_usd": cost}, indent=2))
+    return exit_code(status)

@@ -1,0 +1,189 @@
+"""What commands print. Text from lists, sites and the model is never read as markup."""
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.text import Text
+
+from leadfleet.ledger.status import Pause, RunStatus, State
+from leadfleet.records.money import to_dollars, usd
+from leadfleet.records.outcome import FAILURES, Reason, Segment
+from leadfleet.records.text import tidy
+
+if TYPE_CHECKING:
+    from leadfleet.ledger.run import Entry
+    from leadfleet.producer.enqueue import Plan
+    from leadfleet.producer.lead_list import LeadList
+    from leadfleet.results.story import Beat
+
+_STYLES = {"fit": "green", "met": "green", "unknown": "yellow", "failed": "red"}
+_PAUSES = {
+    Pause.USER: "It was paused on request.",
+    Pause.BUDGET: "Another model call could pass the budget.",
+    Pause.KEY: "The API refused the key. Check ANTHROPIC_API_KEY where the workers run.",
+    Pause.CREDIT: "The API account has no credit left, or has reached its spend limit. Raise it.",
+    Pause.MODEL: "The API does not offer the model. Set LEADFLEET_MODEL and give `run` again.",
+    Pause.API_OUTAGE: "The API has not been answering. Wait until it is back.",
+    Pause.NETWORK_OUTAGE: "No site has been answering. Check the network, and LEADFLEET_PROXY.",
+}
+
+
+@cache
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(*lines: str | Text) -> None:
+    for line in lines:
+        console().print(line)
+
+
+def warn(*lines: str) -> None:
+    for line in lines:
+        console(stderr=True).print(line, style="yellow")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def short(path: Path) -> str:
+    here = Path.cwd()
+    return tidy(str(path.relative_to(here) if path.is_relative_to(here) else path))
+
+
+def describe_list(leads: "LeadList") -> list[str]:
+    skipped = f", {leads.skipped.total():,} skipped ({_by_reason(leads.skipped)})"
+    return [
+        f'Websites: the column "{leads.column}"',
+        f"{count(leads.rows, 'row')}: {count(len(leads.domains), 'domain')}, "
+        f"{count(leads.duplicates, 'duplicate')}{skipped if leads.skipped else ''}",
+        *leads.remarks,
+    ]
+
+
+def describe_plan(plan: "Plan") -> list[str | Text]:
+    version, path = plan.version, plan.options.icp_path
+    source = short(path) if path else "the default; `leadfleet init` writes one to edit"
+    if path and not path.exists():
+        source += " is gone, so as the run stored it"
+    lines: list[str | Text] = [
+        Text(f"{'Resuming' if plan.earlier else 'New'} run: {plan.run.name}", style="bold"),
+        *describe_list(plan.leads),
+        f"ICP: {tidy(version.icp.name)} ({source})",
+        f"Model: {version.model}, with a budget of {usd(plan.budget)}",
+    ]
+    if plan.earlier and plan.earlier.id != version.id:
+        lines.append("The ICP, model or bounds have changed: this is a new version of the run.")
+    return lines
+
+
+def tally(status: RunStatus) -> Text:
+    counts = {**{str(s): status.segments[s] for s in Segment}, "failed": status.failed}
+    parts = (Text(f"{n:,} {name}", style=_STYLES.get(name, "")) for name, n in counts.items())
+    return Text(", ").join(parts)
+
+
+def summary(status: RunStatus, *, interrupted: bool = False) -> list[str | Text]:
+    state = "interrupted" if interrupted and status.state is State.RUNNING else status.state
+    heading = f"{status.name} is {state}: {status.ended:,} of {count(status.total, 'domain')}"
+    lines: list[str | Text] = [Text(heading, style="bold"), Text("  ") + tally(status)]
+    if status.failures:
+        lines.append(f"  Failed: {_by_reason(status.failures)}")
+    if others := {r: n for r, n in status.reasons.items() if r not in FAILURES}:
+        lines.append(f"  Not fully judged: {_by_reason(others)}")
+    if status.needs_review:
+        lines.append(f"  Marked for review: {status.needs_review:,}")
+    doubt = f", of which {usd(status.doubtful)} for calls whose answer was lost"
+    lines.append(
+        f"  Spent: {usd(status.spent)} of {usd(status.budget)}{doubt if status.doubtful else ''}"
+    )
+    return lines
+
+
+def why_paused(status: RunStatus) -> str:
+    return _PAUSES[status.pause or Pause.USER]
+
+
+def advice(status: RunStatus) -> list[str]:
+    """What to do next."""
+    name = shlex.quote(status.name)
+    if status.state is State.PAUSED:
+        doubled = max(to_dollars(status.budget * 2).normalize(), 1)
+        more = f" --budget {doubled:f}" if status.pause is Pause.BUDGET else ""
+        return [why_paused(status), f"To go on: leadfleet resume {name}{more}"]
+    if status.state is State.CANCELLED:
+        return [f"To free what it stored: leadfleet delete {name}"]
+    if status.state is State.RUNNING:
+        lines = [f"To follow it: leadfleet status {name} --watch"]
+        if status.outage:
+            lines.insert(0, f"It is waiting: the {status.outage} is not answering.")
+        if status.loading:
+            lines.insert(
+                0, "Its list is not wholly enqueued. If that has stopped, enqueue it again."
+            )
+        if not status.workers:
+            lines.insert(0, "No worker is alive. Start `leadfleet worker`, or give `run` again.")
+        return lines
+    lines = [f"To try the failed ones again: leadfleet requeue {name}"] if status.failed else []
+    if Reason.MOVED in status.reasons:
+        lines.append(f"To follow the moved ones: leadfleet requeue {name} --reason moved")
+    return lines or ["To see why a domain got its verdict: leadfleet show DOMAIN"]
+
+
+def print_runs(statuses: list[RunStatus]) -> None:
+    if not statuses:
+        say("There are no runs yet. Start one with `leadfleet run LIST`.")
+        return
+    rows = [
+        (
+            s.name,
+            s.state,
+            f"{s.ended:,} of {s.total:,}",
+            s.segments[Segment.FIT],
+            s.failed,
+            usd(s.spent),
+        )
+        for s in statuses
+    ]
+    _print_columns([("RUN", "STATE", "DOMAINS", "FIT", "FAILED", "SPENT"), *rows])
+
+
+def print_entries(entries: list["Entry"]) -> None:
+    _print_columns([(e.domain, e.reason or e.segment, e.detail) for e in entries])
+
+
+def print_story(run: str, entry: "Entry", beats: Iterable["Beat"]) -> None:
+    outcome = str(entry.segment or entry.status)
+    reason = f" ({entry.reason})" if entry.reason else ""
+    verdict = Text(outcome + reason, style=f"bold {_STYLES.get(outcome, '')}")
+    say(Text.assemble((entry.domain, "bold"), ": ", verdict, f", in the run {run}"))
+    if entry.detail:
+        say(tidy(entry.detail))
+    if note := entry.note:
+        say(": ".join(filter(None, (note.company, note.summary))), f"Next: {note.next_action}", "")
+        for item in note.evidence:
+            marked = Text(item.verdict, style=_STYLES.get(item.verdict, ""))
+            say(Text.assemble((item.id, "bold"), ": ", marked, f". {item.why}"))
+            if item.quote:
+                say(f'  "{item.quote}"', Text(f"  {item.url}", style="dim"))
+    say("", Text(f"Audit trail ({usd(entry.cost)} in all)", style="bold"))
+    for beat in beats:
+        time = f"{beat.event.at.astimezone():%b %d %H:%M:%S} "
+        say(Text.assemble((time, "dim"), (f"{beat.label:<12}", "cyan"), tidy(beat.text)))
+        say(*(Text(f"{'':28}{tidy(line)}", style="dim") for line in beat.body.splitlines()))
+
+
+def _by_reason(counts: Mapping[Any, int]) -> str:
+    return ", ".join(f"{number:,} {reason}" for reason, number in counts.items())
+
+
+def _print_columns(rows: Sequence[Sequence[object]]) -> None:
+    texts = [[tidy(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

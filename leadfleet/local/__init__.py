@@ -1,0 +1,1 @@
+"""Starting and stopping Redis, workers and Flower on one machine."""

@@ -1,0 +1,89 @@
+"""Flower, read-only, with the domain and its verdict in the task list."""
+
+import hmac
+import logging
+import os
+import signal
+import socket
+import sys
+from base64 import b64encode
+from typing import Any
+
+from flower.app import Flower
+from flower.options import default_options as options
+from flower.urls import settings as web_settings
+from tornado.httpserver import HTTPServer
+from tornado.httputil import HTTPHeaders, HTTPServerRequest
+from tornado.web import OutputTransform, RequestHandler
+
+from leadfleet.config.settings import Settings
+from leadfleet.ledger.broker import celery_app
+from leadfleet.local.dashboard import is_loopback
+
+USER = "leadfleet"
+_TASKS_KEPT = 20_000
+
+
+class _Refusal(RequestHandler):
+    def initialize(self, status: int) -> None:
+        self.set_status(status)
+        if status == 401:
+            self.set_header("WWW-Authenticate", 'Basic realm="leadfleet"')
+
+    def check_xsrf_cookie(self) -> None:
+        pass
+
+    def prepare(self) -> None:
+        self.finish("Access denied")
+
+
+class _SameOriginOnly(OutputTransform):
+    """Flower shares its open API with every web site in the browser; this takes that back."""
+
+    def transform_first_chunk(
+        self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
+    ) -> tuple[int, HTTPHeaders, bytes]:
+        headers.pop("Access-Control-Allow-Origin", None)
+        return status_code, headers, chunk
+
+
+class _GuardedFlower(Flower):  # type: ignore[misc]
+    """Checks every path, since Flower's own password leaves /metrics open."""
+
+    authorization: bytes | None = None
+
+    def find_handler(self, request: HTTPServerRequest, **kwargs: Any) -> Any:
+        if self.authorization is None:
+            # Any other name is a site that has pointed its own DNS at this machine.
+            refusal = None if is_loopback(request.host_name) else 403
+        else:
+            given = request.headers.get("Authorization", "").encode()
+            refusal = None if hmac.compare_digest(given, self.authorization) else 401
+        if refusal and request.path != "/healthcheck":
+            return self.get_handler_delegate(request, _Refusal, {"status": refusal})
+        return super().find_handler(request, **kwargs)
+
+
+def serve_flower(settings: Settings, redis_url: str, listener: socket.socket) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
+    logging.getLogger("tornado.access").disabled = True
+    logging.getLogger("flower.inspector").setLevel(logging.ERROR)
+    os.environ["FLOWER_UNAUTHENTICATED_API"] = "true"  # the guard above decides instead
+    options.read_only = True
+    options.enable_events = False  # our workers send them unasked
+    options.max_tasks = _TASKS_KEPT
+    options.tasks_columns = "args,state,result,received,runtime,worker"
+
+    flower = _GuardedFlower(capp=celery_app(redis_url), options=options, **web_settings)
+    flower.add_transform(_SameOriginOnly)
+    if settings.flower_password is not None:
+        credentials = f"{USER}:{settings.flower_password.get_secret_value()}"
+        flower.authorization = b"Basic " + b64encode(credentials.encode())
+
+    listener.setblocking(False)
+    HTTPServer(flower).add_socket(listener)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        flower.start()
+    finally:
+        flower.stop()

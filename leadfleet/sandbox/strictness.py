@@ -1,0 +1,75 @@
+"""What the real Messages API rejects, so that the stand-in rejects it too."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+Json = dict[str, Any]
+
+_UNSUPPORTED = ("temperature", "top_p", "top_k", "thinking")
+_NOT_IN_STRICT_SCHEMAS = frozenset(
+    {"oneOf", "minLength", "maxLength", "minimum", "maximum", "multipleOf", "maxItems"}
+    | {"exclusiveMinimum", "exclusiveMaximum"}
+)
+
+
+def signature(request: Json, turn: int, rest_of_turn: list[Json]) -> str:
+    """Binds a thinking block to the prompt, the tools, all earlier messages and its own turn."""
+    bound = [request.get("system"), request.get("tools"), request["messages"][:turn], rest_of_turn]
+    return hashlib.sha256(json.dumps(bound, sort_keys=True).encode()).hexdigest()
+
+
+def blocks(message: Json) -> list[Json]:
+    content = message.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def objections(request: Json) -> Iterator[str]:
+    for name in ("model", "max_tokens", "messages"):
+        if not request.get(name):
+            yield f"{name}: Field required"
+            return
+    yield from (
+        f"{name} is not supported for this model" for name in _UNSUPPORTED if name in request
+    )
+    forced = request.get("tool_choice", {}).get("type") in ("any", "tool")
+    if forced and "haiku" not in request["model"]:
+        yield "tool_choice: forced tool use is not supported for this model"
+    for tool in request.get("tools", []):
+        if tool.get("strict"):
+            yield from _schema_objections(tool["input_schema"])
+    yield from _history_objections(request)
+
+
+def _schema_objections(schema: Json) -> Iterator[str]:
+    for keyword in _NOT_IN_STRICT_SCHEMAS & schema.keys():
+        yield f"tools: {keyword} is not supported in a strict schema"
+    if schema.get("type") == "object" and schema.get("additionalProperties") is not False:
+        yield "tools: additionalProperties must be false on every object"
+    for inner in (*schema.get("properties", {}).values(), schema.get("items", {})):
+        if inner:
+            yield from _schema_objections(inner)
+
+
+def _history_objections(request: Json) -> Iterator[str]:
+    messages = request["messages"]
+    if messages[0]["role"] != "user" or messages[-1]["role"] != "user":
+        yield "messages: must start and end with a user message; prefill is not supported"
+    unanswered: list[str] = []
+    for number, message in enumerate(messages):
+        content = blocks(message)
+        if not content or any(b["type"] == "text" and not b["text"].strip() for b in content):
+            yield f"messages.{number}: content must not be empty"
+        results = [block["tool_use_id"] for block in content if block["type"] == "tool_result"]
+        leading = [block.get("tool_use_id") for block in content[: len(results)]]
+        if sorted(results) != sorted(unanswered) or leading != results:
+            yield f"messages.{number}: each tool_use needs its tool_result first in the next one"
+        unanswered = [block["id"] for block in content if block["type"] == "tool_use"]
+
+        thinking = [block for block in content if block["type"] == "thinking"]
+        rest = [block for block in content if block["type"] != "thinking"]
+        if any(block.get("signature") != signature(request, number, rest) for block in thinking):
+            yield f"messages.{number}: invalid signature in thinking block; the history was changed"
+        if not thinking and any(call.startswith("toolu_thought") for call in unanswered):
+            yield f"messages.{number}: the turn's thinking block was dropped"

@@ -1,0 +1,59 @@
+"""Pages for made-up companies."""
+
+from collections.abc import Mapping
+from html import escape
+
+from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.web import Site
+
+
+def page(
+    title: str, *lines: str, links: Mapping[str, str] | None = None, description: str = ""
+) -> str:
+    menu = "".join(
+        f'<a href="{escape(to)}">{escape(label)}</a>' for label, to in (links or {}).items()
+    )
+    text = "".join(f"<p>{escape(line)}</p>" for line in lines)
+    return (
+        f'<!doctype html><html><head><meta charset="utf-8"><title>{escape(title)}</title>'
+        f'<meta name="description" content="{escape(description)}"></head>'
+        f"<body><nav>{menu}</nav><main>{text}</main></body></html>"
+    )
+
+
+def robots(*lines: str) -> Reply:
+    return Reply("\n".join(("User-agent: *", *lines)), content_type="text/plain")
+
+
+def self_serve(
+    name: str, pitch: str, price: str, *, pricing: str = "/pricing", signup: str = "/signup"
+) -> Site:
+    links = {"Pricing": pricing, "Start free trial": signup, "Log in": "/login"}
+    home = page(
+        name, pitch, "Set up in an afternoon, with no training.", links=links, description=pitch
+    )
+    plans = page(f"Plans | {name}", "Starter", price, "Cancel at any time.", links=links)
+    form = page(f"Join | {name}", "Create your account", "14 days free. No card needed.")
+    return Site(
+        {"/": home, pricing: plans, signup: form, "/robots.txt": robots("Disallow: /admin")}
+    )
+
+
+def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> Site:
+    links = {"Request a demo": "/demo", "Customers": "/customers"}
+    links |= {"Pricing": "/pricing"} if pricing_page else {}
+    home = page(
+        name, pitch, "Every rollout is led by one of our engineers.", links=links, description=pitch
+    )
+    quote = page(
+        f"Pricing | {name}", "Each contract is different. Ask us for a quote.", links=links
+    )
+    return Site(
+        {"/": home, "/pricing": quote, "/demo": page("Demo", "Tell us about your project.")}
+    )
+
+
+def brochure(name: str, pitch: str, *lines: str) -> Site:
+    links = {"About": "/about", "Contact": "/contact"}
+    about = page(f"About | {name}", f"{name} has been independent since it was founded.")
+    return Site({"/": page(name, pitch, *lines, links=links, description=pitch), "/about": about})
