@@ -30,7 +30,7 @@ lock: .venv/.installed  ## After a change to the dependencies in pyproject.toml
 		--no-header --no-annotate --output-file requirements.lock
 
 up:  ## The fleet in Docker; passwords are made on first use and kept in .env
-	@$(PYTHON) scripts/make_passwords.py
+	@$(PYTHON) scripts/prepare_env.py
 	@mkdir -p data
 	docker compose up --build --detach
 

@@ -75,11 +75,11 @@ def _leave_to_fleet(run: Run) -> int:
 
 def _check_access(settings: Settings, model: str) -> None:
     from leadfleet.worker.api import Api
-    from leadfleet.worker.clock import AwakeClock
+    from leadfleet.worker.clock import process_clock
     from leadfleet.worker.fetch.transport import Route
 
     Route.from_settings(settings)
-    Api(settings, AwakeClock()).check_model(model)
+    Api(settings, process_clock()).check_model(model)
 
 
 def _enqueue(planned: Plan) -> None:

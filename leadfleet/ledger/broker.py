@@ -29,7 +29,7 @@ def celery_app(redis_url: str) -> Celery:
         broker_channel_error_retry=True,
         broker_transport_options={
             "priority_steps": [_URGENT, _ORDINARY],
-            "sep": ":",
+            "sep": "/",  # it must not occur in a queue's name
             "socket_timeout": 10,
             "socket_connect_timeout": 5,
         },

@@ -15,6 +15,7 @@ from redis.retry import Retry
 from leadfleet.errors import BadInput, Fault
 
 FORMAT = 1
+_RETRY_S = 0.25
 
 # Given how many seconds Redis has been away, whether to stop waiting for it.
 Patience = Callable[[float], bool]
@@ -102,8 +103,8 @@ class Store:
                     raise
                 if self.patience(waited_s):
                     raise LedgerUnavailable(trouble) from None
-            time.sleep(0.25)
-            waited_s += 0.25
+            time.sleep(_RETRY_S)
+            waited_s += _RETRY_S
 
     def _trouble(self, error: redis.RedisError) -> str | None:
         """The message for a fault that waiting may mend."""

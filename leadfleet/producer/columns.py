@@ -52,6 +52,9 @@ class _Column:
         cleaned = ((line, clean(cell)) for line, cell in self.cells.items())
         return {line: domain for line, domain in cleaned if not isinstance(domain, Skip)}
 
+    def has_addresses(self) -> bool:
+        return any(clean(cell) not in (Skip.BLANK, Skip.INVALID) for cell in self.cells.values())
+
     def rank(self) -> _Rank:
         name = plain(self.name)
         cleaned = [found for found in map(clean, self.cells.values()) if found is not Skip.BLANK]
@@ -95,7 +98,7 @@ def pick_column(header: list[str], leads: Iterable[Line], asked: str | None, fil
     for column in columns:
         ranked[column.rank()].append(column)
     best = max(ranked, default=_Rank.NONE)
-    if best is _Rank.NONE and len(columns) == 1:
+    if best is _Rank.NONE and len(columns) == 1 and columns[0].has_addresses():
         return 0
     if best is _Rank.NONE:
         raise NoWebsiteColumn(

@@ -18,7 +18,7 @@ _BLANKS = re.compile(
     r"|\(?(blank|empty|no value)\)?|https?://(www\.)?"
 )
 _BETWEEN_ADDRESSES = re.compile(r"[,;|\n\r]| / ")
-_PLAINLY_AN_ADDRESS = re.compile(r"(?:https?://|\bwww\.|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
+_PLAINLY_AN_ADDRESS = re.compile(r"(?:(?<=[\s\"])(?:https?://|www\.)|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
 _WRAPPING = "\"'`‘’“”()<>[]*"
 _ADDRESS = re.compile(
     r"""(?P<scheme>(?:(?:h+t+p+s?|htps?|hhtps?|ttps?)(?::/*|/+)|//)*)
@@ -62,8 +62,7 @@ def _candidates(text: str) -> Iterator[str]:
     for part in _BETWEEN_ADDRESSES.split(text):
         # Only a first word can be a bare name: "acme corp.com" is not corp.com.
         yield tidy(part).partition(" ")[0].strip(_WRAPPING)
-        if "/" not in part.lstrip().partition(" ")[0]:  # else what follows is part of a URL
-            yield from _PLAINLY_AN_ADDRESS.findall(part)
+        yield from _PLAINLY_AN_ADDRESS.findall(part)
 
 
 def _domain_in(candidate: str) -> str | Skip:

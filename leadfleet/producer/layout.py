@@ -13,10 +13,13 @@ from leadfleet.records.outcome import Skip
 _TOP_LINES = 60
 _LONGEST_FOOTER = 20
 _PADDING = '\ufeff" '
-_FOOTER = re.compile(
-    r"(grand |sub)?totals?\b ?(\W|\d|$|rows|records|accounts|companies)|\d+ (rows|records|results)"
-    r"|confidential|copyright|©|(report )?(generated|exported|printed)\b|source:|notes?:|end of "
-    r"|page \d|filtered by|gesamt(summe)?\b|summe\b|#",
+_TOTAL = re.compile(
+    r"(grand |sub)?(totals?|gesamt|summe)\b ?([(:\d]|$|rows|records|accounts|companies)",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"\d+ (rows|records|results)|confidential|copyright|©|(report )?(generated|exported|printed)\b"
+    r"|source:|notes?:|end of |page \d|filtered by|#",
     re.IGNORECASE,
 )
 
@@ -57,10 +60,14 @@ class Layout:
 
     def _could_be_footer(self, line: Line, *, begun: bool, after_gap: bool) -> bool:
         first = next(text for cell in line if (text := str(cell).strip()))
-        lone_remark = after_gap and len(line) == 1 and len(self.header) > 1
-        if not (_FOOTER.match(first) or lone_remark or (begun and len(filled(line)) <= 2)):
-            return False
-        return not _addresses(line)
+        short = len(line) < len(self.header)
+        if begun:
+            fits = len(filled(line)) <= 2
+        elif after_gap and short and len(line) == 1:
+            fits = True
+        else:  # a last lead may be called Copyright Partners, and have no website
+            fits = bool(_TOTAL.match(first) or ((after_gap or short) and _REMARK.match(first)))
+        return fits and not _addresses(line)
 
 
 def find_layout(table: Table, column: str | None) -> Layout:
@@ -101,7 +108,7 @@ def find_layout(table: Table, column: str | None) -> Layout:
 def _only_titles_before(number: int, top: list[tuple[int, Line]]) -> bool:
     """Whether what precedes line `number` is a heading such as "Source:", "crm.example"."""
     before = [filled(line) for n, line in top if n < number and _addresses(line)]
-    return all(len(cells) == 2 and _FOOTER.match(cells[0]) for cells in before)
+    return all(len(cells) == 2 and _REMARK.match(cells[0]) for cells in before)
 
 
 def _addresses(line: Line) -> list[int]:

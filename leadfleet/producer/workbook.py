@@ -32,7 +32,7 @@ def read_workbook(data: bytes, name: str) -> list[Table]:
             paddings = _paddings(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(sheet) for sheet in shown]
+        sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown]
     except (zipfile.BadZipFile, zlib.error, CalamineError, ElementTree.ParseError, KeyError):
         raise BadInput(
             f"{name} is not a whole .xlsx workbook. Save the list again as .xlsx or CSV."

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from leadfleet.records.outcome import Failure, Reason
 
@@ -58,6 +59,11 @@ class AwakeClock:
                     if alarm.at <= moment:
                         alarm.rang = True
                         alarm.ring()
+
+
+@cache
+def process_clock() -> AwakeClock:
+    return AwakeClock()
 
 
 class Deadline:

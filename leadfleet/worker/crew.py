@@ -15,13 +15,13 @@ from leadfleet.ledger.hosts import Hosts
 from leadfleet.ledger.keys import Job
 from leadfleet.ledger.lease import Fenced, Halted, Lease, Unclaimed, claim, renew
 from leadfleet.ledger.pace import Pace
-from leadfleet.ledger.store import Store
+from leadfleet.ledger.store import Store, not_at_all
 from leadfleet.records.journal import Attempt
 from leadfleet.records.note import Note
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent.loop import qualify
 from leadfleet.worker.api import Api
-from leadfleet.worker.clock import AwakeClock, Deadline
+from leadfleet.worker.clock import Deadline, process_clock
 from leadfleet.worker.fetch.fetcher import Fetcher
 from leadfleet.worker.fetch.transport import Route, Transport
 from leadfleet.worker.fetch.turns import Turns
@@ -42,7 +42,7 @@ class Crew:
         self.stopping = threading.Event()
         self.store = store
         self._settings = settings
-        self._clock = AwakeClock()
+        self._clock = process_clock()
         self._route = route or Route.from_settings(settings)
         self.api = Api(settings, self._clock)
         self._lookout = Lookout(self._route, self._clock, self.api.reachable)
@@ -74,9 +74,11 @@ class Crew:
         done = threading.Event()
 
         def keep_alive() -> None:
-            while not done.wait(min(self._settings.lease_s / 3, 1)):
-                with suppress(Fault):
-                    renew(self.store, self._held.copy(), self._settings.lease_s)
+            # On a connection of its own, so that it never queues behind the work.
+            with closing(Store(self.store.url, not_at_all)) as store:
+                while not done.wait(min(self._settings.lease_s / 3, 1)):
+                    with suppress(Fault):
+                        renew(store, self._held.copy(), self._settings.lease_s)
 
         threading.Thread(target=keep_alive, name="leases", daemon=True).start()
         try:

@@ -40,7 +40,8 @@ class Lookout:
             self._silent.add(silent_domain)
         with self._lock:
             while self._up_at < asked_at and self._probed_at < asked_at:
-                if time.monotonic() < self._probed_at + _PROBE_EVERY_S:
+                # The short wait lets another site answer, or the streak show.
+                if time.monotonic() < max(self._probed_at + _PROBE_EVERY_S, asked_at + 0.5):
                     time.sleep(0.05)
                     continue
                 self._probed_at = time.monotonic()

@@ -18,7 +18,7 @@
 -- RUN:requests              hash    host -> requests made
 -- RUN:leases                zset    job by the time its lease runs out
 -- RUN:sent, RUN:resent      zset    job by the time its message was sent
--- RUN:queue, RUN:queue:1    list    Celery's messages: re-sent ones, then the others
+-- RUN:queue, RUN:queue/1    list    Celery's messages: re-sent ones, then the others
 -- RUN:outage:KIND           hash    evidence of an outage, and its start; expires
 -- RUN:witnesses             list    origins that answered lately
 -- RUN:pages:DOMAIN          hash    URL -> page, and the page text in transcripts; expires

@@ -36,7 +36,7 @@ end
 -- empty or a later message was claimed. One that is still unclaimed is lost.
 if time - number(run, 'marked_at') > grace then
   for _, id in ipairs(call('ZRANGE', sent, 0, number(run, 'mark') - 1, 'BYSCORE')) do resend(id) end
-  local empty = call('LLEN', run .. ':queue:1') == 0
+  local empty = call('LLEN', run .. ':queue/1') == 0
   call('HSET', run, 'marked_at', time, 'mark', empty and time or number(run, 'last_claimed'))
 end
 

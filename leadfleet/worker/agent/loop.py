@@ -19,7 +19,7 @@ from leadfleet.worker.agent.notes import write_up
 from leadfleet.worker.agent.prompt import Prompt, prompt_for
 from leadfleet.worker.agent.reading import Reader, identity, refusal
 from leadfleet.worker.agent.transcript import Message, Transcript
-from leadfleet.worker.agent.verify import Draft, Judgement, Sources, judge
+from leadfleet.worker.agent.verify import Draft, Judgement, Sources, judge, revise
 from leadfleet.worker.ports import Journal, Site
 
 
@@ -143,8 +143,9 @@ class _Agent:
         judgement = self._judge(call)
         if judgement is None:
             return refusal(call, "That input does not match write_note's schema. Send it again.")
-        first_try = self._last_judgement() is None
-        if judgement.problems and first_try and self.turns_left > 0:
+        if (first := self._last_judgement()) is not None:
+            judgement = revise(first, judgement)
+        elif judgement.problems and self.turns_left > 0:
             return refusal(
                 call, "\n".join(["Put this right and send it again:", *judgement.problems])
             )

@@ -116,6 +116,16 @@ def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
     return Judgement(draft, findings)
 
 
+def revise(first: Judgement, second: Judgement) -> Judgement:
+    """A disqualifier that was claimed is not undone by falling silent about it."""
+    findings = []
+    for before, finding in zip(first.findings, second.findings, strict=True):
+        dropped = before.claimed_met and finding.evidence.verdict is Verdict.UNKNOWN
+        is_bar = finding.criterion.kind is Kind.DISQUALIFIER
+        findings.append(before if dropped and is_bar else finding)
+    return Judgement(second.draft, findings)
+
+
 def _source_of(claim: Claim, sources: Sources) -> Page | None:
     if claim.verdict is Verdict.UNKNOWN or not claim.quote:
         return None

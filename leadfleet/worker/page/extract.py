@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -10,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from leadfleet.records.base import now
 from leadfleet.records.page import Link, Page
 from leadfleet.records.text import tidy
+from leadfleet.worker.page.interests import PRICE
 from leadfleet.worker.page.structured import facts_in
 
 MAX_TEXT_CHARS = 200_000
@@ -18,7 +20,10 @@ _BREAK = "\ue000"  # a private-use character: unlike a newline, it is not in the
 
 _NEVER_SEEN = ["script", "style", "noscript", "template", "svg", "iframe", "object", "datalist"]
 _HIDDEN = '[hidden], [style*="display:none"], [style*="display: none"]'
-_CHROME = "nav, footer, [role=navigation], [role=contentinfo]"
+_HIDES = re.compile(r"display: ?none")
+_MAX_TABS = 8
+_DECORATION = re.compile(r"\b(icon|arrow|image|illustration|background)\b", re.IGNORECASE)
+_CHROME = "header, nav, footer, [role=navigation], [role=contentinfo]"
 _BLOCKS = (
     "address, article, aside, blockquote, br, button, dd, details, div, dl, dt, fieldset, "
     "figcaption, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, legend, li, main, nav, "
@@ -72,7 +77,8 @@ def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
 
 def _visible_text(body: LexborNode) -> tuple[list[str], list[str]]:
     for node in body.css("img[alt], input[type=submit][value]"):  # badges, logos and buttons
-        if label := node.attrs.get("alt" if node.tag == "img" else "value"):
+        label = node.attrs.get("alt" if node.tag == "img" else "value")
+        if label and not _DECORATION.search(label):
             node.insert_after(f"{_BREAK}{label[:80]}{_BREAK}")
     for node in body.css(_BLOCKS):
         node.insert_before(_BREAK)
@@ -81,14 +87,29 @@ def _visible_text(body: LexborNode) -> tuple[list[str], list[str]]:
     # A script often reveals a hidden element that holds the whole page, and an unclosed <nav>
     # swallows all that follows it. So what holds most of the page is left where it is.
     most = len(body.text(strip=True)) * 0.7
-    _take_out(body, _HIDDEN, most)
-    chrome = _take_out(body, _CHROME, max(most, 2000))
+    _take_out([node for node in body.css(_HIDDEN) if not _is_price_tab(node)], most)
+    menus = [node for node in body.css(_CHROME) if node.tag != "header" or _is_menu(node)]
+    chrome = _take_out(menus, max(most, 2000))
     return _lines(body), chrome
 
 
-def _take_out(body: LexborNode, selector: str, most: float) -> list[str]:
+def _is_price_tab(hidden: LexborNode) -> bool:
+    """Monthly prices are often one click behind yearly ones."""
+    if not PRICE.search(hidden.text()) or hidden.parent is None:
+        return False
+    siblings = islice(hidden.parent.iter(), _MAX_TABS)
+    shown = (node for node in siblings if not _HIDES.search(node.attrs.get("style") or ""))
+    return any("hidden" not in node.attrs and PRICE.search(node.text()) for node in shown)
+
+
+def _is_menu(header: LexborNode) -> bool:
+    return len(header.css("a")) >= 5 and header.css_first("h1") is None
+
+
+def _take_out(nodes: list[LexborNode], most: float) -> list[str]:
     lines = []
-    for node in reversed(body.css(selector)):  # inner ones first, so none is used once removed
+    # Inner ones first, so that none is used once removed. A node may match several selectors.
+    for node in reversed({node.mem_id: node for node in nodes}.values()):
         if node.tag != "body" and len(node.text(strip=True)) <= most:
             lines.append(_lines(node))
             node.decompose()

@@ -52,7 +52,7 @@ def _interest(criterion: Criterion) -> Interest:
 
     weights: dict[str, float] = {}
     for topic in {*hinted, *asked}:
-        weights |= dict.fromkeys(_terms(topic.nearby.split(",")), 1)
+        weights |= dict.fromkeys(_terms(f"{topic.nearby},{topic.last_resort}".split(",")), 1)
     for topic in {*hinted, *asked}:
         weights |= dict.fromkeys(_terms(topic.words.split(",")), 2)
     weights |= dict.fromkeys(_terms(_stem(word) for word in words if len(word) > 1), 2)
@@ -60,7 +60,7 @@ def _interest(criterion: Criterion) -> Interest:
     return Interest(
         criterion=criterion,
         hints=literal + _terms(word for topic in hinted for word in topic.words.split(",")),
-        near_hints=_terms(word for topic in hinted for word in topic.nearby.split(",")),
+        near_hints=_terms(word for topic in hinted for word in topic.last_resort.split(",")),
         weights=weights,
         wants_prices=PRICING in hinted
         or PRICING in asked

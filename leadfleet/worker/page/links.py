@@ -10,7 +10,7 @@ from leadfleet.worker.fetch.scope import web_url
 from leadfleet.worker.page.interests import Interest, searchable
 
 _READING = re.compile(r" (blog|news|articles?|posts?|press|events?|webinars?|tags?|podcasts?) ")
-_NOT_THE_OFFER = re.compile(r" (newsletter|e ?mails?|updates|alerts|webinars?|log ?in|sign ?in) ")
+_NOT_THE_OFFER = re.compile(r" (newsletter|e ?mails?|updates|alerts|webinars?) ")
 _FILE = re.compile(
     r"\.(pdf|zip|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|webp|mp[34]|dmg|exe|xml)$", re.IGNORECASE
 )
@@ -58,7 +58,7 @@ class Links:
     def _scores(self, interest: Interest) -> list[tuple[float, _Candidate]]:
         if interest.criterion.id not in self._scored:
             everything = "".join(c.label + c.address for c in self._candidates)
-            worth = dict.fromkeys(interest.near_hints or interest.weights, 1)
+            worth = dict.fromkeys(interest.near_hints if interest.hints else interest.weights, 1)
             worth |= dict.fromkeys(interest.hints, 3)
             present = [(term, points) for term, points in worth.items() if term in everything]
             scored = []
@@ -80,8 +80,8 @@ class Links:
             0.25 * max(address.count(" ") - 3, 0)
             + 0.3 * max(label.count(" ") - 5, 0)
             + 0.1 * bool(url.query)
-            + 2.5 * bool(_READING.search(address))
-            + 4.0 * bool(_NOT_THE_OFFER.search(label) or " newsletter " in address)
+            + 3.5 * bool(_READING.search(address))
+            + 6.0 * bool(_NOT_THE_OFFER.search(label) or " newsletter " in address)
             + 9.0 * bool(_FILE.search(url.path))
         )
         return _Candidate(link, label, address, penalty, on_domain)

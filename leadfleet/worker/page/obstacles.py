@@ -106,7 +106,8 @@ def is_challenge(document: Document) -> bool:
         return False
     if size < 40:
         said = f"{page.title}\n{document.noscript}"
-        if _CHALLENGE_SCRIPT.search(document.html[:50_000]) or _CHALLENGE_TEXT.search(said):
+        by_script = not page.description and _CHALLENGE_SCRIPT.search(document.html[:50_000])
+        if by_script or _CHALLENGE_TEXT.search(said):
             return True
     if _CHALLENGE_TITLE.search(page.title):
         return True

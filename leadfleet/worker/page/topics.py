@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 class Topic(NamedTuple):
     words: str  # these name the topic, in links and in text
-    nearby: str = ""  # these only suggest it
+    nearby: str = ""  # text with these is likely to bear on it
+    last_resort: str = ""  # a link with these may lead to it
 
 
 PRICING = Topic(
     "pricing, price, plans, tariff, tarif, preis, precio, planes, preço, precos, planos, prezzi, "
     "prix, prijzen, tarieven, priser, hinnat, hinnasto, cennik, ceník, fiyat, цены, тариф, "
     "料金, 価格, 价格, 定价, 價格, 요금, 가격, الأسعار",
-    "per month, per year, per user, billed, monthly, annually, free forever, rates, fees, cost, "
-    "packages, membership, subscription, editions, pro monat, par mois, al mes, 月額",
+    "per month, per year, per user, billed, monthly, annually, free forever, cost, pro monat, "
+    "par mois, al mes, 月額",
+    "rates, fees, packages, membership, subscription, editions",
 )
 
 TOPICS = (
@@ -29,26 +31,30 @@ TOPICS = (
         "kostenlos testen, testphase, inscription, inscrire, essai, regístr, registrar, registro, "
         "prueba, cadastr, teste grátis, registrati, prova gratuita, aanmelden, proberen, "
         "rejestr, регистрац, 無料トライアル, 新規登録, 無料で, 注册, 免费试用, 회원가입, 무료 체험",
-        "get started, start now, try, join, for free, free account, free plan, no credit card, "
-        "buy now, book now, contact sales, talk to sales, demo, kostenlos, gratuit, gratis",
+        "free plan, no credit card, buy now, book now, contact sales, talk to sales, demo, "
+        "kostenlos, gratuit, gratis",
+        "get started, start now, try, join, for free, free account",
     ),
     Topic(
         "career, jobs, hiring, vacanc, open positions, open roles, join us, join our team, "
         "karriere, stellen, emploi, recrutement, carrière, empleo, trabaja, vagas, carreira, "
         "lavora, vacature, werken bij, karriär, lediga, kariera, вакансии, 採用, 求人, 招聘, 채용",
-        "openings, apply now, full time, join the team, work with us",
+        "apply now, full time",
+        "openings, join the team, work with us",
     ),
     Topic(
         "security, soc 2, iso 27001, compliance, trust center, trust centre, hipaa, gdpr, pci, "
         "sicherheit, dsgvo, sécurité, rgpd, seguridad, segurança, sicurezza, beveiliging, "
         "безопасност, セキュリティ, 安全, 보안",
-        "trust, certified, certification, audited, compliant, encryption, zertifi",
+        "certified, audited, compliant, encryption",
+        "trust, certification, zertifi",
     ),
     Topic(
         "shipping, ships, ship to, delivery, deliver to, versand, liefer, livraison, envío, envio, "
         "entrega, spedizion, verzend, bezorg, frakt, leverans, dostawa, wysyłka, доставка, "
         "配送, 送料, 发货, 배송",
-        "worldwide, international, countries, returns, weltweit, faq",
+        "worldwide, international, countries, weltweit",
+        "returns, faq",
     ),
     Topic(
         "about us, about, our story, who we are, über uns, ueber uns, unternehmen, à propos, "
@@ -64,7 +70,8 @@ TOPICS = (
     Topic(
         "case stud, customer stories, success stories, testimonial, references, referenzen, "
         "références, casos de, кейсы, 導入事例, 案例, 고객사례",
-        "customers, clients, trusted by, kunden, clientes",
+        "trusted by",
+        "customers, clients, kunden, clientes",
     ),
     Topic(
         "integration, api, developer, documentation, docs, sdk, schnittstelle, intégration, "

@@ -1,0 +1,1 @@
+"""Measurements. None is part of the tests."""

@@ -1,0 +1,166 @@
+"""How well real lists, pages and robots.txt files are read.
+
+    python -m benchmarks.real_data DATA_FOLDER
+
+The folder's layout is in docs/reading-sites.md. Exits with 1 if a target is missed.
+"""
+
+import base64
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
+from leadfleet.config.settings import Settings
+from leadfleet.errors import BadInput
+from leadfleet.ledger.keys import Job
+from leadfleet.ledger.rows import unpack_rows
+from leadfleet.local.redis_server import open_store
+from leadfleet.producer.domains import clean
+from leadfleet.producer.enqueue import Order, enqueue, plan
+from leadfleet.producer.lead_list import read_list
+from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.strictness import blocks
+from leadfleet.sandbox.templates import page
+from leadfleet.sandbox.world import World, sandbox
+from leadfleet.worker.crew import Crew
+from leadfleet.worker.fetch.robots import Robots, robots_text
+
+OBSTACLES = ("bot_challenge", "js_shell")
+COMPANY_PAGES = ("home", "product", "pricing", "about", "article")
+
+
+class Measure(NamedTuple):
+    name: str
+    total: int
+    misses: list[str]
+    allowed: int | None  # None: reported, with no target
+
+
+def shown_to_model(
+    world: World,
+    crew: Crew,
+    settings: Settings,
+    home: Saved,
+    others: list[Saved],
+    elsewhere: Reply | None,
+) -> str:
+    """The page text in the first model call of a real run over one domain."""
+    world.web.sites = sites_for(home, others, elsewhere)
+    world.api.calls.clear()
+    (path := settings.home / "list.txt").write_text(home.domain)
+    planned = plan(crew.store, settings, Order(path), usual_icp=None)
+    enqueue(planned)
+    crew.handle(Job(planned.run.id, planned.version.id, home.domain))
+    planned.run.delete()
+    sent = [b for call in world.api.calls[:1] for m in call.request["messages"] for b in blocks(m)]
+    return "\n".join(block["content"] for block in sent if block["type"] == "tool_result")
+
+
+def measure_pages(data: Path) -> Iterator[Measure]:
+    pages = saved_pages(data)
+    facts = rows_of(data / "sites" / "facts.csv")
+    filler = Reply(
+        page("More", *(f"Paragraph {n} of a page that is very long." for n in range(400)))
+    )
+
+    with tempfile.TemporaryDirectory() as home, sandbox() as world:
+        quick = {"home": home, "host_gap_s": 0, "max_attempts": 1}
+        settings = Settings.model_validate(world.settings() | quick)
+        with open_store(settings) as store:
+            crew = Crew(settings, store)
+
+            def shown(saved: Saved, elsewhere: Reply | None) -> str:
+                # A pricing page has to be found from its site's home page, where that is saved too.
+                homes = [p for p in pages if p.domain == saved.domain and p.kind == "home"]
+                found = saved.kind == "pricing" and homes
+                start, others = (homes[0], [saved]) if found else (saved, [])
+                return shown_to_model(world, crew, settings, start, others, elsewhere)
+
+            alone = {saved.file: shown(saved, None) for saved in pages}
+            needed = {fact["file"] for fact in facts}
+            crowded = {saved.file: shown(saved, filler) for saved in pages if saved.file in needed}
+
+    def squeezed(text: str) -> str:
+        return "".join(text.casefold().split())
+
+    for name, texts in (("links answer 404", alone), ("links lead to long pages", crowded)):
+        lost = [f for f in facts if squeezed(f["fact"]) not in squeezed(texts[f["file"]])]
+        misses = [f"{fact['file']}: {fact['fact']}" for fact in lost]
+        yield Measure(
+            f"facts that reach the model (other {name})", len(facts), misses, len(facts) // 20
+        )
+    real = [p.file for p in pages if p.kind in COMPANY_PAGES]
+    yield Measure("company pages kept", len(real), [f for f in real if not alone[f]], 0)
+    garbled = [file for file in real if "\ufffd" in alone[file]]
+    yield Measure("company pages with no garbled text", len(real), garbled, None)
+    stops = [p.file for p in pages if p.kind in OBSTACLES]
+    yield Measure("challenges and shells stopped", len(stops), [f for f in stops if alone[f]], 1)
+
+
+def measure_robots(data: Path) -> Measure:
+    cases = json.loads((data / "robots" / "cases.json").read_text(encoding="utf-8"))
+    misses = []
+    for case in cases:
+        body = (
+            base64.b64decode(case["robots_b64"])
+            if "robots_b64" in case
+            else case["robots"].encode()
+        )
+        allowed = Robots(robots_text(body), case["agent"]).allows(case["url"])
+        if allowed != (case["expected"] == "allowed"):
+            misses.append(case["id"])
+    return Measure("robots.txt cases right", len(cases), misses, 5)
+
+
+def measure_lists(data: Path) -> Iterator[Measure]:
+    expected = json.loads((data / "messy" / "expected.json").read_text(encoding="utf-8"))
+    cells = expected.pop("cells")
+    misses = [repr(cell) for cell, domain in cells.items() if clean(cell) != domain]
+    yield Measure("messy cells right", len(cells), misses, 0)
+
+    misses = []
+    for file, right in expected.items():
+        try:
+            leads = read_list(data / "messy" / file)
+        except BadInput as refusal:
+            is_right = "refused" in right and "--column" in str(refusal)
+        else:
+            found = [row.skip or row.domain for chunk in leads.chunks for row in unpack_rows(chunk)]
+            is_right = found == right.get("domains") and leads.column == right.get(
+                "column", leads.column
+            )
+        misses += [] if is_right else [file]
+    yield Measure("messy lists right", len(expected), misses, 0)
+
+    lists = rows_of(data / "lists" / "manifest.csv")
+    misses = []
+    for right in lists:
+        leads, column = read_list(data / "lists" / right["file"]), right["domain_column"]
+        if column.startswith("index "):
+            column = f"column {int(column.split()[1]) + 1}"
+        misses += (
+            [] if (leads.column, leads.rows) == (column, int(right["rows"])) else [right["file"]]
+        )
+    yield Measure("real lists with the right column and rows", len(lists), misses, 0)
+
+
+def main(data: Path) -> int:
+    met = True
+    for name, total, misses, allowed in (
+        *measure_lists(data),
+        measure_robots(data),
+        *measure_pages(data),
+    ):
+        ok = allowed is None or len(misses) <= allowed
+        target = "" if allowed is None else f" (target {total - allowed}{'' if ok else ', MISSED'})"
+        print(f"{name}: {total - len(misses)} of {total}{target}", *misses, sep="\n    ")
+        met &= ok
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)

@@ -1,0 +1,155 @@
+"""One trial, and the checks on it."""
+
+import json
+import random
+import re
+import time
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from leadfleet.ledger.status import State
+from leadfleet.records.journal import LeaseLost
+from leadfleet.sandbox.world import sandbox
+from tests.chaos import faults
+from tests.chaos.stage import LEASE_S, Stage, site, too_many_pages
+from tests.rig import billed
+from tests.shell import Shell, read_csv
+
+USUAL_COST = 250  # micro-dollars for a domain, roughly
+STUCK_S = 45
+
+
+class Check(NamedTuple):
+    says: str
+    passed: bool
+
+
+def run_trial(folder, count, fault_count, seed, *, timed=False):
+    dice = random.Random(seed)
+    plan = [
+        kind for _ in range(fault_count) for kind in dice.sample(faults.KINDS, len(faults.KINDS))
+    ]
+    plan = plan[:fault_count]
+    domains = [f"firm{n}.chaos.example" for n in range(count)]
+    done = []
+
+    def model(request):
+        # The work is held back while faults remain, so that each one strikes a busy fleet.
+        ahead = len(world.api.calls) / (2 * count) > 0.6 * (len(done) + 1) / (len(plan) + 1)
+        time.sleep(2 if ahead and len(done) < len(plan) else dice_for_delays.uniform(0, 0.1))
+        greedy = request["messages"][0]["content"][0]["text"].endswith("0.chaos.example")
+        return too_many_pages() if greedy and len(request["messages"]) == 3 else None
+
+    dice_for_delays = random.Random(seed)
+    with (
+        sandbox(dict.fromkeys(domains, site()), page_delay_s=0.02) as world,
+        Shell(folder, world.environment()) as shell,
+    ):
+        world.api.always = model
+        shell.write_list(domains)
+        stage = Stage(shell, world, slots=max(count // 200, 3))
+        with stage.relay:
+            if plan:
+                faults.kill_the_producer_in_mid_enqueue(stage)
+            # Too little for the whole list, so that the budget is really met.
+            budget = int(count * USUAL_COST * 0.9) + 4000 * fault_count * stage.slots // 2
+            stage.start_run("--budget", f"{budget / 1e6:.6f}")
+            stage.until(lambda: stage.run.exists() and stage.run.budget() == budget)
+            stage.workers = [stage.start_worker(number) for number in range(2)]
+            trouble = _inflict(plan, done, stage, dice, count)
+
+            _wait_for_a_stop(stage)
+            at_the_cap = billed(world.api), stage.run.status().spent
+            for run in stage.runs:
+                run.kill() if trouble else run.wait(60)
+            last = stage.start_run("--budget", "1000")
+            stage.until(lambda: stage.run.budget() > budget)
+            if _wait_for_a_stop(stage):
+                last.ends_with(0)
+            shell("export", "--out", "final.csv")
+
+            checks = [
+                Check(f"faults done: {len(done) + bool(plan)}{trouble}", not trouble),
+                *_count(stage, domains, bool(plan)),
+                Check(
+                    f"spend within budget: billed ${at_the_cap[0] / 1e6:.4f}, counted "
+                    f"${at_the_cap[1] / 1e6:.4f}, budget ${budget / 1e6:.4f}",
+                    max(at_the_cap) <= budget and billed(world.api) <= stage.run.status().spent,
+                ),
+            ]
+    if timed and stage.recoveries_s:
+        slowest = max(stage.recoveries_s)
+        says = f"a killed worker's domains going again after {slowest:.1f} s (lease {LEASE_S} s)"
+        checks.append(Check(says, slowest <= LEASE_S + 10))
+    return checks
+
+
+def _inflict(plan, done, stage, dice, count):
+    """Returns what went wrong, if a fault could not be seen through."""
+    for number, fault in enumerate(plan):
+        due = 2 * count * 0.6 * number / (len(plan) + 1)
+        try:
+            stage.until(lambda due=due: len(stage.world.api.calls) > due)
+            time.sleep(dice.uniform(0, 0.3))
+            fault(stage, dice)
+        except AssertionError as error:
+            done[:] = plan[:number]
+            plan.clear()
+            return f", then stuck at {fault.__name__}: {error}"
+        done.append(fault)
+    return ""
+
+
+def _wait_for_a_stop(stage):
+    """False if the run goes on with no progress."""
+    progress, since = None, time.monotonic()
+    while (status := stage.run.status()).state is State.RUNNING or status.running:
+        stage.revive()
+        if status.ended != progress:
+            progress, since = status.ended, time.monotonic()
+        elif time.monotonic() - since > STUCK_S:
+            return False
+        time.sleep(0.2)
+    return True
+
+
+def _count(stage, domains, had_faults):
+    folder, world = stage.shell.folder, stage.world
+    rows = {row["Website"]: row for row in read_csv(folder / "final.csv")}
+    leases_lost = {d: sum(isinstance(e, LeaseLost) for e in stage.run.journal(d)) for d in domains}
+
+    def ended_rightly(domain):
+        row = rows.get(domain, defaultdict(str))
+        crashed = row["lf_reason"] == "crashed" and leases_lost[domain] == 3
+        return crashed or (row["lf_segment"] == "fit" and domain not in stage.poisoned)
+
+    lost = sum(not ended_rightly(domain) for domain in domains)
+    crashed = sum(row["lf_reason"] == "crashed" for row in rows.values())
+    yield Check(
+        f"domains lost: {lost} ({crashed} crashed, {len(stage.poisoned)} poisoned)", lost == 0
+    )
+
+    # Workers log a verdict only when the ledger has taken their note.
+    logs = "".join(path.read_text() for path in folder.rglob("*.log"))
+    lines = map(json.loads, re.findall(r'^\{"at".*\}$', logs, re.MULTILINE))
+    notes = Counter(line["domain"] for line in lines if line["result"] == "fit")
+    second = notes.total() - len(notes)
+    yield Check(f"second notes: {second}", second == 0 and len(notes) > len(domains) / 2)
+
+    requests = Counter((visit.host, visit.target) for visit in world.web.visits)
+    requests.update((call.domain, len(call.request["messages"])) for call in world.api.calls)
+    repeats = Counter()
+    for (domain, _), times in requests.items():
+        repeats[domain] += times - 1
+    excess = sum(repeats[domain] > leases_lost[domain] for domain in domains)
+    yield Check(
+        f"repeated requests: {repeats.total()} of {requests.total():,}; leases lost: "
+        f"{sum(leases_lost.values())}; domains with more repeats than lost leases: {excess}",
+        excess == 0 and (had_faults or repeats.total() == 0),
+    )
+
+    pages = Counter(
+        host for host, what in requests if isinstance(what, str) and what != "/robots.txt"
+    )
+    over = sum(count > 5 for count in pages.values())
+    yield Check(f"hosts over their page limit: {over}", over == 0 and 5 in pages.values())

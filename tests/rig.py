@@ -1,0 +1,126 @@
+"""The real producer, ledger, agent and SDK in one process, with no Celery between them."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from leadfleet.config.settings import Settings
+from leadfleet.ledger.keys import Job
+from leadfleet.ledger.status import State
+from leadfleet.producer.enqueue import Order, enqueue, plan
+from leadfleet.sandbox.standin import call
+from leadfleet.sandbox.strictness import blocks
+from leadfleet.sandbox.templates import self_serve
+from leadfleet.worker.crew import Crew
+
+ACME = "acme.example"
+PITCH = "Invoicing software for small businesses."
+
+
+def acme():
+    return self_serve("Acme", PITCH, "$19 per month")
+
+
+def note(**claims):
+    """A write_note call that is right for `acme`, but for `claims`: id=(verdict, quote)."""
+    right = {
+        "b2b_saas": ("met", PITCH),
+        "self_serve": ("met", "Start free trial"),
+        "public_pricing": ("met", "$19 per month"),
+    }
+    criteria = [
+        {"id": name, "verdict": claim[0], "why": "Because.", "quote": claim[1], "url": ""}
+        for name, claim in (right | claims).items()
+        if claim
+    ]
+    return call("write_note", company="Acme", criteria=criteria, summary="S.", next_action="N.")
+
+
+def fetch(url):
+    return call("fetch_page", url=url)
+
+
+def eventually(condition, seconds=60):
+    give_up_at = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < give_up_at, "the condition never came true"
+        time.sleep(0.05)
+    return result
+
+
+class Rig:
+    def __init__(self, world, store, folder):
+        self.world, self.web, self.api = world, world.web, world.api
+        self.store, self.folder = store, folder
+        self.overrides = {"host_gap_s": 0, "retry_delay_s": 0}
+        self.route = None
+        self.run = None
+
+    @property
+    def settings(self):
+        return Settings.model_validate(self.world.settings() | self.overrides)
+
+    def crew(self):
+        return Crew(self.settings, self.store, self.route)
+
+    def enqueue(self, *domains, text=None, icp=None, name="leads", order=None, **settings):
+        self.overrides |= settings
+        path = self.folder / f"{name}.csv"
+        path.write_text(text or "\n".join(("Website", *domains)), encoding="utf-8", newline="")
+        if icp:
+            (self.folder / "icp.toml").write_text(icp)
+        planned = plan(self.store, self.settings, Order(path, **(order or {})))
+        self.run = planned.run
+        return enqueue(planned)
+
+    def job(self, domain=ACME):
+        return Job(self.run.id, self.run.version().id, domain)
+
+    def drain(self, threads=1):
+        """Work until the run stops running."""
+        crew, jobs = self.crew(), [self.job(domain) for domain in sorted(self.run.domains())]
+
+        def stopped():
+            list(pool.map(crew.handle, jobs))
+            return self.run.status().state is not State.RUNNING
+
+        with crew.renewing(), ThreadPoolExecutor(threads) as pool:
+            eventually(stopped)
+        return self.run.status()
+
+    def entry(self, domain=ACME):
+        (entry,) = self.run.entries([domain], notes=True)
+        return entry
+
+    def judge(self, site=None, *script, **options):
+        """Take one domain to its end."""
+        self.web.sites[ACME] = site or acme()
+        self.api.script(ACME, *script)
+        self.enqueue(ACME, **options)
+        self.drain()
+        return self.entry()
+
+    def lapse(self, domain=ACME):
+        """Make a lease as the sweeper would leave it after its holder went silent."""
+        job = self.job(domain)
+        for key in ("leases", "resent"):
+            self.store.command("ZADD", f"{self.run.key}:{key}", 1, f"{job.version} {domain}")
+
+    @property
+    def paths(self):
+        return [visit.target for visit in self.web.visits]
+
+    def results(self, number=-1):
+        """The tool results in one of the model calls."""
+        sent = (b for m in self.api.calls[number].request["messages"] for b in blocks(m))
+        return [block["content"] for block in sent if block["type"] == "tool_result"]
+
+
+def billed(api):
+    """In micro-dollars, at Haiku's list prices, from the stand-in's own count of tokens."""
+    rates = {
+        "input_tokens": 0.1,
+        "cache_creation_input_tokens": 0.125,
+        "cache_read_input_tokens": 0.01,
+        "output_tokens": 0.5,
+    }
+    return sum(call.usage.get(kind, 0) * rate for call in api.calls for kind, rate in rates.items())

@@ -1,0 +1,122 @@
+"""The real command, in processes of its own."""
+
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import urllib3
+
+from leadfleet.ledger.store import answers
+from leadfleet.local.redis_server import find_server
+from tests.rig import eventually
+
+QUICK = {
+    "LEADFLEET_HOST_GAP_S": "0",
+    "LEADFLEET_RETRY_DELAY_S": "0.1",
+    "LEADFLEET_FLOWER_PORT": "0",
+}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+class Started(subprocess.Popen):
+    """A command in the background. Its output goes to a file, to be read while it runs."""
+
+    def __init__(self, command, log, **options):
+        self.log = log
+        with log.open("ab") as stream:
+            super().__init__(
+                command, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream, **options
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def ends_with(self, code, seconds=120):
+        assert self.wait(seconds) == code, self.output
+        return self.output
+
+
+class Shell:
+    def __init__(self, folder, environment):
+        self.folder = folder
+        ours = ("LEADFLEET_", "ANTHROPIC_")
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
+        self.env = inherited | QUICK | environment | {"LEADFLEET_HOME": str(folder / "home")}
+        self.env["no_proxy"] = "127.0.0.1"
+        self.redis_port = None
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._started:
+            if process.poll() is None:
+                for member in (process, *psutil.Process(process.pid).children(recursive=True)):
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
+                process.wait()
+
+    def __call__(self, *arguments, code=0, stdin=None, **env):
+        done = subprocess.run(
+            [sys.executable, "-m", "leadfleet", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env | env,
+            input=stdin or "",
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return (
+            done.stdout
+            if "--json" in arguments or arguments[0] == "check"
+            else done.stdout + done.stderr
+        )
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def start(self, *arguments, **env):
+        return self.spawn([sys.executable, "-m", "leadfleet", *map(str, arguments)], self.env | env)
+
+    def spawn(self, command, env=None, cwd=None):
+        log = self.folder / f"process-{len(self._started)}.log"
+        self._started.append(Started(command, log, cwd=cwd or self.folder, env=env or self.env))
+        return self._started[-1]
+
+    def write_list(self, domains, name="leads.csv"):
+        (self.folder / name).write_text("\n".join(("Website", *domains)))
+        return name
+
+    def shared_redis(self, *options, password="redis-secret-123"):
+        """A Redis over TCP, with a password, that every later command uses."""
+        self.redis_port = self.redis_port or free_port()
+        config = self.folder / "redis.conf"
+        lines = ["bind 127.0.0.1", f"port {self.redis_port}", f"requirepass {password}", 'save ""']
+        config.write_text("\n".join([*lines, "appendonly yes", "appendfsync always", *options]))
+        server = self.spawn([find_server(), str(config)])
+        url = self.env["LEADFLEET_REDIS_URL"] = f"redis://:{password}@127.0.0.1:{self.redis_port}/0"
+        eventually(lambda: answers(url))
+        return server
+
+
+def flower_get(url, method="GET", password=None, **headers):
+    headers |= urllib3.make_headers(basic_auth=password and f"leadfleet:{password}")
+    return urllib3.request(method, url, headers=headers, timeout=30)
