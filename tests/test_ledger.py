@@ -241,7 +241,7 @@ def test_a_message_is_sent_again_only_once_it_must_have_been_lost(rig):
     assert sweep(rig, later=True) == sweep(rig, later=True) == ([], [])
     assert rig.store.command("DEL", f"{rig.run.key}:queue/1") == 1
     assert sweep(rig, later=True) == ([], [])
-    assert sweep(rig, later=True) == ([ACME], [])
+    assert sweep(rig, later=True) == ([], [ACME])
 
 
 def test_a_pause_stops_new_work_but_keeps_the_turn_that_was_paid_for(rig):

@@ -17,10 +17,10 @@ from leadfleet.ledger.keys import Job
 from leadfleet.ledger.run import Options, Run
 from leadfleet.ledger.status import RunStatus, State
 from leadfleet.local.redis_server import open_store
-from leadfleet.producer.enqueue import DEFAULT_BUDGET_USD, USUAL_ICP, Order, Plan, enqueue
+from leadfleet.producer.enqueue import DEFAULT_BUDGET, USUAL_ICP, Order, Plan, enqueue
 from leadfleet.producer.lead_list import LeadList
 from leadfleet.producer.requeue import domain_of
-from leadfleet.records.money import to_dollars, to_micros
+from leadfleet.records.money import to_dollars
 
 
 def run_demo(out: Path, model_delay_s: float) -> int:
@@ -74,7 +74,7 @@ def check_domain(text: str, icp_path: Path | None) -> int:
         options = Options(list_path=None, out=Path())
         try:
             enqueue(
-                Plan(run, leads, version, options, to_micros(DEFAULT_BUDGET_USD), None),
+                Plan(run, leads, version, options, DEFAULT_BUDGET, None),
                 shared=False,
             )
             with crew.renewing():

@@ -75,7 +75,7 @@ def describe_plan(plan: "Plan") -> list[str | Text]:
         Text(f"{'Resuming' if plan.earlier else 'New'} run: {plan.run.name}", style="bold"),
         *describe_list(plan.leads),
         f"ICP: {tidy(version.icp.name)} ({source})",
-        f"Model: {version.model}, with a budget of {usd(plan.budget)}",
+        f"Model: {version.model}, with a budget of {usd(plan.budget.amount)}",
     ]
     if plan.earlier and plan.earlier.id != version.id:
         lines.append("The ICP, model or bounds have changed: this is a new version of the run.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from leadfleet.config.version import Version
 from leadfleet.errors import Fault
@@ -31,6 +31,11 @@ class Options(Record):
     icp_path: Path | None = None
     column: str | None = None
     suppress: Path | None = None
+
+
+class Budget(NamedTuple):
+    amount: Micros
+    given: bool = True  # else it yields to the run's own, which `resume` may just have changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,14 +125,12 @@ class Run:
         return int(self.store.command("HGET", f"{self.key}:requests", host) or 0)
 
     def open(
-        self, version: Version, rows: StoredList, options: Options, budget: Micros, *, shared: bool
+        self, version: Version, rows: StoredList, options: Options, budget: Budget, *, shared: bool
     ) -> None:
         """Start or restart the run. One that is not `shared` is hidden from lists and sweepers."""
         earlier = self.store.command("HGET", self.key, "list")
-        spec, stored_options = version.model_dump_json(), options.model_dump_json()
-        self._script(
-            "open", self.name, version.id, spec, rows.digest, stored_options, budget, int(shared)
-        )
+        stored = (version.id, version.model_dump_json(), rows.digest, options.model_dump_json())
+        self._script("open", self.name, *stored, budget.amount, int(budget.given), int(shared))
         if earlier and earlier.decode() != rows.digest:
             StoredList(self.store, self.key, earlier.decode()).discard()
 

@@ -9,13 +9,13 @@ from leadfleet.config.settings import Settings
 from leadfleet.config.version import Version, freeze
 from leadfleet.errors import BadInput
 from leadfleet.ledger.rows import StoredList
-from leadfleet.ledger.run import BATCH, Options, Run, batched
+from leadfleet.ledger.run import BATCH, Budget, Options, Run, batched
 from leadfleet.ledger.store import Store
 from leadfleet.producer.lead_list import LeadList, read_list
-from leadfleet.records.money import Micros, to_micros
+from leadfleet.records.money import to_micros
 from leadfleet.records.text import tidy
 
-DEFAULT_BUDGET_USD = Decimal(10)
+DEFAULT_BUDGET = Budget(to_micros(Decimal(10)), given=False)
 USUAL_ICP = Path("icp.toml")
 
 
@@ -40,7 +40,7 @@ class Plan:
     leads: LeadList
     version: Version
     options: Options
-    budget: Micros
+    budget: Budget
     earlier: Version | None
 
 
@@ -81,11 +81,11 @@ def plan(
     out = _absolute(order.out) or (stored.out if stored else usual_out.resolve())
 
     options = Options(list_path=path, out=out, icp_path=icp_path, column=column, suppress=suppress)
-    keeps_budget = stored is not None and order.budget is None
-    budget = DEFAULT_BUDGET_USD if order.budget is None else order.budget
-    return Plan(
-        run, leads, version, options, run.budget() if keeps_budget else to_micros(budget), earlier
-    )
+    if order.budget is None:
+        budget = Budget(run.budget(), given=False) if stored else DEFAULT_BUDGET
+    else:
+        budget = Budget(to_micros(order.budget))
+    return Plan(run, leads, version, options, budget, earlier)
 
 
 def enqueue(plan: Plan, *, shared: bool = True) -> Change:
@@ -93,6 +93,7 @@ def enqueue(plan: Plan, *, shared: bool = True) -> Change:
     run, leads, version = plan.run, plan.leads, plan.version.id
     before = run.domains() if plan.earlier else set()
     rows = StoredList(run.store, run.key, leads.digest())
+    same_list = plan.earlier is not None and run.stored_list().digest == rows.digest
     rows.write(leads.header, leads.chunks)
     run.open(plan.version, rows, plan.options, plan.budget, shared=shared)
 
@@ -102,6 +103,8 @@ def enqueue(plan: Plan, *, shared: bool = True) -> Change:
         run.admit(version, rows.digest, number * BATCH, batch)
     run.seal(version, rows.digest)
 
+    if same_list:  # even if it was only half enqueued before
+        return Change(kept=len(leads.domains), new=0, gone=0)
     kept = len(before & leads.domains.keys())
     return Change(kept=kept, new=len(leads.domains) - kept, gone=len(before) - kept)
 

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import warnings
 
 from leadfleet.ledger.lease import Lease
 from leadfleet.records.base import now
@@ -15,7 +14,9 @@ _domains = logging.getLogger("leadfleet.domains")
 def start_logging() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("urllib3").setLevel(logging.ERROR)  # it quotes whatever a site sends
-    warnings.filterwarnings("ignore", "You're running the worker with superuser")  # about pickle
+    # Celery warns of pickle under root and of its future defaults; neither applies here.
+    logging.captureWarnings(True)
+    logging.getLogger("py.warnings").setLevel(logging.ERROR)
     _domains.addHandler(logging.StreamHandler())
     _domains.setLevel(logging.INFO)
     _domains.propagate = False

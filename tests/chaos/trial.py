@@ -15,7 +15,7 @@ from tests.chaos.stage import LEASE_S, Stage, site, too_many_pages
 from tests.rig import billed
 from tests.shell import Shell, read_csv
 
-USUAL_COST = 250  # micro-dollars for a domain, roughly
+USUAL_CALL = 130  # micro-dollars, roughly
 STUCK_S = 45
 
 
@@ -51,19 +51,23 @@ def run_trial(folder, count, fault_count, seed, *, timed=False):
         with stage.relay:
             if plan:
                 faults.kill_the_producer_in_mid_enqueue(stage)
-            # Too little for the whole list, so that the budget is really met.
-            budget = int(count * USUAL_COST * 0.9) + 4000 * fault_count * stage.slots // 2
-            stage.start_run("--budget", f"{budget / 1e6:.6f}")
-            stage.until(lambda: stage.run.exists() and stage.run.budget() == budget)
+            stage.start_run()
+            stage.until(lambda: stage.run.exists() and not stage.run.status().loading)
             stage.workers = [stage.start_worker(number) for number in range(2)]
             trouble = _inflict(plan, done, stage, dice, count)
 
+            # Too little for the rest of the list, so that the budget is really met.
+            money = stage.store.fields(stage.run.key)
+            committed = int(money.get("spent", 0)) + int(money.get("reserved", 0))
+            unspent = (2 * count - len(world.api.calls)) * USUAL_CALL
+            stage.run.resume(budget := committed + unspent // 2)
             _wait_for_a_stop(stage)
-            at_the_cap = billed(world.api), stage.run.status().spent
+            capped = stage.run.status()
+            at_the_cap = billed(world.api), capped.spent
             for run in stage.runs:
                 run.kill() if trouble else run.wait(60)
             last = stage.start_run("--budget", "1000")
-            stage.until(lambda: stage.run.budget() > budget)
+            stage.until(lambda: stage.run.budget() == 1000 * 10**6)
             if _wait_for_a_stop(stage):
                 last.ends_with(0)
             shell("export", "--out", "final.csv")
@@ -74,7 +78,9 @@ def run_trial(folder, count, fault_count, seed, *, timed=False):
                 Check(
                     f"spend within budget: billed ${at_the_cap[0] / 1e6:.4f}, counted "
                     f"${at_the_cap[1] / 1e6:.4f}, budget ${budget / 1e6:.4f}",
-                    max(at_the_cap) <= budget and billed(world.api) <= stage.run.status().spent,
+                    capped.pause == "budget"
+                    and max(at_the_cap) <= budget
+                    and billed(world.api) <= stage.run.status().spent,
                 ),
             ]
     if timed and stage.recoveries_s:

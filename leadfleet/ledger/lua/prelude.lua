@@ -17,8 +17,9 @@
 -- RUN:outputs               hash    path -> fingerprints of what was written there
 -- RUN:requests              hash    host -> requests made
 -- RUN:leases                zset    job by the time its lease runs out
--- RUN:sent, RUN:resent      zset    job by the time its message was sent
--- RUN:queue, RUN:queue/1    list    Celery's messages: re-sent ones, then the others
+-- RUN:sent                  zset    queued job by the time its message was sent
+-- RUN:resent                zset    the same for jobs whose lease has lapsed
+-- RUN:queue, RUN:queue/1    list    Celery's messages: for lapsed leases, then for the rest
 -- RUN:outage:KIND           hash    evidence of an outage, and its start; expires
 -- RUN:witnesses             list    origins that answered lately
 -- RUN:pages:DOMAIN          hash    URL -> page, and the page text in transcripts; expires

@@ -1,5 +1,5 @@
--- Choose the jobs to send: lapsed leases and lost messages at once, then what is due, until the
--- window is full. The caller publishes them; if it dies first, they are found as lost.
+-- Choose the jobs to send: lapsed leases at once, then what is due, until the window is full.
+-- The caller publishes them; if it dies first, they are found as lost.
 local window, grace = tonumber(ARGV[1]), tonumber(ARGV[2])
 local leases, sent, resent = run .. ':leases', run .. ':sent', run .. ':resent'
 local time, urgent, fresh = now(), {}, {}
@@ -13,7 +13,6 @@ if not feeding and call('EXISTS', leases, sent, resent) == 0 then
 end
 
 local function resend(id)
-  call('ZREM', sent, id)
   call('ZADD', resent, time, id)
   table.insert(urgent, id)
 end
@@ -35,7 +34,11 @@ end
 -- Every message sent before the mark had left the queue a grace period ago, since the queue was
 -- empty or a later message was claimed. One that is still unclaimed is lost.
 if time - number(run, 'marked_at') > grace then
-  for _, id in ipairs(call('ZRANGE', sent, 0, number(run, 'mark') - 1, 'BYSCORE')) do resend(id) end
+  for _, id in ipairs(call('ZRANGE', sent, 0, number(run, 'mark') - 1, 'BYSCORE')) do
+    local j = job(string.match(id, '(%S+) (%S+)'))
+    call('ZREM', sent, id)
+    call('ZADD', j.due, 'NX', 0, j.domain)
+  end
   local empty = call('LLEN', run .. ':queue/1') == 0
   call('HSET', run, 'marked_at', time, 'mark', empty and time or number(run, 'last_claimed'))
 end
