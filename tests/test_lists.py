@@ -70,6 +70,7 @@ SAVED = {
     "blank rows": saved(before=[""], between=["", ",,", " "], after=["", ""]),
     "repeated header": saved(between=["\ufeffID,Name,Website"]),
     "footer": saved(after=["", "Grand Totals (3 records)", "Seller Inc"]),
+    "pasted from a chat": saved(before=["```csv"], after=["```"]),
     "padded footer": saved(after=[",,", "Total,3,", "Confidential Information,,"]),
     "workbook": workbook([HEADER, *ROWS]),
     "workbook with a title": workbook(
@@ -102,6 +103,7 @@ def test_other_locales(name, encoding):
     ("content", "column", "domains"),
     [
         ("a.example\n\nb.example", "column 1", ["a.example", "b.example"]),
+        ("Our leads\n\nAcme,a.example", "column 2", ["a.example"]),
         ("Targets\na.example", "Targets", ["a.example"]),
         ("Website\nN/A\na.example", "Website", ["blank", "a.example"]),
         ("Birch,\nAcme,a.example", "column 2", ["blank", "a.example"]),
@@ -153,6 +155,10 @@ def test_a_list_sorted_with_its_blanks_first():
             "no column of",
         ),
         ('Name,Website\n"Acme,a.example\nBirch,b.example', "line 2: a cell opens with a quote"),
+        (
+            "Name,Parent,Website\nA,p.example,a.example\nB, Inc,p.example,b.example",
+            "Row 2 has more cells than the header",
+        ),
         ("", "is empty"),
         ("Name,Website\n", "no rows"),
         ("Company\nAcme\nBirch", "no column of company websites"),

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` and a wrong option answer at once.
 """
 
+import io
 import signal
 import sys
 
@@ -45,6 +46,8 @@ for command in (
 def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a site's text may not fit the terminal's locale
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="leadfleet")
     except Fault as fault:

@@ -63,7 +63,7 @@ class Layout:
         short = len(line) < len(self.header)
         if begun:
             fits = len(filled(line)) <= 2
-        elif after_gap and short and len(line) == 1:
+        elif len(line) == 1 and ((after_gap and short) or first.startswith("```")):
             fits = True
         else:  # a last lead may be called Copyright Partners, and have no website
             fits = bool(_TOTAL.match(first) or ((after_gap or short) and _REMARK.match(first)))
@@ -100,7 +100,10 @@ def find_layout(table: Table, column: str | None) -> Layout:
     named = [(n, line) for n, line in named if n < after or _only_titles_before(n, top)]
     candidates = named or [(n, line) for n, line in top[:first_lead] if spans_the_addresses(line)]
     if not candidates:
-        return Layout(table, [], 0)
+        # With no header, what comes before the first line of full length is a title.
+        width = len(top[first_lead][1]) if first_lead < len(top) else 0
+        start = next((n for n, line in top if len(line) >= width and "```" not in str(line[0])), 0)
+        return Layout(table, [], start)
     number, line = max(candidates, key=lambda pair: len(filled(pair[1])))
     return Layout(table, [str(cell) for cell in line], number + 1)
 

@@ -16,7 +16,7 @@ from leadfleet.producer.columns import NoWebsiteColumn, column_name, pick_column
 from leadfleet.producer.delimited import read_delimited
 from leadfleet.producer.domains import clean, is_covered
 from leadfleet.producer.layout import Layout, find_layout
-from leadfleet.producer.table import Table
+from leadfleet.producer.table import Line, Table
 from leadfleet.producer.workbook import read_workbook
 from leadfleet.records.outcome import Skip
 from leadfleet.records.row import Row
@@ -127,7 +127,9 @@ def _rows(
     qualified = {"lf_domain", "lf_status"} <= set(header)
     ours = {i for i, name in enumerate(header) if qualified and name.startswith("lf_")}
     leads.header = [name for i, name in enumerate(header) if i not in ours]
-    for line in layout.leads():
+    for number, line in enumerate(layout.leads(), 1):
+        if len(line) > len(header) > index > 0:
+            _refuse_if_shifted(line, number, index, len(header))
         found = clean(str(line[index])) if index < len(line) else Skip.BLANK
         cells = [cell for i, cell in enumerate(line) if i not in ours] if ours else line
         while len(cells) > len(leads.header) and cells[-1] == "" and header:
@@ -138,3 +140,14 @@ def _rows(
         else:
             suppress = bool(suppressed) and is_covered(found, suppressed)
             yield Row(found, Skip.SUPPRESSED if suppress else None, cells)
+
+
+def _refuse_if_shifted(line: Line, number: int, index: int, width: int) -> None:
+    """A separator in an unquoted cell moves another column's address under the website's name."""
+    extra = max(i for i, cell in enumerate(line) if i < width or str(cell).strip()) + 1 - width
+    if extra and not isinstance(clean(moved := str(line[index + extra])), Skip):
+        raise BadInput(
+            f"Row {number} has more cells than the header, so its website could be "
+            f"{str(line[index])[:60]!r} or {moved[:60]!r}. Put quotes around any cell that holds "
+            "the separator, or give every column a name."
+        )
