@@ -211,4 +211,4 @@ def test_the_key_and_the_model_are_checked_before_any_work(rig, settings, model,
     rig.overrides |= {"anthropic_base_url": closed_url()} if settings is None else settings
 
     with pytest.raises(kind, match=says):
-        rig.crew().api.check_model(model)
+        rig.crew().access.check_model(model)

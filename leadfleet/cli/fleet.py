@@ -19,17 +19,16 @@ def worker(
     from leadfleet.config.settings import load_settings
     from leadfleet.ledger.health import check_server
     from leadfleet.local.redis_server import open_store
-
-    settings = load_settings()
-    settings.api_key()
     from leadfleet.worker.crew import Crew
     from leadfleet.worker.serve import serve
 
+    settings = load_settings()
+    settings.api_key()
     slots = concurrency or settings.concurrency
     with open_store(settings) as store:
         warn(*check_server(store))
         crew = Crew(settings, store)
-        crew.api.check_key()
+        crew.access.check_key()
         say(f"Worker {crew.name} has {slots} slots, on Redis at {store.address}.")
         raise typer.Exit(serve(crew, slots))
 

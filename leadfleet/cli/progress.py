@@ -65,6 +65,8 @@ def _done(status: RunStatus) -> Text:
 
 def _pace(status: RunStatus, history: deque[tuple[float, int]], *, alone: bool) -> str:
     parts = [f"{usd(status.spent)} of {usd(status.budget)} spent", f"{status.running:,} in flight"]
+    if status.retrying:
+        parts.append(f"{status.retrying:,} to retry")
     (then, ended_then), (now, ended) = history[0], history[-1]
     if status.outage:
         parts.append(f"waiting: the {status.outage} is not answering")

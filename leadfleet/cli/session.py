@@ -19,6 +19,8 @@ from leadfleet.local.fleet import Fleet
 from leadfleet.local.redis_server import open_store
 from leadfleet.producer.enqueue import USUAL_ICP, Order, Plan, enqueue, plan
 from leadfleet.results.output import check_output
+from leadfleet.worker.fetch.transport import Route
+from leadfleet.worker.model.access import Access
 
 Advice = Callable[[RunStatus], list[str]]
 
@@ -74,12 +76,8 @@ def _leave_to_fleet(run: Run) -> int:
 
 
 def _check_access(settings: Settings, model: str) -> None:
-    from leadfleet.worker.api import Api
-    from leadfleet.worker.clock import process_clock
-    from leadfleet.worker.fetch.transport import Route
-
     Route.from_settings(settings)
-    Api(settings, process_clock()).check_model(model)
+    Access(settings).check_model(model)
 
 
 def _enqueue(planned: Plan) -> None:

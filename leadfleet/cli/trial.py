@@ -21,6 +21,7 @@ from leadfleet.producer.enqueue import DEFAULT_BUDGET, USUAL_ICP, Order, Plan, e
 from leadfleet.producer.lead_list import LeadList
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.money import to_dollars
+from leadfleet.worker.crew import Crew
 
 
 def run_demo(out: Path, model_delay_s: float) -> int:
@@ -64,11 +65,9 @@ def check_domain(text: str, icp_path: Path | None) -> int:
     settings = settings.model_copy(update=impatient)
     version = freeze(load_icp(icp_path) if icp_path else default_icp(), settings)
 
-    from leadfleet.worker.crew import Crew
-
     with open_store(settings) as store:
         crew = Crew(settings, store)
-        crew.api.check_model(version.model)
+        crew.access.check_model(version.model)
         run = Run(store, f"check {uuid.uuid4().hex}")
         leads = LeadList(column="", is_workbook=False, domains={domain: None})
         options = Options(list_path=None, out=Path())

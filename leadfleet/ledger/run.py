@@ -21,6 +21,7 @@ from leadfleet.records.outcome import Reason, Segment, Status
 
 T = TypeVar("T")
 BATCH = 1000
+_FIRST_TIMESTAMP = 10**12  # a domain that is due at once has its place in the list as its score
 
 
 class Options(Record):
@@ -76,6 +77,8 @@ class Run:
         # In this order: a run seen as sealed has all its domains in the counts read after it.
         run = self._fields()
         counts = self.store.fields(f"{self.key}:{run['version']}:counts")
+        due = f"{self.key}:{run['version']}:due"
+        counts["retrying"] = self.store.command("ZCOUNT", due, _FIRST_TIMESTAMP, "+inf")
         if "loading" not in run:
             run = self._fields()  # for the spend of the last domains counted
         workers = presence.count(self.store, self.id)

@@ -32,6 +32,7 @@ class RunStatus:
     pause: Pause | None
     loading: bool  # the list is not wholly enqueued
     queued: int
+    retrying: int  # of the queued, those waiting for another attempt
     running: int
     done: int
     failed: int
@@ -93,6 +94,7 @@ def read_status(
         pause=Pause(run["why"]) if state is State.PAUSED else None,
         loading=loading,
         queued=queued,
+        retrying=counts.get("retrying", 0),
         running=running,
         done=counts.get("done", 0),
         failed=counts.get("failed", 0),

@@ -7,7 +7,8 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
@@ -20,14 +21,17 @@ from leadfleet.records.journal import Attempt
 from leadfleet.records.note import Note
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent.loop import qualify
-from leadfleet.worker.api import Api
 from leadfleet.worker.clock import Deadline, process_clock
 from leadfleet.worker.fetch.fetcher import Fetcher
 from leadfleet.worker.fetch.transport import Route, Transport
 from leadfleet.worker.fetch.turns import Turns
 from leadfleet.worker.log import log_ending
-from leadfleet.worker.metering import MeteredModel
+from leadfleet.worker.model.access import Access
+from leadfleet.worker.model.metering import MeteredModel
 from leadfleet.worker.network import Lookout, NetworkWatch
+
+if TYPE_CHECKING:
+    from leadfleet.worker.model.api import Api
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +48,8 @@ class Crew:
         self._settings = settings
         self._clock = process_clock()
         self._route = route or Route.from_settings(settings)
-        self.api = Api(settings, self._clock)
-        self._lookout = Lookout(self._route, self._clock, self.api.reachable)
+        self.access = Access(settings)
+        self._lookout = Lookout(self._route, self._clock, self.access.reachable)
         self._paces: dict[str, Pace] = {}
         self._held: set[Lease] = set()
         self._one_suspect = threading.Lock()
@@ -86,6 +90,13 @@ class Crew:
         finally:
             done.set()
 
+    @cached_property
+    def _api(self) -> "Api":
+        # The SDK takes seconds to import, and the first sites can be read meanwhile.
+        from leadfleet.worker.model.api import Api
+
+        return Api(self.access, self._clock)
+
     def _work(self, lease: Lease) -> str:
         # One suspect at a time, so that the next crash is known to be its own.
         suspect = lease.crashes >= _SUSPECT_AFTER_CRASHES
@@ -112,7 +123,7 @@ class Crew:
         sleep = partial(self._sleep, lease)
         hosts = Hosts(lease)
         pace = self._paces.setdefault(version.model, Pace(self.store, version.model))
-        model = MeteredModel(self.api, lease, pace, deadline, sleep)
+        model = MeteredModel(lambda: self._api, lease, pace, deadline, sleep)
         with closing(Transport(self._route, self._clock)) as transport:
             site = Fetcher(
                 lease.site,

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from leadfleet.ledger.lease import Halted, Lease, Reservation
 from leadfleet.ledger.pace import Pace, Slot
@@ -12,8 +13,11 @@ from leadfleet.records.money import Micros
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent.prompt import Prompt
 from leadfleet.worker.agent.transcript import Message
-from leadfleet.worker.api import Api, ApiFault, Trouble
 from leadfleet.worker.clock import Deadline
+from leadfleet.worker.model.faults import ApiFault, Trouble
+
+if TYPE_CHECKING:
+    from leadfleet.worker.model.api import Api
 
 _QUICK_TRIES = 3
 _BLIP_S = 2
@@ -22,18 +26,19 @@ _LONGEST_HOLD_S = 15
 
 @dataclass
 class MeteredModel:
-    api: Api
+    load_api: Callable[[], "Api"]
     lease: Lease
     pace: Pace
     deadline: Deadline
     sleep: Callable[[float], None]
 
     def ask(self, prompt: Prompt, messages: list[Message], worst_case: Micros) -> Turn | Failure:
+        api = self.load_api()  # before taking a slot, which would go stale meanwhile
         tries, outage_since = 0, None
         while (left_s := self.deadline.left_s) > 0:
             slot = self._reserve(worst_case)
             with self.deadline.running():
-                answer = self.api.call(self.lease.version, prompt, messages, left_s, worst_case)
+                answer = api.call(self.lease.version, prompt, messages, left_s, worst_case)
             if not isinstance(answer, ApiFault):
                 self.pace.ceiling = answer.calls_per_s
                 return answer.turn

@@ -1,0 +1,79 @@
+"""Sites to measure on: a home page, a pricing page and a sign-up form, of real size."""
+
+import random
+import re
+from pathlib import Path
+
+from benchmarks.saved import saved_pages
+from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.templates import page, robots, self_serve
+from leadfleet.sandbox.web import Site
+
+PITCH = "Planning software for design teams."
+_LINKS = '<a href="/pricing">Pricing</a><a href="/signup">Start free trial</a>'
+_FORM = page("Sign up", "Create your account", "Work e-mail", "Password", "14 days free.")
+
+
+def small() -> list[Site]:
+    """For the long runs, which measure the ledger and the queue rather than parsing."""
+    return [self_serve("Acme", PITCH, "$19 per month")]
+
+
+def generated(count: int = 20) -> list[Site]:
+    """Sized like the median saved page: 200 KB of HTML, 9,000 characters of text, 130 links."""
+    dice = random.Random(1)
+    syllables = [a + b for a in "bcdfglmnprstvw" for b in ("a", "e", "i", "o", "u", "an", "er")]
+    vocabulary = ["".join(dice.choices(syllables, k=dice.randint(1, 3))) for _ in range(1500)]
+    weights = [1 / rank for rank in range(1, len(vocabulary) + 1)]
+
+    def words(count: int) -> str:
+        return " ".join(dice.choices(vocabulary, weights, k=count)).capitalize()
+
+    def links(count: int) -> str:
+        item = '<li class="menu-item"><a class="menu-link" href="/{}"><span>{}</span></a></li>'
+        paths = (words(3).lower().replace(" ", "/", 1).replace(" ", "-") for _ in range(count))
+        return "".join(item.format(path, words(2)) for path in paths)
+
+    def html(menu: str, footer: str, lines: list[str]) -> str:
+        icon = '<svg viewBox="0 0 24 24"><path d="' + "M1 2 L3 4 " * 60 + '"/></svg>'
+        card = '<div class="card grid-item"><div class="inner">{}<h3>{}</h3><p>{}</p></div></div>'
+        cards = "".join(card.format(icon, words(4), line) for line in lines)
+        script = "window.state=" + "".join(f'{{"key{n}":"{words(6)}"}},' for n in range(2200))
+        return (
+            f"<!doctype html><meta charset=utf-8><title>{words(6)}</title><script>{script}</script>"
+            f"<nav>{_LINKS}<ul>{menu}</ul></nav><h1>{PITCH}</h1>{cards}<footer>{footer}</footer>"
+        )
+
+    sites = []
+    for _ in range(count):
+        menu, footer = links(70), links(60)
+        plans = [f"${9 * n} per month" if n % 9 == 1 else words(20) for n in range(60)]
+        home = html(menu, footer, [words(20) for _ in range(60)])
+        sites.append(_site(Reply(home.encode()), Reply(html(menu, footer, plans).encode())))
+    return sites
+
+
+def saved(data: Path) -> list[Site]:
+    """Each saved SaaS page as a home page, with the next one as its pricing page."""
+    pages = [p for p in saved_pages(data) if p.kind in ("home", "product", "pricing")]
+    bodies = []
+    for one in pages:
+        assert isinstance(one.reply.body, bytes)
+        own_host = rb"https?://(www\.)?" + re.escape(one.domain.encode())
+        body = re.sub(rb"(?i)<base [^>]*>", b"", re.sub(own_host, b"", one.reply.body))
+        bodies.append(Reply(body + _LINKS.encode()))
+    return [_site(home, bodies[n - 1]) for n, home in enumerate(bodies)]
+
+
+def _site(home: Reply, pricing: Reply) -> Site:
+    pages = {"/": home, "/pricing": pricing, "/robots.txt": robots("Disallow: /admin")}
+    return _AnyPath(pages | {"/signup": _FORM})
+
+
+class _AnyPath(Site):
+    """Saved pages link to pricing and sign-up pages at all kinds of addresses."""
+
+    def reply(self, target: str) -> Reply:
+        if target not in self.pages:
+            target = "/pricing" if re.search("pric|plan", target) else "/signup"
+        return super().reply(target)

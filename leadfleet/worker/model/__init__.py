@@ -1,0 +1,1 @@
+"""Calling the Messages API: the call itself, its faults, its pace and its cost."""
