@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The lock file pins versions only, so pip's own settings decide where they come from.
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo run test lint chaos lock up down redis
+.PHONY: demo run test lint chaos bench lock up down redis
 
 demo: redis  ## Qualify made-up companies: no key, no network
 	@$(BIN)/leadfleet demo
@@ -23,6 +23,10 @@ lint: .venv/.dev
 
 chaos: redis .venv/.dev  ## 5,000 domains through seeded faults, then through none
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: redis .venv/.dev  ## make bench [ARGS="--data FOLDER --scale 20000"]; Linux only
+	$(BIN)/python -m compileall -q leadfleet
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lock: .venv/.installed  ## After a change to the dependencies in pyproject.toml
 	$(PIP) uv

@@ -6,6 +6,7 @@ read before each fetch. One Celery prefork process holds one domain. There is no
     celery --app benchmarks.baseline worker --concurrency N
 """
 
+import gc
 import html
 import os
 import re
@@ -28,6 +29,9 @@ SYSTEM += "".join(f"- {c.id} (must-have): {c.question}\n" for c in default_icp()
 TOOLS = prompt_for(default_icp()).tools
 
 
+gc.freeze()  # so that the forked processes go on sharing the SDK's memory
+
+
 @cache
 def client() -> anthropic.Anthropic:
     return anthropic.Anthropic()
@@ -46,12 +50,18 @@ def fetch(session: requests.Session, url: str) -> str:
 def qualify(domain: str) -> None:
     messages = [{"role": "user", "content": f"Qualify {domain} page by page."}]
     with requests.Session() as session:
+        if not os.environ.get("BASELINE_KEEP_ALIVE"):  # as with a bare requests.get
+            session.headers["Connection"] = "close"
         session.trust_env = False
         session.proxies = {"https": os.environ["LEADFLEET_PROXY"]}
         session.verify = os.environ["LEADFLEET_CA_BUNDLE"]
         for _ in range(8):
             reply = client().messages.create(
-                model="claude-haiku-5-5", max_tokens=4096, system=SYSTEM, tools=TOOLS, messages=messages
+                model="claude-haiku-5-5",
+                max_tokens=4096,
+                system=SYSTEM,
+                tools=TOOLS,
+                messages=messages,
             )
             call = next(block for block in reply.content if block.type == "tool_use")
             if call.name == "write_note":

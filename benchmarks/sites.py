@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.saved import saved_pages
 from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.templates import page, robots, self_serve
+from leadfleet.sandbox.templates import page, robots
 from leadfleet.sandbox.web import Site
 
 PITCH = "Planning software for design teams."
@@ -16,7 +16,8 @@ _FORM = page("Sign up", "Create your account", "Work e-mail", "Password", "14 da
 
 def small() -> list[Site]:
     """For the long runs, which measure the ledger and the queue rather than parsing."""
-    return [self_serve("Acme", PITCH, "$19 per month")]
+    home = page("Acme", PITCH, "$19 per month, after a free trial.", description=PITCH)
+    return [Site({"/": home, "/robots.txt": robots("Disallow: /admin")})]
 
 
 def generated(count: int = 20) -> list[Site]:

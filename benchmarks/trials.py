@@ -1,10 +1,12 @@
 """One measured pass of a list through leadfleet, or through the baseline."""
 
+import csv
+import random
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,8 +44,8 @@ class Trial:
 
     def steady(self, skip: int, last: int) -> tuple[Sample, Sample]:
         """The stretch after the start-up and before the list runs dry."""
-        inside = [sample for sample in self.samples if skip <= sample.done <= last]
-        return inside[0], inside[-1]
+        first, final = (next(s for s in self.samples if s.done >= n) for n in (skip, last))
+        return first, final
 
     def per_domain(self, name: str) -> float:
         return self.tally[name] / self.tally["domains"]
@@ -65,36 +67,59 @@ class Load:
     slots: int
     model_s: float = 0
     page_s: float = 0
+    columns: int = 2
 
     @contextmanager
-    def staged(self) -> Iterator[tuple[World, Shell, Store]]:
+    def staged(self, *, shared_redis: bool = True) -> Iterator[tuple[World, Shell, Store | None]]:
         sites = {name: self.sites[n % len(self.sites)] for n, name in enumerate(self.names())}
         with (
             tempfile.TemporaryDirectory(prefix="leadfleet-bench-") as folder,
             sandbox(sites, page_delay_s=self.page_s, model_delay_s=self.model_s) as world,
             Shell(Path(folder), world.environment()) as shell,
         ):
-            shell.redis = shell.shared_redis()
-            yield world, shell, Store(shell.env["LEADFLEET_REDIS_URL"])
+            shell.redis = shell.shared_redis() if shared_redis else None
+            yield world, shell, shell.redis and Store(shell.env["LEADFLEET_REDIS_URL"])
 
     def names(self) -> list[str]:
         return [f"firm{n}.bench.example" for n in range(self.domains)]
 
 
-def ours(load: Load, workers: int = 0) -> Result:
+def write_list(path: Path, domains: Iterable[str], columns: int) -> str:
+    dice = random.Random(1)
+    words = ["".join(dice.choices("etaoinshrdlu", k=dice.randint(4, 12))) for _ in range(5000)]
+    with path.open("w", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["ID", "Website", *(f"Field {n}" for n in range(columns - 2))])
+        for number, domain in enumerate(domains):
+            writer.writerow([number, f"https://{domain}/", *dice.choices(words, k=columns - 2)])
+    return path.name
+
+
+def ours(load: Load, workers: int = 0, then: Callable[[Shell], None] | None = None) -> Result:
     """With `run` and its Flower or, given `workers`, with that many `worker` commands."""
     with load.staged() as (world, shell, store):
-        leads, empty = shell.write_list(load.names()), store.info()["used_memory"]
+        leads = write_list(shell.folder / "leads.csv", load.names(), load.columns)
+        empty = store.info()["used_memory"]
         if workers:
             shell("enqueue", leads, "--budget", "1000")
-            roots = [shell.start("worker", "--concurrency", load.slots // workers) for _ in range(workers)]
+            roots = [
+                shell.start("worker", "--concurrency", load.slots // workers)
+                for _ in range(workers)
+            ]
         else:
-            roots = [shell.start("run", leads, "--budget", "1000", LEADFLEET_CONCURRENCY=str(load.slots))]
+            roots = [
+                shell.start("run", leads, "--budget", "1000", LEADFLEET_CONCURRENCY=str(load.slots))
+            ]
         run = Run(store, "leads")
-        trial = _watch(load, world, shell, roots, lambda _: run.status().ended if run.exists() else 0)
+        trial = _watch(
+            load, world, shell, roots, lambda _: run.status().ended if run.exists() else 0
+        )
         assert run.status().failed == 0, run.status()
         for root in roots:
             root.terminate() if workers else root.ends_with(0, seconds=600)
+
+        if then:
+            then(shell)
 
         def used_without(*patterns: str) -> float:
             for pattern in patterns:
@@ -103,13 +128,13 @@ def ours(load: Load, workers: int = 0) -> Result:
             time.sleep(3)  # Redis shrinks its tables and buffers in its own time
             return (store.info()["used_memory"] - empty) / load.domains
 
-        if not workers and load.domains <= 10_000:
+        if not workers and not then:
             trial.redis_bytes = used_without()
             trial.redis_bytes_expired = used_without("lf:run:*:pages:*", "lf:robots:*")
     return _summed_up(trial, load)
 
 
-def baseline(load: Load) -> Result:
+def baseline(load: Load, *, keep_alive: bool = True) -> Result:
     def page_by_page(request: dict) -> Say:
         domain = request["messages"][0]["content"].split()[1]
         step = len(request["messages"]) // 2
@@ -124,7 +149,11 @@ def baseline(load: Load) -> Result:
                 app.send_task("baseline.qualify", [domain])
         celery = [sys.executable, "-m", "celery", "--app", "benchmarks.baseline", "worker"]
         options = ["--concurrency", str(load.slots), "--without-gossip", "--without-mingle"]
-        root = shell.spawn([*celery, *options], shell.env | {"BASELINE_BROKER": store.url}, ROOT)
+        root = shell.spawn(
+            [*celery, *options],
+            shell.env | {"BASELINE_BROKER": store.url, "BASELINE_KEEP_ALIVE": "1" * keep_alive},
+            ROOT,
+        )
         trial = _watch(load, world, shell, [root], lambda tally: tally["third calls"])
     return _summed_up(trial, load)
 
@@ -152,15 +181,20 @@ def _watch(load: Load, world: World, shell: Shell, roots: list, count_done) -> T
             workers = [process for process in family if "worker" in process.cmdline()]
             if time.monotonic() - weighed_at > 3:  # weighing is slow
                 pss = {process: process.memory_full_info().pss for process in (*family, redis)}
-                memory, weighed_at = (sum(map(pss.get, workers)), sum(pss.values())), time.monotonic()
+                memory, weighed_at = (
+                    (sum(map(pss.get, workers)), sum(pss.values())),
+                    time.monotonic(),
+                )
             cpu_s = sum(sum(process.cpu_times()[:2]) for process in workers)
-            trial.samples.append(Sample(time.monotonic(), done, cpu_s, sum(redis.cpu_times()[:2]), *memory))
+            trial.samples.append(
+                Sample(time.monotonic(), done, cpu_s, sum(redis.cpu_times()[:2]), *memory)
+            )
         assert all(root.poll() in (None, 0) for root in roots), roots[0].output
     return trial
 
 
 def _summed_up(trial: Trial, load: Load) -> Result:
-    first, last = trial.steady(load.slots, load.domains - load.slots)
+    first, last = trial.steady(load.slots * 3 // 2, load.domains - load.slots * 3 // 2)
     done = last.done - first.done
     return Result(
         trial,

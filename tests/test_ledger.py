@@ -14,6 +14,7 @@ from leadfleet.ledger.hosts import Hosts
 from leadfleet.ledger.lease import Fenced, Halted, Lease, Unclaimed, claim, renew
 from leadfleet.ledger.pace import Pace
 from leadfleet.ledger.status import Pause
+from leadfleet.ledger.store import Store
 from leadfleet.records.journal import Attempt, LeaseLost, Nudge, Opening, ToolResult
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.sandbox.server import Reply
@@ -156,16 +157,16 @@ def test_every_write_may_land_while_its_reply_is_lost(rig, monkeypatch):
     site = rig.web.sites[ACME] = acme()
     answers = iter([Reply(status=503), site.pages["/"]])
     site.pages["/"] = lambda: next(answers)
-    execute, calls = redis.Redis.execute_command, Counter()
+    evaluate, calls = Store._evaluate, Counter()
 
-    def lose_every_other_reply(client, *args, **options):
-        result = execute(client, *args, **options)
-        calls[args[:2]] += 1
-        if args[0] == "EVALSHA" and calls[args[:2]] % 2:
+    def lose_every_other_reply(store, name, *args):
+        result = evaluate(store, name, *args)
+        calls[name] += 1
+        if calls[name] % 2:
             raise redis.ConnectionError
         return result
 
-    monkeypatch.setattr(redis.Redis, "execute_command", lose_every_other_reply)
+    monkeypatch.setattr(Store, "_evaluate", lose_every_other_reply)
     monkeypatch.setattr("leadfleet.ledger.store._RETRY_S", 0.001)
     rig.enqueue(ACME)
     status = rig.drain()

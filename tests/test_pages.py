@@ -88,6 +88,12 @@ def test_a_wrapper_around_the_whole_page_does_not_empty_it(wrapper):
     assert len(document(wrapper + "".join(f"<p>{x}</p>" for x in FILLER)).page.body) == len(FILLER)
 
 
+def test_a_page_of_endlessly_nested_tags_is_cut():
+    made = document("<p>Hello</p>" + "<span>" * 500_000 + "Goodbye").page
+
+    assert (made.body, made.cut) == (("Hello",), True)
+
+
 def test_control_characters_are_dropped():
     assert document("<p>red\x1b[31m \u202eand\u200b more</p>").page.body == ("red[31m and more",)
 
@@ -118,7 +124,7 @@ def test_the_best_link_for_a_criterion(criterion, links, best):
 
 def test_links_are_ranked_before_they_are_cut():
     links = {f"Item {n}": f"/item-{n}" for n in range(200)} | {"Pricing": "/pricing"}
-    ranked = Links(document(page("Acme", links=links)).page, ACME).ranked(DEFAULT, (), 8)
+    ranked = Links(document(page("Acme", links=links)).page, ACME).ranked(DEFAULT, 8)
 
     assert (len(ranked), ranked[0].label) == (8, "Pricing")
 

@@ -1,6 +1,5 @@
 """A run from start to summary: check, enqueue, start the fleet, follow it, export."""
 
-import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +13,6 @@ from leadfleet.errors import BadInput
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.status import RunStatus, State
-from leadfleet.local import dashboard
 from leadfleet.local.fleet import Fleet
 from leadfleet.local.redis_server import open_store
 from leadfleet.producer.enqueue import USUAL_ICP, Order, Plan, enqueue, plan
@@ -33,12 +31,14 @@ def run_list(
     advice: Advice = views.advice,
 ) -> int:
     settings.api_key()
-    with dashboard.listen(settings) as flower, open_store(settings) as store:
+    with Fleet(settings) as fleet, open_store(settings) as store:
         planned = plan(store, settings, order, usual_icp)
         check_output(planned.run, planned.options, planned.options.out)
         _check_access(settings, planned.version.model)
-        _enqueue(planned)
-        return _work(settings, planned.run, flower, advice)
+        # A long list takes a while to admit, and work on its first domains need not wait.
+        start = partial(fleet.start, planned.run, len(planned.leads.domains))
+        _enqueue(planned, on_open=start if planned.is_new_version else lambda: None)
+        return _work(planned.run, fleet, advice)
 
 
 def enqueue_list(settings: Settings, order: Order) -> None:
@@ -65,9 +65,9 @@ def carrying_on(settings: Settings, run: Run) -> Iterator[Callable[[], int]]:
     settings.api_key()
     options = run.options()
     check_output(run, options, options.out)
-    with dashboard.listen(settings) as flower:
+    with Fleet(settings) as fleet:
         _check_access(settings, run.version().model)
-        yield partial(_work, settings, run, flower, views.advice)
+        yield partial(_work, run, fleet, views.advice)
 
 
 def _leave_to_fleet(run: Run) -> int:
@@ -80,11 +80,11 @@ def _check_access(settings: Settings, model: str) -> None:
     Access(settings).check_model(model)
 
 
-def _enqueue(planned: Plan) -> None:
-    new_version = planned.earlier is None or planned.earlier.id != planned.version.id
-    views.warn(*check_server(planned.run.store, len(planned.leads.domains) * new_version))
+def _enqueue(planned: Plan, on_open: Callable[[], None] = lambda: None) -> None:
+    to_store = len(planned.leads.domains) if planned.is_new_version else 0
+    views.warn(*check_server(planned.run.store, to_store))
     views.say(*views.describe_plan(planned))
-    change = enqueue(planned)
+    change = enqueue(planned, on_open=on_open)
     if planned.earlier and (change.new or change.gone):
         views.say(
             f"The list has changed: {change.kept:,} domains kept, {change.new:,} new, "
@@ -92,17 +92,18 @@ def _enqueue(planned: Plan) -> None:
         )
 
 
-def _work(settings: Settings, run: Run, flower: socket.socket, advice: Advice) -> int:
+def _work(run: Run, fleet: Fleet, advice: Advice) -> int:
     status, interrupted = run.status(), False
     if status.state is State.RUNNING:
-        views.say(f"Flower: {dashboard.url_of(flower)}")
+        views.say(f"Flower: {fleet.flower_url}")
         try:
-            with Fleet(settings, run, status.total - status.ended, flower) as fleet:
-                try:
-                    follow(run, fleet.revive)
-                except KeyboardInterrupt:
-                    views.warn("Letting the calls in flight finish. Ctrl-C again stops at once.")
-                    raise
+            fleet.start(run, status.total - status.ended)
+            follow(run, fleet.revive)
+        except KeyboardInterrupt:
+            interrupted = True
+            views.warn("Letting the calls in flight finish. Ctrl-C again stops at once.")
+        try:
+            fleet.stop()
         except KeyboardInterrupt:
             interrupted = True
         status = run.status()

@@ -21,7 +21,6 @@ from leadfleet.producer.enqueue import DEFAULT_BUDGET, USUAL_ICP, Order, Plan, e
 from leadfleet.producer.lead_list import LeadList
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.money import to_dollars
-from leadfleet.worker.crew import Crew
 
 
 def run_demo(out: Path, model_delay_s: float) -> int:
@@ -64,6 +63,8 @@ def check_domain(text: str, icp_path: Path | None) -> int:
     impatient = {"retry_delay_s": min(settings.retry_delay_s, 1), "outage_s": 10}
     settings = settings.model_copy(update=impatient)
     version = freeze(load_icp(icp_path) if icp_path else default_icp(), settings)
+
+    from leadfleet.worker.crew import Crew  # slow, and not needed for the errors above
 
     with open_store(settings) as store:
         crew = Crew(settings, store)

@@ -77,7 +77,7 @@ def describe_plan(plan: "Plan") -> list[str | Text]:
         f"ICP: {tidy(version.icp.name)} ({source})",
         f"Model: {version.model}, with a budget of {usd(plan.budget.amount)}",
     ]
-    if plan.earlier and plan.earlier.id != version.id:
+    if plan.earlier and plan.is_new_version:
         lines.append("The ICP, model or bounds have changed: this is a new version of the run.")
     return lines
 

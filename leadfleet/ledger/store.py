@@ -1,5 +1,7 @@
 """The connection to Redis, and the Lua scripts that change the ledger."""
 
+import hashlib
+import queue
 import time
 from collections.abc import Callable
 from functools import cache
@@ -9,13 +11,14 @@ from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
-from redis.commands.core import Script
+from redis.exceptions import NoScriptError
 from redis.retry import Retry
 
 from leadfleet.errors import BadInput, Fault
 
 FORMAT = 1
 _RETRY_S = 0.25
+_CONNECTIONS = 16
 
 # Given how many seconds Redis has been away, whether to stop waiting for it.
 Patience = Callable[[float], bool]
@@ -41,7 +44,7 @@ class Store:
         self.patience = patience
         pool = redis.BlockingConnectionPool.from_url(
             url,
-            max_connections=16,
+            max_connections=_CONNECTIONS,
             timeout=None,
             socket_timeout=10,
             socket_connect_timeout=5,
@@ -49,7 +52,10 @@ class Store:
             protocol=2,
         )
         self._redis = redis.Redis(connection_pool=pool)
-        self._scripts: dict[str, Script] = {}
+        # Scripts are the hot path, and on a bare connection each takes a third of the CPU.
+        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        for _ in range(_CONNECTIONS):
+            self._idle.put(pool.make_connection())  # type: ignore[no-untyped-call]
 
     @property
     def address(self) -> str:
@@ -61,9 +67,7 @@ class Store:
         return self._patiently(lambda: self._redis.execute_command(*args))  # type: ignore[no-untyped-call]
 
     def script(self, name: str, keys: list[str], *args: str | bytes | float) -> Any:
-        if name not in self._scripts:
-            self._scripts[name] = self._redis.register_script(_source(name))
-        return self._patiently(lambda: self._scripts[name](keys, args))
+        return self._patiently(lambda: self._evaluate(name, len(keys), *keys, *args))
 
     def fields(self, key: str) -> dict[str, str]:
         return {k.decode(): v.decode() for k, v in self.command("HGETALL", key).items()}
@@ -72,7 +76,9 @@ class Store:
         """What the server says of itself, or nothing where a hosted one forbids asking."""
         try:
             return dict(self.command("INFO"))
-        except redis.ResponseError:
+        except (BadInput, LedgerUnavailable):
+            raise
+        except Fault:
             return {}
 
     def check_format(self) -> None:
@@ -86,7 +92,23 @@ class Store:
             )
 
     def close(self) -> None:
-        self._redis.connection_pool.disconnect()
+        self._redis.connection_pool.disconnect()  # it knows the bare connections too
+
+    def _evaluate(self, name: str, *args: str | bytes | float) -> Any:
+        source, sha = _script(name)
+        connection = self._idle.get()
+        try:
+            try:
+                connection.send_command("EVALSHA", sha, *args)
+                return connection.read_response()
+            except NoScriptError:  # Redis forgets its scripts when it restarts
+                connection.send_command("EVAL", source, *args)
+                return connection.read_response()
+        except BaseException:
+            connection.disconnect()  # a late reply must not answer the next script
+            raise
+        finally:
+            self._idle.put(connection)
 
     def _patiently(self, call: Callable[[], Any]) -> Any:
         waited_s = 0.0
@@ -100,7 +122,7 @@ class Store:
             except redis.RedisError as error:
                 trouble = self._trouble(error)
                 if trouble is None:
-                    raise
+                    raise Fault(f"Redis at {self.address} refused a command: {error}") from error
                 if self.patience(waited_s):
                     raise LedgerUnavailable(trouble) from None
             time.sleep(_RETRY_S)
@@ -138,6 +160,7 @@ def milliseconds(seconds: float) -> int:
 
 
 @cache
-def _source(name: str) -> str:
+def _script(name: str) -> tuple[bytes, str]:
     folder = files("leadfleet.ledger") / "lua"
-    return "".join((folder / f"{n}.lua").read_text(encoding="utf-8") for n in ("prelude", name))
+    source = b"".join((folder / f"{part}.lua").read_bytes() for part in ("prelude", name))
+    return source, hashlib.sha1(source, usedforsecurity=False).hexdigest()

@@ -3,76 +3,97 @@
 import json
 import math
 import os
-import socket
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
 from leadfleet.ledger.run import Run
+from leadfleet.local import dashboard
 
-_SLOTS_PER_PROCESS = 50  # below this, a second process costs more to start than it saves
-_MAX_ERRORS = 3
+_SLOTS_PER_PROCESS = 100  # about what one core can keep busy
+
+Process = subprocess.Popen[bytes]
 
 
 class Fleet:
-    def __init__(self, settings: Settings, run: Run, domains: int, flower: socket.socket) -> None:
-        slots = max(min(settings.concurrency, domains), 1)
-        processes = min(_cores(), math.ceil(slots / _SLOTS_PER_PROCESS))
-        self.log = log_path(settings, run)
+    """Entering it starts the workers' slow imports; they do nothing until `start`."""
+
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._flower_socket = flower
-        self._orders = [
-            ("worker", run.id, str(len(range(number, slots, processes))))
-            for number in range(processes)
-        ]
-        self._workers: list[subprocess.Popen[bytes]] = []
-        self._flower: subprocess.Popen[bytes] | None = None
-        self._errors = 0
+        self._listener = dashboard.listen(settings)
+        self.flower_url = dashboard.url_of(self._listener)
+        self._orders: dict[str, Any] = {}
+        self._started: list[Process] = []
 
     def __enter__(self) -> Self:
-        self.log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._flower = self._start("flower", str(self._flower_socket.fileno()))
-        self._workers = [self._start(*order) for order in self._orders]
+        self._foreman = self._spawn("worker")
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Let the calls in flight finish; a Ctrl-C meanwhile ends them at once."""
-        try:
-            for worker in self._workers:
-                worker.terminate()
-            for worker in self._workers:
-                worker.wait()
-        finally:
-            for process in filter(None, (*self._workers, self._flower)):
-                process.kill()
-                process.wait()
+        self.kill()
+        self._listener.close()
+
+    def start(self, run: Run, domains: int) -> None:
+        if self._orders:
+            return
+        slots = max(min(self._settings.concurrency, domains), 1)
+        processes = min(_cores(), math.ceil(slots / _SLOTS_PER_PROCESS))
+        log = log_path(self._settings, run)
+        log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._orders = {
+            "settings": self._settings.revealed(),
+            "log": str(log),
+            "run": run.id,
+            "slots": [len(range(number, slots, processes)) for number in range(processes)],
+        }
+        self._order(self._foreman)
+        self._order(self._spawn("flower", self._listener.fileno()))
 
     def revive(self) -> None:
-        """Replace workers that have died."""
-        for number, worker in enumerate(self._workers):
-            if (code := worker.poll()) is not None:
-                self._errors += code > 0  # a kill may be one domain's doing; an error is ours
-                if self._errors >= _MAX_ERRORS:
-                    raise Fault(f"The workers keep stopping with an error. See {self.log}.")
-                self._workers[number] = self._start(*self._orders[number])
+        if (code := self._foreman.poll()) is None:
+            return
+        if code > 0:
+            raise Fault(f"The workers keep stopping with an error. See {self._orders['log']}.")
+        self._foreman = self._spawn("worker")
+        self._order(self._foreman)
 
-    def _start(self, role: str, *arguments: str) -> subprocess.Popen[bytes]:
-        with self.log.open("ab") as log:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "leadfleet.local.child", role, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                pass_fds=[self._flower_socket.fileno()] if role == "flower" else [],
-                start_new_session=True,  # so that Ctrl-C reaches this process alone
-                bufsize=0,
-            )
-        assert process.stdin is not None
-        process.stdin.write(json.dumps(self._settings.revealed()).encode() + b"\n")
+    def stop(self) -> None:
+        """Let the calls in flight finish. A Ctrl-C meanwhile ends them at once."""
+        try:
+            self._foreman.terminate()
+            self._foreman.wait()
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        while self._started:
+            process = self._started.pop()
+            if process.poll() is None:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+    def _spawn(self, role: str, *descriptors: int) -> Process:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "leadfleet.local.child", role, *map(str, descriptors)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=descriptors,
+            start_new_session=True,  # so that Ctrl-C reaches this process alone
+            bufsize=0,
+        )
+        self._started.append(process)
         return process
+
+    def _order(self, process: Process) -> None:
+        assert process.stdin is not None
+        with suppress(BrokenPipeError):  # `revive` will say so
+            process.stdin.write(json.dumps(self._orders).encode() + b"\n")
 
 
 def log_path(settings: Settings, run: Run) -> Path:

@@ -1,11 +1,11 @@
 """Reading CSV, TSV and plain lists."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 import chardet
 
@@ -17,16 +17,22 @@ _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _ADDRESS = re.compile(r"\s*[^\s,;|\"]+\.[^\W\d_]{2,}([/?][^\s,;|\"]*)?\s*")
 _SAMPLE_LINES = 300
+_BLOCK_BYTES, _EVIDENCE_BYTES = 64 * 1024, 1024 * 1024
 
 
-def read_delimited(data: bytes, name: str) -> Table:
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True)["encoding"]
+def read_delimited(path: Path, name: str) -> Table:
+    head, line_breaks = _survey(path)
+    encoding = chardet.detect(head, max_bytes=len(head) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise BadInput(f"{name} is not a text file. Save the list as CSV or .xlsx.")
     csv.field_size_limit(table.MAX_BYTES)
 
-    def text() -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
+    def text() -> Iterator[str]:
+        try:
+            with path.open(encoding=encoding, newline="") as stream:
+                yield from stream
+        except UnicodeError:
+            raise BadInput(f"{name} mixes text encodings. Save it again as CSV UTF-8.") from None
 
     sample = list(islice(text(), _SAMPLE_LINES))
     if "".join(sample[:5]).lstrip().startswith(("<!", "<?", "<html", "<table", '{"', "[{", "{\n")):
@@ -49,11 +55,21 @@ def read_delimited(data: bytes, name: str) -> Table:
                 "the cell ends. Close or remove it; a quote inside a quoted cell is written twice."
             ) from None
 
-    # Line breaks are quick to count, but cells may hold some.
-    may_be_too_long = max(data.count(b"\n"), data.count(b"\r")) > table.MAX_ROWS
+    may_be_too_long = line_breaks > table.MAX_ROWS  # cells may hold some
     if may_be_too_long and next(islice(filter(any, lines()), table.MAX_ROWS + 1, None), None):
         raise table.too_large(name, "has too many rows")
     return Table(lines)
+
+
+def _survey(path: Path) -> tuple[bytes, int]:
+    """The parts of a file that tell its encoding, and how many line breaks it has."""
+    evidence, line_breaks = bytearray(), 0
+    with path.open("rb") as stream:
+        while block := stream.read(_BLOCK_BYTES) + stream.readline(_BLOCK_BYTES):
+            line_breaks += block.count(b"\n") or block.count(b"\r")
+            if not evidence or (len(evidence) < _EVIDENCE_BYTES and not block.isascii()):
+                evidence += block
+    return bytes(evidence), line_breaks
 
 
 def _fit(sample: list[str], separator: str) -> tuple[int, int, int]:

@@ -29,11 +29,15 @@ _ADDRESS = re.compile(
 )
 _LABEL = r"(?!-)[a-z0-9-]{1,63}(?<!-)"
 _HOST = re.compile(rf"(?:{_LABEL}\.)+{_LABEL}")
-_RESERVED_FOR_EXAMPLES = (".test", ".example")
+_PLAIN = re.compile(rf"(?:https?://)?(?:www\.)*+((?:{_LABEL}\.)+[a-z]{{2,63}})/?")
+# The first two are reserved for examples; the rest have no public suffix below them to look up.
+_ALWAYS_VALID = (".test", ".example", ".com", ".net", ".org")
 
 
 def clean(cell: str) -> str | Skip:
     """The first domain in the cell that is a company's own. A Skip is a str too: test for it."""
+    if plain := _PLAIN.fullmatch(cell):  # as most cells are
+        return _judged(plain[1], "")
     text = unicodedata.normalize("NFKC", unquote(cell)).lower()
     if _BLANKS.fullmatch(tidy(text)):
         return Skip.BLANK
@@ -73,14 +77,18 @@ def _domain_in(candidate: str) -> str | Skip:
     host = _ascii(address["host"].strip(".。"))
     while host.startswith("www."):
         host = host[4:]
-    if len(host) > 253 or not _HOST.fullmatch(host):
+    return _judged(host, address["path"] or "") if _HOST.fullmatch(host) else Skip.INVALID
+
+
+def _judged(host: str, path: str) -> str | Skip:
+    if len(host) > 253:
         return Skip.INVALID
-    if not host.endswith(_RESERVED_FOR_EXAMPLES):
+    if not host.endswith(_ALWAYS_VALID):
         parts = _suffixes()(host)
         if not (parts.domain and parts.suffix):
             return Skip.INVALID
 
-    return Skip.SHARED_PLATFORM if platforms.is_shared(host, address["path"] or "") else host
+    return Skip.SHARED_PLATFORM if platforms.is_shared(host, path) else host
 
 
 def _ascii(host: str) -> str:

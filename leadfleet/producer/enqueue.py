@@ -1,5 +1,6 @@
 """Turning a list into a run, or bringing a run up to date with its list."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -42,6 +43,10 @@ class Plan:
     options: Options
     budget: Budget
     earlier: Version | None
+
+    @property
+    def is_new_version(self) -> bool:
+        return self.earlier is None or self.earlier.id != self.version.id
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,9 @@ def plan(
     return Plan(run, leads, version, options, budget, earlier)
 
 
-def enqueue(plan: Plan, *, shared: bool = True) -> Change:
+def enqueue(
+    plan: Plan, *, shared: bool = True, on_open: Callable[[], None] = lambda: None
+) -> Change:
     """Store the plan. Safe to repeat, and to kill: the same call goes on where it stopped."""
     run, leads, version = plan.run, plan.leads, plan.version.id
     before = run.domains() if plan.earlier else set()
@@ -97,7 +104,9 @@ def enqueue(plan: Plan, *, shared: bool = True) -> Change:
     rows.write(leads.header, leads.chunks)
     run.open(plan.version, rows, plan.options, plan.budget, shared=shared)
 
-    listed = before if plan.earlier and plan.earlier.id == version else run.domains()
+    on_open()
+
+    listed = run.domains() if plan.is_new_version else before
     run.drop(version, listed - leads.domains.keys())
     for number, batch in enumerate(batched(d for d in leads.domains if d not in listed)):
         run.admit(version, rows.digest, number * BATCH, batch)

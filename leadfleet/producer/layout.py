@@ -59,7 +59,7 @@ class Layout:
         return filled(line[1:]) == filled(self.header[1:])
 
     def _could_be_footer(self, line: Line, *, begun: bool, after_gap: bool) -> bool:
-        first = next(text for cell in line if (text := str(cell).strip()))
+        first = str(line[0]).strip() or filled(line)[0]
         short = len(line) < len(self.header)
         if begun:
             fits = len(filled(line)) <= 2

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from leadfleet.producer.columns import NoWebsiteColumn, column_name, pick_column
 from leadfleet.producer.delimited import read_delimited
 from leadfleet.producer.domains import clean, is_covered
 from leadfleet.producer.layout import Layout, find_layout
+from leadfleet.producer.spool import Spool
 from leadfleet.producer.table import Line, Table
 from leadfleet.producer.workbook import read_workbook
 from leadfleet.records.outcome import Skip
@@ -30,7 +33,7 @@ class LeadList:
     is_workbook: bool
     remarks: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
-    chunks: list[bytes] = field(default_factory=list)  # the rows, packed
+    chunks: Spool = field(default_factory=Spool)  # the rows, packed
     rows: int = 0
     domains: dict[str, None] = field(default_factory=dict)  # in the order of the list
     skipped: Counter[Skip] = field(default_factory=Counter)
@@ -52,10 +55,16 @@ def read_list(
     """Read the list at `path`, or standard input."""
     suppressed = _suppressed(suppress) if suppress else ()
     name = path.name if path else "Standard input"
-    tables, is_workbook = _tables(path, name)
+    with _as_file(path, name) as file:
+        return _read(_tables(file, name), name, column, suppressed)
+
+
+def _read(
+    tables: list[Table], name: str, column: str | None, suppressed: Collection[str]
+) -> LeadList:
     layout, index = _first_with_websites(tables, column, name)
 
-    leads = LeadList(column_name(layout.header, index), is_workbook)
+    leads = LeadList(column_name(layout.header, index), is_workbook=bool(layout.table.sheet))
     for rows in batched(_rows(layout, index, suppressed, leads)):
         leads.chunks.append(pack_rows(rows))
         leads.rows += len(rows)
@@ -85,25 +94,38 @@ def _suppressed(path: Path) -> Collection[str]:
         raise BadInput(f"{str(error).partition('. ')[0]}. {advice}") from None
 
 
-def _tables(path: Path | None, name: str) -> tuple[list[Table], bool]:
+@contextmanager
+def _as_file(path: Path | None, name: str) -> Iterator[Path]:
+    """A file that can be read more than once, which a pipe cannot."""
     try:
-        if path and path.stat().st_size > table.MAX_BYTES:
-            raise table.too_large(name, "is too large")
-        with path.open("rb") if path else sys.stdin.buffer as stream:
-            data = stream.read(table.MAX_BYTES + 1)
+        if path and path.is_file():
+            yield path
+            return
+        with (
+            path.open("rb") if path else sys.stdin.buffer as source,
+            tempfile.NamedTemporaryFile(prefix="leadfleet-") as copy,
+        ):
+            while copy.tell() <= table.MAX_BYTES and (block := source.read(1024 * 1024)):
+                copy.write(block)
+            copy.flush()
+            yield Path(copy.name)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > table.MAX_BYTES:
+        raise BadInput(f"Cannot read {path or name}: {error.strerror}. Check the path.") from None
+
+
+def _tables(path: Path, name: str) -> list[Table]:
+    if path.stat().st_size > table.MAX_BYTES:
         raise table.too_large(name, "is too large")
-    if data.startswith(_OLD_OFFICE):
+    with path.open("rb") as stream:
+        start = stream.read(4)
+    if start == _OLD_OFFICE:
         raise BadInput(
             f"{name} is an old .xls workbook, or has a password. Save it as plain .xlsx or CSV."
         )
-    is_workbook = data.startswith(_ZIP)
-    tables = read_workbook(data, name) if is_workbook else [read_delimited(data, name)]
+    tables = read_workbook(path, name) if start == _ZIP else [read_delimited(path, name)]
     if not (tables := [t for t in tables if not all(map(table.is_blank, t.lines()))]):
         raise BadInput(f"{name} is empty. Give a list with a column of company websites.")
-    return tables, is_workbook
+    return tables
 
 
 def _first_with_websites(tables: list[Table], column: str | None, name: str) -> tuple[Layout, int]:

@@ -22,7 +22,7 @@ def filled(line: Line) -> list[str]:
 
 
 def is_blank(line: Line) -> bool:
-    return not any(str(cell).strip() for cell in line)
+    return not (line and str(line[0]).strip()) and not filled(line)
 
 
 def too_large(name: str, what: str) -> BadInput:

@@ -1,12 +1,12 @@
 """Reading .xlsx workbooks."""
 
-import io
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -24,13 +24,14 @@ _ZERO_PADDED = re.compile(r"0{2,}")
 Padding = dict[tuple[int, int], int]  # digits shown, by row and column
 
 
-def read_workbook(data: bytes, name: str) -> list[Table]:
+def read_workbook(path: Path, name: str) -> list[Table]:
     """Its visible sheets."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(path) as archive:
             _check_size(archive, name)
             paddings = _paddings(archive)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        with path.open("rb") as stream:  # by its content, whatever its name ends in
+            book = CalamineWorkbook.from_filelike(stream)
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown]
     except (zipfile.BadZipFile, zlib.error, CalamineError, ElementTree.ParseError, KeyError):

@@ -41,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
         headers = {"Content-Type": reply.content_type, **reply.headers}
         if isinstance(body, bytes):
             headers["Content-Length"] = str(len(body))
-        else:
+        if self.close_connection or not isinstance(body, bytes):
             headers["Connection"] = "close"
         self.send_response_only(reply.status)
         for name, value in headers.items():

@@ -7,8 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
@@ -27,11 +26,9 @@ from leadfleet.worker.fetch.transport import Route, Transport
 from leadfleet.worker.fetch.turns import Turns
 from leadfleet.worker.log import log_ending
 from leadfleet.worker.model.access import Access
+from leadfleet.worker.model.api import Api
 from leadfleet.worker.model.metering import MeteredModel
 from leadfleet.worker.network import Lookout, NetworkWatch
-
-if TYPE_CHECKING:
-    from leadfleet.worker.model.api import Api
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +46,7 @@ class Crew:
         self._clock = process_clock()
         self._route = route or Route.from_settings(settings)
         self.access = Access(settings)
+        self._api = Api(self.access, self._clock)
         self._lookout = Lookout(self._route, self._clock, self.access.reachable)
         self._paces: dict[str, Pace] = {}
         self._held: set[Lease] = set()
@@ -90,13 +88,6 @@ class Crew:
         finally:
             done.set()
 
-    @cached_property
-    def _api(self) -> "Api":
-        # The SDK takes seconds to import, and the first sites can be read meanwhile.
-        from leadfleet.worker.model.api import Api
-
-        return Api(self.access, self._clock)
-
     def _work(self, lease: Lease) -> str:
         # One suspect at a time, so that the next crash is known to be its own.
         suspect = lease.crashes >= _SUSPECT_AFTER_CRASHES
@@ -123,7 +114,7 @@ class Crew:
         sleep = partial(self._sleep, lease)
         hosts = Hosts(lease)
         pace = self._paces.setdefault(version.model, Pace(self.store, version.model))
-        model = MeteredModel(lambda: self._api, lease, pace, deadline, sleep)
+        model = MeteredModel(self._api, lease, pace, deadline, sleep)
         with closing(Transport(self._route, self._clock)) as transport:
             site = Fetcher(
                 lease.site,

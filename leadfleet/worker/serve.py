@@ -1,24 +1,23 @@
 """A Celery worker process."""
 
-import resource
-from contextlib import suppress
-
 from celery import signals
+from celery.apps.worker import Worker
+from celery.concurrency.thread import TaskPool
 
 from leadfleet.ledger import broker
 from leadfleet.ledger.keys import Job
+from leadfleet.worker import tuning
 from leadfleet.worker.crew import Crew
 from leadfleet.worker.log import start_logging
 from leadfleet.worker.sweeper import Sweeper
 
-_FILES_PER_DOMAIN = 12
 _LAST_TRY_S = 10
 
 
 def serve(crew: Crew, concurrency: int, only_run: str | None = None) -> int:
     """Work until SIGTERM or Ctrl-C; calls in flight then finish, and the rest is handed back."""
     start_logging()
-    _allow_open_files(concurrency * _FILES_PER_DOMAIN + 256)
+    tuning.for_threads(concurrency)
     crew.store.patience = lambda waited_s: crew.stopping.is_set() and waited_s > _LAST_TRY_S
 
     app = broker.celery_app(crew.store.url)
@@ -33,9 +32,10 @@ def serve(crew: Crew, concurrency: int, only_run: str | None = None) -> int:
     sweeper = Sweeper(crew, app, only_run)
     app.steps["consumer"].add(sweeper.consumer_step())
 
-    worker = app.Worker(
+    worker = Worker(
+        app=app,
         hostname=crew.name,
-        pool_cls="threads",
+        pool_cls=TaskPool,
         concurrency=concurrency,
         queues=[broker.IDLE_QUEUE],
         without_gossip=True,
@@ -48,11 +48,3 @@ def serve(crew: Crew, concurrency: int, only_run: str | None = None) -> int:
     crew.stopping.set()
     sweeper.join()
     return int(worker.exitcode or 0)
-
-
-def _allow_open_files(wanted: int) -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft != resource.RLIM_INFINITY and soft < wanted:
-        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))

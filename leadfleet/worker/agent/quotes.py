@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from leadfleet.records.page import Page
 from leadfleet.records.text import tidy
-from leadfleet.worker.page.interests import PRICE
+from leadfleet.worker.page.interests import has_price
 
 MAX_CHARS = 600
 _TYPOGRAPHY = str.maketrans(dict.fromkeys('‘’‚‛′‹›`´“”„‟″«»"', "'") | dict.fromkeys("‐‑‒–—―−", "-"))
@@ -23,11 +23,16 @@ def is_on(page: Page, quote: str) -> bool:
     if not words or len(quote) > MAX_CHARS:
         return False
 
+    lines = page.lines()
     squeezed = folded.replace(" ", "")
-    if len(words) <= 2 and not PRICE.search(quote):
-        labels = (_fold(line) for line in page.lines() if len(line) < len(quote) + 20)
-        return any(label.strip(_WRAPPING).replace(" ", "") == squeezed for label in labels)
-    return _holds(_fold(" ".join(page.lines())), squeezed)
+    if len(words) <= 2 and not has_price(quote):
+        short = (line for line in lines if len(line) < len(quote) + 20)
+        return quote in lines or any(
+            _fold(x).strip(_WRAPPING).replace(" ", "") == squeezed for x in short
+        )
+    # A quote is usually exact, and then the rest of the page need not be folded.
+    exact = next((line for line in lines if quote in line), "")
+    return _holds(_fold(exact), squeezed) or _holds(_fold(" ".join(lines)), squeezed)
 
 
 def _holds(text: str, squeezed: str) -> bool:

@@ -108,9 +108,9 @@ class Reader:
             text = f"That page could not be read. {page.detail}"
             return ToolResult(call_id=call.id, text=text, is_error=True, url=url)
         if page is self.home:
-            links = self._home_links.ranked(self._interests, (), _HOME_LINKS)
+            links = self._home_links.ranked(self._interests, _HOME_LINKS)
         else:
-            links = Links(page, self._site.domain).ranked(self._interests, set(skip), _OTHER_LINKS)
+            links = Links(page, self._site.domain, set(skip)).ranked(self._interests, _OTHER_LINKS)
         text = excerpt(page, self._interests, chars, links=links, seen=seen)
         return ToolResult(call_id=call.id, text=text, url=url)
 

@@ -38,6 +38,7 @@ class Fetcher:
         self._timing = turns.timing
         self._journal = journal
         self._network = network
+        self._home: Page | None = None
         self._robots: dict[str, Robots] = {}
         self._redirects = _interrupted_redirects(journal)
 
@@ -46,9 +47,11 @@ class Fetcher:
         starts = [Url(scheme, host, "/") for scheme in ("https", "http") for host in hosts]
         for start in starts:
             if page := self._journal.pages.get(str(start)):
+                self._home = page
                 return page
         home = self._despite_outages(lambda: self._first_to_answer(starts))
         if isinstance(home, Page):
+            self._home = home
             self._network.answered(home.url)
         return home
 
@@ -110,6 +113,8 @@ class Fetcher:
         result = response if isinstance(response, Failure) else replies.read_page(response, url)
         if isinstance(result, str):
             request = request.model_copy(update={"redirect": result})
+        if isinstance(result, Page) and self._home and start.target != "/":
+            result = result.without_menus_of(self._home)
         pages = {str(start): result} if isinstance(result, Page) else None
         self._journal.record(request, pages=pages)
         return result

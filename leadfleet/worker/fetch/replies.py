@@ -1,6 +1,7 @@
 """What a site's reply means: a page, a redirect or a failure."""
 
 import hashlib
+import threading
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urljoin, urlsplit
@@ -30,6 +31,8 @@ _BINARY_STARTS = (
     b"\x1f\x8b",
 )
 _LONGEST_RETRY_AFTER_S = 600
+# A parsed page takes many times its size in memory, and threads gain nothing by parsing together.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def redirect_of(response: Response) -> str | None:
@@ -93,5 +96,10 @@ def _is_binary(response: Response) -> bool:
 
 
 def _document(response: Response, url: Url) -> Document:
+    with _ONE_AT_A_TIME:
+        return _parsed(response, url)
+
+
+def _parsed(response: Response, url: Url) -> Document:
     _, html = html_to_unicode(response.headers.get("content-type"), response.body, url=str(url))
     return extract(html, str(url), hashlib.sha256(response.body).hexdigest(), cut=response.cut)

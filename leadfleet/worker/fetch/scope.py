@@ -1,6 +1,7 @@
 """Which URLs may be asked for: http(s), on the usual ports, on the domain or its subdomains."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -38,6 +39,7 @@ class Url(NamedTuple):
         return self.origin + self.target
 
 
+@lru_cache(maxsize=4096)
 def web_url(reference: str, base: str = "") -> Url | None:
     """The URL in the one spelling that will be requested, or None if it may never be.
 

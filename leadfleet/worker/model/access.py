@@ -1,6 +1,6 @@
 """Free checks on the key, the model and the way to the API.
 
-They do without the SDK, whose import would double the time before a run starts.
+They do without the SDK, which takes seconds to import and is otherwise the workers' alone.
 """
 
 import ssl

@@ -76,15 +76,17 @@ class Api:
             with self._client.messages.with_streaming_response.create(
                 model=version.model,
                 max_tokens=version.bounds.max_output_tokens,
-                system=prompt.system,  # type: ignore[arg-type]
-                tools=prompt.tools,  # type: ignore[arg-type]
-                messages=messages,  # type: ignore[arg-type]
+                messages=[],
+                # These are plain JSON already; as arguments the SDK would walk and copy them.
+                extra_body={"system": prompt.system, "tools": prompt.tools, "messages": messages},
                 timeout=httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_S)),
             ) as response:
                 for chunk in response.iter_bytes():  # the SDK's timeout is per read, not in all
                     body += chunk
                     if self._clock.now() > give_up_at or len(body) > _MAX_REPLY_BYTES:
-                        return ApiFault(Trouble.PASSING, "The reply did not end.", maybe_billed=True)
+                        return ApiFault(
+                            Trouble.PASSING, "The reply did not end.", maybe_billed=True
+                        )
         except anthropic.APIStatusError as error:
             return faults.refusal(error.response, self._access.key)
         except anthropic.APIConnectionError as error:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from leadfleet.ledger.lease import Halted, Lease, Reservation
 from leadfleet.ledger.pace import Pace, Slot
@@ -14,10 +13,8 @@ from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent.prompt import Prompt
 from leadfleet.worker.agent.transcript import Message
 from leadfleet.worker.clock import Deadline
+from leadfleet.worker.model.api import Api
 from leadfleet.worker.model.faults import ApiFault, Trouble
-
-if TYPE_CHECKING:
-    from leadfleet.worker.model.api import Api
 
 _QUICK_TRIES = 3
 _BLIP_S = 2
@@ -26,19 +23,18 @@ _LONGEST_HOLD_S = 15
 
 @dataclass
 class MeteredModel:
-    load_api: Callable[[], "Api"]
+    api: Api
     lease: Lease
     pace: Pace
     deadline: Deadline
     sleep: Callable[[float], None]
 
     def ask(self, prompt: Prompt, messages: list[Message], worst_case: Micros) -> Turn | Failure:
-        api = self.load_api()  # before taking a slot, which would go stale meanwhile
         tries, outage_since = 0, None
         while (left_s := self.deadline.left_s) > 0:
             slot = self._reserve(worst_case)
             with self.deadline.running():
-                answer = api.call(self.lease.version, prompt, messages, left_s, worst_case)
+                answer = self.api.call(self.lease.version, prompt, messages, left_s, worst_case)
             if not isinstance(answer, ApiFault):
                 self.pace.ceiling = answer.calls_per_s
                 return answer.turn

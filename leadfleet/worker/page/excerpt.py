@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leadfleet.records.page import Link, Page
-from leadfleet.worker.page.interests import PRICE, Interest, searchable
+from leadfleet.worker.page.interests import Interest, all_searchable, find_terms, has_price
 
 GAP = "[...]"
 _PASSAGE_CHARS = 130
@@ -21,10 +21,6 @@ class _Passage:
     text: str
     in_body: bool
     chosen: bool = False
-
-    @property
-    def cost(self) -> int:
-        return len(self.text) + 1
 
 
 def excerpt(
@@ -82,19 +78,18 @@ def _passages(lines: Iterable[str], seen: Collection[str]) -> list[str]:
 
 
 def _new(lines: Iterable[str], seen: Collection[str]) -> Iterator[str]:
-    said: set[str] = set()
+    said = set(seen)
     last = ""
-    for line in (piece for whole in lines for piece in _pieces(whole)):
-        # A short line, such as "per month", repeats for a reason.
-        if line != last and not (len(line) > 30 and (line in seen or line in said)):
-            yield line
-        said.add(line)
-        last = line
+    for whole in lines:
+        for line in (whole,) if len(whole) <= _LINE_CHARS else _pieces(whole):
+            # A short line, such as "per month", repeats for a reason.
+            if line != last and (len(line) <= 30 or line not in said):
+                yield line
+            said.add(line)
+            last = line
 
 
 def _pieces(line: str) -> list[str]:
-    if len(line) <= _LINE_CHARS:
-        return [line]
     sentences = _SENTENCE_END.split(line)
     return [
         piece
@@ -110,9 +105,11 @@ def _choose(passages: list[_Passage], interests: Sequence[Interest], room: int) 
     def take(index: int) -> None:
         nonlocal room
         passage = passages[index]
+        if passage.chosen or len(passage.text) >= room:
+            return
         joins_a_run = any(p.chosen for p in passages[max(index - 1, 0) : index + 2])
-        cost = passage.cost + (0 if joins_a_run else len(GAP) + 1)
-        if not passage.chosen and cost <= room:
+        cost = len(passage.text) + 1 + (0 if joins_a_run else len(GAP) + 1)
+        if cost <= room:
             passage.chosen = True
             room -= cost
 
@@ -130,19 +127,18 @@ def _choose(passages: list[_Passage], interests: Sequence[Interest], room: int) 
 
 def _by_relevance(passages: list[_Passage], interests: Sequence[Interest]) -> list[int]:
     """Best first. A criterion's claim weakens with each passage it gets, so that all get some."""
-    texts = [searchable(passage.text) for passage in passages]
-    whole = "".join(texts)
+    if not passages:
+        return []
+    texts = all_searchable(passage.text for passage in passages)
     claims: list[tuple[float, int]] = []
     for interest in interests:
         scores = [0.0] * len(passages)
-        for term, weight in interest.weights.items():
-            if term in whole:
-                holders = [index for index, text in enumerate(texts) if term in text]
-                for index in holders:  # a word that is everywhere on the page says little
-                    scores[index] += weight / math.sqrt(len(holders))
+        for term, holders in find_terms(interest.weights, texts):
+            for index in holders:  # a word that is everywhere on the page says little
+                scores[index] += interest.weights[term] / math.sqrt(len(holders))
         if interest.wants_prices:
             for index, passage in enumerate(passages):
-                if PRICE.search(passage.text):
+                if has_price(passage.text):
                     scores[index] += 5
                     if index:
                         scores[index - 1] += 1.5

@@ -1,7 +1,6 @@
 """From HTML to a page: its title, description, visible text and links."""
 
 import re
-from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -11,11 +10,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from leadfleet.records.base import now
 from leadfleet.records.page import Link, Page
 from leadfleet.records.text import tidy
-from leadfleet.worker.page.interests import PRICE
+from leadfleet.worker.page.interests import has_price
 from leadfleet.worker.page.structured import facts_in
 
 MAX_TEXT_CHARS = 200_000
 MAX_LINKS = 600
+# Parsing, and each look into an element, take time by the square of how deeply tags nest.
+MAX_TAGS = 40_000
+_CLOSER_LOOKS = 200
 _BREAK = "\ue000"  # a private-use character: unlike a newline, it is not in the page's own text
 
 _NEVER_SEEN = ["script", "style", "noscript", "template", "svg", "iframe", "object", "datalist"]
@@ -30,6 +32,7 @@ _BLOCKS = (
     "option, p, pre, section, summary, table, td, th, tr, ul"
 )
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, app-root"
+_PLAIN_HREF = re.compile(r"(?!.*/\.)((?:https?://[\w.-]+/|/(?!/))[^\s#\\]*)(?:#.*)?", re.ASCII)
 _REFRESH = re.compile(r"\s*\d+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 
 
@@ -45,6 +48,8 @@ class Document(NamedTuple):
 
 
 def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
+    if html.count("<") > MAX_TAGS:
+        html, cut = "<".join(html.split("<", MAX_TAGS)[:MAX_TAGS]), True
     tree = LexborHTMLParser(html)
     title = _text(tree.css_first("title:not(svg title)"))[:300]
     description = _meta(tree, 'meta[name="description" i]', 'meta[property="og:description"]')
@@ -55,7 +60,7 @@ def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
 
     tree.strip_tags(_NEVER_SEEN, recursive=True)
     links = _links(tree, url)
-    has_empty_mount_point = any(not _text(node) for node in tree.css(_MOUNT_POINTS))
+    has_empty_mount_point = any(not _text(node) for node in tree.css(_MOUNT_POINTS)[:_CLOSER_LOOKS])
     body, chrome = _visible_text(tree.body) if tree.body else ([], [])
 
     size = sum(map(len, body + chrome))
@@ -67,7 +72,7 @@ def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
         description=description[:500],
         structured=structured,
         body=_capped(body),
-        chrome=_capped(dict.fromkeys(chrome)),
+        chrome=_capped(list(dict.fromkeys(chrome))),
         links=links,
         cut=cut or size > MAX_TEXT_CHARS,
     )
@@ -86,20 +91,23 @@ def _visible_text(body: LexborNode) -> tuple[list[str], list[str]]:
 
     # A script often reveals a hidden element that holds the whole page, and an unclosed <nav>
     # swallows all that follows it. So what holds most of the page is left where it is.
-    most = len(body.text(strip=True)) * 0.7
-    _take_out([node for node in body.css(_HIDDEN) if not _is_price_tab(node)], most)
-    menus = [node for node in body.css(_CHROME) if node.tag != "header" or _is_menu(node)]
+    most = _weight(body) * 0.7
+    hidden = enumerate(body.css(_HIDDEN))
+    _take_out([node for n, node in hidden if n > _CLOSER_LOOKS or not _is_price_tab(node)], most)
+    menus = [
+        node for node in body.css(_CHROME)[:_CLOSER_LOOKS] if node.tag != "header" or _is_menu(node)
+    ]
     chrome = _take_out(menus, max(most, 2000))
     return _lines(body), chrome
 
 
 def _is_price_tab(hidden: LexborNode) -> bool:
     """Monthly prices are often one click behind yearly ones."""
-    if not PRICE.search(hidden.text()) or hidden.parent is None:
+    if not has_price(hidden.text()) or hidden.parent is None:
         return False
     siblings = islice(hidden.parent.iter(), _MAX_TABS)
     shown = (node for node in siblings if not _HIDES.search(node.attrs.get("style") or ""))
-    return any("hidden" not in node.attrs and PRICE.search(node.text()) for node in shown)
+    return any("hidden" not in node.attrs and has_price(node.text()) for node in shown)
 
 
 def _is_menu(header: LexborNode) -> bool:
@@ -110,38 +118,49 @@ def _take_out(nodes: list[LexborNode], most: float) -> list[str]:
     lines = []
     # Inner ones first, so that none is used once removed. A node may match several selectors.
     for node in reversed({node.mem_id: node for node in nodes}.values()):
-        if node.tag != "body" and len(node.text(strip=True)) <= most:
+        if node.tag != "body" and _weight(node) <= most:
             lines.append(_lines(node))
             node.decompose()
     return [line for part in reversed(lines) for line in part]
 
 
+def _weight(node: LexborNode) -> int:
+    text = node.text()
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+
+
 def _lines(node: LexborNode) -> list[str]:
-    return [line for part in node.text(separator=" ").split(_BREAK) if (line := tidy(part))]
+    return list(filter(None, map(str.strip, tidy(node.text(separator=" ")).split(_BREAK))))
 
 
-def _capped(lines: Iterable[str]) -> tuple[str, ...]:
-    kept, room = [], MAX_TEXT_CHARS
-    for line in lines:
-        if room <= 0:
-            break
-        kept.append(line[:room])
-        room -= len(line)
-    return tuple(kept)
+def _capped(lines: list[str]) -> tuple[str, ...]:
+    return tuple("\n".join(lines)[:MAX_TEXT_CHARS].split("\n")) if lines else ()
 
 
 def _links(tree: LexborHTMLParser, url: str) -> tuple[Link, ...]:
     base_tag = tree.css_first("base[href]")
     base = _joined(url, base_tag.attrs.sget("href")) if base_tag else url
-    labelled = dict.fromkeys((_label(a), a.attrs.sget("href")) for a in tree.css("a[href]"))
-    found = (Link(label, _joined(base, href)) for label, href in labelled)
-    links = [link for link in dict.fromkeys(found) if link.url.startswith(("http://", "https://"))]
-    half = MAX_LINKS // 2  # menus come first and footers last
-    return tuple(links if len(links) <= MAX_LINKS else links[:half] + links[-half:])
+    root = _joined(base, "/")[:-1]
+    anchors = tree.css("a[href]")
+    if len(anchors) > MAX_LINKS:  # menus come first and footers last
+        del anchors[MAX_LINKS // 2 : -MAX_LINKS // 2]
+
+    links: dict[Link, None] = {}
+    for anchor in anchors:
+        href = anchor.attrs.sget("href")
+        if plain := _PLAIN_HREF.fullmatch(href):  # as most are, and urljoin is slow
+            target = plain[1] if href[0] == "h" else root + plain[1]
+        else:
+            target = _joined(base, href)
+        if target.startswith(("http://", "https://")):
+            links[Link(_label(anchor), target[:2000])] = None
+    return tuple(links)
 
 
 def _label(anchor: LexborNode) -> str:
-    label = _text(anchor) or anchor.attrs.get("aria-label") or anchor.attrs.get("title")
+    if text := _text(anchor):
+        return text[:80]
+    label = anchor.attrs.get("aria-label") or anchor.attrs.get("title")
     if not label and (image := anchor.css_first("img[alt]")):
         label = image.attrs.get("alt")
     return tidy(label or "")[:80]
@@ -149,7 +168,7 @@ def _label(anchor: LexborNode) -> str:
 
 def _joined(base: str, href: str) -> str:
     try:
-        return urljoin(base, href.strip()).partition("#")[0][:2000]
+        return urljoin(base, href.strip()).partition("#")[0]
     except ValueError:
         return ""
 

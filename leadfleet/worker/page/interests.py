@@ -1,19 +1,24 @@
 """What to look for on a site, worked out from the ICP's own words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from leadfleet.config.icp import Criterion, Icp
 from leadfleet.worker.page.topics import PRICING, TOPICS, Topic
 
-_CURRENCY = r"[$€£¥₹₩₽₺₪฿]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|BRL|INR|JPY|kr|zł|Kč|Rs)\b"
-PRICE = re.compile(
-    rf"(?:{_CURRENCY})\.?\s*\d|\d\s*(?:{_CURRENCY}|[円元원]|euros?\b|dollars?\b|руб)"
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|BRL|INR|JPY|kr|zł|Kč|Rs"
+_PRICE = re.compile(
+    rf"(?:[$€£¥₹₩₽₺₪฿]|\b(?:{_CODES})\.?)\s*\d"
+    rf"|\d\s*(?:[$€£¥₹₩₽₺₪฿円元원]|руб|(?:{_CODES}|euros?|dollars?)\b)"
 )
+_DIGIT = re.compile(r"\d")
 
-_NOT_A_WORD = re.compile(r"[\W_]+|(?<=[a-z])(?=\d)")
+_SPACES = bytes(
+    byte if chr(byte).isalnum() or byte in (0, *range(128, 256)) else 32 for byte in range(256)
+)
+_WIDE_PUNCTUATION = re.compile("[\xa1\xab\xbb\xbf\xb7\u2010-\u2027\u3001-\u3011]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")
 _FILLER = re.compile(
     r"a|about|an|and|any|are|as|at|be|by|can|company|could|currently|customer|do|does|for|from|has"
@@ -34,8 +39,30 @@ class Interest:
     wants_prices: bool
 
 
+def has_price(text: str) -> bool:
+    return bool(_DIGIT.search(text) and _PRICE.search(text))  # the first test is far quicker
+
+
 def searchable(text: str) -> str:
-    return f" {_NOT_A_WORD.sub(' ', text.casefold())} "
+    """Lower case, with a space for each mark of punctuation and at both ends."""
+    spaced = _WIDE_PUNCTUATION.sub(" ", text.casefold()).encode(errors="replace").translate(_SPACES)
+    return f" {spaced.decode()} "
+
+
+def all_searchable(texts: Iterable[str]) -> list[str]:
+    """Many in one pass, which is several times faster."""
+    return searchable(" \0 ".join(texts)).split("\0")
+
+
+def find_terms(terms: Iterable[str], texts: list[str]) -> Iterator[tuple[str, list[int]]]:
+    """Each term that occurs, with the indexes of the searchable texts that hold it."""
+    whole = "".join(texts)
+    starts = {word[:4] for word in whole.split()}  # rules out most terms with no search
+    is_ascii = whole.isascii()
+    for term in terms:
+        may_occur = term[1:5].partition(" ")[0] in starts if term[0] == " " else not is_ascii
+        if may_occur and (holders := [i for i, text in enumerate(texts) if term in text]):
+            yield term, holders
 
 
 @lru_cache(maxsize=32)
@@ -62,9 +89,7 @@ def _interest(criterion: Criterion) -> Interest:
         hints=literal + _terms(word for topic in hinted for word in topic.words.split(",")),
         near_hints=_terms(word for topic in hinted for word in topic.last_resort.split(",")),
         weights=weights,
-        wants_prices=PRICING in hinted
-        or PRICING in asked
-        or bool(PRICE.search(criterion.question)),
+        wants_prices=PRICING in hinted or PRICING in asked or has_price(criterion.question),
     )
 
 
@@ -75,7 +100,11 @@ def _topics_in(text: str) -> list[Topic]:
 
 def _terms(words: Iterable[str]) -> tuple[str, ...]:
     terms = []
-    for word in filter(None, (searchable(word).strip() for word in words)):
+    plain = [" ".join(searchable(word).split()) for word in words]
+    # "SOC 2" is also written "SOC2".
+    plain += [re.sub(r" (?=\d)", "", word) for word in plain]
+    plain += [re.sub(r"(?<=[a-z]{2})(?=\d)", " ", word) for word in plain]
+    for word in filter(None, plain):
         if _UNSPACED_SCRIPT.search(word):
             terms.append(word)
         elif len(word) > 4:

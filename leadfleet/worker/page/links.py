@@ -1,90 +1,96 @@
 """Which of a page's links are worth following."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from itertools import chain
+from urllib.parse import unquote
 
 from leadfleet.records.page import Link, Page
 from leadfleet.worker.fetch.scope import web_url
-from leadfleet.worker.page.interests import Interest, searchable
+from leadfleet.worker.page.interests import Interest, all_searchable, find_terms
 
 _READING = re.compile(r" (blog|news|articles?|posts?|press|events?|webinars?|tags?|podcasts?) ")
 _NOT_THE_OFFER = re.compile(r" (newsletter|e ?mails?|updates|alerts|webinars?) ")
-_FILE = re.compile(
-    r"\.(pdf|zip|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|webp|mp[34]|dmg|exe|xml)$", re.IGNORECASE
-)
+_FILES = (".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".png", ".jpg", ".svg", ".mp4", ".xml")
+_LONGEST_URL_SHOWN = 150
 _GOOD_ENOUGH = 1.5
-
-
-class _Candidate(NamedTuple):
-    link: Link
-    label: str
-    address: str
-    penalty: float
-    on_domain: bool
 
 
 class Links:
     """A page's links, scored for each criterion."""
 
-    def __init__(self, page: Page, domain: str) -> None:
+    def __init__(self, page: Page, domain: str, known: Collection[str] = ()) -> None:
+        """`known` are the URLs not worth offering again."""
         self._domain = domain
         here = _identity(page.url)
-        others = (link for link in page.links if _identity(link.url) != here)
-        self._candidates = [self._candidate(link) for link in others]
-        self._scored: dict[str, list[tuple[float, _Candidate]]] = {}
+        fresh = (link for link in page.links if link.url not in known)
+        self._links = [link for link in fresh if _identity(link.url) != here]
+        self._labels = all_searchable(link.label for link in self._links)
+        self._addresses = all_searchable(map(self._address, self._links))
+        self._scored: dict[str, list[tuple[float, Link]]] = {}
 
     def best(self, interest: Interest) -> Link | None:
         """Where the criterion's hints lead. It is off the domain only if nothing on it will do."""
         for on_domain, enough in ((True, _GOOD_ENOUGH), (False, 2 * _GOOD_ENOUGH)):
-            for score, candidate in self._scores(interest):
-                wanted = score >= enough and candidate.on_domain is on_domain
-                if wanted and (url := web_url(candidate.link.url)):
-                    return candidate.link._replace(url=str(url))
+            for score, link in self._scores(interest):
+                url = web_url(link.url) if score >= enough else None
+                if url and url.within(self._domain) is on_domain:
+                    return link._replace(url=str(url))
         return None
 
-    def ranked(self, interests: Sequence[Interest], skip: Collection[str], most: int) -> list[Link]:
+    def ranked(self, interests: Sequence[Interest], most: int) -> list[Link]:
         """The best two for each criterion, then the site's own main pages."""
-        hinted = [(s, c) for interest in interests for s, c in self._scores(interest)[:2] if s > 0]
-        hinted.sort(key=lambda scored: -scored[0])
-        plain = (c for c in self._candidates if c.on_domain and c.link.label and c.penalty < 0.5)
+        hinted = [pair for interest in interests for pair in self._scores(interest)[:2]]
+        hinted.sort(key=lambda pair: -pair[0])
+        plain = (
+            link
+            for index, link in enumerate(self._links)
+            if link.label and self._is_own(link) and self._penalty(index) < 0.5
+        )
         chosen: dict[str, Link] = {}
-        for candidate in (*(c for _, c in hinted), *plain):
-            if candidate.link.url not in skip and len(candidate.link.url) <= 150:
-                chosen.setdefault(_identity(candidate.link.url), candidate.link)
-        return list(chosen.values())[:most]
+        for link in chain((link for score, link in hinted if score > 0), plain):
+            if len(chosen) == most:
+                break
+            if len(link.url) <= _LONGEST_URL_SHOWN:
+                chosen.setdefault(_identity(link.url), link)
+        return list(chosen.values())
 
-    def _scores(self, interest: Interest) -> list[tuple[float, _Candidate]]:
+    def _scores(self, interest: Interest) -> list[tuple[float, Link]]:
         if interest.criterion.id not in self._scored:
-            everything = "".join(c.label + c.address for c in self._candidates)
             worth = dict.fromkeys(interest.near_hints if interest.hints else interest.weights, 1)
             worth |= dict.fromkeys(interest.hints, 3)
-            present = [(term, points) for term, points in worth.items() if term in everything]
-            scored = []
-            for candidate in self._candidates:
-                label = max((p for term, p in present if term in candidate.label), default=0)
-                address = max((p for term, p in present if term in candidate.address), default=0)
-                if label or address:
-                    scored.append((label + address - candidate.penalty, candidate))
+            points: Counter[int] = Counter()
+            for texts in (self._labels, self._addresses):
+                best: dict[int, int] = {}
+                for term, holders in find_terms(worth, texts):
+                    best |= {index: max(worth[term], best.get(index, 0)) for index in holders}
+                points.update(best)
+            scored = [(points[i] - self._penalty(i), self._links[i]) for i in sorted(points)]
             self._scored[interest.criterion.id] = sorted(scored, key=lambda pair: -pair[0])
         return self._scored[interest.criterion.id]
 
-    def _candidate(self, link: Link) -> _Candidate:
-        url = urlsplit(link.url)
-        host = url.hostname or ""
-        on_domain = f".{host}".endswith(f".{self._domain}")
-        subdomain = host.removesuffix(self._domain) if on_domain else ""
-        label, address = searchable(link.label), searchable(f"{subdomain} {unquote(url.path)}")
-        penalty = (
-            0.25 * max(address.count(" ") - 3, 0)
-            + 0.3 * max(label.count(" ") - 5, 0)
-            + 0.1 * bool(url.query)
+    def _penalty(self, index: int) -> float:
+        """Deep, wordy and editorial links are seldom the page itself."""
+        label, address = self._labels[index], self._addresses[index]
+        path, _, query = self._links[index].url.partition("?")
+        return (
+            0.25 * max(len(address.split()) - 2, 0)
+            + 0.3 * max(len(label.split()) - 4, 0)
+            + 0.1 * bool(query)
             + 3.5 * bool(_READING.search(address))
             + 6.0 * bool(_NOT_THE_OFFER.search(label) or " newsletter " in address)
-            + 9.0 * bool(_FILE.search(url.path))
+            + 9.0 * path.lower().endswith(_FILES)
         )
-        return _Candidate(link, label, address, penalty, on_domain)
+
+    def _is_own(self, link: Link) -> bool:
+        return f".{link.url.split('/')[2]}".endswith(f".{self._domain}")
+
+    def _address(self, link: Link) -> str:
+        """The words of a URL that say what it is: its path, and a subdomain of ours."""
+        host, _, path = _identity(link.url).partition("?")[0].partition("/")
+        subdomain = host.removesuffix(self._domain) if host.endswith(self._domain) else ""
+        return f"{subdomain} {unquote(path)}".replace("\0", " ")
 
 
 def _identity(url: str) -> str:

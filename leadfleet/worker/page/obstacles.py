@@ -5,7 +5,6 @@ and that it is too slight to be anything else.
 """
 
 import re
-from urllib.parse import urlsplit
 
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
@@ -47,6 +46,7 @@ _PARKED_TEXT = _any_of(
     r"questo dominio è in vendita|deze domeinnaam is te koop|домен прода[её]тся",
     r"このドメインは.{0,8}(販売|売り出し)|域名.{0,6}(出售|转让)",
 )
+_NAME_FOR_SALE = re.compile(r"(?<!\S)(\S+) (?:is|may be) for sale")
 _PARKING_SCRIPT = _any_of(
     r"sedoparking\.com|parkingcrew\.net|bodis(cdn)?\.com|parklogic\.com|parking-lander",
     r"adsense/domains/caf\.js|window\.park\s*=|location\.href\s*=\s*.\/lander",
@@ -102,7 +102,7 @@ def at_destination(host: str) -> Reason | None:
 
 def is_challenge(document: Document) -> bool:
     page, size = document.page, _size(document.page)
-    if size > 1200 or _own_paths(page) > 10:
+    if size > 1200 or _links_to_more_than(page, 10):
         return False
     if size < 40:
         said = f"{page.title}\n{document.noscript}"
@@ -113,22 +113,23 @@ def is_challenge(document: Document) -> bool:
         return True
     # A sign-up form may ask the same question, but further down and among links to its own site.
     opening = "\n".join((page.title, *page.body[:3]))[:400]
-    slight = size < 300 or not _own_paths(page)
+    slight = size < 300 or not _links_to_more_than(page, 0)
     return slight and not page.description and bool(_CHALLENGE_TEXT.search(opening))
 
 
 def is_placeholder(page: Page) -> bool:
     """A real page that describes no company. The model is asked, but nothing counts against it."""
     opening = "\n".join((page.title, *page.body[:3]))[:500]
-    return _size(page) < 1000 and _own_paths(page) <= 2 and bool(_PLACEHOLDER.search(opening))
+    slight = _size(page) < 1000 and not _links_to_more_than(page, 2)
+    return slight and bool(_PLACEHOLDER.search(opening))
 
 
 def _is_parked(document: Document, site: str) -> bool:
     page = document.page
     opening = "\n".join((page.title, *page.body[:8]))[:800]
-    if re.search(rf"(^|\s)(www\.)?{re.escape(site)} (is|may be) for sale", opening.lower()):
+    if any(name.removeprefix("www.") == site for name in _NAME_FOR_SALE.findall(opening.lower())):
         return True
-    if _own_paths(page) > 3:
+    if _links_to_more_than(page, 3):
         return False
     by_script = _size(page) < 300 and _PARKING_SCRIPT.search(document.html[:50_000])
     return bool(by_script or _PARKED_TEXT.search(opening))
@@ -148,8 +149,14 @@ def _size(page: Page) -> int:
     return sum(map(len, page.body)) + sum(map(len, page.chrome))
 
 
-def _own_paths(page: Page) -> int:
-    """How many other pages of its own site a page links to."""
-    site = (urlsplit(page.url).hostname or "").removeprefix("www.")
-    parts = (urlsplit(link.url) for link in page.links)
-    return len({p.path for p in parts if p.netloc.endswith(site) and p.path.strip("/")})
+def _links_to_more_than(page: Page, pages: int) -> bool:
+    """Counts other pages of the page's own site."""
+    site = page.url.split("/")[2].removeprefix("www.")
+    paths = set()
+    for link in page.links:
+        host, _, target = link.url.partition("://")[2].partition("/")
+        if host.endswith(site) and (path := target.partition("?")[0].strip("/")):
+            paths.add(path)
+            if len(paths) > pages:
+                return True
+    return False

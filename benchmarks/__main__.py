@@ -1,0 +1,163 @@
+"""leadfleet and the plain design, side by side. Prints the table in docs/performance.md."""
+
+import argparse
+import os
+import statistics
+from pathlib import Path
+
+from benchmarks import commands, sites
+from benchmarks.trials import MB, Load, Result, baseline, ours
+from leadfleet.config.price import list_price
+from leadfleet.records.journal import Usage
+from leadfleet.sandbox.web import Site
+from tests.shell import Shell
+
+MODEL_S, PAGE_S, REQUESTS = 8, 0.1, 4
+GIGABYTE_MB = 1000
+
+
+def row(measure: str, measured: str, target: str = "", met: bool | None = None) -> None:
+    verdict = {True: "met", False: "**missed**", None: ""}[met]
+    print(f"| {measure} | {measured} | {target} | {verdict} |", flush=True)
+
+
+def side_by_side(pages: list[Site]) -> None:
+    main = ours(Load(pages, 1600, 200, MODEL_S, PAGE_S))
+    plain = baseline(Load(pages, 400, 12, 0.1, 0.02))
+    per_domain = main.trial.per_domain
+
+    calls = per_domain("calls")
+    row("model calls per domain", f"{calls:.2f}; baseline 3", "at most 1.1", calls <= 1.1)
+    tokens, plain_tokens = per_domain("input"), plain.trial.per_domain("input")
+    row(
+        "input tokens per domain",
+        f"{tokens / plain_tokens:.2f} of the baseline's ({tokens:,.0f} to {plain_tokens:,.0f}); "
+        f"{per_domain('cached'):,.0f} of them cached",
+        "at most 0.7",
+        tokens / plain_tokens <= 0.7,
+    )
+    share = main.per_s / (200 / (calls * MODEL_S + REQUESTS * PAGE_S))
+    row(
+        "throughput, 200 in flight, Flower running",
+        f"{share:.0%} of what the latencies allow ({main.per_s:.1f} domains/s)",
+        "at least 90%",
+        share >= 0.9,
+    )
+    with_a_gigabyte(pages, main, plain)
+
+    reconnecting = baseline(Load(pages, 400, 12, 0.1, 0.02), keep_alive=False)
+    row(
+        "worker CPU per domain",
+        f"{main.worker_cpu_ms / plain.worker_cpu_ms:.2f} of the baseline's ({main.worker_cpu_ms:.0f}"
+        f" to {plain.worker_cpu_ms:.0f} ms); {main.worker_cpu_ms / reconnecting.worker_cpu_ms:.2f} "
+        f"if it connects anew for each request ({reconnecting.worker_cpu_ms:.0f} ms)",
+        "at most 1",
+        main.worker_cpu_ms <= plain.worker_cpu_ms,
+    )
+    kept, expired = main.trial.redis_bytes / 1000, main.trial.redis_bytes_expired / 1000
+    row(
+        "Redis memory per finished domain",
+        f"{kept:.1f} KB; {expired:.1f} KB once its pages expire",
+        "at most 20 KB; 4 KB",
+        kept <= 20 and expired <= 4,
+    )
+    row("Redis CPU per domain", f"{main.redis_cpu_ms:.1f} ms")
+    for model in ("claude-haiku-5-5", "claude-sonnet-5-6"):
+        ours_usd, plain_usd = (cost_per_thousand(result, model) for result in (main, plain))
+        row(f"cost per 1,000 domains, {model}", f"${ours_usd:.2f}; baseline ${plain_usd:.2f}")
+
+
+def with_a_gigabyte(pages: list[Site], main: Result, plain: Result) -> None:
+    processes = int(GIGABYTE_MB / (plain.all_mb / 12))
+    full_plain = baseline(Load(pages, processes * 5, processes, MODEL_S, PAGE_S))
+    full = ours(Load(pages, 2400, 400, MODEL_S, PAGE_S))
+    ratio = full.per_s / full_plain.per_s
+    row(
+        "throughput with 1 GB of memory",
+        f"{ratio:.0f} times the baseline's ({full.per_s:.1f} domains/s with 400 in flight, in "
+        f"{full.all_mb:.0f} MB, to {full_plain.per_s:.2f} with {processes}, in "
+        f"{full_plain.all_mb:.0f} MB)",
+        "at least 20 times",
+        ratio >= 20 and full.all_mb <= GIGABYTE_MB,
+    )
+    each, further = main.worker_mb / 200, (full.worker_mb - main.worker_mb) / 200
+    row(
+        "worker memory per domain in flight, at its peak",
+        f"{each:.1f} MB with 200 in flight, start-up included; {further:.1f} MB for each further "
+        f"one; baseline {full_plain.worker_mb / processes:.0f} MB",
+        "at most 1.5 MB",
+        each <= 1.5,
+    )
+
+
+def cost_per_thousand(result: Result, model: str) -> float:
+    tally = result.trial.per_domain
+    usage = Usage(
+        input_tokens=round(tally("input") - tally("cached")),
+        cache_read_tokens=round(tally("cached")),
+        output_tokens=round(tally("output")),
+    )
+    return list_price(model).of(usage) / 1000
+
+
+def second_worker() -> None:
+    one, two = (ours(Load(sites.small(), 300 * n, 25 * n, 2, PAGE_S), workers=n) for n in (1, 2))
+    row(
+        "a second worker, while latency is the limit", f"{two.per_s / one.per_s:.2f} times the rate"
+    )
+
+
+def at_scale(domains: int) -> None:
+    taken = {}
+
+    def time_commands(shell: Shell) -> None:
+        taken["status"] = commands.seconds(shell, "status", times=5)
+        taken["export"] = commands.seconds(shell, "export", "--out", "out.csv")
+        taken["--help"] = commands.seconds(shell, "--help", times=5)
+
+    short, long = (
+        ours(Load(sites.small(), count, 200, columns=commands.COLUMNS), then=time_commands)
+        for count in (domains // 10, domains)
+    )
+
+    def memory_mb(result: Result, start: float, end: float) -> float:
+        samples = result.trial.samples
+        part = [s for s in samples if start <= s.done / samples[-1].done <= end]
+        return statistics.median(sample.worker_bytes for sample in part) / MB
+
+    ratio, early, late = (
+        short.per_s / long.per_s,
+        memory_mb(long, 0.05, 0.1),
+        memory_mb(long, 0.9, 0.95),
+    )
+    row(
+        f"{domains:,} domains against {domains // 10:,}",
+        f"{ratio:.2f} times the time per domain ({long.per_s:.0f} to {short.per_s:.0f} domains/s); "
+        f"workers hold {early:.0f} MB a tenth of the way in and {late:.0f} MB near the end",
+        "within 1.2 times; flat",
+        ratio <= 1.2 and late <= early * 1.1,
+    )
+    taken["first fetch"] = commands.first_fetch_s(domains)
+    for name, limit in (("first fetch", 5), ("export", 15), ("status", 0.5)):
+        measure = f"{name}, {domains:,} rows of {commands.COLUMNS} columns"
+        row(measure, f"{taken[name]:.2f} s", f"within {limit} s", taken[name] <= limit)
+    peak, size = commands.enqueue_mb(domains * 10)
+    row(
+        f"`enqueue`, {domains * 10:,} such rows",
+        f"{peak:.0f} MB at its peak, for a file of {size:.0f} MB",
+    )
+    row("`leadfleet --help`", f"{taken['--help']:.2f} s", "0.3 s", taken["--help"] <= 0.3)
+    first = commands.first_fetch_s(500)
+    row("`run` to its first fetch, 500 rows", f"{first:.1f} s", "4 s", first <= 4)
+
+
+parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+parser.add_argument("--data", type=Path, help="a folder of saved real pages, to use as the sites")
+parser.add_argument("--scale", type=int, default=100_000, help="domains in the longest run")
+arguments = parser.parse_args()
+
+print(f"{os.cpu_count()} cores, {'saved real' if arguments.data else 'generated'} pages\n")
+print("| Measure | Measured | Target | |\n|---|---|---|---|")
+side_by_side(sites.saved(arguments.data) if arguments.data else sites.generated())
+second_worker()
+at_scale(arguments.scale)

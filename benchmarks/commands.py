@@ -1,0 +1,51 @@
+"""How quickly the commands answer, on long and wide lists."""
+
+import os
+import time
+from pathlib import Path
+
+from benchmarks import sites
+from benchmarks.trials import MB, Load, write_list
+from tests.shell import Shell
+
+COLUMNS = 30
+
+
+def seconds(shell: Shell, *arguments: str, times: int = 3) -> float:
+    """The median time of a command."""
+    taken = []
+    for _ in range(times):
+        started = time.monotonic()
+        shell(*arguments)
+        taken.append(time.monotonic() - started)
+    return sorted(taken)[times // 2]
+
+
+def first_fetch_s(rows: int) -> float:
+    """From giving `run`, with no Redis running, to its first request to a site."""
+    load, taken = Load(sites.small(), rows, slots=0), []
+    for _ in range(3):
+        with load.staged(shared_redis=False) as (world, shell, _):
+            leads = write_list(shell.folder / "leads.csv", load.names(), COLUMNS)
+            started, run = time.monotonic(), shell.start("run", leads)
+            while not world.web.visits:
+                assert run.poll() is None, run.output
+                time.sleep(0.01)
+            taken.append(world.web.visits[0].at - started)
+            run.terminate()
+            run.wait()
+    return sorted(taken)[1]
+
+
+def enqueue_mb(rows: int) -> tuple[float, float]:
+    """The peak memory of `enqueue`, and the size of its list."""
+    with Load(sites.small(), 0, slots=0).staged() as (_, shell, _):
+        names = (f"firm{n}.bench.example" for n in range(rows))
+        producer = shell.start("enqueue", write_list(shell.folder / "leads.csv", names, COLUMNS))
+        peak_kb = 0
+        while producer.poll() is None:
+            status = Path(f"/proc/{producer.pid}/status").read_text().partition("VmHWM:")[2]
+            peak_kb = int(status.split()[0]) if status else peak_kb
+            time.sleep(0.05)
+        assert producer.returncode == os.EX_OK, producer.output
+        return peak_kb * 1024 / MB, (shell.folder / "leads.csv").stat().st_size / MB

@@ -1,0 +1,36 @@
+"""Fitting a process to hundreds of threads that mostly wait."""
+
+import ctypes
+import gc
+import resource
+import threading
+import time
+from contextlib import suppress
+
+_FILES_PER_THREAD = 12
+_M_ARENA_MAX = -8
+
+
+def for_threads(count: int) -> None:
+    _allow_open_files(count * _FILES_PER_THREAD + 256)
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "malloc_trim"):
+        # glibc gives threads heaps of their own, and each keeps the memory of its largest page.
+        libc.mallopt(_M_ARENA_MAX, 1)
+        threading.Thread(target=_give_back_memory, args=(libc,), daemon=True).start()
+    # The SDK's types make a full collection slow, and little here is freed by one.
+    gc.set_threshold(20_000)
+
+
+def _give_back_memory(libc: ctypes.CDLL) -> None:
+    while True:
+        time.sleep(1)
+        libc.malloc_trim(0)
+
+
+def _allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
