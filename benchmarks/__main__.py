@@ -48,8 +48,9 @@ def side_by_side(pages: list[Site]) -> None:
     reconnecting = baseline(Load(pages, 400, 12, 0.1, 0.02), keep_alive=False)
     row(
         "worker CPU per domain",
-        f"{main.worker_cpu_ms / plain.worker_cpu_ms:.2f} of the baseline's ({main.worker_cpu_ms:.0f}"
-        f" to {plain.worker_cpu_ms:.0f} ms); {main.worker_cpu_ms / reconnecting.worker_cpu_ms:.2f} "
+        f"{main.worker_cpu_ms / plain.worker_cpu_ms:.2f} of the baseline's "
+        f"({main.worker_cpu_ms:.0f} to {plain.worker_cpu_ms:.0f} ms); "
+        f"{main.worker_cpu_ms / reconnecting.worker_cpu_ms:.2f} "
         f"if it connects anew for each request ({reconnecting.worker_cpu_ms:.0f} ms)",
         "at most 1",
         main.worker_cpu_ms <= plain.worker_cpu_ms,

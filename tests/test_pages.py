@@ -1,5 +1,9 @@
 """What is made of a page, and what the model is shown of it."""
 
+import signal
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -171,3 +175,16 @@ def test_challenges_parking_and_shells_are_stopped(html, reason):
 )
 def test_real_pages_that_resemble_them_are_kept(html):
     assert obstacles.find(document(html), ACME) is None
+
+
+def test_a_page_built_to_keep_the_parser_busy_cannot_hold_a_worker_for_ever():
+    program = """
+from leadfleet.worker.fetch import replies, scope, transport
+replies.MAX_PARSE_CPU_S = 0.3
+body = b"<p " + b" ".join(b"a%d" % n for n in range(500_000)) + b">"
+replies.read_page(transport.Response(200, {}, body, False), scope.web_url("https://acme.example/"))
+"""
+
+    assert (
+        subprocess.run([sys.executable, "-c", program], timeout=60).returncode == -signal.SIGVTALRM
+    )

@@ -1,6 +1,7 @@
 """What a site's reply means: a page, a redirect or a failure."""
 
 import hashlib
+import signal
 import threading
 from contextlib import suppress
 from ipaddress import ip_address
@@ -31,6 +32,7 @@ _BINARY_STARTS = (
     b"\x1f\x8b",
 )
 _LONGEST_RETRY_AFTER_S = 600
+MAX_PARSE_CPU_S = 20
 # A parsed page takes many times its size in memory, and threads gain nothing by parsing together.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -97,7 +99,13 @@ def _is_binary(response: Response) -> bool:
 
 def _document(response: Response, url: Url) -> Document:
     with _ONE_AT_A_TIME:
-        return _parsed(response, url)
+        # The parser cannot be interrupted. A page built to keep it busy ends the process instead,
+        # and the ledger then singles that domain out as one that crashes its worker.
+        signal.setitimer(signal.ITIMER_VIRTUAL, MAX_PARSE_CPU_S)
+        try:
+            return _parsed(response, url)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _parsed(response: Response, url: Url) -> Document:
