@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The lock file pins versions only, so pip's own settings decide where they come from.
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo run test lint chaos bench lock up down redis
+.PHONY: demo run test lint chaos docs bench lock up down redis
 
 demo: redis  ## Qualify made-up companies: no key, no network
 	@$(BIN)/leadfleet demo
@@ -23,6 +23,9 @@ lint: .venv/.dev
 
 chaos: redis .venv/.dev  ## 5,000 domains through seeded faults, then through none
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+docs: .venv/.installed  ## After a change to a command or a setting
+	$(BIN)/python scripts/describe_commands.py > docs/commands.md
 
 bench: redis .venv/.dev  ## make bench [ARGS="--data FOLDER --scale 20000"]; Linux only
 	$(BIN)/python -m compileall -q leadfleet

@@ -72,11 +72,13 @@ def with_a_gigabyte(pages: list[Site], main: Result, plain: Result) -> None:
     processes = int(GIGABYTE_MB / (plain.all_mb / 12))
     full_plain = baseline(Load(pages, processes * 5, processes, MODEL_S, PAGE_S))
     full = ours(Load(pages, 2400, 400, MODEL_S, PAGE_S))
-    ratio = full.per_s / full_plain.per_s
+    # The baseline only waits, so its rate grows with its processes: credit it with what it left.
+    plain_per_s = full_plain.per_s * GIGABYTE_MB / full_plain.all_mb
+    ratio = full.per_s / plain_per_s
     row(
         "throughput with 1 GB of memory",
         f"{ratio:.0f} times the baseline's ({full.per_s:.1f} domains/s with 400 in flight, in "
-        f"{full.all_mb:.0f} MB, to {full_plain.per_s:.2f} with {processes}, in "
+        f"{full.all_mb:.0f} MB, to {plain_per_s:.2f}, scaled from {processes} processes in "
         f"{full_plain.all_mb:.0f} MB)",
         "at least 20 times",
         ratio >= 20 and full.all_mb <= GIGABYTE_MB,
@@ -154,11 +156,12 @@ def at_scale(domains: int) -> None:
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument("--data", type=Path, help="a folder of saved real pages, to use as the sites")
-parser.add_argument("--scale", type=int, default=100_000, help="domains in the longest run")
+parser.add_argument("--scale", type=int, default=100_000, help="the longest run; 0 for none")
 arguments = parser.parse_args()
 
 print(f"{os.cpu_count()} cores, {'saved real' if arguments.data else 'generated'} pages\n")
 print("| Measure | Measured | Target | |\n|---|---|---|---|")
 side_by_side(sites.saved(arguments.data) if arguments.data else sites.generated())
 second_worker()
-at_scale(arguments.scale)
+if arguments.scale:
+    at_scale(arguments.scale)

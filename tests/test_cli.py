@@ -113,7 +113,8 @@ def test_run_again_requeue_and_the_reports(shell, world):
     for part in ("attempt     3 of round 1", "503", "will retry", "fetch_page", "write_note"):
         assert part in story
     assert re.search(r"stop reason tool_use, [\d,]+ tokens in .* \$0\.000", story)
-    assert shell.json("show", ACME)["note"]["segment"] == "fit"
+    shown = shell.json("show", ACME)
+    assert (shown["note"]["segment"], shown["host_requests"]) == ("fit", 4)
 
     (log,) = Path("home/logs").iterdir()
     assert {
@@ -243,6 +244,11 @@ def test_a_small_run_is_not_stuck_behind_a_large_one_and_runs_can_be_steered(she
     shell("cancel", "large")
     shell("status", "large", "--watch", code=1)
     assert re.search(r"small +finished.*\nlarge +cancelled", shell("runs"))
+
+
+def test_a_bad_key_or_a_taken_port_stops_a_part_of_the_fleet_from_starting(shell, world):
+    assert "refused the key" in shell("worker", code=2, ANTHROPIC_API_KEY="wrong")
+    assert "LEADFLEET_FLOWER_PORT" in shell("flower", "--port", world.api.port, code=2)
 
 
 def test_check_prints_the_note_and_leaves_no_run(shell, world):

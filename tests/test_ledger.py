@@ -269,6 +269,17 @@ def test_a_new_version_halts_work_on_the_old(rig):
         lease.check()
 
 
+def test_the_journal_gives_back_exactly_what_the_model_was_shown(rig):
+    site = acme()
+    site.pages["/en"], site.pages["/"] = (
+        site.pages["/"],
+        Reply(status=302, headers={"Location": "/en"}),
+    )
+    rig.judge(site, fetch("/pricing"), note())
+
+    assert [e.text for e in rig.run.journal(ACME) if isinstance(e, ToolResult)] == rig.results()
+
+
 def test_page_text_expires_and_the_note_and_audit_trail_stay(rig):
     rig.judge()
     pages = f"{rig.run.key}:pages:{ACME}"

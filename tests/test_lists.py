@@ -116,6 +116,11 @@ def test_other_locales(name, encoding):
             "Web",
             ["a.example"],
         ),
+        (
+            "Email,Next step\n" + "x@a.example,\n" * 4 + "y@b.example,https://deck.example/intro",
+            "Email",
+            ["a.example"] * 4 + ["b.example"],
+        ),
         ("Email,Homepage\nx@mail.example,a.example", "Homepage", ["a.example"]),
         (
             "Owner Email,Website,Email\nme@seller.example,,x@a.example\nme@seller.example,,y@gmail.com",
@@ -148,6 +153,7 @@ def test_a_list_sorted_with_its_blanks_first():
         ("name,companyUrl\nA,https://www.linkedin.com/company/a", '2 "companyUrl".*--column'),
         ("Name,City\nAcme,Leeds", '1 "Name", 2 "City".*--column'),
         ("Website,Domain\na.example,b.example", '1 "Website", 2 "Domain".*--column'),
+        ("Website,Company URL\na.example,b.example", "more than one column"),
         ("Website,Website\na.example,b.example", "more than one column"),
         ("A,B\na.example,b.example", "more than one column"),
         (

@@ -164,6 +164,13 @@ def test_a_long_api_outage_pauses_the_run(rig):
     assert (status.pause, status.failed, status.spent) == ("api_outage", 0, 0)
 
 
+def test_a_rate_limit_that_never_lifts_pauses_the_run_too(rig):
+    rig.api.always = error(429)
+    rig.judge(outage_s=0.5)
+
+    assert rig.run.status().pause == "api_outage"
+
+
 def test_good_domains_do_not_fail_while_the_network_is_away(rig):
     earlier, later = many(rig, 3, "early"), many(rig, 12, "late")
     rig.enqueue(*earlier, max_attempts=2)

@@ -26,7 +26,7 @@ def requeue(
 
     Example: leadfleet requeue leads --reason timeout
     """
-    from leadfleet.cli import session, views
+    from leadfleet.cli import running, views
     from leadfleet.cli.ledger import opened
     from leadfleet.producer import requeue as producer
     from leadfleet.records.outcome import Reason
@@ -40,7 +40,7 @@ def requeue(
             views.print_entries(entries)
             views.say(f"{views.count(len(entries), 'domain')} to requeue in {run.name}.")
             return
-        with session.carrying_on(settings, run) as carry_on:
+        with running.carrying_on(settings, run) as carry_on:
             producer.requeue(run, entries, settings)
             views.say(f"Requeued {views.count(len(entries), 'domain')} in {run.name}.")
             raise typer.Exit(carry_on())
@@ -65,11 +65,11 @@ def resume(name: options.RunName = None, budget: options.Budget = None) -> None:
 
     Example: leadfleet resume leads --budget 25
     """
-    from leadfleet.cli import session, views
+    from leadfleet.cli import running, views
     from leadfleet.cli.ledger import opened
     from leadfleet.records.money import to_micros
 
-    with opened(name) as (settings, run), session.carrying_on(settings, run) as carry_on:
+    with opened(name) as (settings, run), running.carrying_on(settings, run) as carry_on:
         run.resume(None if budget is None else to_micros(budget))
         views.say(f"Resumed {run.name}.")
         raise typer.Exit(carry_on())

@@ -52,6 +52,7 @@ def flower(
 
     given = {"flower_address": address, "flower_port": port}
     settings = load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
-    with dashboard.listen(settings) as listener, open_store(settings) as store:
+    listener = dashboard.listen(settings, any_port=settings.flower_port is None)
+    with listener, open_store(settings) as store:
         say(f"Flower: {dashboard.url_of(listener)}")
         serve_flower(settings, store.url, listener)

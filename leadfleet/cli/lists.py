@@ -25,7 +25,7 @@ def run(
 
     Example: leadfleet run leads.csv --icp icp.toml --budget 25
     """
-    from leadfleet.cli.session import run_list
+    from leadfleet.cli.running import run_list
     from leadfleet.config.settings import load_settings
     from leadfleet.producer.enqueue import Order
 
@@ -43,7 +43,7 @@ def enqueue(
     suppress: options.Suppress = None,
 ) -> None:
     """Hand a list to the workers of a fleet, and exit."""
-    from leadfleet.cli.session import enqueue_list
+    from leadfleet.cli.running import enqueue_list
     from leadfleet.config.settings import load_settings
     from leadfleet.producer.enqueue import Order
 

@@ -72,10 +72,11 @@ def show(
             where = f"the run {name!r}" if name else "any run"
             raise BadInput(f"{domain} is not in {where}. `leadfleet check {domain}` judges it now.")
         (entry,), events = run.entries([domain], notes=True), run.journal(domain)
+        requests = run.requests(domain)
     if as_json:
-        print(json.dumps(story.as_json(run.name, entry, events), indent=2))
+        print(json.dumps(story.as_json(run.name, entry, events, requests), indent=2))
     else:
-        print_story(run.name, entry, story.tell(events))
+        print_story(run.name, entry, story.tell(events), requests)
 
 
 def export(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from leadfleet.cli import views
 from leadfleet.cli.progress import exit_code
-from leadfleet.cli.session import run_list
+from leadfleet.cli.running import run_list
 from leadfleet.config.icp import default_icp, load_icp
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.config.version import freeze

@@ -69,6 +69,8 @@ def describe_list(leads: "LeadList") -> list[str]:
 def describe_plan(plan: "Plan") -> list[str | Text]:
     version, path = plan.version, plan.options.icp_path
     source = short(path) if path else "the default; `leadfleet init` writes one to edit"
+    if not path and plan.earlier and Path("icp.toml").exists():
+        source = "the default, as before; --icp icp.toml switches to yours"
     if path and not path.exists():
         source += " is gone, so as the run stored it"
     lines: list[str | Text] = [
@@ -157,7 +159,7 @@ def print_entries(entries: list["Entry"]) -> None:
     _print_columns([(e.domain, e.reason or e.segment, e.detail) for e in entries])
 
 
-def print_story(run: str, entry: "Entry", beats: Iterable["Beat"]) -> None:
+def print_story(run: str, entry: "Entry", beats: Iterable["Beat"], requests: int) -> None:
     outcome = str(entry.segment or entry.status)
     reason = f" ({entry.reason})" if entry.reason else ""
     verdict = Text(outcome + reason, style=f"bold {_STYLES.get(outcome, '')}")
@@ -171,7 +173,8 @@ def print_story(run: str, entry: "Entry", beats: Iterable["Beat"]) -> None:
             say(Text.assemble((item.id, "bold"), ": ", marked, f". {item.why}"))
             if item.quote:
                 say(f'  "{item.quote}"', Text(f"  {item.url}", style="dim"))
-    say("", Text(f"Audit trail ({usd(entry.cost)} in all)", style="bold"))
+    totals = f"{count(requests, 'request')} to this host, {usd(entry.cost)}"
+    say("", Text(f"Audit trail ({totals})", style="bold"))
     for beat in beats:
         time = f"{beat.event.at.astimezone():%b %d %H:%M:%S} "
         say(Text.assemble((time, "dim"), (f"{beat.label:<12}", "cyan"), tidy(beat.text)))

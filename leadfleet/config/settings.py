@@ -73,7 +73,10 @@ class Settings(Timing, Bounds):
     )
     flower_address: str = Field("127.0.0.1", description="The address that Flower listens on.")
     flower_port: int | None = Field(
-        None, ge=0, le=65535, description="Flower's port. Unset: 5555, or a free one."
+        None,
+        ge=0,
+        le=65535,
+        description="Flower's port. Unset: 5555. A run takes a free one if need be.",
     )
     flower_password: SecretStr | None = Field(
         None, description="Flower's password, for the user `leadfleet`. Needed beyond loopback."

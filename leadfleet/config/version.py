@@ -26,7 +26,10 @@ class Version(Record):
 
     @cached_property
     def id(self) -> str:
-        """Covers what can change a verdict; price and timing cannot."""
+        """Covers what can change a verdict; price and timing cannot.
+
+        Defaults are left out so that adding a bound keeps stored ids; changing a default does not.
+        """
         bounds = self.bounds.model_dump_json(exclude_defaults=True)
         return hashlib.sha256(f"{self.icp.version} {self.model} {bounds}".encode()).hexdigest()[:8]
 

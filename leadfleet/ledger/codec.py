@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 from pydantic import TypeAdapter
@@ -12,6 +13,7 @@ from leadfleet.records.note import Note
 from leadfleet.records.page import Page
 
 _SHOWN = "shown "
+_WINDOW = 24_000  # zlib looks back 32 KB, and the text itself takes the rest
 
 
 @cache
@@ -41,23 +43,41 @@ def pack_events(events: Iterable[Event]) -> bytes:
     return zlib.compress(_events().dump_json(kept))
 
 
-def page_texts(version: str, position: int, events: Sequence[Event]) -> dict[str, bytes]:
+def page_texts(
+    version: str, position: int, events: Sequence[Event], pages: Mapping[str, Page]
+) -> dict[str, bytes]:
     """The page text in `events`, to be stored beside the pages and to expire with them."""
-    return {
-        f"{_SHOWN}{version} {index}": zlib.compress(event.text.encode())
-        for index, event in enumerate(events, position)
-        if isinstance(event, ToolResult) and event.shows_page
-    }
+    texts = {}
+    for index, event in enumerate(events, position):
+        if isinstance(event, ToolResult) and event.shows_page:
+            packer = zlib.compressobj(zdict=_known_text(event.url, pages))
+            texts[f"{_SHOWN}{version} {index}"] = (
+                packer.compress(event.text.encode()) + packer.flush()
+            )
+    return texts
 
 
-def unpack_journal(version: str, batches: list[bytes], stored: Mapping[str, bytes]) -> list[Event]:
+def unpack_journal(
+    version: str, batches: list[bytes], stored: Mapping[str, bytes], pages: Mapping[str, Page]
+) -> list[Event]:
     # Lua cannot compress, so the batches that it writes are plain JSON.
     texts = (batch if batch.startswith(b"[") else zlib.decompress(batch) for batch in batches)
     events = [event for text in texts for event in _events().validate_json(text)]
     for index, event in enumerate(events):
-        if shown := stored.get(f"{_SHOWN}{version} {index}"):
-            events[index] = event.model_copy(update={"text": zlib.decompress(shown).decode()})
+        if isinstance(event, ToolResult) and (shown := stored.get(f"{_SHOWN}{version} {index}")):
+            # Had another version stored its own copy of the page since, the text counts as expired.
+            with suppress(zlib.error):
+                text = zlib.decompressobj(zdict=_known_text(event.url, pages)).decompress(shown)
+                events[index] = event.model_copy(update={"text": text.decode()})
     return events
+
+
+def _known_text(url: str, pages: Mapping[str, Page]) -> bytes:
+    """What was shown of a page is mostly its own lines, so against them it packs to little."""
+    page = pages.get(url) or next((pages[u] for u in sorted(pages) if pages[u].url == url), None)
+    return (
+        "\n".join((page.title, page.description, *page.body)).encode()[:_WINDOW] if page else b"\n"
+    )
 
 
 def _shows_page(event: Event) -> bool:

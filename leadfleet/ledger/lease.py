@@ -65,7 +65,7 @@ class Lease:
         self.crashes = int(entry.get("crashes", 0))
         self.site = entry["follow"].decode() if "follow" in entry else job.domain
         self.pages = codec.unpack_pages(stored)
-        self._events = codec.unpack_journal(job.version, batches, stored)
+        self._events = codec.unpack_journal(job.version, batches, stored, self.pages)
         self._batches = len(batches)
 
     @property
@@ -85,7 +85,7 @@ class Lease:
             elif isinstance(event, ModelFault):
                 charge = ("unanswered", 0, event.doubtful)
         stored = {url: codec.pack(page) for url, page in (pages or {}).items()}
-        stored |= codec.page_texts(self.job.version, len(self._events), events)
+        stored |= codec.page_texts(self.job.version, len(self._events), events, self.pages)
         fields = [part for url, data in stored.items() for part in (url.encode(), data)]
         self.fenced("record", self._batches, codec.pack_events(events), *charge, *fields)
         self._batches += 1

@@ -120,8 +120,9 @@ class Run:
     def journal(self, domain: str) -> list[Event]:
         version = self._field("version")
         batches = self.store.command("LRANGE", f"{self.key}:{version}:journal:{domain}", 0, -1)
-        stored = self.store.command("HGETALL", f"{self.key}:pages:{domain}")
-        return codec.unpack_journal(version, batches, {k.decode(): v for k, v in stored.items()})
+        fields = self.store.command("HGETALL", f"{self.key}:pages:{domain}")
+        stored = {name.decode(): data for name, data in fields.items()}
+        return codec.unpack_journal(version, batches, stored, codec.unpack_pages(stored))
 
     def requests(self, host: str) -> int:
         """How many requests the run has made to `host`."""

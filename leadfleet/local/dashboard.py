@@ -16,8 +16,11 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def listen(settings: Settings) -> socket.socket:
-    """Flower's socket. It is bound here, so that two runs that start together get a port each."""
+def listen(settings: Settings, *, any_port: bool) -> socket.socket:
+    """Flower's socket, on a free port if its own is taken and `any_port` will do.
+
+    It is bound here, so that two runs that start together get a port each.
+    """
     address = settings.flower_address
     if not is_loopback(address) and settings.flower_password is None:
         raise BadInput(
@@ -25,7 +28,8 @@ def listen(settings: Settings) -> socket.socket:
             "LEADFLEET_FLOWER_PASSWORD, or leave its address on 127.0.0.1."
         )
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    for port in (USUAL_PORT, 0) if settings.flower_port is None else (settings.flower_port,):
+    wanted = USUAL_PORT if settings.flower_port is None else settings.flower_port
+    for port in (wanted, 0) if any_port else (wanted,):
         try:
             return socket.create_server((address, port), family=family)
         except OSError as error:

@@ -25,7 +25,7 @@ class Fleet:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._listener = dashboard.listen(settings)
+        self._listener = dashboard.listen(settings, any_port=True)
         self.flower_url = dashboard.url_of(self._listener)
         self._orders: dict[str, Any] = {}
         self._started: list[Process] = []

@@ -1,10 +1,12 @@
 """Which column holds the companies' websites, judged by its name and its values."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from functools import cached_property
 
 from leadfleet.errors import BadInput
 from leadfleet.producer.domains import clean
@@ -34,6 +36,10 @@ _DECOY = re.compile(
 _SAMPLE_LINES, _SAMPLE_VALUES = 2000, 200
 
 
+class NoWebsiteColumn(BadInput):
+    """Another sheet of the same workbook may still have one."""
+
+
 class _Rank(IntEnum):
     NONE = auto()
     EMAIL = auto()
@@ -48,6 +54,7 @@ class _Column:
     name: str
     cells: dict[int, str] = field(default_factory=dict)  # by line
 
+    @cached_property
     def domains(self) -> dict[int, str]:
         cleaned = ((line, clean(cell)) for line, cell in self.cells.items())
         return {line: domain for line, domain in cleaned if not isinstance(domain, Skip)}
@@ -56,21 +63,24 @@ class _Column:
         return any(clean(cell) not in (Skip.BLANK, Skip.INVALID) for cell in self.cells.values())
 
     def rank(self) -> _Rank:
-        name = plain(self.name)
-        cleaned = [found for found in map(clean, self.cells.values()) if found is not Skip.BLANK]
-        domains = [found for found in cleaned if not isinstance(found, Skip)]
+        name, domains = plain(self.name), self.domains
         if not domains or _DECOY.search(name):
             return _Rank.NONE
-        addresses = len(domains) + cleaned.count(Skip.SHARED_PLATFORM)
+        kinds = Counter(
+            found for found in map(clean, self.cells.values()) if isinstance(found, Skip)
+        )
+        addresses = len(domains) + kinds[Skip.SHARED_PLATFORM]
+        mostly_addresses = addresses >= kinds[Skip.INVALID]
         if sum("@" in cell and "/" not in cell for cell in self.cells.values()) * 2 > addresses:
-            return _Rank.EMAIL if addresses * 2 >= len(cleaned) else _Rank.NONE
-        if re.search(rf"\b({_WEBSITE})\b", name) and (
-            names_addresses(name) or addresses * 2 >= len(cleaned)
-        ):
+            return _Rank.EMAIL if mostly_addresses else _Rank.NONE
+        if re.search(rf"\b({_WEBSITE})\b", name) and (mostly_addresses or names_addresses(name)):
             return _Rank.EMAIL if re.search(rf"\b({_EMAIL})\b", name) else _Rank.WEBSITE
+
         # Different links to one host lead to records or pictures, not to companies.
-        one_host = len(set(domains)) == 1 and len({c for c in self.cells.values() if "/" in c}) > 2
-        if one_host or len(domains) * 2 < len(cleaned) - (addresses - len(domains)) * 0.75:
+        links = {cell for cell in self.cells.values() if "/" in cell}
+        one_host = len(set(domains.values())) == 1 and len(links) > 2
+        mostly_profiles = len(domains) * 4 < kinds[Skip.SHARED_PLATFORM]
+        if one_host or mostly_profiles or not mostly_addresses:
             return _Rank.NONE
         return _Rank.LINK if names_addresses(name) else _Rank.UNNAMED
 
@@ -97,7 +107,10 @@ def pick_column(header: list[str], leads: Iterable[Line], asked: str | None, fil
     ranked = defaultdict(list)
     for column in columns:
         ranked[column.rank()].append(column)
-    best = max(ranked, default=_Rank.NONE)
+    # A few stray links under some other name do not outrank a column full of e-mail addresses.
+    emails = max((len(column.domains) for column in ranked[_Rank.EMAIL]), default=0)
+    ranked[_Rank.UNNAMED] = [c for c in ranked[_Rank.UNNAMED] if len(c.domains) * 4 > emails]
+    best = max((rank for rank in ranked if ranked[rank]), default=_Rank.NONE)
     if best is _Rank.NONE and len(columns) == 1 and columns[0].has_addresses():
         return 0
     if best is _Rank.NONE:
@@ -106,7 +119,8 @@ def pick_column(header: list[str], leads: Iterable[Line], asked: str | None, fil
             f"{_listed(header, range(len(columns)))}. Add one, or name it with --column."
         )
 
-    fullest, *others = sorted(ranked[best], key=lambda column: -len(column.domains()))
+    fullest, *others = sorted(ranked[best], key=lambda column: -len(column.domains))
+    others += ranked[_Rank.LINK] if best is _Rank.WEBSITE else []
     rivals = [other for other in others if _disagree(fullest, other, named=best >= _Rank.LINK)]
     if rivals:
         names = _listed(header, sorted(column.index for column in (fullest, *rivals)))
@@ -115,10 +129,6 @@ def pick_column(header: list[str], leads: Iterable[Line], asked: str | None, fil
             "Choose one with --column, by name or by number."
         )
     return fullest.index
-
-
-class NoWebsiteColumn(BadInput):
-    pass
 
 
 def _sample(header: list[str], leads: Iterable[Line]) -> list[_Column]:
@@ -137,12 +147,11 @@ def _sample(header: list[str], leads: Iterable[Line]) -> list[_Column]:
 
 
 def _disagree(fullest: _Column, other: _Column, *, named: bool) -> bool:
-    ours, theirs = fullest.domains(), other.domains()
+    ours, theirs = fullest.domains, other.domains
     if not named and len(theirs) * 4 <= len(ours):
         return False
-    compared = [
-        line for line in theirs if line <= max(fullest.cells) or len(fullest.cells) < _SAMPLE_VALUES
-    ]
+    sampled_to = max(fullest.cells) if len(fullest.cells) == _SAMPLE_VALUES else math.inf
+    compared = [line for line in theirs if line <= sampled_to]
     return sum(ours.get(line) != theirs[line] for line in compared) > 0.1 * len(compared)
 
 

@@ -77,13 +77,7 @@ def plan(
     column = order.column or (stored.column if stored else None)
     suppress = _absolute(order.suppress) or (stored.suppress if stored else None)
     leads = read_list(path, column, suppress)
-    beside = (order.list_path if path and path.is_file() else None) or Path(
-        run.name.replace("/", "-") + ".csv"
-    )
-    usual_out = beside.with_name(
-        f"{beside.stem}.qualified.{'xlsx' if leads.is_workbook else 'csv'}"
-    )
-    out = _absolute(order.out) or (stored.out if stored else usual_out.resolve())
+    out = _absolute(order.out) or (stored.out if stored else _usual_out(order, run, leads))
 
     options = Options(list_path=path, out=out, icp_path=icp_path, column=column, suppress=suppress)
     if order.budget is None:
@@ -103,7 +97,6 @@ def enqueue(
     same_list = plan.earlier is not None and run.stored_list().digest == rows.digest
     rows.write(leads.header, leads.chunks)
     run.open(plan.version, rows, plan.options, plan.budget, shared=shared)
-
     on_open()
 
     listed = run.domains() if plan.is_new_version else before
@@ -124,6 +117,14 @@ def _name(order: Order) -> str:
     if not 0 < len(name) <= 255:
         raise BadInput("A run's name has 1 to 255 characters. Give one with --name.")
     return name
+
+
+def _usual_out(order: Order, run: Run, leads: LeadList) -> Path:
+    """Beside the list or, for one that came through a pipe, in the current folder."""
+    suffix = ".qualified.xlsx" if leads.is_workbook else ".qualified.csv"
+    if order.list_path and order.list_path.is_file():
+        return order.list_path.with_name(order.list_path.stem + suffix).resolve()
+    return Path(run.name.replace("/", "-") + suffix).resolve()
 
 
 def _icp(path: Path | None, earlier: Version | None) -> Icp:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median_high
 
 from leadfleet.producer.columns import names_addresses, plain
 from leadfleet.producer.domains import clean
@@ -71,47 +72,39 @@ class Layout:
 
 
 def find_layout(table: Table, column: str | None) -> Layout:
-    top = [(n, line) for n, line in enumerate(islice(table.lines(), _TOP_LINES)) if filled(line)]
-    widths = sorted(len(filled(line)) for _, line in top if _addresses(line))
-    usual = widths[len(widths) // 2] if widths else 1
+    """The header is the widest line above the leads that names a website column, or could."""
+    top = {n: line for n, line in enumerate(islice(table.lines(), _TOP_LINES)) if filled(line)}
+    widths = {n: len(filled(line)) for n, line in top.items() if _addresses(line)}
+    usual = median_high(widths.values()) if widths else 1
     # A title may hold an address too ("Exported by", "sam@acme.example"), but it is narrower.
-    first_lead = next(
-        (
-            i
-            for i, (_, line) in enumerate(top)
-            if _addresses(line) and len(filled(line)) * 2 > usual
-        ),
-        len(top),
-    )
+    first = next((n for n, width in widths.items() if width * 2 > usual), _TOP_LINES)
+    first_lead = top.get(first, ())
 
-    def is_named(line: Line) -> bool:
-        cells = filled(line)
+    def names_the_column(number: int) -> bool:
+        cells = filled(top[number])
         asked_for = column is not None and plain(column) in map(plain, cells)
-        return asked_for or any(map(names_addresses, cells))
+        above = number < first or all(_is_credit(top[n]) for n in widths if n < number)
+        return above and number not in widths and (asked_for or any(map(names_addresses, cells)))
 
-    def spans_the_addresses(line: Line) -> bool:
+    def spans_the_addresses(number: int) -> bool:
         # Else it is a title, or a first lead that has no website.
-        under = _addresses(top[first_lead][1]) if first_lead < len(top) else []
-        cells = [str(line[i]) if i < len(line) else "" for i in under]
-        return len(filled(line)) >= min(usual, 2) and all(clean(c) is Skip.INVALID for c in cells)
+        line = top[number]
+        cells = [str(line[i]) if i < len(line) else "" for i in _addresses(first_lead)]
+        wide = len(filled(line)) >= min(usual, 2)
+        return number < first and wide and all(clean(cell) is Skip.INVALID for cell in cells)
 
-    named = [(n, line) for n, line in top if is_named(line) and not _addresses(line)]
-    after = top[first_lead][0] if first_lead < len(top) else _TOP_LINES
-    named = [(n, line) for n, line in named if n < after or _only_titles_before(n, top)]
-    candidates = named or [(n, line) for n, line in top[:first_lead] if spans_the_addresses(line)]
-    if not candidates:
-        # With no header, what comes before the first line of full length is a title.
-        width = len(top[first_lead][1]) if first_lead < len(top) else 0
-        start = next((n for n, line in top if len(line) >= width and "```" not in str(line[0])), 0)
-        return Layout(table, [], start)
-    number, line = max(candidates, key=lambda pair: len(filled(pair[1])))
-    return Layout(table, [str(cell) for cell in line], number + 1)
+    if headers := list(filter(names_the_column, top)) or list(filter(spans_the_addresses, top)):
+        number = max(headers, key=lambda n: len(filled(top[n])))
+        return Layout(table, [str(cell) for cell in top[number]], number + 1)
+    # With no header, what comes before the first line of full length is a title.
+    full = (n for n, line in top.items() if len(line) >= len(first_lead))
+    return Layout(table, [], next((n for n in full if "```" not in str(top[n][0])), 0))
 
 
-def _only_titles_before(number: int, top: list[tuple[int, Line]]) -> bool:
-    """Whether what precedes line `number` is a heading such as "Source:", "crm.example"."""
-    before = [filled(line) for n, line in top if n < number and _addresses(line)]
-    return all(len(cells) == 2 and _REMARK.match(cells[0]) for cells in before)
+def _is_credit(line: Line) -> bool:
+    """Such as "Source:", "crm.example"."""
+    cells = filled(line)
+    return len(cells) == 2 and bool(_REMARK.match(cells[0]))
 
 
 def _addresses(line: Line) -> list[int]:

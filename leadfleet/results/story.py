@@ -20,7 +20,7 @@ class Beat(NamedTuple):
     body: str = ""
 
 
-def as_json(run: str, entry: Entry, events: Sequence[Event]) -> dict[str, Any]:
+def as_json(run: str, entry: Entry, events: Sequence[Event], requests: int) -> dict[str, Any]:
     return {
         "run": run,
         "domain": entry.domain,
@@ -28,6 +28,7 @@ def as_json(run: str, entry: Entry, events: Sequence[Event]) -> dict[str, Any]:
         "reason": entry.reason,
         "detail": entry.detail,
         "cost_usd": float(to_dollars(entry.cost)),
+        "host_requests": requests,
         "note": entry.note and entry.note.model_dump(mode="json"),
         "audit": [_in_dollars(event.model_dump(mode="json")) for event in events],
     }

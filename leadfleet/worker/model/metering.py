@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from leadfleet.ledger.lease import Halted, Lease, Reservation
+from leadfleet.ledger.lease import Halted, Lease, Outage, Reservation
 from leadfleet.ledger.pace import Pace, Slot
 from leadfleet.ledger.status import Pause
 from leadfleet.records.journal import ModelFault, Turn
@@ -28,9 +28,11 @@ class MeteredModel:
     pace: Pace
     deadline: Deadline
     sleep: Callable[[float], None]
+    _tries: int = 0  # failed calls that count against this step
+    _outage_since: int | None = None
 
     def ask(self, prompt: Prompt, messages: list[Message], worst_case: Micros) -> Turn | Failure:
-        tries, outage_since = 0, None
+        self._tries, self._outage_since = 0, None
         while (left_s := self.deadline.left_s) > 0:
             slot = self._reserve(worst_case)
             with self.deadline.running():
@@ -39,34 +41,38 @@ class MeteredModel:
                 self.pace.ceiling = answer.calls_per_s
                 return answer.turn
 
-            fault, points = answer, self._evidence_of_outage(answer)
-            doubtful = worst_case if fault.maybe_billed else 0
-            self.lease.record(ModelFault(detail=fault.detail, doubtful=doubtful))
-            if isinstance(fault.kind, Pause):
-                self.lease.pause_run(fault.kind)
-                raise Halted(f"the run was paused: {fault.detail}")
-            if fault.kind is Trouble.THIS_REQUEST:
-                return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail)
-            if fault.kind is Trouble.RATE_LIMIT:
-                self.pace.slow_down(slot, fault.retry_after_s or 1)
-                self.deadline.left_s = left_s
-                continue
-
-            outage = self.lease.report_outage("api", points)
-            if outage is None and self.deadline.left_s <= 0:
-                break
-            # Any answer ends an outage, so a call that fails in one after another is at fault.
-            if outage is None or outage.since != outage_since:
-                tries += 1
-            if tries == _QUICK_TRIES or (outage is None and fault.maybe_billed):
-                return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, passing=True)
+            outage = self.lease.report_outage("api", self._evidence_of_outage(answer))
+            doubtful = worst_case if answer.maybe_billed else 0
+            self.lease.record(ModelFault(detail=answer.detail, doubtful=doubtful))
             if outage is not None:
-                outage_since, self.deadline.left_s = outage.since, left_s
-            if outage is not None and outage.age_s > _BLIP_S:
-                self.pace.slow_down(slot, min(outage.age_s / 3, _LONGEST_HOLD_S), outage=True)
-            else:
-                self.sleep(random.uniform(0.3, 0.9))
+                self.deadline.left_s = left_s  # waiting is not work
+            if self.deadline.left_s > 0 and (failure := self._give_up_on(answer, outage)):
+                return failure
+            self._back_off(answer, outage, slot)
         return self.deadline.failure()
+
+    def _give_up_on(self, fault: ApiFault, outage: Outage | None) -> Failure | None:
+        if isinstance(fault.kind, Pause):
+            self.lease.pause_run(fault.kind)
+            raise Halted(f"the run was paused: {fault.detail}")
+        if fault.kind is Trouble.THIS_REQUEST:
+            return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail)
+        if fault.kind is Trouble.RATE_LIMIT:
+            return None
+        # Any answer ends an outage, so a call that fails in one after another is at fault.
+        self._tries += outage is None or outage.since != self._outage_since
+        self._outage_since = outage and outage.since
+        if self._tries == _QUICK_TRIES or (outage is None and fault.maybe_billed):
+            return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, passing=True)
+        return None
+
+    def _back_off(self, fault: ApiFault, outage: Outage | None, slot: Slot) -> None:
+        if fault.kind is Trouble.RATE_LIMIT:
+            self.pace.slow_down(slot, fault.retry_after_s or 1)
+        elif outage is not None and outage.age_s > _BLIP_S:
+            self.pace.slow_down(slot, min(outage.age_s / 3, _LONGEST_HOLD_S), outage=True)
+        else:
+            self.sleep(random.uniform(0.3, 0.9))
 
     def _reserve(self, worst_case: Micros) -> Slot:
         """Wait until both the rate limit and the budget allow one more call."""
@@ -82,6 +88,7 @@ class MeteredModel:
 
     def _evidence_of_outage(self, fault: ApiFault) -> int:
         """One domain that keeps failing is no outage; a second one failing too makes it one."""
-        if fault.kind is Trouble.DOWN:
+        if fault.kind in (Trouble.DOWN, Trouble.RATE_LIMIT):
             return 2
-        return int(not any(isinstance(event, ModelFault) for event in self.lease.events))
+        first_fault = not any(isinstance(event, ModelFault) for event in self.lease.events)
+        return int(fault.kind is Trouble.PASSING and first_fault)
