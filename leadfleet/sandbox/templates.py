@@ -11,7 +11,8 @@ def page(
     title: str, *lines: str, links: Mapping[str, str] | None = None, description: str = ""
 ) -> str:
     menu = "".join(
-        f'<a href="{escape(to)}">{escape(label)}</a>' for label, to in (links or {}).items()
+        f'<li><a href="{escape(to)}">{escape(label)}</a></li>'
+        for label, to in (links or {}).items()
     )
     text = "".join(f"<p>{escape(line)}</p>" for line in lines)
     return (
