@@ -1,5 +1,6 @@
 """The faults. Each takes the stage and seeded dice, and touches only the trial's own processes."""
 
+import signal
 import time
 from contextlib import suppress
 
@@ -20,19 +21,21 @@ def kill_a_worker(stage, dice):
 
 def freeze_a_worker_past_its_lease(stage, dice):
     worker = stage.busy_worker(dice)
-    process = psutil.Process(worker.pid)
-    process.suspend()
+    worker.send_signal(signal.SIGSTOP)
     try:
         stage.lose_leases(worker)
     finally:
-        process.resume()
+        worker.send_signal(signal.SIGCONT)
 
 
 def sigterm_a_worker(stage, dice):
-    worker = stage.busy_worker(dice)
-    worker.terminate()
-    worker.ends_with(0, 60)
-    assert not stage.held_by(worker)
+    code = -signal.SIGKILL
+    while code == -signal.SIGKILL:  # a poisoned domain got there first
+        worker = stage.busy_worker(dice)
+        worker.terminate()
+        code = worker.wait(60)
+    assert code == 0, f"exit code {code}"
+    assert not stage.held_by(worker), "it kept a lease"
 
 
 def kill_run(stage, dice):

@@ -35,8 +35,10 @@ def run_trial(folder, count, fault_count, seed, *, timed=False):
 
     def model(request):
         # The work is held back while faults remain, so that each one strikes a busy fleet.
-        ahead = len(world.api.calls) / (2 * count) > 0.6 * (len(done) + 1) / (len(plan) + 1)
-        time.sleep(2 if ahead and len(done) < len(plan) else dice_for_delays.uniform(0, 0.1))
+        progress = len(world.api.calls) / (2 * count)
+        if len(done) < len(plan) and progress > 0.6 * (len(done) + 1) / (len(plan) + 1):
+            time.sleep(2 if progress < 0.7 else 8)
+        time.sleep(dice_for_delays.uniform(0, 0.1))
         greedy = request["messages"][0]["content"][0]["text"].endswith("0.chaos.example")
         return too_many_pages() if greedy and len(request["messages"]) == 3 else None
 
@@ -73,8 +75,8 @@ def run_trial(folder, count, fault_count, seed, *, timed=False):
             shell("export", "--out", "final.csv")
 
             checks = [
-                Check(f"faults done: {len(done) + bool(plan)}{trouble}", not trouble),
-                *_count(stage, domains, bool(plan)),
+                Check(f"faults done: {len(done) + bool(fault_count)}{trouble}", not trouble),
+                *_count(stage, domains, bool(fault_count)),
                 Check(
                     f"spend within budget: billed ${at_the_cap[0] / 1e6:.4f}, counted "
                     f"${at_the_cap[1] / 1e6:.4f}, budget ${budget / 1e6:.4f}",
@@ -99,8 +101,7 @@ def _inflict(plan, done, stage, dice, count):
             time.sleep(dice.uniform(0, 0.3))
             fault(stage, dice)
         except AssertionError as error:
-            done[:] = plan[:number]
-            plan.clear()
+            plan.clear()  # lets the work go on at full speed
             return f", then stuck at {fault.__name__}: {error}"
         done.append(fault)
     return ""
