@@ -96,18 +96,18 @@ def test_a_dead_holders_host_turn_passes_to_its_successor(rig):
     assert Hosts(take(rig)).take_turn(ACME, 600) == 0
 
 
-def test_the_third_crash_ends_a_domain(rig):
+def test_the_fourth_crash_ends_a_domain(rig):
     rig.enqueue(ACME)
     claims = []
-    for _ in range(4):
-        claims.append(take(rig))
+    for _ in range(5):
+        claims.append(claim(rig.store, rig.job(), 30, alone=True))
         rig.lapse()
 
-    assert [type(c) for c in claims[:3]] == [Lease] * 3
-    assert claims[3] is Unclaimed.CRASHED
+    assert [type(c) for c in claims[:4]] == [Lease] * 4
+    assert claims[4] is Unclaimed.CRASHED
     assert (rig.entry().status, rig.entry().reason) == ("failed", "crashed")
     with pytest.raises(Fenced):
-        claims[2].finish(FAILURE, 60)
+        claims[3].finish(FAILURE, 60)
 
 
 def test_a_process_runs_one_repeatedly_crashed_domain_at_a_time(rig):
@@ -121,7 +121,8 @@ def test_a_process_runs_one_repeatedly_crashed_domain_at_a_time(rig):
     rig.api.script(ACME, lambda _: meanwhile.append(crew.handle(rig.job("other.example"))))
 
     assert crew.handle(rig.job()) == "fit"
-    assert meanwhile == ["waiting: it has crashed before"]
+    assert meanwhile == ["skipped: suspect"]
+    assert rig.entry("other.example").status == "queued"
 
 
 @pytest.mark.parametrize("step", range(1, 11))

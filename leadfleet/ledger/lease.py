@@ -19,7 +19,10 @@ from leadfleet.records.note import Note
 from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Page
 
-MAX_CRASHES = 3
+# All that a worker has in flight shares its crash, and restarts together. After two crashes a
+# domain is a suspect, and a process runs one at a time; two more are taken to be its own doing.
+SUSPECT_AFTER_CRASHES = 2
+MAX_CRASHES = 4
 
 
 class Fenced(Exception):
@@ -35,6 +38,7 @@ class Unclaimed(StrEnum):
     ENDED = auto()
     EARLY = auto()
     HALTED = auto()
+    SUSPECT = auto()
     CRASHED = auto()
 
 
@@ -62,7 +66,6 @@ class Lease:
         self.version = _version(spec)
         self.round = int(entry.get("reopened", 0)) + 1
         self.failed_attempts = int(entry.get("attempts", 0))
-        self.crashes = int(entry.get("crashes", 0))
         self.site = entry["follow"].decode() if "follow" in entry else job.domain
         self.pages = codec.unpack_pages(stored)
         self._events = codec.unpack_journal(job.version, batches, stored, self.pages)
@@ -126,10 +129,10 @@ class Lease:
         batch = codec.pack_events([ending])
         self.fenced("release", milliseconds(delay_s), self.failed_attempts + 1, batch)
 
-    def hand_back(self, why: str = "", delay_s: float = 0) -> None:
-        """Give the job back without using up an attempt. With no `why` it leaves no trace."""
-        batch = codec.pack_events([Ending(result="handed_back", detail=why)]) if why else b""
-        self.fenced("release", milliseconds(delay_s), self.failed_attempts, batch)
+    def hand_back(self, why: str) -> None:
+        """Give the job back without using up an attempt."""
+        batch = codec.pack_events([Ending(result="handed_back", detail=why)])
+        self.fenced("release", 0, self.failed_attempts, batch)
 
     def fenced(self, script: str, *args: str | bytes | int, key: str | None = None) -> Any:
         script_keys = [self.run_key, key] if key else [self.run_key]
@@ -143,10 +146,13 @@ class Lease:
         return answer
 
 
-def claim(store: Store, job: keys.Job, lease_s: float) -> Lease | Unclaimed:
+def claim(store: Store, job: keys.Job, lease_s: float, *, alone: bool = False) -> Lease | Unclaimed:
+    """`alone` says that this process runs no other suspect."""
     holder = uuid.uuid4().hex  # lets the script know this claim again if its reply is lost
-    args = (job.version, job.domain, holder, milliseconds(lease_s), MAX_CRASHES)
-    answer, *claimed = store.script("claim", [keys.run_key(job.run)], *args)
+    args = (job.version, job.domain, holder, milliseconds(lease_s), int(alone))
+    answer, *claimed = store.script(
+        "claim", [keys.run_key(job.run)], *args, SUSPECT_AFTER_CRASHES, MAX_CRASHES
+    )
     return Lease(store, job, claimed) if answer == b"claimed" else Unclaimed(answer.decode())
 
 

@@ -32,8 +32,6 @@ from leadfleet.worker.network import Lookout, NetworkWatch
 
 log = logging.getLogger(__name__)
 
-# Every domain in flight shares a worker's first crash, so one says nothing about any of them.
-_SUSPECT_AFTER_CRASHES = 2
 _LONGEST_RETRY_DELAY_S = 3600
 
 
@@ -56,19 +54,13 @@ class Crew:
         """Work on a job if it can be claimed. Returns the outcome in a few words, for Flower."""
         if self.stopping.is_set():
             return "skipped: stopping"
-        lease = claim(self.store, job, self._settings.lease_s)
-        if isinstance(lease, Unclaimed):
-            return "failed: crashed" if lease is Unclaimed.CRASHED else f"skipped: {lease}"
-        started = time.monotonic()
-        self._held.add(lease)
+        claimed = claim(self.store, job, self._settings.lease_s)
+        if claimed is not Unclaimed.SUSPECT or not self._one_suspect.acquire(blocking=False):
+            return self._hold(claimed)
         try:
-            result = self._work(lease)
-        except Fenced:
-            result = "lease lost"
+            return self._hold(claim(self.store, job, self._settings.lease_s, alone=True))
         finally:
-            self._held.discard(lease)
-        log_ending(lease, result, time.monotonic() - started)
-        return result
+            self._one_suspect.release()
 
     @contextmanager
     def renewing(self) -> Iterator[None]:
@@ -88,24 +80,30 @@ class Crew:
         finally:
             done.set()
 
-    def _work(self, lease: Lease) -> str:
-        # One suspect at a time, so that the next crash is known to be its own.
-        suspect = lease.crashes >= _SUSPECT_AFTER_CRASHES
-        if suspect and not self._one_suspect.acquire(blocking=False):
-            lease.hand_back(delay_s=1)
-            return "waiting: it has crashed before"
+    def _hold(self, lease: Lease | Unclaimed) -> str:
+        if isinstance(lease, Unclaimed):
+            return "failed: crashed" if lease is Unclaimed.CRASHED else f"skipped: {lease}"
+        started = time.monotonic()
+        self._held.add(lease)
         try:
-            asleep_s = self._clock.asleep_s
+            result = self._work(lease)
+        except Fenced:
+            result = "lease lost"
+        finally:
+            self._held.discard(lease)
+        log_ending(lease, result, time.monotonic() - started)
+        return result
+
+    def _work(self, lease: Lease) -> str:
+        asleep_s = self._clock.asleep_s
+        try:
             outcome = self._attempt(lease)
             if isinstance(outcome, Failure) and outcome.passing and self._clock.asleep_s > asleep_s:
                 raise Halted("the machine was asleep")
-            return self._commit(lease, outcome)
         except Halted as why:
             lease.hand_back(str(why))
             return f"handed back: {why}"
-        finally:
-            if suspect:
-                self._one_suspect.release()
+        return self._commit(lease, outcome)
 
     def _attempt(self, lease: Lease) -> Note | Failure:
         version, number = lease.version, lease.failed_attempts + 1

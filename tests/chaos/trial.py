@@ -127,8 +127,9 @@ def _count(stage, domains, had_faults):
 
     def ended_rightly(domain):
         row = rows.get(domain, defaultdict(str))
-        crashed = row["lf_reason"] == "crashed" and leases_lost[domain] == 3
-        return crashed or (row["lf_segment"] == "fit" and domain not in stage.poisoned)
+        if domain in stage.poisoned:
+            return row["lf_reason"] == "crashed"
+        return row["lf_segment"] == "fit"
 
     lost = sum(not ended_rightly(domain) for domain in domains)
     crashed = sum(row["lf_reason"] == "crashed" for row in rows.values())

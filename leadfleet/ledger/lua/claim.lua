@@ -1,6 +1,7 @@
 -- Take a lease on a job, under a fresh fencing token. A message is only a hint, so any answer
 -- but a claim is ordinary.
-local j, holder, lease, max_crashes = job(ARGV[1], ARGV[2]), ARGV[3], ARGV[4], tonumber(ARGV[5])
+local j, holder, lease, alone = job(ARGV[1], ARGV[2]), ARGV[3], ARGV[4], ARGV[5] == '1'
+local suspect_after, max_crashes = tonumber(ARGV[6]), tonumber(ARGV[7])
 local time = now()
 local status, held_by = unpack(call('HMGET', j.entry, 'status', 'holder'))
 
@@ -22,13 +23,18 @@ if held_by ~= holder then
     end
   elseif status ~= 'queued' then
     return {'ended'}
-  elseif (tonumber(call('ZSCORE', j.due, j.domain)) or 0) > time then
+  elseif not alone and (tonumber(call('ZSCORE', j.due, j.domain)) or 0) > time then
     return {'early'}
   end
 
   if not wanted(j) then
     queue(j, 0)
     return {'halted'}
+  end
+  -- A suspect holds no lease while it waits its turn, or it would share the crash of another.
+  if not alone and number(j.entry, 'crashes') >= suspect_after then
+    queue(j, time + 1000)
+    return {'suspect'}
   end
   call('ZREM', j.due, j.domain)
   move(j, 'running', 'holder', holder, 'token', call('INCR', 'lf:token'))

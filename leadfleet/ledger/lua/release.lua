@@ -3,7 +3,7 @@ local j, token, delay, attempts, batch = job(ARGV[1], ARGV[2]), unpack(ARGV, 3, 
 
 if not holds(j, token) then return 'fenced' end
 call('HSET', j.entry, 'attempts', attempts)
-if batch ~= '' then call('RPUSH', j.journal, batch) end
+call('RPUSH', j.journal, batch)
 write_off(j)
 queue(j, tonumber(delay) > 0 and now() + delay or 0)
 return 'ok'
