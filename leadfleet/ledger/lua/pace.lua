@@ -7,7 +7,7 @@ local rate = tonumber(call('HGET', pace, 'rate')) or start_rate
 local at = math.max(number(pace, 'next_at'), time)
 if at > time then
   local minutes = (at - number(pace, 'cut_at')) / 60000
-  rate = rate + math.min(1, 0.005 + minutes * minutes)
+  rate = rate + math.min(0.5, 0.005 + minutes * minutes)
 end
 if ceiling > 0 then rate = math.min(rate, ceiling) end
 
