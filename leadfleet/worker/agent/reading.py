@@ -9,7 +9,7 @@ from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.prompt import FETCH_PAGE
 from leadfleet.worker.agent.transcript import Transcript
-from leadfleet.worker.fetch.scope import web_url
+from leadfleet.worker.fetch.scope import is_within, web_url
 from leadfleet.worker.page.excerpt import excerpt
 from leadfleet.worker.page.interests import interests_of
 from leadfleet.worker.page.links import Links
@@ -91,7 +91,7 @@ class Reader:
 
     def _resolve(self, asked: str) -> str | None:
         domain = self._site.domain
-        bare = f".{asked.partition('/')[0]}".endswith(f".{domain}")  # "acme.example/pricing"
+        bare = is_within(asked.partition("/")[0], domain)  # "acme.example/pricing"
         url = web_url(f"//{asked}" if bare else asked, self.home.url)
         return str(url) if url and url.within(domain) else None
 

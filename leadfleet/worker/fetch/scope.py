@@ -33,10 +33,14 @@ class Url(NamedTuple):
         return self.site + self.target.rstrip("/")
 
     def within(self, domain: str) -> bool:
-        return self.host == domain or self.host.endswith(f".{domain}")
+        return is_within(self.host, domain)
 
     def __str__(self) -> str:
         return self.origin + self.target
+
+
+def is_within(host: str, domain: str) -> bool:
+    return host == domain or host.endswith(f".{domain}")
 
 
 @lru_cache(maxsize=4096)

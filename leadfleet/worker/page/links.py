@@ -7,7 +7,7 @@ from itertools import chain
 from urllib.parse import unquote
 
 from leadfleet.records.page import Link, Page
-from leadfleet.worker.fetch.scope import web_url
+from leadfleet.worker.fetch.scope import is_within, web_url
 from leadfleet.worker.page.interests import Interest, all_searchable, find_terms
 
 _READING = re.compile(r" (blog|news|articles?|posts?|press|events?|webinars?|tags?|podcasts?) ")
@@ -84,7 +84,7 @@ class Links:
         )
 
     def _is_own(self, link: Link) -> bool:
-        return f".{link.url.split('/')[2]}".endswith(f".{self._domain}")
+        return is_within(link.url.split("/")[2], self._domain)
 
     def _address(self, link: Link) -> str:
         """The words of a URL that say what it is: its path, and a subdomain of ours."""

@@ -8,6 +8,7 @@ import re
 
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
+from leadfleet.worker.fetch.scope import is_within
 from leadfleet.worker.page.extract import Document
 
 
@@ -97,7 +98,7 @@ def find(document: Document, site: str) -> Failure | None:
 
 def at_destination(host: str) -> Reason | None:
     """What it means to be redirected to `host`, if not that the company has moved."""
-    return next((r for h, r in _DESTINATIONS.items() if f".{host}".endswith(f".{h}")), None)
+    return next((r for h, r in _DESTINATIONS.items() if is_within(host, h)), None)
 
 
 def is_challenge(document: Document) -> bool:
