@@ -12,6 +12,28 @@ from leadfleet.records.base import Record
 CELL_EDGE = " | "
 STRUCK_OUT = re.compile(r"\[struck out: [^\]]*\]")
 TARGET = re.compile(r" ?\[→ ([^\s\]]*)\]")
+GAP = "[...]"  # stands for text that the model was not shown
+
+# Each of these stands before the words that it describes, and holds to the end of their line.
+MAYBE_HIDDEN = "[maybe hidden]"
+TESTIMONIAL = "[testimonial]"
+COMMENT = "[visitor's comment]"
+ANNOTATION = re.compile(
+    "(?:{}) ?".format("|".join(map(re.escape, (MAYBE_HIDDEN, TESTIMONIAL, COMMENT))))
+)
+
+_IMITATED_MARK = re.compile(
+    r"[\[［【](?=\W{0,3}(?:→|\.\.\.|…|struck.?out|maybe.?hidden|testimonial|visitor.{0,3}comment"
+    r"|not.?read|tools?\b|cut\b|pages.?left))([^\]］】]{0,200})[\]］】]?",
+    re.IGNORECASE,
+)
+
+
+def escape_marks(text: str) -> str:
+    """Put round brackets in place of square ones wherever a site's text looks like our marks."""
+    while _IMITATED_MARK.search(text):  # one imitation may hold another
+        text = _IMITATED_MARK.sub(r"(\1)", text)
+    return text
 
 
 def struck_out(text: str) -> str:
@@ -22,9 +44,18 @@ def leading_to(address: str) -> str:
     return f" [→ {''.join(address.split()).replace(']', '%5D')}]"
 
 
+class Area(StrEnum):
+    """The part of a page that a link stands in."""
+
+    MENU = auto()
+    FOOTER = auto()
+    BODY = auto()
+
+
 class Link(NamedTuple):
     label: str
     url: str
+    area: Area = Area.BODY
 
 
 class Extent(StrEnum):

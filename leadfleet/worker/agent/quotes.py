@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from leadfleet.records.page import CELL_EDGE, STRUCK_OUT, TARGET, Page
+from leadfleet.records.page import CELL_EDGE, GAP, STRUCK_OUT, TARGET, Page
 from leadfleet.records.text import tidy
-from leadfleet.worker.page.excerpt import GAP, head_lines, link_line
+from leadfleet.worker.page.excerpt import head_lines, link_line
 from leadfleet.worker.page.passages import pieces
 from leadfleet.worker.page.prices import has_price
 

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from leadfleet.records.page import Extent, Link, Page
+from leadfleet.records.page import GAP, Extent, Link, Page
 from leadfleet.worker.page.interests import Interest
 from leadfleet.worker.page.passages import Passage, passages_of, pieces
 from leadfleet.worker.page.terms import Texts
 
-GAP = "[...]"
+
 _OPENING_SHARE = 0.15
 _SILENCE_SHARE = 0.5
 _HOME_SHARE = 0.3

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from leadfleet.records.page import Link
+from leadfleet.records.page import Area, Link
 from leadfleet.records.text import tidy
 from leadfleet.worker.page import icons, tables
 from leadfleet.worker.page.panels import Panels
@@ -44,6 +44,7 @@ class Text(Walk):
         self._chrome: list[str] = []
         self._tables = [tables.Table()]
         self._forms: list[str] = []
+        self._area = Area.BODY
         self._in_link = self._holds_button = False
         self._walk(root, self._handlers())
         self.body, self.chrome = lines_of(self._pieces), lines_of(self._chrome)
@@ -80,6 +81,8 @@ class Text(Walk):
         if self._in_menu or opened.node.mem_id in self._content:
             return None
         self._in_menu = True
+        is_footer = opened.node.tag == "footer" or opened.attributes.get("role") == "contentinfo"
+        self._area = Area.FOOTER if is_footer else Area.MENU
         return self._end_menu
 
     def _start_header(self, opened: Open) -> Ending | None:
@@ -94,6 +97,7 @@ class Text(Walk):
 
     def _end_menu(self, opened: Open) -> None:
         self._in_menu = False
+        self._area = Area.BODY
         self._chrome += (*self._take(opened), BREAK)
         self.menus.append(opened.node)
 
@@ -127,7 +131,7 @@ class Text(Walk):
                 self.dead_ends.append(label)
             return
         if not submits and (url := self._targets.url(href)):
-            self.links.append(Link(label, url))
+            self.links.append(Link(label, url, self._area))
         button = (
             is_button
             or self._holds_button
