@@ -40,7 +40,7 @@ class StandIn(Server):
         self.states_its_limit = True
         self.workspace = ""  # if set, each request must name it
         self.inference_geo = "global"
-        self.is_bedrock = False  # with its model ids, and with messages alone
+        self.is_bedrock = False  # with its model ids, messages alone, and no strict tools
         self.calls: list[Call] = []  # those in batches too
         self.scripts: defaultdict[str, deque[Step]] = defaultdict(deque)  # by domain, one per call
         self.always: Step | None = None  # for every call that has no script
@@ -53,7 +53,7 @@ class StandIn(Server):
         self.scripts[domain].extend(steps)
 
     def messages(self, request: Json, *, in_batch: bool = False) -> Reply:
-        if objection := next(objections(request), None):
+        if objection := next(objections(request, on_bedrock=self.is_bedrock), None):
             return self._logged(request, error(400, objection))
         model = request["model"].partition("anthropic.")[2] if self.is_bedrock else request["model"]
         if MODELS.get(model, "retired") == "retired":

@@ -27,7 +27,7 @@ def blocks(message: Json) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def objections(request: Json) -> Iterator[str]:
+def objections(request: Json, *, on_bedrock: bool = False) -> Iterator[str]:
     for name in ("model", "max_tokens", "messages"):
         if not request.get(name):
             yield f"{name}: Field required"
@@ -41,7 +41,9 @@ def objections(request: Json) -> Iterator[str]:
     if request.get("output_config", {}).get("effort") not in _EFFORTS:
         yield "output_config.effort: no such effort"
     for tool in request.get("tools", []):
-        if tool.get("strict"):
+        if on_bedrock and "strict" in tool:
+            yield "tools: strict is not supported on Bedrock"
+        elif tool.get("strict"):
             yield from _schema_objections(tool["input_schema"])
     yield from _history_objections(request)
 

@@ -16,6 +16,7 @@ from leadfleet.producer.requeue import requeue, select
 from leadfleet.sandbox.messages import Say, error
 from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.standin import KEY, StandIn
+from leadfleet.worker.agent.schemas import tool
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.model.access import Access
 from tests.rig import ACME, acme, billed, eventually, note
@@ -169,3 +170,26 @@ def test_bedrock_has_its_own_price_and_no_batches(rig):
     Access(rig.settings).check_model(f"anthropic.{HAIKU}")
     with pytest.raises(BadInput, match="no Message Batches"):
         Access(rig.settings).check_batches()
+
+
+@pytest.mark.parametrize(
+    ("model", "is_strict"),
+    [(HAIKU, True), (f"anthropic.{HAIKU}", False), (f"eu.anthropic.{HAIKU}", False)],
+)
+def test_tools_are_strict_except_on_bedrock(rig, model, is_strict):
+    rig.api.is_bedrock = not is_strict
+    assert rig.judge(model=model).segment == "fit"
+
+    assert {"strict" in tool for tool in rig.api.calls[0].request["tools"]} == {is_strict}
+
+
+def test_the_stand_in_for_bedrock_refuses_a_strict_tool(rig):
+    rig.api.is_bedrock = True
+    request = {
+        "model": f"anthropic.{HAIKU}",
+        "max_tokens": 10,
+        "messages": [{"role": "user", "content": "Are you ready?"}],
+        "tools": [tool("answer", "Say yes or no.")],
+    }
+
+    assert rig.api.messages(request).status == 400

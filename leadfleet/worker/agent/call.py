@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from leadfleet.config.price import is_on_bedrock
 from leadfleet.config.version import Version
 from leadfleet.records.money import Micros
 from leadfleet.worker.agent.prompt import Prompt
@@ -16,11 +17,14 @@ class Call(NamedTuple):
 def next_call(version: Version, prompt: Prompt, transcript: Transcript) -> Call:
     was_cut = any(turn.stop_reason == "max_tokens" for turn in transcript.turns)
     max_tokens = version.output_tokens(after_a_cut=was_cut)
+    tools = prompt.tools
+    if is_on_bedrock(version.model):  # it may refuse `strict`, and code checks the input anyway
+        tools = [{key: value for key, value in tool.items() if key != "strict"} for tool in tools]
     params = {
         "model": version.model,
         "max_tokens": max_tokens,
         "system": prompt.system,
-        "tools": prompt.tools,
+        "tools": tools,
         "messages": transcript.messages(),
     }
     if effort := version.bounds.effort:
