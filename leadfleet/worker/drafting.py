@@ -160,10 +160,11 @@ def _tidied(data: Any) -> Any:
     """So that what is checked is what will be written."""
     if isinstance(data, dict):
         given = {key: _tidied(value) for key, value in data.items() if value not in ("", None)}
-        for key in given.keys() & {
-            "min",
-            "max",
-        }:  # text, since a strict tool's number cannot be empty
+        # Even a strict tool may give an enum in another case, as "Must" for "must".
+        for key in given.keys() & {"kind", "if_absent", "type"}:
+            given[key] = str(given[key]).lower()
+        # These come as text, since a strict tool's number cannot be empty.
+        for key in given.keys() & {"min", "max"}:
             with suppress(ValueError, TypeError):
                 given[key] = float(given[key])
         return given

@@ -238,6 +238,17 @@ def test_a_draft_with_a_mistake_goes_back_and_the_models_text_stays_text(command
     assert len(rig.api.calls) == 3
 
 
+def test_a_draft_may_give_an_enum_in_any_case(command, rig):
+    asked = {"id": "groups", "question": "A group?", "kind": "Must", "if_absent": "NOT_MET"}
+    noted = {"id": "sites", "question": "How many sites?", "type": "Number"}
+    rig.api.always = call("write_icp", name="Mine", context="", criteria=[asked], fields=[noted])
+    command("init", "--describe", "Restaurant groups")
+    icp = load_icp(Path("icp.toml"))
+
+    assert (icp.criteria[0].kind, icp.criteria[0].if_absent) == ("must", "not_met")
+    assert icp.fields[0].type == "number"
+
+
 @pytest.mark.parametrize("turn", [draft(kind="nice"), Say(text="No."), error(400)])
 def test_with_no_usable_draft_no_file_is_written(command, rig, turn):
     rig.api.always = turn
