@@ -3,7 +3,14 @@
 import pytest
 
 from leadfleet.config.icp_file import example_text
-from leadfleet.worker.agent.quotes import as_evidence, is_on
+from leadfleet.records.page import COMMENT, MAYBE_HIDDEN, TESTIMONIAL
+from leadfleet.worker.agent.quotes import (
+    as_evidence,
+    is_on,
+    locate,
+    why_refused,
+    with_its_neighbours,
+)
 from leadfleet.worker.page.extract import extract
 from tests.rig import acme, note
 
@@ -102,3 +109,96 @@ def test_a_value_must_be_whole_in_its_quote(rig, name, value, quote, holds):
     fields = rig.judge(site, icp=example_text() + FIELDS).note.fields
 
     assert [str(field.value) for field in fields if field.value] == [value] * holds
+
+
+MARKED = PAGE.model_copy(
+    update={
+        "body": (
+            "140",
+            "Employees",
+            "Offices | 12 | Vans | 30",
+            f"{TESTIMONIAL} They saved us 40 million in a year.",
+            f"{TESTIMONIAL} We would hire them again.",
+            f"{MAYBE_HIDDEN} Book online",
+            f"Latest: {COMMENT} Do you ship abroad?",
+            "Title: Site manager",
+            "URL: https://acme.example/jobs",
+        )
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("quote", "holds"),
+    [
+        ("140", True),
+        ("140\nEmployees", True),
+        ("Offices | 12", True),
+        ("Vans 30", True),
+        ("40 Employees", False),
+        ("Employees 140", False),
+        ("Offices 30", False),
+        ("1230", False),
+    ],
+)
+def test_a_short_quote_must_be_whole_consecutive_lines_or_cells(quote, holds):
+    assert is_on(MARKED, quote) == holds
+
+
+AS_SHOWN = [
+    (f"{TESTIMONIAL} They saved us", "They saved us"),
+    (f"in a year.\n{TESTIMONIAL} We would hire", "in a year. We would hire"),
+    ("in a year. We would hire", "in a year. We would hire"),
+    (f"{MAYBE_HIDDEN} Book online", "Book online"),
+    ("Book online", "Book online"),
+    (f"{COMMENT} Do you ship", "Do you ship"),
+    ("\\Title: Site manager", "Title: Site manager"),
+    ("\\URL: https://acme.example/jobs", "URL: https://acme.example/jobs"),
+    ("ship abroad?\n\\Title: Site manager", "ship abroad? Title: Site manager"),
+]
+
+
+@pytest.mark.parametrize(("quote", "words"), AS_SHOWN)
+def test_a_quote_holds_with_or_without_annotations_and_escapes(quote, words):
+    assert is_on(MARKED, quote)
+
+
+@pytest.mark.parametrize(("quote", "words"), AS_SHOWN)
+def test_annotations_and_escapes_are_not_stored(quote, words):
+    assert as_evidence(quote) == words
+
+
+@pytest.mark.parametrize(("quote", "words"), AS_SHOWN)
+def test_a_quote_is_located_without_its_annotations_and_escapes(quote, words):
+    lines = MARKED.lines()
+
+    assert " ".join(lines[n][start:end] for n, start, end in locate(lines, quote)) == words
+
+
+@pytest.mark.parametrize("quote", [TESTIMONIAL, MAYBE_HIDDEN, "maybe hidden", f"{COMMENT} Do you"])
+def test_an_annotation_is_no_part_of_a_quote(quote):
+    assert not is_on(MARKED, quote)
+
+
+def test_the_neighbours_of_an_annotated_quote_are_the_pages_own_words():
+    assert with_its_neighbours(MARKED, f"{TESTIMONIAL} They saved us 40") == (
+        "They saved us 40 million"
+    )
+
+
+@pytest.mark.parametrize(
+    ("quote", "reason"),
+    [
+        ("million users", "is too short"),
+        (TESTIMONIAL, "is too short"),
+        ("free boxes from $49", "inside a word"),
+        ("ver 40 million users", "inside a word"),
+        ("Single sign-on for all", "struck out"),
+        ("$99 $79 a month", "struck out"),
+        ("Over 40 million [...] ring 0113", "runs across a [...]"),
+        ("We ship to Germany", "not on any page"),
+        ("Germany", "not on any page"),
+    ],
+)
+def test_a_refusal_gives_the_real_reason(quote, reason):
+    assert reason in why_refused([MARKED, PAGE], quote)

@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from leadfleet.records.page import CELL_EDGE, GAP, STRUCK_OUT, TARGET, Page
+from leadfleet.records.page import ANNOTATION, GAP, STRUCK_OUT, TARGET, Page
 from leadfleet.records.text import tidy
 from leadfleet.worker.page.excerpt import head_lines, link_line
-from leadfleet.worker.page.passages import pieces
 from leadfleet.worker.page.prices import has_price
 
 MAX_CHARS = 600
@@ -33,6 +32,9 @@ _LONE_SCALE = re.compile(r"(?:[kKMB]|bn|[mMbB]illion)\+?")
 _HANGUL = re.compile("[\uac00-\ud7af]")
 _OUR_WORDS = re.compile(r"^(?:Title|Description|Data): |^- (?=.*: https?://)|: https?://\S+$")
 _STRUCK_MARK = "[struck out:"
+# A site's line that starts like one of our labels is shown after a backslash.
+_ESCAPE = re.compile(r"^\\|(?<= )\\(?=[\w ]+:)")
+_OPTIONAL_MARKS = re.compile(rf"{ANNOTATION.pattern}|{TARGET.pattern}|\|")
 
 
 class Span(NamedTuple):
@@ -42,55 +44,79 @@ class Span(NamedTuple):
 
 
 def is_on(page: Page, quote: str) -> bool:
-    """Ignores whitespace, case and typography. A word or two must be a whole label or a price."""
-    quote = _trimmed(quote)
-    folded = _fold(quote).strip(_WRAPPING)
-    words = [word for word in _WORD.findall(folded) if any(map(str.isalnum, word))]
-    if not words:
-        return False
+    """Tell whether the page has the quote, whatever its spacing, case and typography.
 
-    squeezed = folded.replace(" ", "")
-    is_scrap = len(words) <= 2 and not (
-        has_price(quote) or EMAIL.search(quote) or _PHONE.search(quote)
-    )
-    for lines in _readings(page, quote):
-        if is_scrap:
-            labels = (x for line in pieces(lines) for x in (line, *line.split(CELL_EDGE)))
-            short = (label for label in labels if len(label) < len(quote) + 20)
-            if any(_fold(x).strip(_WRAPPING).replace(" ", "") == squeezed for x in short):
-                return True
-            continue
-        # A quote is usually exact, and then the rest of the page need not be folded.
-        exact = next((line for line in lines if quote in line), "")
-        if _find(_fold(exact), squeezed) >= 0 or _find(_fold(" ".join(lines)), squeezed) >= 0:
-            return True
-    return False
+    A word or two count only as a price, a contact detail, or whole lines or cells.
+    """
+    quote = _trimmed(quote)
+    if not any(map(str.isalnum, _fold(quote))):
+        return False
+    has_quote = _has_as_whole_lines if _is_short(quote) else _has
+    return any(has_quote(lines, quote) for lines in _readings(page, quote))
+
+
+def why_refused(pages: Iterable[Page], quote: str) -> str:
+    """Tell the model why `is_on` found its quote on none of the pages, and what to do."""
+    quote = _trimmed(quote)
+    squeezed = _squeezed(quote)
+    pages = list(pages)
+    readings = [lines for page in pages for lines in _readings(page, quote)]
+    if GAP in quote:
+        return f"that quote runs across a {GAP}. Copy a phrase from one side of it."
+    if not squeezed or any(_has(lines, quote) for lines in readings):
+        return "that quote is too short. Copy three words or more, or a whole line."
+    if any(squeezed in _squeezed("".join(lines)) for lines in readings):
+        return "that quote starts or ends inside a word or a number. Copy more of its line."
+    unmarked = (re.sub(r"\[struck out:|\]", "", " ".join(page.lines())) for page in pages)
+    if any(_has([text], quote) for text in unmarked):
+        return "that quote has words that are struck out on the page. Copy what still holds."
+    return "that quote is not on any page you were shown. Copy a phrase exactly."
 
 
 def as_evidence(quote: str) -> str:
-    """A checked quote in the page's own words, less those that were added to show it."""
-    text = _OUR_WORDS.sub("", _trimmed(quote))
+    """Return a checked quote in the page's own words, less those that were added to show it."""
+    text = _trimmed(quote)
+    if not _ESCAPE.match(text):
+        text = _OUR_WORDS.sub("", text)
+    text = _ESCAPE.sub("", text)
     return TARGET.sub(lambda target: target[0] if _is_contact(target[1]) else "", text) or quote
 
 
 def with_its_neighbours(page: Page, quote: str) -> str:
-    """A checked quote with the word before its first and the word after its last."""
-    lines = [STRUCK_OUT.sub("", line) for line in page.lines()]
+    """Return a checked quote with the word before it and the word after it.
+
+    The targets of the page's phone links follow, since one may give the same number in full.
+    """
+    lines = [ANNOTATION.sub("", STRUCK_OUT.sub("", line)) for line in page.lines()]
+    targets = TARGET.finditer(" ".join(lines)) if _PHONE.search(quote) else ()
+    phone_links = "".join(target[0] for target in targets if target[1].startswith("tel:"))
     if not (spans := locate(lines, quote)):
-        return quote
+        return quote + phone_links
     text = " ".join(lines[span.line][span.start : span.end] for span in spans)
     before = re.search(r"(?:\S+ )?\S*$", lines[spans[0].line][: spans[0].start][-100:])
     after = re.match(r"\S*(?: \S+)?", lines[spans[-1].line][spans[-1].end :])
     # A counter often has its number in one block and its "M+" in the next.
     scale = _LONE_SCALE.fullmatch("".join(lines[spans[-1].line + 1 :][:1]))
-    return f"{before and before[0]}{text}{(after and after[0]) or (scale[0] if scale else '')}"
+    ending = (after and after[0]) or (scale[0] if scale else "")
+    return f"{before and before[0]}{text}{ending}{phone_links}"
 
 
 def locate(lines: Sequence[str], quote: str) -> list[Span]:
-    """Where a checked quote stands: a span in each line that it runs through."""
-    if quote in lines:
-        return [Span(lines.index(quote), 0, len(quote))]
-    squeezed = _fold(quote).strip(_WRAPPING).replace(" ", "")
+    """Find where a checked quote stands, as a span in each line that it runs through."""
+    quote = _trimmed(quote)
+    # Marks are blanked out rather than removed, so that each word keeps its offset.
+    for marks in (ANNOTATION, _OPTIONAL_MARKS):
+        blanked = [marks.sub(lambda mark: " " * len(mark[0]), line) for line in lines]
+        if spans := _spans(blanked, marks.sub(" ", quote)):
+            return spans
+    return []
+
+
+def _spans(lines: Sequence[str], quote: str) -> list[Span]:
+    for number, line in enumerate(lines):
+        if quote and line.strip() == quote:
+            return [Span(number, line.index(quote), len(line.rstrip()))]
+    squeezed = _squeezed(quote)
     folded = list(map(_fold, lines))
     if not squeezed or (start := _find(" ".join(folded), squeezed)) < 0:
         return []
@@ -104,7 +130,7 @@ def locate(lines: Sequence[str], quote: str) -> list[Span]:
             return before + len("".join(_fold(line[:length]).split()))
 
         lengths = range(len(line) + 1)
-        first = max(bisect_right(lengths, start, key=reach) - 1, 0)
+        first = max(bisect_right(lengths, max(start, before), key=reach) - 1, 0)
         return Span(number, first, min(bisect_left(lengths, end, key=reach), len(line)))
 
     return list(map(span, range(bisect_right(edges, start) - 1, bisect_left(edges, end))))
@@ -115,7 +141,7 @@ def _readings(page: Page, quote: str) -> Iterator[list[str]]:
 
     Struck-out text counts only in a quote that keeps its mark.
     """
-    lines = page.lines()
+    lines = [ANNOTATION.sub("", line) for line in page.lines()]
     if _STRUCK_MARK not in quote:
         lines = [STRUCK_OUT.sub(GAP, line) if _STRUCK_MARK in line else line for line in lines]
     yield lines
@@ -125,8 +151,31 @@ def _readings(page: Page, quote: str) -> Iterator[list[str]]:
         yield [f"{link.label}: {link.url}" for link in page.links]
 
 
+def _is_short(quote: str) -> bool:
+    words = [word for word in _WORD.findall(_fold(quote)) if any(map(str.isalnum, word))]
+    return len(words) <= 2 and not (has_price(quote) or EMAIL.search(quote) or _PHONE.search(quote))
+
+
+def _has(lines: list[str], quote: str) -> bool:
+    # A quote is usually exact, and then the rest of the page need not be folded.
+    exact = next((line for line in lines if quote in line), "")
+    return any(_find(_fold(text), _squeezed(quote)) >= 0 for text in (exact, " ".join(lines)))
+
+
+def _has_as_whole_lines(lines: list[str], quote: str) -> bool:
+    """Tell whether the quote is one or more consecutive lines or cells, as "140 Employees" is."""
+    cells = _fold("\n".join(lines)).replace("|", "\n").replace(" ", "")
+    words = _fold(quote).replace("|", " ").strip(_WRAPPING).split()
+    pattern = f"(?m)^[{_WRAPPING}]*" + "\n*".join(map(re.escape, words)) + f"[{_WRAPPING}]*$"
+    return bool(re.search(pattern, cells))
+
+
+def _squeezed(text: str) -> str:
+    return _fold(text).strip(_WRAPPING).replace(" ", "")
+
+
 def _trimmed(quote: str) -> str:
-    quote = tidy(quote).removeprefix(GAP).removesuffix(GAP).strip()
+    quote = tidy(ANNOTATION.sub("", quote)).removeprefix(GAP).removesuffix(GAP).strip()
     return quote if len(quote) <= MAX_CHARS else quote[:MAX_CHARS].rsplit(" ", 1)[0]
 
 
@@ -178,4 +227,4 @@ def _is_letter(character: str) -> bool:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold()
+    return unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold().replace("\\", " ")
