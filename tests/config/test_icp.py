@@ -125,7 +125,7 @@ def test_an_unfounded_field_goes_back_once_and_is_then_left_empty(rig, name, cla
         ("over 2.5k employees worldwide", "2500", ["25", "2.5"]),
         ("$5 monthly", "5", ["5000000"]),
         ("月額１，９８０円から", "1980", ["980"]),
-        ("Free forever for one user", "0", ["1"]),
+        ("Free forever for one user", "0", ["2"]),
         ("$120 a year", "120", ["10", "12", "0"]),
         ("40 million users", "40000000", ["40"]),
         ("über 3 Mio. Nutzer", "3000000", ["3"]),

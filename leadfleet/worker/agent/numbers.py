@@ -1,8 +1,15 @@
-"""The numbers that a text states, each with its scale: "2.5k" is 2500, and never 2.5."""
+"""The numbers that a text states, in digits or in words: "2.5k" is 2500, and never 2.5."""
 
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+
+_DATA = tomllib.loads((files("leadfleet.config") / "numbers.toml").read_text(encoding="utf-8"))
+_SCALES = {word: int(power) for power, words in _DATA["scales"].items() for word in words.split()}
+_PATTERNS = {name: re.compile(entry["pattern"]) for name, entry in _DATA["patterns"].items()}
 
 # Both 1,299.50 and 1.299,50 are in use, and so are spaces and apostrophes between thousands.
 _NUMBER = re.compile(
@@ -12,63 +19,24 @@ _NUMBER = re.compile(
     r"(?:\+?(?P<space>[ -]?)"
     r"(?P<scale>百万|千万|[千万萬億亿만억]|[^\W\d]+(?!\w|(?<= K)-\d)))?"
 )
-_SCALES = {
-    word: power
-    for power, words in {
-        2: "hundred",
-        3: "k thousand thousands tsd tausend mil mila mille duizend tusen tys тыс тысяч тысячи 千",
-        4: "万 萬 만",
-        5: "lakh lakhs",
-        6: "m mm mn mio mln million millions millionen millón millones milhão milhões milione "
-        "milioni miljoen miljon miljoner millioner milion miliony milionów milyon млн миллион "
-        "миллиона миллионов 百万",
-        7: "crore crores cr 千万",
-        8: "億 亿 억",
-        9: "b bn billion billions mrd mld md milliarde milliarden milliard milliards miliardo "
-        "miliardi miljard miljarder bilhão bilhões млрд миллиард миллиардов",
-        12: "trillion",
-    }.items()
-    for word in words.split()
-}
 _ALSO_UNITS = ("m", "mm")  # in small letters and after a space, these may be lengths
 _NO_UNITS = re.compile(r"(?<![\w.])\.(?=\d)")  # $.99
 _SIGN_FOR_A_POINT = re.compile(r"(?<=\d)€(?=\d\d\b)")  # 19€99
 _MYRIADS = re.compile(r"(?:\d[\d,]*[億亿万萬千만억])+\d[\d,]*[万萬千만]?")  # 1万2000
-
-_FREE = re.compile(
-    r"(?P<before>(?:[^\W\d]+[ -]?)?)"
-    r"(?P<word>\bfree\b|gr[aá]tis|gratuit\w*|kostenlos\w*|\bбесплатн\w*|無料|免费|무료)",
-    re.IGNORECASE,
-)
-# "Free" is a price unless it belongs to a neighbouring word, as in "sugar free" and "free trial".
-_WITHOUT = re.compile(
-    r".+-|(gluten|sugar|dairy|fat|alcohol|caffeine|nut|cruelty|plastic|toll|hassle|risk|stress|worry"
-    r"|hands|ad|tax|duty|interest|commission|feel|not|never) |.*[不非]"
-)
-_LEADS_TO_A_PRICE = re.compile(
-    r"|(a|an|the|our|its?|s|is|are|be|for|from|and|or|with|on|always|forever|\w+ly|get|go|use|join"
-    r"|start(s|ed)?|up|stays?|remains?|plan|tier|price|cost) "
-)
-_FOLLOWS_A_PRICE = re.compile(
-    r" ?(?:[^\w -]|\d|- |$)|[ -]?(?:(?:\w+ )?(?:plans?|tier|version|edition)|account|forever|for|to"
-    r"|up|and|with|until|while|per|pro|open|of charge|today|now|starter|basic|para|pour|für|nutzen"
-    r"|starten|тариф|план|навсегда)\b|プラン|で|版| ?플랜"
-)
-_SOMETHING_ELSE = re.compile(
-    r"(shipping|delivery|returns|trial|versand|lieferung|livraison|essai|env[ií]o|prueba|frete"
-    r"|spedizione|prova|\d+[ -](?:days?|weeks?|months?|tage))( \w+){0,2} $|送料$|배송 ?$"
-)
-_FOR_A_WHILE = re.compile(
-    r" (for |für |pendant |durante |por )?(the first |your first )?(\d+|a|one|two|three)?[ -]?"
-    r"(days?|weeks?|months?|tage|jours|d[ií]as)\b"
-)
+_LETTER = r"(?:[^\W\d_]|[\u0900-\u0963])"  # \w leaves out the vowel signs of Hindi
 
 
 def numbers_in(text: str) -> Iterator[Decimal]:
-    if any(map(_is_a_price, _FREE.finditer(text))):
+    """Yield every number that the text states. A price of "free" is 0."""
+    if any(map(_is_a_price, _PATTERNS["free"].finditer(text))):
         yield Decimal(0)
-    text = _SIGN_FOR_A_POINT.sub(".", _NO_UNITS.sub("0.", text))
-    for found in _NUMBER.finditer(_MYRIADS.sub(_added_up, text)):
+    yield from written_numbers(text)
+
+
+def written_numbers(text: str, language: str = "") -> Iterator[Decimal]:
+    """Yield the numbers in digits, and those in words of `language` or else of the text's own."""
+    text = _SIGN_FOR_A_POINT.sub(".", _NO_UNITS.sub("0.", _MYRIADS.sub(_added_up, text)))
+    for found in _NUMBER.finditer(text):
         whole = "".join(filter(str.isdecimal, found["whole"]))
         number, scale = Decimal(f"{whole}.{found['fraction'] or 0}"), found["scale"] or ""
         yield number.scaleb(_SCALES.get(scale.casefold(), 0))
@@ -76,6 +44,73 @@ def numbers_in(text: str) -> Iterator[Decimal]:
             yield number
         if found["gap"] == " " and found["currency"]:  # "$29 100 users" is two numbers
             yield from map(Decimal, filter(str.isdecimal, found["whole"].split()))
+
+    # The "million" of "40 million" is no number of its own, nor is the "one" of "no one".
+    text = _NUMBER.sub(lambda found: "#" if found["scale"] in _SCALES else found[0], text.lower())
+    text = _PATTERNS["idiom"].sub("#", text)
+    scores = {code: _language(code).score(text) for code in _DATA["languages"]}
+    likeliest = [code for code, score in scores.items() if score == max(1, *scores.values())]
+    for code in [language] if language else likeliest:
+        yield from map(Decimal, _language(code).numbers(text))
+
+
+class _Language:
+    """Reads one language's number words. numbers.toml explains its keys."""
+
+    def __init__(self, code: str) -> None:
+        self._keys = keys = _DATA["defaults"] | _DATA["languages"][code]
+        self._values = dict[str, int]()
+        for key, step in (("ones", 1), ("tens", 10), ("hundreds", 100)):
+            for count, forms in enumerate(keys[key].split(","), 1):
+                self._values |= dict.fromkeys(forms.split(), count * step)
+        for power, forms in keys["powers"].items():
+            self._values |= dict.fromkeys(forms.split(), 10 ** int(power))
+        word = "(?:{})".format("|".join(sorted(self._values, key=len, reverse=True)))
+        more = f"(?:[ -]?(?:(?:{keys['joiners']})[ -]?)?{word}){{0,12}}"
+        start, end = f"(?<!{_LETTER})", f"(?!{_LETTER})"
+        if keys["counters"]:
+            start, end = "", f"(?={keys['counters']})"
+        self._phrase = re.compile(f"{start}({word}{more}){end}")
+        self._word = re.compile(f"{word}(?={more}$)")
+
+    def score(self, text: str) -> int:
+        """Count the words that suggest that the text is in this language."""
+        words = [word for word in re.findall(f"{_LETTER}+", text) if word in self._list("common")]
+        phrases = [p for p in self._phrases(text) if p not in self._list("false_friends")]
+        return len(words) + len(re.findall(r"[^ -]+", " ".join(phrases)))
+
+    def numbers(self, text: str) -> Iterator[int]:
+        for phrase in self._phrases(text):
+            yield from self._totals(self._values[word] for word in self._word.findall(phrase))
+
+    def _phrases(self, text: str) -> list[str]:
+        return [p for p in self._phrase.findall(text) if p not in self._list("never_alone")]
+
+    def _list(self, key: str) -> list[str]:
+        return str(self._keys[key]).split()
+
+    def _totals(self, values: Iterable[int]) -> Iterator[int]:
+        """Add words up: 3, 100, 20 is 320, whereas 2, 3 is two numbers."""
+        parts: list[int] = []
+        for value in values:
+            if re.fullmatch("100+", str(value)):
+                multiple = sum(part for part in parts if part < value) or 1
+                parts = [*(part for part in parts if part > value), multiple * value]
+            elif not parts or self._continues(parts[-1], value):
+                parts.append(value)
+            else:
+                yield sum(parts)
+                parts = [value]
+        yield sum(parts)
+
+    def _continues(self, previous: int, value: int) -> bool:
+        fills_zeros = previous % 10 ** len(str(value)) == 0
+        is_french = previous in (60, 80) and value < 20  # "soixante-douze" is 72
+        is_inverted = self._keys["units_first"] and previous < 10 <= value < 100  # "dreiundzwanzig"
+        return bool(fills_zeros or is_french or is_inverted)
+
+
+_language = cache(_Language)
 
 
 def _added_up(myriads: re.Match[str]) -> str:
@@ -87,9 +122,14 @@ def _is_a_price(free: re.Match[str]) -> bool:
     before, start = free["before"].casefold(), free.start("word")
     earlier = free.string[max(start - 40, 0) : start].casefold()
     after = free.string[free.end() :][:40].casefold()
-    if _WITHOUT.fullmatch(before) or _SOMETHING_ELSE.search(earlier) or _FOR_A_WHILE.match(after):
+    is_no_price = (
+        _PATTERNS["free_of"].fullmatch(before)
+        or _PATTERNS["free_extra"].search(earlier)
+        or _PATTERNS["free_for_a_while"].match(after)
+    )
+    if is_no_price:
         return False
     # With a capital it may follow a plan's name, as in "Starter Free".
-    if free["word"] == "free" and not _LEADS_TO_A_PRICE.fullmatch(before):
+    if free["word"] == "free" and not _PATTERNS["before_a_price"].fullmatch(before):
         return False
-    return bool(_FOLLOWS_A_PRICE.match(after))
+    return bool(_PATTERNS["after_a_price"].match(after))

@@ -1,0 +1,29 @@
+"""The examples in numbers.toml."""
+
+import tomllib
+from importlib.resources import files
+
+import pytest
+
+from leadfleet.worker.agent.numbers import numbers_in
+
+DATA = tomllib.loads((files("leadfleet.config") / "numbers.toml").read_text(encoding="utf-8"))
+ENTRIES = [*DATA["patterns"].values(), *DATA["languages"].values()]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"), [example for entry in ENTRIES for example in entry["examples"].items()]
+)
+def test_an_example_states_its_numbers_and_no_others(text, numbers):
+    assert set(numbers_in(text)) == set(numbers)
+
+
+@pytest.mark.parametrize(("power", "words"), DATA["scales"].items())
+def test_a_scale_word_multiplies_the_digits_before_it(power, words):
+    for word in words.split():
+        assert set(numbers_in(f"$7 {word}")) == {7 * 10 ** int(power)}, word
+
+
+def test_a_language_has_no_key_that_code_would_ignore():
+    for keys in DATA["languages"].values():
+        assert keys.keys() <= {"examples", *DATA["defaults"]}
