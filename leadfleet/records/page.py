@@ -1,6 +1,7 @@
 """A web page, reduced to what a visitor would see."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum, auto
@@ -22,18 +23,29 @@ ANNOTATION = re.compile(
     "(?:{}) ?".format("|".join(map(re.escape, (MAYBE_HIDDEN, TESTIMONIAL, COMMENT))))
 )
 
-_IMITATED_MARK = re.compile(
-    r"[\[［【](?=\W{0,3}(?:→|\.\.\.|…|struck.?out|maybe.?hidden|testimonial|visitor.{0,3}comment"
-    r"|not.?read|tools?\b|cut\b|pages.?left))([^\]］】]{0,200})[\]］】]?",
+_BRACKETED = re.compile(r"[\[［【〔⟦﹇]([^\[［【〔⟦﹇\]］】〕⟧﹈]*)([\]］】〕⟧﹈]?)")
+_START_OF_A_MARK = re.compile(
+    r"\W{0,3}(?:[→⟶➔➜⇒]|->|\. ?\. ?\.|struck.?out|maybe.?hidden|testimonial|visitor.{0,3}comment"
+    r"|not.?read|tools?\b|cut\b|pages.?left)",
     re.IGNORECASE,
 )
+_INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Mn")
 
 
 def escape_marks(text: str) -> str:
     """Put round brackets in place of square ones wherever a site's text looks like our marks."""
-    while _IMITATED_MARK.search(text):  # one imitation may hold another
-        text = _IMITATED_MARK.sub(r"(\1)", text)
-    return text
+    if text.isascii() and "[" not in text:
+        return text
+    return _BRACKETED.sub(_escape_if_a_mark, text)
+
+
+def _escape_if_a_mark(bracketed: re.Match[str]) -> str:
+    inside, closing = bracketed.groups()
+    letters = unicodedata.normalize("NFKD", " ".join(inside.split()))
+    visible = "".join(c for c in letters if unicodedata.category(c) not in _INVISIBLE_CATEGORIES)
+    if not _START_OF_A_MARK.match(" ".join(visible.split())):
+        return bracketed[0]
+    return f"({inside})" if closing else f"({inside}"
 
 
 def struck_out(text: str) -> str:
@@ -41,7 +53,7 @@ def struck_out(text: str) -> str:
 
 
 def leading_to(address: str) -> str:
-    return f" [→ {''.join(address.split()).replace(']', '%5D')}]"
+    return f" [→ {''.join(address.split()).replace('[', '%5B').replace(']', '%5D')}]"
 
 
 class Area(StrEnum):

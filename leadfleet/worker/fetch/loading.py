@@ -7,7 +7,7 @@ from leadfleet.records.base import now
 from leadfleet.records.journal import Ending, Moved, Request
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Extent, Page, Unread
-from leadfleet.worker.fetch import replies
+from leadfleet.worker.fetch import replies, style_sheets
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.robots_files import RobotsFiles
 from leadfleet.worker.fetch.scope import Url, web_url
@@ -19,6 +19,7 @@ from leadfleet.worker.ports import Journal, Renderer
 
 _MOST_FRAMES = 4  # for one page
 _PROBE_BYTES = 1000
+_LONGEST_CRAWL_DELAY_FOR_SHEETS_S = 3
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Loader:
         self._journal = limiter.journal
         self._redirects = _interrupted_redirects(limiter.journal)
         self._scripts = ScriptRunner(domain, renderer, limiter)
+        self._sheets = style_sheets.StyleSheets(domain, self._download_sheet)
         self.robots = RobotsFiles(domain, limiter, self._redirects)
 
     def home(self, url: Url, known: Mapping[Url, Page | Failure]) -> Page | Failure:
@@ -48,17 +50,30 @@ class Loader:
 
     def file(self, url: Url, max_bytes: int) -> bytes:
         """Nothing, if it cannot be had."""
+        response = self._download(url, max_bytes)
+        return response.body if isinstance(response, Response) and response.status == 200 else b""
+
+    def _download(self, url: Url, max_bytes: int) -> Response | Failure:
+        """Return the last reply for a file, after its redirects on the domain."""
         for _ in range(self._limiter.timing.max_redirects + 1):
             response, request = self._request(url, max_bytes, text_only=False)
             if request:
                 self._journal.record(request)
-            if isinstance(response, Response) and response.status == 200:
-                return response.body
             target = request and request.redirect and web_url(request.redirect, str(url))
             if not (target and target.within(self._domain)):
                 break
             url = target
-        return b""
+        return response
+
+    def _download_sheet(self, url: Url) -> Response | Failure | None:
+        """Fetch a style sheet, unless that would take time that pages need."""
+        deadline = self._limiter.deadline
+        if deadline.left_s < deadline.total_s * 2 / 3:
+            return None
+        rules = self.robots.rules_for(url)
+        if isinstance(rules, Failure) or rules.crawl_delay_s > _LONGEST_CRAWL_DELAY_FOR_SHEETS_S:
+            return None
+        return self._download(url, style_sheets.MAX_BYTES)
 
     def status_of(self, url: Url, validator: str = "") -> int | None:
         """Only that is read of the reply."""
@@ -98,15 +113,19 @@ class Loader:
         elif held and response.status == 304:
             read = held.model_copy(update={"fetched_at": now()})
         else:
-            read = replies.read_page(response, url)
+            read = replies.read_page(response, url, self._sheets.parsed)
         if request and isinstance(read, str):
             request = request.model_copy(update={"redirect": read})
         unrecorded = [request] if request else []
         if not isinstance(read, Document):
             result: Page | Failure | str = read
         else:
-            if read.frames or read.other_version or _needs_scripts(read, url, load.home):
+            sheets = self._sheets.wanted(read.linked_sheets)
+            if sheets or read.frames or read.other_version or _needs_scripts(read, url, load.home):
                 self._journal.record(unrecorded.pop())  # before the requests that follow from it
+            if isinstance(response, Response) and self._sheets.fetch(sheets):
+                styled = replies.read_page(response, url, self._sheets.parsed)
+                read = styled if isinstance(styled, Document) else read
             result = self._complete(read, url, load, is_part)
             if isinstance(result, Page) and (result.body, result.unread) != (
                 read.page.body,
@@ -154,7 +173,7 @@ class Loader:
     ) -> Page | Failure | str:
         """Add what the page's scripts and frames show, and note what is still missing."""
         if _needs_scripts(document, url, load.home):
-            ran = self._scripts.run(document, url)
+            ran = self._scripts.run(document, url, self._sheets.parsed)
             if isinstance(ran, str):
                 load.scripted.add(url)
             if not isinstance(ran, Document):

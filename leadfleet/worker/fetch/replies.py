@@ -4,7 +4,7 @@ import hashlib
 import re
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from urllib.parse import urljoin, urlsplit
 
@@ -17,7 +17,8 @@ from leadfleet.worker.fetch.addresses import is_private_literal
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Response
 from leadfleet.worker.page import forwarding, obstacles
-from leadfleet.worker.page.extract import Document, extract
+from leadfleet.worker.page.css import Sheet
+from leadfleet.worker.page.extract import NO_SHEETS, Document, extract
 from leadfleet.worker.page.loads import loads_in_headers
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -54,7 +55,9 @@ def retry_after_s(response: Response) -> float:
     return 0
 
 
-def read_page(response: Response, url: Url) -> Document | Failure | str:
+def read_page(
+    response: Response, url: Url, sheets: Mapping[str, Sheet] = NO_SHEETS
+) -> Document | Failure | str:
     """The page, why there is none, or the address that it forwards to."""
     if (target := redirect_of(response)) is not None:
         return target
@@ -62,18 +65,24 @@ def read_page(response: Response, url: Url) -> Document | Failure | str:
         return read_error(response, url, Reason.HTTP_ERROR)
     if _is_binary(response):
         return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} is a file, not a web page.")
-    document = _document(response, url)
+    document = _document(response, url, sheets)
     page = document.page.loading(loads_in_headers(response.headers))
     document = document._replace(page=page.model_copy(update={"validator": _validator(response)}))
     refresh = forwarding.refresh_target(_header(response, "refresh"), document.page)
     return obstacles.find(document, url.site) or refresh or document.forwards_to or document
 
 
-def read_rendered(html: bytes, url: Url, before: Document) -> Document:
+def read_rendered(html: bytes, url: Url, before: Document, sheets: Mapping[str, Sheet]) -> Document:
     with _parsing():
         text = html.decode(errors="replace")
-        after = extract(text, str(url), hashlib.sha256(html).hexdigest(), cut=before.page.cut)
+        sha256 = hashlib.sha256(html).hexdigest()
+        after = extract(text, str(url), sha256, cut=before.page.cut, sheets=sheets)
     return after._replace(page=after.page.loading(before.page.loads or ()))
+
+
+def read_sheet(response: Response) -> Sheet:
+    with _parsing():
+        return Sheet(response.body.decode("utf-8-sig", errors="replace"))
 
 
 def read_error(response: Response, url: Url, reason: Reason) -> Failure:
@@ -137,7 +146,8 @@ def _parsing() -> Iterator[None]:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _document(response: Response, url: Url) -> Document:
+def _document(response: Response, url: Url, sheets: Mapping[str, Sheet] = NO_SHEETS) -> Document:
     with _parsing():
         _, html = html_to_unicode(response.headers.get("content-type"), response.body, url=str(url))
-        return extract(html, str(url), hashlib.sha256(response.body).hexdigest(), cut=response.cut)
+        sha256 = hashlib.sha256(response.body).hexdigest()
+        return extract(html, str(url), sha256, cut=response.cut, sheets=sheets)

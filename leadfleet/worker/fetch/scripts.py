@@ -1,6 +1,7 @@
 """Running a page's scripts, and judging whether they did their work."""
 
 import re
+from collections.abc import Mapping
 from contextlib import closing
 
 from leadfleet.records.outcome import Failure, Reason
@@ -10,6 +11,7 @@ from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.script_requests import Cache, ScriptRequests
 from leadfleet.worker.page import gaps, obstacles
+from leadfleet.worker.page.css import Sheet
 from leadfleet.worker.page.extract import Document
 from leadfleet.worker.ports import Renderer
 
@@ -23,7 +25,9 @@ class ScriptRunner:
         self._limiter = limiter
         self._cache = Cache()
 
-    def run(self, before: Document, url: Url) -> Document | Failure | str:
+    def run(
+        self, before: Document, url: Url, sheets: Mapping[str, Sheet]
+    ) -> Document | Failure | str:
         """The page once its scripts have run, with what they left missing; or where they lead."""
         if self._renderer is None:
             return before.lacking(*gaps.left_by(before.scripts))
@@ -38,7 +42,7 @@ class ScriptRunner:
         if rendered is None or not rendered.html:
             return before.lacking(*gaps.left_by(before.scripts))
 
-        after = replies.read_rendered(rendered.html, url, before)
+        after = replies.read_rendered(rendered.html, url, before, sheets)
         if obstacle := obstacles.find(after, url.site):
             return obstacle
         ours = [why for source, why in requests.missed if source.within(self._domain) or not why]

@@ -58,6 +58,7 @@ class Transport:
         self._headers = {
             "User-Agent": route.user_agent,
             "Accept": "text/html,application/xhtml+xml,text/plain;q=0.8,*/*;q=0.1",
+            "Accept-Language": "en,*;q=0.5",
             "Accept-Encoding": "gzip, deflate, br",
         }
         self._tls = route.tls

@@ -1,20 +1,26 @@
 """From HTML to a page: its title, description, visible text and links."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from leadfleet.config import markup
 from leadfleet.records.base import now
-from leadfleet.records.page import Link, Page, Unread
+from leadfleet.records.page import MAYBE_HIDDEN, Link, Page, Unread, escape_marks
 from leadfleet.records.text import tidy
-from leadfleet.worker.page import forwarding, gaps, inner_documents, slots
+from leadfleet.worker.page import counters, forwarding, gaps, inner_documents, slots
+from leadfleet.worker.page.css import Sheet
 from leadfleet.worker.page.loads import loads_in
-from leadfleet.worker.page.panels import Panels
+from leadfleet.worker.page.speakers import find_speakers
 from leadfleet.worker.page.structured import facts_in
-from leadfleet.worker.page.styles import Styles
+from leadfleet.worker.page.styles import SCOPE, Styles, elements_named, names_on
 from leadfleet.worker.page.targets import Targets
 from leadfleet.worker.page.text import Frame, Text
+from leadfleet.worker.page.visibility import HiddenElements
+from leadfleet.worker.page.walk import Analysis
 
 MAX_TEXT_CHARS = 200_000
 MAX_LINKS = 600
@@ -22,6 +28,9 @@ MAX_LINKS = 600
 MAX_TAGS = 40_000
 _CLOSER_LOOKS = 200
 _SLIGHT_CHARS = 200
+_DECORATIVE_SHEET = markup.pattern("decorative_sheet")
+_FRAMEWORK_SHEET = markup.pattern("framework_sheet")
+NO_SHEETS: Mapping[str, Sheet] = MappingProxyType({})
 
 
 class Document(NamedTuple):
@@ -37,12 +46,16 @@ class Document(NamedTuple):
     is_a_choice_of_language: bool
     is_frameset: bool
     has_consent_dialog: bool
+    linked_sheets: list[str]  # the addresses of the style sheets that may hide text
 
     def lacking(self, *unread: Unread) -> "Document":
         return self._replace(page=self.page.lacking(*unread))
 
 
-def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
+def extract(
+    html: str, url: str, sha256: str, *, cut: bool = False, sheets: Mapping[str, Sheet] = NO_SHEETS
+) -> Document:
+    """Read a page. `sheets` are the linked style sheets that are at hand, by address."""
     if len(html) > 3 * MAX_TAGS and html.count("<") > MAX_TAGS:
         html, cut = "<".join(html.split("<", MAX_TAGS)[:MAX_TAGS]), True
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
@@ -51,19 +64,29 @@ def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
         inner_documents.open_all(tree)
         found = _by_tag(tree)
     targets = Targets(url, next((base.attrs.sget("href") for base in found["base"]), ""))
-    sheets = (sheet for sheet in found["style"] if not _is_in(sheet, "noscript"))
-    text = _read(tree, Styles(tree, sheets), targets)
     scripts = found["script"]
+    applied, linked = _style_sheets(tree, targets, sheets)
+    names = names_on(html)
+    styles = Styles(tree, names, applied)
+    hidden_elements = HiddenElements(
+        tree,
+        styles,
+        has_scripts=any("json" not in node.attrs.sget("type") for node in scripts),
+        lacks_sheets=any(x not in sheets and not _FRAMEWORK_SHEET.search(x) for x in linked),
+    )
+    named_counters = {node.mem_id for node in elements_named(tree, names, counters.HINTS)}
+    analysis = Analysis(styles, hidden_elements, find_speakers(tree, names), named_counters)
+    text = _read(tree.body or tree.create_node("body"), analysis, targets)
     titles = (_text(title) for title in found["title"][:50] if not _is_in_a_picture(title))
     data = (node.text() for node in scripts if node.attrs.get("type") == "application/ld+json")
 
-    links = list(dict.fromkeys([*text.links, *_hidden_links(text.hidden, targets)]))
+    links = list(dict.fromkeys([*text.links, *_hidden_links(text, targets)]))
     page = Page(
         url=url,
         fetched_at=now(),
         sha256=sha256,
-        title=max(titles, key=len, default="")[:300],
-        description=_description(found["meta"])[:500],
+        title=escape_marks(max(titles, key=len, default=""))[:300],
+        description=escape_marks(_description(found["meta"]))[:500],
         structured=facts_in(data),
         body=_capped(text.body),
         chrome=_capped(list(dict.fromkeys(text.chrome))),
@@ -72,37 +95,60 @@ def extract(html: str, url: str, sha256: str, *, cut: bool = False) -> Document:
         unread=gaps.dead_ends(text.dead_ends),
         loads=loads_in(tree, html, url),
     )
-    subjects = slots.unanswered_subjects(page)
+    # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
+    certain = page.model_copy(update={"body": tuple(x for x in page.body if MAYBE_HIDDEN not in x)})
+    subjects = slots.unanswered_subjects(certain)
     page = page.lacking(*slots.pictures(tree, subjects))
-    is_slight = sum(map(len, page.body)) < 2 * _SLIGHT_CHARS
-    is_a_choice = forwarding.offers_only_languages(page)
+    is_slight = sum(map(len, certain.body)) < 2 * _SLIGHT_CHARS
+    is_a_choice = forwarding.offers_only_languages(certain)
     framed = (targets.url(node.attrs.sget("src")) for node in found["frame"])
     return Document(
         page,
         html,
         noscript=" ".join(map(_text, found["noscript"])) if is_slight else "",
         frames=[*text.frames, *(Frame(source, "") for source in framed if source)],
-        scripts=gaps.scripts_of(tree, scripts, text, page, subjects),
-        forwards_to=forwarding.forward_in(tree, found, page),
+        scripts=gaps.scripts_of(tree, scripts, text, certain, subjects),
+        forwards_to=forwarding.forward_in(tree, found, certain),
         other_version=forwarding.other_version(tree, page, targets)
         if is_a_choice or not page.body
         else "",
         is_a_choice_of_language=is_a_choice,
         is_frameset=bool(found["frame"]),
         has_consent_dialog=text.has_consent_dialog,
+        linked_sheets=linked,
     )
 
 
 def _by_tag(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode]]:
     """The elements that say something about the page, in one pass."""
     found = defaultdict(list)
-    for node in tree.css("base, frame, iframe, meta, noscript, script, style, template, title"):
+    for node in tree.css("base, frame, iframe, meta, noscript, script, template, title"):
         found[node.tag].append(node)
     return found
 
 
-def _is_in(node: LexborNode, tag: str) -> bool:
-    return node.parent is not None and node.parent.tag == tag
+def _style_sheets(
+    tree: LexborHTMLParser, targets: Targets, fetched: Mapping[str, Sheet]
+) -> tuple[list[tuple[Sheet, str]], list[str]]:
+    """Return the sheets to apply, each with its scope, and the addresses of the linked ones."""
+    applied, linked = [], []
+    for node in tree.css('style, link[rel="stylesheet" i], link[as=style][onload]'):
+        # A sheet that loads in the background is for "print" until its handler has run.
+        media = "all" if "onload" in node.attrs else node.attrs.sget("media").lower() or "all"
+        if media == "print" or "disabled" in node.attrs or (node.parent or node).tag == "noscript":
+            continue
+        if node.tag == "style":
+            applied.append((Sheet(node.text()).for_media(media), node.attrs.sget(SCOPE)))
+        elif (url := targets.url(node.attrs.sget("href") or "about:")) and not _is_decorative(url):
+            linked.append(url)
+            if url in fetched:
+                applied.append((fetched[url].for_media(media), ""))
+    return applied, linked
+
+
+def _is_decorative(sheet_url: str) -> bool:
+    host, _, path = sheet_url.partition("//")[2].partition("/")
+    return host.startswith(("fonts.", "use.")) or bool(_DECORATIVE_SHEET.search(path))
 
 
 def _is_in_a_picture(title: LexborNode) -> bool:
@@ -110,19 +156,20 @@ def _is_in_a_picture(title: LexborNode) -> bool:
     return parent is not None and parent.tag not in ("head", "body", "div")
 
 
-def _read(tree: LexborHTMLParser, styles: Styles, targets: Targets) -> Text:
-    panels, root = Panels(tree, styles), tree.body or tree.create_node("body")
-    text = Text(root, styles, panels, targets)
+def _read(root: LexborNode, analysis: Analysis, targets: Targets) -> Text:
+    text = Text(root, analysis, targets)
     # A script often reveals a hidden element that holds the whole page, and an unclosed <nav>
     # swallows all that follows it. So what holds most of the page is its content after all.
-    size = sum(map(len, text.body))
-    hidden = text.hidden[:_CLOSER_LOOKS]
+    size = sum(len(line) for line in text.body if MAYBE_HIDDEN not in line)
+    hidden = (text.hidden + text.doubtful)[:_CLOSER_LOOKS]
     content = [n for n in hidden if size < _SLIGHT_CHARS and _is_whole_page(n, size)]
     if size < _SLIGHT_CHARS and sum(map(len, text.chrome)) > 2000:
         content += (
             menu for menu in text.menus[:_CLOSER_LOOKS] if menu.css_first("h1, main, p + p")
         )
-    return Text(root, styles, panels, targets, {n.mem_id for n in content}) if content else text
+    if not content:
+        return text
+    return Text(root, analysis._replace(content={node.mem_id for node in content}), targets)
 
 
 def _is_whole_page(hidden: LexborNode, size_of_the_rest: int) -> bool:
@@ -131,10 +178,11 @@ def _is_whole_page(hidden: LexborNode, size_of_the_rest: int) -> bool:
     return len(_text(hidden)) > 2 * _SLIGHT_CHARS + 10 * size_of_the_rest
 
 
-def _hidden_links(hidden: list[LexborNode], targets: Targets) -> list[Link]:
-    """Their labels are no evidence, but a menu that only a script opens may be the one way on."""
-    anchors = (anchor for node in hidden[:_CLOSER_LOOKS] for anchor in node.css("a[href]"))
-    return [Link("", url) for anchor in anchors if (url := targets.url(anchor.attrs.sget("href")))]
+def _hidden_links(text: Text, targets: Targets) -> list[Link]:
+    """List hidden links with no label, which is no evidence. They may be the one way on."""
+    anchors = (anchor for node in text.hidden[:_CLOSER_LOOKS] for anchor in node.css("a[href]"))
+    urls = ((anchor, targets.url(anchor.attrs.sget("href"))) for anchor in anchors)
+    return [Link("", url, text.areas.of(anchor)) for anchor, url in urls if url]
 
 
 def _main_links(links: list[Link]) -> tuple[Link, ...]:

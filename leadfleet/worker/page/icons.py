@@ -4,26 +4,15 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from leadfleet.config import markup
 from leadfleet.records.text import tidy
 from leadfleet.worker.page.styles import Attributes
 
 TICK, CROSS = "✓", "✗"
 _LONGEST_LABEL = 80
 _DECORATION = re.compile(r"\b(icon|arrow|image|illustration|background)\b", re.IGNORECASE)
-_YES_OR_NO = re.compile(
-    r"(feature )?(yes|no|ja|nein|nee|oui|non|s[ií]|sim|não|(does not |doesn.t |not |nicht |niet "
-    r"|non |no |não )?(include[ds]?|available|supported|enthalten|verfügbar|inclus[oa]?|inclu[ií]do"
-    r"|disponibi?le|inbegrepen|beschikbaar)|excluded|unavailable|unsupported)"
-    r"( (in|on|with) .{1,30})?[.:]?",
-    re.IGNORECASE,
-)
-_SHAPES = {
-    CROSS: re.compile(
-        r"(?<![a-z])(xmark|cross|(fa|pi|la|icon)-times|uncheck(ed)?|not?[-_ ](check|tick)\w*"
-        r"|(bi|bx|ph|ti|lucide|icon|feather)-x|x[- ](circle|mark|icon)|close|cancel)(?![a-z])"
-    ),
-    TICK: re.compile(r"(?<![a-z])(check|checkmark|tick|done)(?![a-z])"),
-}
+_YES_OR_NO = markup.pattern("yes_or_no")
+_SHAPES = {CROSS: markup.pattern("cross"), TICK: markup.pattern("tick")}
 # Blue Cross and Check Point are companies.
 _NAME_OF_A_MARK = re.compile(
     r"(?!Red Cross)(?i:(icon|green|red|gr[ae]y)?\W?(x|cross|check|tick)\W?(mark|circle)?\W?(icon)?)"

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from leadfleet.worker.page.styles import HIDING, NONE, Attributes, Effect, Effects, Styles
+from leadfleet.worker.page import counters
+from leadfleet.worker.page.css import LAYOUT, Effect, Effects
+from leadfleet.worker.page.styles import Attributes, own_effects
 
 
 def _tags(names: str) -> frozenset[str]:
@@ -22,7 +24,8 @@ UNSEEN = _tags(
     "canvas link meta source -comment"
 )
 # With one of these, an element may have to be looked at by itself.
-TELLING_ATTRIBUTES = frozenset({"id", "hidden", "role", "data-cfemail"})
+_ALWAYS_TELLING = frozenset({"hidden", "data-cfemail", *counters.ATTRIBUTES})
+TELLING_ATTRIBUTES = _ALWAYS_TELLING | {"id", "role"}
 TAG_FOR_ROLE = {
     **dict.fromkeys(("navigation", "listbox", "menu"), "nav"),
     **dict.fromkeys(("table", "grid"), "table"),
@@ -33,7 +36,6 @@ TAG_FOR_ROLE = {
 STRUCK = frozenset({"s", "del", "strike"})
 
 _TELLING_TAGS = STRUCK | {"dialog", "sup"}
-_TELLING_EFFECTS = HIDING | {Effect.STRUCK}
 _TELLING_ROLES = {*TAG_FOR_ROLE, "dialog", "alertdialog"}
 _CONSENT_OR_CONTENT = "ookie|onsent|gdpr|cmplz|cky-|cc-w|pric|plans|job|career|opening"
 _TELLING_CLASS = re.compile(_CONSENT_OR_CONTENT)
@@ -44,7 +46,7 @@ _TELLING_ID = re.compile(
 
 @dataclass(slots=True)
 class Kind:
-    effects: Effects = NONE
+    effects: Effects = frozenset()
     is_block: bool = False
     stands_apart: bool = False
     is_styled: bool = False
@@ -58,18 +60,16 @@ BARE = Kind()
 class Known(dict[tuple[str, str | None, str | None], Kind]):
     """The kinds on one page, by tag, class and style."""
 
-    def __init__(self, styles: Styles, handled_tags: Collection[str]) -> None:
-        self._styles = styles
+    def __init__(self, handled_tags: Collection[str]) -> None:
         self._handled_tags = handled_tags
 
     def __missing__(self, key: tuple[str, str | None, str | None]) -> Kind:
         tag, classes, style = key
-        effects, has_rules = self._styles.common_to(classes or "", style or "")
+        effects = own_effects(classes or "", style or "")
         is_telling = (
-            has_rules
-            or tag in _TELLING_TAGS
+            tag in _TELLING_TAGS
             or "-" in tag
-            or (effects and not _TELLING_EFFECTS.isdisjoint(effects))
+            or not effects <= LAYOUT
             or (classes and tag in BOXES and _TELLING_CLASS.search(classes))
         )
         kind = self[key] = Kind(
@@ -86,9 +86,7 @@ class Known(dict[tuple[str, str | None, str | None], Kind]):
         """For an element of a plain kind that has a telling attribute."""
         name = attributes.get("id") or ""
         return not (
-            "hidden" in attributes
-            or "data-cfemail" in attributes
+            not _ALWAYS_TELLING.isdisjoint(attributes)
             or attributes.get("role") in _TELLING_ROLES
-            or self._styles.has_rules_for(name)
             or _TELLING_ID.search(name.lower())
         )

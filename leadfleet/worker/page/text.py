@@ -1,20 +1,21 @@
 """What a visitor would read: text, with its menus, links, pictures and tables."""
 
 import re
-from collections.abc import Collection
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from leadfleet.records.page import Area, Link
+from leadfleet.config import markup
+from leadfleet.records.page import Link
 from leadfleet.records.text import tidy
 from leadfleet.worker.page import icons, tables
-from leadfleet.worker.page.panels import Panels
-from leadfleet.worker.page.styles import Attributes, Styles
+from leadfleet.worker.page.areas import Areas
+from leadfleet.worker.page.marks import BREAK, SWITCHES, finish, lines_of
+from leadfleet.worker.page.styles import Attributes
 from leadfleet.worker.page.targets import Targets, href_of, looks_like_a_button
-from leadfleet.worker.page.walk import BREAK, Ending, Handlers, Open, Walk, lines_of
+from leadfleet.worker.page.walk import Analysis, Ending, Handlers, Open, Walk
 
-_DROP_DOWN = re.compile(r"drop-?down|disclosure__list|country-(list|select)|localization")
+_DROP_DOWN = markup.pattern("drop_down")
 _ABOUT_SCRIPTS = re.compile(r"java\s?script|browser|\bjs\b", re.IGNORECASE)
 _SHORT_LIST = 12
 
@@ -27,15 +28,9 @@ class Frame(NamedTuple):
 class Text(Walk):
     """The result is in `body` and the lists beside it."""
 
-    def __init__(
-        self,
-        root: LexborNode,
-        styles: Styles,
-        panels: Panels,
-        targets: Targets,
-        content: Collection[int] = (),
-    ) -> None:
-        super().__init__(styles, panels, content)
+    def __init__(self, root: LexborNode, analysis: Analysis, targets: Targets) -> None:
+        super().__init__(analysis)
+        self.areas = Areas()
         self.links: list[Link] = []
         self.frames: list[Frame] = []
         self.dead_ends: list[str] = []  # the labels of menu buttons that only a script answers
@@ -44,7 +39,6 @@ class Text(Walk):
         self._chrome: list[str] = []
         self._tables = [tables.Table()]
         self._forms: list[str] = []
-        self._area = Area.BODY
         self._in_link = self._holds_button = False
         self._walk(root, self._handlers())
         self.body, self.chrome = lines_of(self._pieces), lines_of(self._chrome)
@@ -78,11 +72,9 @@ class Text(Walk):
     # Menus
 
     def _start_menu(self, opened: Open) -> Ending | None:
-        if self._in_menu or opened.node.mem_id in self._content:
+        if self._in_menu or opened.node.mem_id in self._analysis.content:
             return None
         self._in_menu = True
-        is_footer = opened.node.tag == "footer" or opened.attributes.get("role") == "contentinfo"
-        self._area = Area.FOOTER if is_footer else Area.MENU
         return self._end_menu
 
     def _start_header(self, opened: Open) -> Ending | None:
@@ -97,14 +89,16 @@ class Text(Walk):
 
     def _end_menu(self, opened: Open) -> None:
         self._in_menu = False
-        self._area = Area.BODY
-        self._chrome += (*self._take(opened), BREAK)
+        self._add_chrome(*self._take(opened))
         self.menus.append(opened.node)
+
+    def _add_chrome(self, *pieces: str) -> None:
+        self._chrome += (SWITCHES[self._annotations[-1]], *pieces, BREAK)
 
     def _select(self, node: LexborNode, _: Attributes) -> None:
         options = [text for option in node.css("option") if (text := tidy(option.text()))]
         if len(options) > _SHORT_LIST:
-            self._chrome += (", ".join(options), BREAK)
+            self._add_chrome(", ".join(options))
         else:
             self._pieces += (BREAK, BREAK.join(options), BREAK)
 
@@ -123,15 +117,15 @@ class Text(Walk):
         is_button = node.tag != "a"
         submits = is_button and self._forms and attributes.get("type") in (None, "submit")
         href = href_of(attributes, self._forms[-1] if submits else "")
-        said = self._said(opened)
-        label = (said or icons.label_of(node, attributes))[:80].rstrip()
+        said = tidy(finish(self._said(opened)))
+        label = (said or finish(icons.label_of(node, attributes)))[:80].rstrip()
         if not href:
             opens_a_menu = "aria-expanded" in attributes or "aria-haspopup" in attributes
-            if self._in_menu and said and not (opens_a_menu or self._forms):
+            if self._in_menu and said and not (opens_a_menu or self._forms or self._in_doubt):
                 self.dead_ends.append(label)
             return
         if not submits and (url := self._targets.url(href)):
-            self.links.append(Link(label, url, self._area))
+            self.links.append(Link(label, url, self.areas.of(node)))
         button = (
             is_button
             or self._holds_button
@@ -191,7 +185,7 @@ class Text(Walk):
     def _frame(self, _: LexborNode, attributes: Attributes) -> None:
         url = self._targets.url(attributes.get("data-src") or attributes.get("src") or "about:")
         if url and not {attributes.get("width"), attributes.get("height")} & {"0", "1"}:
-            self.frames.append(Frame(url, tidy(attributes.get("title") or "")[:80]))
+            self.frames.append(Frame(url, finish(tidy(attributes.get("title") or ""))[:80]))
 
     def _start_noscript(self, _: Open) -> Ending:
         return self._end_noscript
@@ -227,7 +221,10 @@ class Text(Walk):
         self._cells -= 1
         table, attributes = self._tables[-1], opened.attributes
         text = "" if table.holds_a_table else self._said(opened)
-        if not (text or table.holds_a_table):
+        if not (tidy(text) or table.holds_a_table):
             text = icons.in_an_empty_cell(opened.node)
+        if text and self._end_annotation in opened.endings:  # the row is written from its cells
+            outer, own = self._annotations[-2:]
+            text = SWITCHES[own] + text + SWITCHES[outer]
         spans = (tables.span(attributes.get(name)) for name in ("colspan", "rowspan"))
         table.cells.append(tables.Cell(text, *spans))

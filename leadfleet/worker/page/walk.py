@@ -1,21 +1,22 @@
 """One walk over a page's elements. It skips what is hidden, and writes down the rest."""
 
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from leadfleet.records.page import struck_out
-from leadfleet.records.text import tidy
-from leadfleet.worker.page import icons, kinds, spacing
+from leadfleet.worker.page import counters, icons, kinds, spacing
+from leadfleet.worker.page.consent import is_consent_dialog
+from leadfleet.worker.page.css import HIDING, Effect, Effects
 from leadfleet.worker.page.kinds import Kind
-from leadfleet.worker.page.panels import Panels, is_a_slider, is_consent_dialog
-from leadfleet.worker.page.styles import HIDING, Attributes, Effect, Effects, Styles
+from leadfleet.worker.page.marks import BREAK, SWITCHES, Annotation, protect
+from leadfleet.worker.page.styles import Attributes, Styles
+from leadfleet.worker.page.targets import unscramble
+from leadfleet.worker.page.visibility import HiddenElements, Visibility
 
-BREAK = "\u2424"  # the symbol for a new line: unlike a new line, it is not space to be tidied
-_BLANK = f"{BREAK} \t\r\n\xa0"
+_BLANK = f"{BREAK}{SWITCHES} \t\r\n\xa0"
 _LOOK_BACK = 6
 
 
@@ -39,13 +40,24 @@ class Handlers(NamedTuple):
     empty: Leaf  # for an <i> or a <span> with nothing in it, which may be an icon
 
 
+class Analysis(NamedTuple):
+    """What is known of a page before it is walked. Elements are given by their `mem_id`."""
+
+    styles: Styles
+    hidden_elements: HiddenElements
+    speakers: Mapping[int, Annotation]
+    counters: Collection[int]  # those that are named as one
+    content: Collection[int] = ()  # read as the body, though they are hidden or are menus
+
+
 class Walk:
-    def __init__(self, styles: Styles, panels: Panels, content: Collection[int]) -> None:
-        """`content` are elements to read as the body, though they are hidden or are menus."""
+    def __init__(self, analysis: Analysis) -> None:
         self.hidden: list[LexborNode] = []
+        self.doubtful: list[LexborNode] = []
         self.empty: list[LexborNode] = []  # named elements with no text, which a script may fill
         self.has_consent_dialog = False
-        self._styles, self._panels, self._content = styles, panels, content
+        self._analysis = analysis
+        self._annotations = [Annotation.NONE]  # one for each annotated element that is open
         self._pieces: list[str] = []
         self._in_menu = self._in_struck = False
         self._cells = 0
@@ -54,7 +66,12 @@ class Walk:
         # The reader's hot path, so a plain element costs no call. It is a loop and not recursion,
         # since unclosed tags can nest thousands deep.
         pieces, write = self._pieces, self._pieces.append
-        known = kinds.Known(self._styles, {*handlers.starts, *handlers.leaves})
+        known = kinds.Known({*handlers.starts, *handlers.leaves})
+        singled_out = {
+            *self._analysis.styles.rules,
+            *self._analysis.speakers,
+            *self._analysis.counters,
+        }
         is_untelling, unseen = kinds.TELLING_ATTRIBUTES.isdisjoint, kinds.UNSEEN
         parents: list[tuple[LexborNode, Kind, Open | None]] = [(root, kinds.BARE, None)]
         touching: Kind | None = None  # an inline element that has just ended
@@ -81,13 +98,15 @@ class Walk:
                 node = node.next
                 continue
 
-            attributes, opened, child = node.attributes, None, node.first_child
+            attributes, opened = node.attributes, None
             kind = known[tag, attributes.get("class"), attributes.get("style")]
-            if not (kind.is_plain and (is_untelling(attributes) or known.is_plain(attributes))):
+            is_plain = kind.is_plain and (is_untelling(attributes) or known.is_plain(attributes))
+            if not is_plain or node.mem_id in singled_out:
                 if (opened := self._look_closely(node, tag, attributes)) is None:
                     node = node.next
                     continue
                 tag = kinds.TAG_FOR_ROLE.get(attributes.get("role") or "", tag)
+            child = node.first_child
             if kind.is_block:
                 write(BREAK)
             elif pieces and pieces[-1][-1:] not in _BLANK:
@@ -121,20 +140,26 @@ class Walk:
         return opened, child
 
     def _look_closely(self, node: LexborNode, tag: str, attributes: Attributes) -> Open | None:
-        """None means that there is nothing to read inside it."""
-        effects = self._styles.of(node, attributes)
-        if not HIDING.isdisjoint(effects) and self._hides(node, attributes, effects):
+        """Open an element that may need more than its text. None means that it is skipped."""
+        effects = self._analysis.styles.effects(node, attributes)
+        visibility = self._visibility(node, attributes, effects & HIDING)
+        if visibility is Visibility.HIDDEN:
+            self.hidden.append(node)
             return None
         if tag in kinds.BOXES and is_consent_dialog(node, attributes):
             self.has_consent_dialog = True
             return None
         if tag == "sup":
             self._pieces.append(spacing.before_superscript(self._tail(), node.text().strip()))
+        if node.mem_id in self._analysis.counters or attributes.keys() & counters.ATTRIBUTES:
+            counters.show_final_value(node, attributes)
         endings: list[Ending] = []
+        if self._start_annotation(node, visibility):
+            endings.append(self._end_annotation)
         if (Effect.STRUCK in effects or tag in kinds.STRUCK) and not self._in_struck:
             self._in_struck = True
             endings.append(self._end_struck)
-        if (tag in kinds.BOXES or "-" in tag) and not self._in_menu:
+        if (tag in kinds.BOXES or "-" in tag) and not (self._in_menu or self._in_doubt):
             endings.append(self._end_slot)
         if "data-cfemail" in attributes:
             endings.append(self._end_email)
@@ -142,22 +167,42 @@ class Walk:
             self._pieces.append(BREAK)
         return Open(node, attributes, len(self._pieces), endings)
 
-    def _hides(self, node: LexborNode, attributes: Attributes, effects: Effects) -> bool:
-        if node.mem_id in self._content:
-            return False
-        if Effect.OFF_SCREEN in effects:  # a screen reader's words for a tick or a cross
-            if is_a_slider(attributes):
-                return False
+    def _visibility(self, node: LexborNode, attributes: Attributes, hiding: Effects) -> Visibility:
+        if not hiding or node.mem_id in self._analysis.content:
+            return Visibility.SHOWN
+        if Effect.OFF_SCREEN in hiding:  # it may be a screen reader's words for a tick or a cross
             words = node.text()
-            return not (icons.is_yes_or_no(words) or (self._cells and len(words.split()) <= 2))
-        may_open = "w-condition-invisible" not in (attributes.get("class") or "")
-        if may_open and self._panels.opens(node, attributes, in_menu=self._in_menu):
+            if icons.is_yes_or_no(words) or (self._cells and len(words.split()) <= 2):
+                return Visibility.SHOWN
+        visibility = self._analysis.hidden_elements.judge(node, attributes, hiding)
+        if visibility is Visibility.HIDDEN and hiding == {Effect.INVISIBLE}:
+            # Unlike display, visibility can be undone further in.
+            for shown in reversed(node.css("[style*=visible]")):
+                if shown != node:
+                    node.insert_after(shown, move=True)
+        return visibility
+
+    @property
+    def _in_doubt(self) -> bool:
+        return self._annotations[-1] >= Annotation.MAYBE_HIDDEN
+
+    def _start_annotation(self, node: LexborNode, visibility: Visibility) -> bool:
+        """Start what annotations the element adds, and tell whether there are any."""
+        annotations = outer = self._annotations[-1]
+        if node.mem_id in self._analysis.speakers and outer in (0, Annotation.MAYBE_HIDDEN):
+            annotations |= self._analysis.speakers[node.mem_id]
+        if visibility is Visibility.DOUBTFUL:
+            annotations |= Annotation.MAYBE_HIDDEN
+            self.doubtful.append(node)
+        if annotations == outer or self._in_struck:
             return False
-        if Effect.COLLAPSED not in effects:  # unlike display, visibility can be undone further in
-            for shown in reversed(self._styles.visible_in(node)):
-                node.insert_after(shown, move=True)
-        self.hidden.append(node)
+        self._annotations.append(annotations)
+        self._pieces.append(SWITCHES[annotations] + " ")
         return True
+
+    def _end_annotation(self, _: Open) -> None:
+        self._annotations.pop()
+        self._pieces.append(SWITCHES[self._annotations[-1]])
 
     def _set_apart(self, node: LexborNode, kind: Kind, parent: Kind, before: Kind | None) -> None:
         last = self._pieces[-1] if self._pieces else ""
@@ -185,12 +230,14 @@ class Walk:
         return taken
 
     def _said(self, opened: Open) -> str:
-        return tidy("".join(self._pieces[opened.start :]).replace(BREAK, " "))
+        """Return the element's text so far as one line, with its placeholders."""
+        return " ".join("".join(self._pieces[opened.start :]).replace(BREAK, " ").split())
 
     def _end_struck(self, opened: Open) -> None:
         self._in_struck = False
-        if lines := lines_of(self._take(opened)):
-            self._pieces.append(f" {BREAK.join(map(struck_out, lines))} ")
+        lines = (line.strip(_BLANK) for line in "".join(self._take(opened)).split(BREAK))
+        if struck := [protect(struck_out(line)) for line in lines if line]:
+            self._pieces.append(f" {BREAK.join(struck)} ")
 
     def _end_slot(self, opened: Open) -> None:
         pieces = (self._pieces[n] for n in range(opened.start, len(self._pieces)))
@@ -199,11 +246,5 @@ class Walk:
 
     def _end_email(self, opened: Open) -> None:
         """Cloudflare scrambles e-mail addresses, and a script of its own shows them again."""
-        with suppress(ValueError):
-            key, *scrambled = bytes.fromhex(opened.attributes["data-cfemail"] or "")
-            self._pieces[opened.start :] = [bytes(byte ^ key for byte in scrambled).decode()]
-
-
-def lines_of(pieces: list[str]) -> list[str]:
-    text = tidy("".join(pieces))  # all at once, for speed
-    return list(filter(None, map(str.strip, text.split(BREAK))))
+        if address := unscramble(opened.attributes["data-cfemail"] or ""):
+            self._pieces[opened.start :] = [address]
