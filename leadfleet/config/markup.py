@@ -18,6 +18,11 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile("|".join(table()["patterns"][name]), re.IGNORECASE)
 
 
+def lowercase_pattern(name: str) -> re.Pattern[str]:
+    """Compile a pattern for text that is in lower case. It is several times quicker."""
+    return re.compile("|".join(table()["patterns"][name]))
+
+
 def words(name: str) -> tuple[str, ...]:
     """Return a list of exact names, in the order of the file."""
     return tuple(table()["words"][name].split())

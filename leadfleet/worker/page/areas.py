@@ -1,5 +1,7 @@
 """Telling whether a link stands in a menu or a footer, from the elements around it."""
 
+from functools import lru_cache
+
 from selectolax.lexbor import LexborNode
 
 from leadfleet.config import markup
@@ -7,11 +9,13 @@ from leadfleet.records.page import Area
 
 _MENU, _FOOTER = markup.pattern("menu"), markup.pattern("footer")
 _MOST_CHARS_A_LINK = 60  # more text than this is content, such as a restaurant's menu
+_CLOSER_LOOKS = 200  # each reads a whole subtree
 
 
 class Areas:
     def __init__(self) -> None:
         self._known: dict[int, Area] = {}  # by element, since links share their ancestors
+        self._looks_left = _CLOSER_LOOKS
 
     def of(self, link: LexborNode) -> Area:
         """Return the area of the outermost menu or footer around the link."""
@@ -21,17 +25,26 @@ class Areas:
             node = node.parent
         area = self._known.get(node.mem_id, Area.BODY) if node else Area.BODY
         for ancestor in reversed(unknown):
-            area = _own_area(ancestor) if area is Area.BODY else area
+            if area is Area.BODY:
+                area = self._own_area(ancestor)
             self._known[ancestor.mem_id] = area
         return area
 
-
-def _own_area(node: LexborNode) -> Area:
-    attributes = node.attributes
-    names = f"{node.tag} {attributes.get('id')} {attributes.get('class')} {attributes.get('role')}"
-    if "contentinfo" in names or _FOOTER.search(names):
-        return Area.BODY if node.css_first("main, h1") else Area.FOOTER
-    if _MENU.search(names) and not node.css_first("main"):
+    def _own_area(self, node: LexborNode) -> Area:
+        names = (node.tag, *map(node.attributes.get, ("id", "class", "role")))
+        areas = set(map(_area_named, " ".join(filter(None, names)).split()))
+        if areas <= {Area.BODY} or self._looks_left == 0:
+            return Area.BODY
+        self._looks_left -= 1
+        if Area.FOOTER in areas:
+            return Area.BODY if node.css_first("main, h1") else Area.FOOTER
         is_mostly_links = len(node.text(strip=True)) <= _MOST_CHARS_A_LINK * len(node.css("a"))
-        return Area.MENU if is_mostly_links or node.tag == "nav" else Area.BODY
-    return Area.BODY
+        is_menu = (is_mostly_links or node.tag == "nav") and not node.css_first("main")
+        return Area.MENU if is_menu else Area.BODY
+
+
+@lru_cache(maxsize=4096)
+def _area_named(name: str) -> Area:
+    if _FOOTER.fullmatch(name):
+        return Area.FOOTER
+    return Area.MENU if _MENU.fullmatch(name) else Area.BODY

@@ -29,10 +29,10 @@ HIDING = frozenset(Effect) - LAYOUT - {Effect.STRUCK}
 
 # Both tables are matched against declarations in the form that `_compact` gives them.
 _CAUSES = {
-    Effect.COLLAPSED: r";display:none(?!.*;display:(?!none))",
+    Effect.COLLAPSED: r"^(?>.*;display:)none",  # the last value counts
     Effect.CLIPPED: r"^(?=.*;overflow(-y)?:hidden)(?!.*;padding).*;(max-)?height:0(px)?[;!]",
     Effect.INVISIBLE: r";visibility:(hidden|collapse)",
-    Effect.OFF_SCREEN: r"^(?=.*;position:(absolute|fixed)).*;(left|top|right):-(999|\d{4,})(px|r?em)"
+    Effect.OFF_SCREEN: r"^(?=.*;position:(absolute|fixed)).*;(left|top|right):-(999|\d{4,})"
     r"|;clip:rect\([01](px)?,?[01](px)?,?[01]|;clip-path:inset\(50%\)|;left:-9{4,}px",
     Effect.TINY: r";font-size:(0(px|r?em|pt)?|1px)[;!]|;text-indent:-(999|\d{4,})(px|r?em)",
     Effect.STRUCK: r";(--framer-)?text-decoration(-line)?:[^;]*line-through",
@@ -49,13 +49,14 @@ _PROPERTIES = {
 }
 _CAUSE_PATTERNS = {effect: re.compile(cause) for effect, cause in _CAUSES.items()}
 _MAY_HIDE = re.compile(
-    r"y ?: ?none|hidden|collapse|line-through|clip|-\d{3}|size ?: ?[01](?![.\d])"
+    r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?![.\d])"
 )
 _COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
 _SYNTAX = re.compile(r"[{};]|^/\*")
 _SELECTOR = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
 _ARGUMENTS = re.compile(r"\((?:[^()]|\([^()]*\))*\)|(?<!\\)\[[^\[\]]*\]")
 _NAME = re.compile(r"[.#]((?:[\w-]|\\.)+)")
+_WORD, _NEEDS_ESCAPING = re.compile(r"[\w-]+"), re.compile(r"[^\w-]")
 # Other pseudo-classes depend on what the visitor does, and pseudo-elements hold no text.
 _DYNAMIC = re.compile(r"(?<!\\):(?!not\(|is\(|where\(|root|nth-|(?:first|last|only)-(?:child|of))")
 _UNCONDITIONAL = re.compile(r"@layer\b[\w\s.-]*|@media\s+(?:only\s+)?(?:screen|all)")
@@ -85,7 +86,8 @@ class Sheet:
 
     def __init__(self, css: str) -> None:
         self._blocks = list(_blocks(css))
-        self._by_name: dict[str, list[Rule]] = {}
+        self._selectors = "\n".join(block.selector for block in self._blocks)
+        self._undoing: dict[tuple[str, Effect], list[Rule]] = {}
         candidates = (
             rule
             for block in self._blocks
@@ -107,15 +109,19 @@ class Sheet:
             sheet.hiding = []
         return sheet
 
-    def rules_naming(self, name: str) -> list[Rule]:
-        """Return the rules whose selector mentions a class, an id or a tag."""
-        if name not in self._by_name:
-            escaped = re.sub(r"[^\w-]", r"\\\g<0>", name)
-            blocks = [block for block in self._blocks if escaped in block.selector]
-            whole_name = re.compile(rf"(?<![\w-]){re.escape(escaped)}(?![\w-])")
-            rules = (rule for block in blocks for rule in _split(block))
-            self._by_name[name] = [rule for rule in rules if whole_name.search(rule.selector)]
-        return self._by_name[name]
+    def rules_undoing(self, effect: Effect, name: str) -> list[Rule]:
+        """Return the rules that undo an effect and whose selector mentions a class, id or tag."""
+        if (name, effect) not in self._undoing:
+            escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
+            blocks = self._blocks if escaped in self._selectors else ()
+            self._undoing[name, effect] = [
+                rule
+                for block in blocks
+                if escaped in block.selector and undoes(block.declarations, effect)
+                for rule in _split(block)
+                if name in names_in(rule.selector) or name in _WORD.findall(rule.selector)
+            ]
+        return self._undoing[name, effect]
 
 
 @lru_cache(maxsize=1024)
@@ -127,7 +133,7 @@ def declared(declarations: str) -> Effects:
 
 def undoes(declarations: str, effect: Effect) -> bool:
     """Tell whether the declarations give a harmless value to a property that causes `effect`."""
-    is_set = re.search(_PROPERTIES[effect], _compact(declarations))
+    is_set = declarations and re.search(_PROPERTIES[effect], _compact(declarations))
     return bool(is_set) and effect not in declared(declarations)
 
 

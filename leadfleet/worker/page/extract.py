@@ -71,7 +71,8 @@ def extract(
     hidden_elements = HiddenElements(
         tree,
         styles,
-        has_scripts=any("json" not in node.attrs.sget("type") for node in scripts),
+        has_scripts=" onclick=" in html
+        or any("json" not in node.attrs.sget("type") for node in scripts),
         lacks_sheets=any(x not in sheets and not _FRAMEWORK_SHEET.search(x) for x in linked),
     )
     named_counters = {node.mem_id for node in elements_named(tree, names, counters.HINTS)}

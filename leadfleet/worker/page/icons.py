@@ -12,7 +12,7 @@ TICK, CROSS = "✓", "✗"
 _LONGEST_LABEL = 80
 _DECORATION = re.compile(r"\b(icon|arrow|image|illustration|background)\b", re.IGNORECASE)
 _YES_OR_NO = markup.pattern("yes_or_no")
-_SHAPES = {CROSS: markup.pattern("cross"), TICK: markup.pattern("tick")}
+_SHAPES = {CROSS: markup.lowercase_pattern("cross"), TICK: markup.lowercase_pattern("tick")}
 # Blue Cross and Check Point are companies.
 _NAME_OF_A_MARK = re.compile(
     r"(?!Red Cross)(?i:(icon|green|red|gr[ae]y)?\W?(x|cross|check|tick)\W?(mark|circle)?\W?(icon)?)"

@@ -44,7 +44,11 @@ def finish(text: str) -> str:
 def lines_of(pieces: list[str]) -> list[str]:
     """Join pieces of text into lines. Annotated words get a line of their own."""
     lines, switch = [], SWITCHES[0]
-    for line in filter(None, map(str.strip, "".join(pieces).split(BREAK))):
+    single_spaced = " ".join("".join(pieces).split())
+    for line in filter(None, map(str.strip, single_spaced.split(BREAK))):
+        if line.isprintable():  # most lines hold no placeholder, and this is quicker
+            lines.append(_PREFIXES[switch] + escape_marks(line))
+            continue
         first, *rest = _SWITCH.split(line)
         texts = {switch: first}
         for switch, text in zip(rest[::2], rest[1::2], strict=True):

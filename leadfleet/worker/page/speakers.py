@@ -15,7 +15,8 @@ _COMMENT, _COMMENTS = markup.pattern("comment"), markup.pattern("comments")
 _BARE_COMMENT, _NOT_A_SPEAKER = markup.pattern("bare_comment"), markup.pattern("not_a_speaker")
 _WORD_EDGE = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 _MICRODATA = {
-    Annotation.TESTIMONIAL: '[itemtype$="/Review"], [itemprop=review], [itemprop=reviewBody]',
+    Annotation.TESTIMONIAL: '[itemtype$="schema.org/Review"], [itemprop=review], '
+    "[itemprop=reviewBody]",
     Annotation.COMMENT: '[itemtype$="/Comment"], [itemtype$="/UserComments"], [itemprop=comment]',
 }
 _ITEMS = "blockquote, q, article, figure, ol > li, .item, .card, [class$=-slide], .carousel-item"
@@ -27,7 +28,7 @@ _MOST_LOOKED_AT = 1000
 def find_speakers(tree: LexborHTMLParser, names: set[str]) -> dict[int, Annotation]:
     """Return the annotation for each element that holds someone else's words."""
     found = {}
-    for node in elements_named(tree, names, _HINTS)[:_MOST_LOOKED_AT]:
+    for node in elements_named(tree, names, _HINTS):
         found.update({item.mem_id: annotation for item, annotation in _by_name(node)})
     for quote in tree.css("blockquote")[:_MOST_LOOKED_AT]:
         figure = quote.parent if quote.parent and quote.parent.tag == "figure" else quote
@@ -36,7 +37,7 @@ def find_speakers(tree: LexborHTMLParser, names: set[str]) -> dict[int, Annotati
     if tree.css_first("[itemtype], [itemprop]"):
         for annotation, selector in _MICRODATA.items():
             items = tree.css(selector)[:_MOST_LOOKED_AT]
-            found.update({item.mem_id: annotation for item in items if not item.css_first("h1")})
+            found.update({item.mem_id: annotation for item in items if not _is_a_section(item)})
     return found
 
 

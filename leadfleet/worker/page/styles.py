@@ -14,7 +14,8 @@ from leadfleet.worker.page.css import Effect, Effects, Rule, Sheet
 Attributes = Mapping[str, str | None]
 SCOPE = "data-scope"  # on a <style> that holds for part of the page, a selector for that part
 
-NEVER_SHOWN = markup.pattern("never_shown")
+NEVER_SHOWN = markup.lowercase_pattern("never_shown")
+_SHOWN_SOMETIMES = markup.lowercase_pattern("shown_sometimes")
 _CLASSES = {
     name: effect
     for effect in Effect
@@ -25,6 +26,7 @@ _CLASS_NAMES = frozenset(_CLASSES)
 _ATTRIBUTES = [re.compile(rf"""{name}=("[^"]*"|'[^']*'|[^\s>]+)""") for name in ("class", "id")]
 _STYLE_ATTRIBUTE_RANK = (False, True, 1000)
 _FRAMEWORK_CLASS_RANK = (False, True, 0, 1, 1000)
+_MAX_NAMED = 1000
 _MAX_SELECTORS = 400  # each costs a pass over the whole page
 
 
@@ -40,12 +42,12 @@ def elements_named(
     """Return the elements whose class or id holds one of the hints. `names` are the page's."""
     joined = " ".join(names).lower()
     selectors = [f'[class*="{hint}" i], [id*="{hint}" i]' for hint in hints if hint in joined]
-    return tree.css(f":is({', '.join(selectors)})") if selectors else []
+    return tree.css(f":is({', '.join(selectors)})")[:_MAX_NAMED] if selectors else []
 
 
 def own_effects(classes: str, style: str) -> Effects:
     """Return what a framework's classes and the style attribute do to an element."""
-    effects = css.declared(style)
+    effects = css.declared(style) if style else frozenset()
     if known := _CLASS_NAMES.intersection(classes.split()):
         effects = effects.union(map(_CLASSES.__getitem__, known))
     if "elementor-hidden" in classes and NEVER_SHOWN.search(classes):
@@ -78,6 +80,10 @@ class Styles:
             effects |= css.declared(rule.declarations)
         if "hidden" in attributes:
             effects |= {Effect.COLLAPSED}
+        if effects & css.HIDING and _SHOWN_SOMETIMES.search(attributes.get("class") or ""):
+            effects -= css.HIDING
+        if Effect.TINY in effects and any(child.attributes for child in node.iter()):
+            effects -= {Effect.TINY}  # a way to close the gaps between children with their own size
         return frozenset(
             effect
             for effect in effects - css.LAYOUT
@@ -97,8 +103,8 @@ class Styles:
             ranks.append(_STYLE_ATTRIBUTE_RANK)
         rank = max(ranks, default=_FRAMEWORK_CLASS_RANK)
         for number, sheet in enumerate(self._sheets):
-            for rule in (rule for name in names for rule in sheet.rules_naming(name)):
-                if css.undoes(rule.declarations, effect) and _may_style(rule, node, own_names):
+            for rule in (rule for name in names for rule in sheet.rules_undoing(effect, name)):
+                if _may_style(rule, node, own_names):
                     is_responsive = rule.is_conditional and not ranks
                     if is_responsive or rule.precedence(effect, number) > rank:
                         yield rule

@@ -117,7 +117,7 @@ class Text(Walk):
         is_button = node.tag != "a"
         submits = is_button and self._forms and attributes.get("type") in (None, "submit")
         href = href_of(attributes, self._forms[-1] if submits else "")
-        said = tidy(finish(self._said(opened)))
+        said = tidy(finish("".join(self._pieces[opened.start :]).replace(BREAK, " ")))
         label = (said or finish(icons.label_of(node, attributes)))[:80].rstrip()
         if not href:
             opens_a_menu = "aria-expanded" in attributes or "aria-haspopup" in attributes

@@ -3,19 +3,26 @@
 import re
 from enum import Enum, auto
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.config import markup
 from leadfleet.worker.page.css import Effect, Effects
+from leadfleet.worker.page.prices import has_price
 from leadfleet.worker.page.styles import NEVER_SHOWN, Attributes, Styles, own_effects
 from leadfleet.worker.page.targets import calls_to_action
 
-_SHOWN_SOMETIMES = markup.pattern("shown_sometimes")
-_PANEL, _OPENER = markup.pattern("panel"), markup.pattern("opener")
-_OPENED_STATE, _ANIMATED = markup.pattern("opened_state"), markup.pattern("animated")
-_MAY_BE_SHOWN, _STATUS = markup.pattern("may_be_shown"), markup.pattern("status_message")
-_SIGNED_IN_NAME = markup.pattern("signed_in_name")
+_PANEL, _OPENER = markup.lowercase_pattern("panel"), markup.lowercase_pattern("opener")
+_OPENED_STATE, _ANIMATED = (
+    markup.lowercase_pattern("opened_state"),
+    markup.lowercase_pattern("animated"),
+)
+_MAY_BE_SHOWN, _STATUS = (
+    markup.lowercase_pattern("may_be_shown"),
+    markup.lowercase_pattern("status_message"),
+)
+_SIGNED_IN_NAME = markup.lowercase_pattern("signed_in_name")
 _SIGN_IN, _SIGN_OUT = markup.pattern("sign_in"), markup.pattern("sign_out")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "for", "href", "onclick")
 _CONTROLS = ", ".join(f"[{name}]" for name in _POINTERS if name != "href") + ', a[href^="#"]'
@@ -23,6 +30,7 @@ _STREAMED = re.compile(r"\w*S:[0-9a-f]+")  # React moves these into place as the
 _SUBSTANCE = "h1, h2, h3, h4, li, a[href], img, iframe"
 _LONGEST_MESSAGE = 300
 _LONGEST_LABEL = 60
+_MOST_TABS = 8
 _CLOSER_LOOKS = 1000  # each reads a whole subtree
 
 
@@ -46,18 +54,16 @@ class HiddenElements:
         """Decide by the first sign that applies. `effects` are the ways in which it is hidden."""
         classes, names = attributes.get("class") or "", _names(attributes)
         self._looks_left -= 1
-        if NEVER_SHOWN.search(classes):
+        is_for_screen_readers = Effect.OFF_SCREEN in own_effects(classes, "")
+        if is_for_screen_readers or NEVER_SHOWN.search(classes):
             return Visibility.HIDDEN
         if self._looks_left < 0:
             return Visibility.DOUBTFUL
         text = node.text(separator=" ", strip=True).strip()
-        rules = [rule.selector for rule, _ in self._styles.rules.get(node.mem_id, ())]
-        states = [r.selector for e in effects for r in self._styles.overrides(node, attributes, e)]
+        rules = [rule.selector.lower() for rule, _ in self._styles.rules.get(node.mem_id, ())]
+        overrides = (rule for x in effects for rule in self._styles.overrides(node, attributes, x))
+        states = [rule.selector.lower() for rule in overrides]
         if _is_for_signed_in(node, text, " ".join((names, *rules)), states):
-            return Visibility.HIDDEN
-        if _SHOWN_SOMETIMES.search(classes):
-            return Visibility.SHOWN
-        if Effect.OFF_SCREEN in own_effects(classes, ""):  # for screen readers only
             return Visibility.HIDDEN
         is_animated = _ANIMATED.search(f"{names} {attributes.get('style')}")
         if (is_animated and effects == {Effect.INVISIBLE}) or self._opens(node, names):
@@ -65,7 +71,7 @@ class HiddenElements:
         is_status = len(text) < _LONGEST_MESSAGE and _STATUS.search(names)
         if is_status or node.tag == "iframe" or not (text or node.css_first(_SUBSTANCE)):
             return Visibility.HIDDEN
-        if any(map(_OPENED_STATE.search, states)):
+        if any(map(_OPENED_STATE.search, states)) or (not rules and _is_price_tab(node, text)):
             return Visibility.SHOWN
         around = " ".join((names, *rules, _names(node.parent.attributes) if node.parent else ""))
         is_doubtful = (
@@ -115,6 +121,16 @@ def _is_worth_showing(node: LexborNode, attributes: Attributes, text: str) -> bo
     return has_a_handle or not is_a_label or node.css_first(_SUBSTANCE) is not None
 
 
+def _is_price_tab(node: LexborNode, text: str) -> bool:
+    """Tell whether the element is the twin of a shown price, as monthly is of yearly."""
+    if node.parent is None or not has_price(text):
+        return False
+    siblings = islice(node.parent.iter(), _MOST_TABS)
+    alike = (x for x in siblings if x.tag == node.tag and x != node and "hidden" not in x.attrs)
+    twins = (x for x in alike if x.attrs.get("class") == node.attrs.get("class"))
+    return any(has_price(x.text()) and "none" not in x.attrs.sget("style") for x in twins)
+
+
 def _follows_an_opener(node: LexborNode) -> bool:
     before = node.prev
     while before is not None and not before.is_element_node:
@@ -131,4 +147,4 @@ def _follows_an_opener(node: LexborNode) -> bool:
 
 def _names(attributes: Attributes) -> str:
     named = (attributes.get(name) or "" for name in ("id", "class", "role", "hidden"))
-    return " ".join((*named, *attributes))
+    return " ".join((*named, *attributes)).lower()
