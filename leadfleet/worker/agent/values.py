@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations
+from functools import cache
+from itertools import combinations, pairwise
+
+import simplemma
 
 from leadfleet.config.questions import FieldSpec
-from leadfleet.records.page import STRUCK_OUT
+from leadfleet.records.page import STRUCK_OUT, TARGET
 from leadfleet.records.text import tidy
-from leadfleet.worker.agent.numbers import numbers_in
+from leadfleet.worker.agent.numbers import numbers_in, written_numbers
 from leadfleet.worker.agent.quotes import EMAIL
 
 _PLAIN_NUMBER = re.compile(r"\d{1,15}(\.\d{1,9})?", re.ASCII)
@@ -18,7 +21,11 @@ _ADDRESS = re.compile(
     re.ASCII,
 )
 _SPELT_OUT = re.compile(r" ?[\[(](?:(at)|dot)[\])] ?")
-_PHONE = re.compile(r"\d(?:[ ()./–-]{0,3}\d){5,}")
+_PHONE = re.compile(r"\+?\d(?:[ ()./‐–-]{0,3}\d){5,}")
+# No country code is the start of another, so its first digits tell its length.
+_INTERNATIONAL = re.compile(
+    r"(?:\+|00)([17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})0?(\d+)"
+)
 _PHONE_IN_LETTERS = re.compile(r"\b1[ -]8\d\d-[a-z\d-]*[a-z]{3}[a-z\d-]*")
 _DATE_OR_AMOUNT = re.compile(
     r"(19|20)\d\d ?[–/-] ?((19|20)?\d\d|\d\d[/-]\d\d)|\d\d?[./-]\d\d?[./-](19|20)\d\d"
@@ -26,6 +33,13 @@ _DATE_OR_AMOUNT = re.compile(
 )
 _SHORTEST_PHONE = 9  # digits, for one that is picked from a longer row of them
 _MAX_TEXT_CHARS = 200
+# Japanese is split where its script changes. A hiragana or two are a particle, and are passed over.
+_WORD = re.compile(
+    r"[\u3041-\u3096]{3,}|[\u30a1-\u30fa\u30fc]+|[\u3400-\u9fff々]+|[\u0e00-\u0eff]+|[\uac00-\ud7af]+"
+    r"|(?:[^\W\d_\u0e00-\u0eff\u3000-\ud7af]|[\u0900-\u0963\u0971-\u0dff])+|\b\d\d?\.\d\d?\.\d{4}"
+)
+# A capital marks no name in the first word of "Makes Acme soap", or of "Soap and detergents".
+_SENTENCE_START = re.compile(r"(?:^|(?<=[.;:] ))[A-Z](?:[a-z]+(?:s|ed) |[a-z]*(?=\W+[a-z\d]))")
 
 
 class Unfounded(Exception):
@@ -51,12 +65,81 @@ def checked_value(field: FieldSpec, said: str, quote: str, widened: str = "") ->
         case _:
             if len(said) > _MAX_TEXT_CHARS:
                 raise Unfounded(f"keep it to {_MAX_TEXT_CHARS} characters.")
-            if not all(_bears_out(_plain(text), _plain(_normal(said))) for text in texts):
-                raise Unfounded(
-                    "give any e-mail address, phone number or web address just as its quote has "
-                    "it, or leave it empty."
-                )
+            _check_text(_normal(said), *texts)
             return said
+
+
+def _check_text(value: str, quote: str, widened: str) -> None:
+    """Raise Unfounded if a text value has a contact detail, number or name that its quote lacks."""
+    quote += _links_of_its_phones(quote, widened)
+    if not all(_bears_out(_plain(text), _plain(value)) for text in (quote, widened)):
+        raise Unfounded(
+            "give any e-mail address, phone number or web address just as its quote has "
+            "it, or leave it empty."
+        )
+    prose = _SENTENCE_START.sub(lambda w: w[0].lower() if _is_ordinary(w[0]) else w[0], value)
+    prose = _PHONE.sub(lambda row: row[0] if _DATE_OR_AMOUNT.fullmatch(row[0]) else ",", prose)
+    for contact in (_SPELT_OUT, EMAIL, _ADDRESS):
+        prose = contact.sub(",", prose)
+    for text in (quote, widened):
+        stated = {*written_numbers(text), *written_numbers(text, "en")}
+        if invented := set(written_numbers(prose, "en")) - stated:
+            raise Unfounded(
+                f"its quote does not have the number {min(invented).normalize():f}. Give numbers "
+                "as the quote has them, or leave it empty."
+            )
+    if name := next(_missing_names(prose, quote), None):
+        raise Unfounded(
+            f'its quote does not have "{name}". Spell names as the quote does, and put any words '
+            "of your own in plain lower-case English; or quote more, or leave it empty."
+        )
+
+
+def _missing_names(value: str, quote: str) -> Iterator[str]:
+    """Yield the value's words that the quote lacks, unless they are ordinary English.
+
+    Capitals alone cannot tell a name, since German gives one to every noun and many scripts have
+    none. So each word of another language is held to the quote.
+    """
+    words = _WORD.findall(value)
+    quoted = [word.casefold() for word in _WORD.findall(quote)]
+    for word in words:
+        # Scripts with no case join their words, or attach particles to them.
+        is_quoted = word in quote if word.lower() == word.upper() else word.casefold() in quoted
+        if not (is_quoted or (word.islower() and _is_ordinary(word))):
+            yield word
+    for first, second in pairwise(words):  # "Jane Smith" is not in "Jane Doe and John Smith"
+        is_one_name = first.istitle() and second.istitle() and f"{first} {second}" in value
+        if is_one_name and (first.casefold(), second.casefold()) not in pairwise(quoted):
+            yield f"{first} {second}"
+
+
+def _is_ordinary(word: str) -> bool:
+    """Tell whether the English dictionary has the word, and not as a name."""
+    word = word.strip()
+    is_a_name = word.title() in _places() or _has_a_capital_in_the_dictionary(word)
+    return len(word) == 1 or (simplemma.is_known(word, "en") and not is_a_name)
+
+
+def _has_a_capital_in_the_dictionary(word: str) -> bool:
+    return not simplemma.lemmatize(word, "en").islower()
+
+
+@cache
+def _places() -> set[str]:
+    """Return countries and regions, since the dictionary also has "china" and "berlin" as words."""
+    import pycountry  # slow to import, and few values need it
+
+    regions = (region.name.partition(",")[0] for region in pycountry.subdivisions)
+    countries = (country.name for country in pycountry.countries)
+    return {"Turkey", *countries, *filter(_has_a_capital_in_the_dictionary, regions)}
+
+
+def _links_of_its_phones(quote: str, widened: str) -> str:
+    """Return the link targets that dial a number in the quote, perhaps with its country code."""
+    endings = tuple(phone.lstrip("0") for phone in _phones(quote) if int(phone))
+    links = TARGET.finditer(widened)
+    return "".join(link[0] for link in links if re.sub(r"\D", "", link[1]).endswith(endings))
 
 
 def _normal(text: str) -> str:
@@ -80,9 +163,14 @@ def _addresses(text: str) -> set[str]:
 
 
 def _phones(text: str) -> Iterator[str]:
-    """Other digits may stand beside one, as in "0113 496 0000 24 hours a day"."""
+    """Yield the digits of each phone number in the text, in each way that it can be dialled."""
     for row in _PHONE.findall(text):
-        groups = re.findall(r"\d+", row)
-        yield "".join(groups)
-        runs = ("".join(groups[a:b]) for a, b in combinations(range(len(groups) + 1), 2))
-        yield from (run for run in runs if len(run) >= _SHORTEST_PHONE)
+        groups = re.findall(r"\+?\d+", row)
+        # Other digits may stand beside one, as in "0113 496 0000 24 hours a day".
+        for start, end in combinations(range(len(groups) + 1), 2):
+            digits = "".join(groups[start:end])
+            found = _INTERNATIONAL.fullmatch(digits)
+            code, national = found.groups() if found else ("", digits.lstrip("+"))
+            if end - start == len(groups) or len(national) >= _SHORTEST_PHONE:
+                prefixes = (code, f"{code}0", f"00{code}", f"00{code}0", "0", "") if code else ("",)
+                yield from (prefix + national for prefix in prefixes)
