@@ -5,7 +5,7 @@ import tomllib
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
 
@@ -18,9 +18,15 @@ class Tool(NamedTuple):
     pixels: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     snippet: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    elements: tuple[str, ...] = ()
     headers: tuple[str, ...] = ()
     generator: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
+    hosted: tuple[str, ...] = ()
+
+    def is_called(self, name: str) -> bool:
+        return _by_name().get(_plain(name)) is self
 
     @property
     def is_a_job_board(self) -> bool:
@@ -31,9 +37,27 @@ class Tool(NamedTuple):
         return self.category == "tag_managers"
 
 
+class VendorSites(NamedTuple):
+    """The lists in vendor_sites.toml, which describes them."""
+
+    shared_domains: list[str]
+    subdomains: list[str]
+    sections: list[str]
+
+
+def read_table(file_name: str) -> dict[str, Any]:
+    """Parse one of the TOML files in this package."""
+    return tomllib.loads((files("leadfleet.config") / file_name).read_text(encoding="utf-8"))
+
+
+@cache
+def vendor_sites() -> VendorSites:
+    return VendorSites(**read_table("vendor_sites.toml"))
+
+
 @cache
 def known_tools() -> tuple[Tool, ...]:
-    table = tomllib.loads((files("leadfleet.config") / "tools.toml").read_text(encoding="utf-8"))
+    table = read_table("tools.toml")
     return tuple(
         Tool(
             name,

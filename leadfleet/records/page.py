@@ -91,6 +91,7 @@ class Via(StrEnum):
     SNIPPET = auto()  # words of a script in the page
     HEADER = auto()
     GENERATOR = auto()
+    HINT = auto()  # a host that the page may load from, such as one that it preconnects to
 
 
 class Load(NamedTuple):
