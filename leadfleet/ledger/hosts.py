@@ -1,6 +1,7 @@
 """What the fleet shares about hosts: whose turn it is, robots.txt, and who answered lately."""
 
 import itertools
+import math
 import zlib
 
 from leadfleet.ledger.lease import Deferred, Lease
@@ -8,6 +9,7 @@ from leadfleet.ledger.store import milliseconds
 
 _ROBOTS_S = 24 * 3600  # the longest that RFC 9309 lets a copy be used
 _LONGEST_BOARD_WAIT_S = 2
+_BOARD_PATIENCE_S = 60  # a board that rests for longer is left unread
 
 
 class Hosts:
@@ -15,6 +17,7 @@ class Hosts:
         self._lease = lease
         self._store = lease.store
         self._turns = itertools.count()
+        self._boards_begun: set[str] = set()
         self._owner = self._next_owner()
 
     def take_turn(self, host: str, hold_s: float) -> float:
@@ -29,14 +32,22 @@ class Hosts:
         self._lease.fenced("count_request", host, f"{self._lease.token}.{next(self._turns)}")
 
     def board_turn(self, host: str, gap_s: float, rest_s: float = 0) -> float:
-        """The seconds until our request may start. With `rest_s`, nobody's may until then.
+        """Return the seconds until our request may start. With `rest_s`, nobody's may until then.
 
-        Raises Deferred if that is too long to hold a thread for.
+        Raises Deferred if that is too long to hold a thread for, and returns infinity if it is too
+        long to hold the run open for.
         """
-        times = map(milliseconds, (gap_s, _LONGEST_BOARD_WAIT_S, rest_s))
-        is_ours, wait_ms = self._lease.fenced("board_turn", host, *times)
-        if not (is_ours or rest_s):
+        # A list may take several requests. To hand the job back between them would lose the
+        # earlier ones, and a busy board might then never be read to its end.
+        has_begun = host in self._boards_begun
+        longest_wait_s = _BOARD_PATIENCE_S if has_begun else _LONGEST_BOARD_WAIT_S
+        times = map(milliseconds, (gap_s, longest_wait_s, rest_s, _BOARD_PATIENCE_S))
+        answer, wait_ms = self._lease.fenced("board_turn", host, *times)
+        if answer == b"closed":
+            return math.inf
+        if answer == b"later":
             raise Deferred(f"waiting for {host}", wait_ms / 1000)
+        self._boards_begun.add(host)
         return int(wait_ms) / 1000
 
     def robots(self, origin: str) -> str | None:

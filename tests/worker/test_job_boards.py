@@ -1,11 +1,14 @@
 """Open jobs, from a company's public job board."""
 
 import json
+import math
 from itertools import pairwise
 
 import pytest
 
 from leadfleet.ledger import audit
+from leadfleet.ledger.hosts import Hosts
+from leadfleet.ledger.lease import claim
 from leadfleet.sandbox.server import Reply, redirect
 from leadfleet.sandbox.templates import greenhouse, page
 from leadfleet.sandbox.web import Site
@@ -19,6 +22,18 @@ EMBED = "https://boards.greenhouse.io/embed/job_board"
 
 def listing(data):
     return Reply(json.dumps(data), content_type="application/json")
+
+
+def personio_feed(title):
+    position = f"<position><office>Leeds</office><name>{title}</name></position>"
+    return f"<workzag-jobs>{position}</workzag-jobs>"
+
+
+def teamtailor_feed(*titles):
+    place = "<tt:locations><tt:location><tt:city>Leeds</tt:city></tt:location></tt:locations>"
+    items = "".join(f"<item><title>{title}</title>{place}</item>" for title in titles)
+    feed = f'<rss xmlns:tt="https://teamtailor.com/locations"><channel>{items}</channel></rss>'
+    return Reply(feed, content_type="application/rss+xml")
 
 
 def company(careers):
@@ -36,6 +51,9 @@ def boards(rig):
         {"title": SDR, "location": "Leeds"} | elsewhere,
     ]
     lever = listing([{"text": SDR, "categories": {"location": "Leeds"}, "country": "GB"}])
+    personio = Reply(personio_feed(SDR), content_type="text/xml")
+    bamboo = listing({"result": [{"jobOpeningName": SDR, "location": {"city": "Leeds"}}]})
+    breezy = listing([{"name": SDR, "location": {"name": "Leeds"}}])
     widget = "/api/v1/widget/accounts/"
     moved = redirect(f"https://apply.workable.com{widget}acme")
     rig.web.sites |= {
@@ -43,6 +61,10 @@ def boards(rig):
         "api.lever.co": Site({"/v0/postings/acme?mode=json": lever}),
         "api.eu.lever.co": Site({"/v0/postings/acme?mode=json": lever}),
         "api.ashbyhq.com": Site({"/posting-api/job-board/acme": listing({"jobs": ashby})}),
+        "acme.jobs.personio.de": Site({"/xml": personio}),
+        "acme.teamtailor.com": Site({"/jobs.rss": teamtailor_feed(SDR)}),
+        "acme.bamboohr.com": Site({"/careers/list": bamboo}),
+        "acme.breezy.hr": Site({"/json": breezy}),
         "www.workable.com": Site({"/api/accounts/acme": moved}),
         "apply.workable.com": Site({f"{widget}acme": workable, f"{widget}42": workable}),
     }
@@ -58,6 +80,10 @@ def boards(rig):
         (redirect("https://jobs.lever.co/acme"), "Leeds"),
         ('<a href="https://jobs.eu.lever.co/acme/1f-2e">Apply</a>', "Leeds"),
         ('<script src="https://jobs.ashbyhq.com/acme/embed?v=2"></script>', "Leeds; York; Remote"),
+        ('<iframe src="https://acme.jobs.personio.de/?language=de"></iframe>', "Leeds"),
+        (redirect("https://acme.teamtailor.com/jobs"), "Leeds"),
+        ('<script src="https://acme.bamboohr.com/js/embed.js"></script>', "Leeds"),
+        ('<a href="https://acme.breezy.hr/">Jobs</a>', "Leeds"),
         ('<a href="https://apply.workable.com/acme/">Jobs</a>', "Leeds, United Kingdom"),
         ("<script>whr(d).ready(function(){whr_embed(42, {})})</script>", "Leeds, United Kingdom"),
     ],
@@ -143,3 +169,93 @@ def test_a_question_about_hiring_is_known_in_other_words(rig, question):
     rig.judge(company(LINK), icp=HIRING.replace("Is it hiring SDRs?", question))
 
     assert SDR in rig.shown
+
+
+TEAMTAILOR = '<a href="https://acme.teamtailor.com/jobs">Open roles</a>'
+FULL_PAGE = teamtailor_feed(*["Welder"] * 100)
+
+
+@pytest.mark.parametrize(
+    ("second_page", "segment"),
+    [
+        (teamtailor_feed(SDR), "fit"),
+        (teamtailor_feed(), "not_fit"),
+        (Reply(status=500), "unknown"),
+        (FULL_PAGE, "unknown"),
+    ],
+)
+def test_a_teamtailor_feed_is_read_to_its_end_or_counts_as_cut(rig, second_page, segment):
+    pages = {"/jobs.rss": FULL_PAGE, "/jobs.rss?offset=100": second_page}
+    rig.web.sites["acme.teamtailor.com"] = Site(pages)
+
+    assert rig.judge(company(TEAMTAILOR), icp=HIRING).segment == segment
+
+
+def test_a_greenhouse_job_with_no_place_is_shown_with_its_office(rig):
+    job = {"id": 7, "title": SDR, "location": {"name": "Hybrid"}}
+    offices = {"offices": [{"name": "Leeds", "departments": [{"jobs": [job]}]}]}
+    lists = {"jobs": listing({"jobs": [job]}), "offices": listing(offices)}
+    rig.web.sites[API] = Site({f"/v1/boards/acme/{name}": reply for name, reply in lists.items()})
+    rig.judge(company(LINK), icp=HIRING)
+
+    assert f"{SDR} | Leeds; Hybrid" in rig.shown
+
+
+def test_a_job_title_cannot_imitate_our_marks(rig):
+    rig.web.sites[API] = greenhouse({"acme": {"Welder [testimonial]": "Leeds"}})
+    rig.judge(company(LINK), icp=HIRING)
+
+    assert "Welder (testimonial) | Leeds" in rig.shown
+
+
+@pytest.mark.usefixtures("boards")
+@pytest.mark.parametrize("target", ["https://www.teamtailor.com/", "https://acme.breezy.hr/json"])
+def test_a_board_may_redirect_only_to_a_board_of_its_own_vendor(rig, target):
+    rig.web.sites["acme.teamtailor.com"] = Site({"/jobs.rss": redirect(target)})
+    rig.judge(company(TEAMTAILOR), icp=HIRING)
+
+    assert {visit.host for visit in rig.web.visits} == {ACME, "acme.teamtailor.com"}
+
+
+@pytest.mark.parametrize("path", ["/json", "/robots.txt"])
+def test_a_long_retry_after_closes_all_of_a_vendors_boards_and_the_run_still_ends(rig, path):
+    domains = rig.firms(3)
+    for domain in domains:
+        host = f"{domain.partition('.')[0]}.breezy.hr"
+        rig.web.sites[domain] = company(f'<a href="https://{host}/">Jobs</a>')
+        rig.web.sites[host] = Site({path: Reply(status=429, headers={"Retry-After": "7200"})})
+    rig.enqueue(*domains, icp=HIRING)
+
+    assert rig.drain().segments["unknown"] == 3
+    asked = [visit for visit in rig.web.visits if visit.host.endswith("breezy.hr")]
+    assert ({visit.host for visit in asked}, asked[-1].target) == ({"firm0.breezy.hr"}, path)
+
+
+def test_a_retry_after_of_hours_is_remembered_for_hours(rig):
+    refusal = Reply(status=429, headers={"Retry-After": "7200"})
+    rig.web.sites[API] = Site({"/v1/boards/acme/jobs": refusal})
+    rig.judge(company(LINK), icp=HIRING)
+
+    assert rig.store.command("TTL", f"lf:board:{API}") > 7000
+
+
+@pytest.mark.usefixtures("boards")
+def test_what_was_found_on_a_board_stands_while_the_board_is_closed(rig):
+    rig.judge(company(LINK), icp=HIRING)
+    refusal = Reply(status=429, headers={"Retry-After": "7200"})
+    rig.web.sites[API] = Site({"/v1/boards/acme/jobs": refusal})
+    rig.age(ACME, 400)
+    rig.refresh()
+    rig.drain()
+
+    assert rig.entry().note.evidence[0].verdict == "met"
+
+
+def test_short_rests_in_a_row_close_a_board_as_a_long_one_does(rig):
+    rig.enqueue(ACME)
+    hosts = Hosts(claim(rig.store, rig.job(ACME), 30))
+    assert hosts.board_turn(API, 0.1, rest_s=40) == pytest.approx(40)
+    for moment in ("next_at", "resting_since", "rest_ends_at"):
+        rig.store.command("HINCRBY", f"lf:board:{API}", moment, -40_000)
+
+    assert hosts.board_turn(API, 0.1, rest_s=40) == math.inf

@@ -1,80 +1,37 @@
-"""Which public job board a company's pages link to or embed."""
+"""Which job boards a company's pages link to, embed or redirect to."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-from leadfleet.records.page import Page, Via
-
-_NAME = r"(?P<name>[A-Za-z0-9](?:[\w-]|%20|\.(?=\w)){0,80})(?=[/?#&]|$)"
-_ADDRESSES = [
-    (vendor, re.compile(rf"https?://{start}{_NAME}"))
-    for vendor, start in (
-        ("Greenhouse", r"(?:job-)?boards\.(?:eu\.)?greenhouse\.io/embed/[^?]*\?(?:[^#]*&)?for="),
-        ("Greenhouse", r"(?:job-)?boards\.(?:eu\.)?greenhouse\.io/(?!embed\b)"),
-        ("Greenhouse", r"(?:boards-)?api\.greenhouse\.io/v1/boards/"),
-        ("Lever", r"(?:jobs\.lever\.co|api\.lever\.co/v0/postings)/"),
-        ("Lever EU", r"(?:jobs\.eu\.lever\.co|api\.eu\.lever\.co/v0/postings)/"),
-        ("Ashby", r"(?:jobs\.ashbyhq\.com|api\.ashbyhq\.com/posting-api/job-board)/"),
-        ("Workable", r"(?:apply|www)\.workable\.com/api/(?:v1/widget/)?accounts/"),
-        ("Workable", r"apply\.workable\.com/(?!(?:j|api)/)"),
-    )
-]
-_ADDRESSES.append(
-    (
-        "Workable",
-        re.compile(
-            r"https?://(?!(?:www|apply|jobs|help|resources|id)\.)(?P<name>[a-z0-9-]+)\.workable\.com"
-            r"(?:/|$)"
-        ),
-    )
-)
-_ANY_VENDOR = re.compile(r"greenhouse\.io|lever\.co|ashbyhq\.com|workable\.com")
-# Where visitors see a board, and where its list is.
-_PLACES = {
-    "Greenhouse": ("job-boards.greenhouse.io/{}", "boards-api.greenhouse.io/v1/boards/{}/jobs"),
-    "Lever": ("jobs.lever.co/{}", "api.lever.co/v0/postings/{}?mode=json"),
-    "Lever EU": ("jobs.eu.lever.co/{}", "api.eu.lever.co/v0/postings/{}?mode=json"),
-    "Ashby": ("jobs.ashbyhq.com/{}", "api.ashbyhq.com/posting-api/job-board/{}"),
-    "Workable": ("apply.workable.com/{}", "www.workable.com/api/accounts/{}"),
-}
-_OUR_JOBS = re.compile(
-    r"(?i)\b(careers?|jobs?|hiring|open(ings)?|roles?|positions?|vacanc|apply|join|work with"
-    r"|karriere|stellen|emplois?|carri[eè]res?|empleos?|vagas)"
-)
-_USUAL_START = re.compile(r"^(?:get|try|use|join|the|hello)(?=.{3})")
-_USUAL_END = re.compile(r"(?<=.{3})(?:hq|inc|ltd|llc|gmbh|labs|app|io|ai|jobs|careers|\d+)$")
+from leadfleet.config.job_boards import Vendor, board_table
+from leadfleet.records.page import Link, Load, Page, Via
+from leadfleet.worker.page import technology
 
 
 class Board(NamedTuple):
-    vendor: str
+    vendor: str  # a key in job_boards.toml
     name: str
 
     @property
+    def spec(self) -> Vendor:
+        return board_table().vendors[self.vendor]
+
+    @property
     def url(self) -> str:
-        return self.list_url if self._is_a_widget else self._place(0)
+        return self.spec.page.format(self.name)
 
     @property
     def list_url(self) -> str:
-        return workable_widget(self.name) if self._is_a_widget else self._place(1)
-
-    @property
-    def _is_a_widget(self) -> bool:
-        return self.vendor == "Workable" and self.name.isdecimal()
-
-    def _place(self, which: int) -> str:
-        return f"https://{_PLACES[self.vendor][which].format(self.name)}"
+        return self.spec.list_url.format(self.name)
 
 
-def workable_widget(account: str) -> str:
-    """Workable's own embed names the account by a number, which only this address takes."""
-    return f"https://apply.workable.com/api/v1/widget/accounts/{account}"
-
-
+@lru_cache(maxsize=4096)
 def board_at(url: str) -> Board | None:
-    for vendor, pattern in _ADDRESSES if _ANY_VENDOR.search(url) else ():
-        if found := pattern.match(url):
-            return Board(vendor, found["name"])
+    for vendor, spec in board_table().vendors.items():
+        for pattern in spec.addresses:
+            if found := pattern.match(url):
+                return Board(vendor, found["name"])
     return None
 
 
@@ -84,7 +41,7 @@ def embedded_in(page: Page) -> list[Board]:
 
 
 def own_boards(domain: str, pages: Iterable[Page], redirects: Iterable[str] = ()) -> list[Board]:
-    """Less those of other companies, which an investor's or a customer's page links to as well.
+    """Return the company's readable boards. An investor's site links to other companies' too.
 
     `redirects` are where the site's own pages have led.
     """
@@ -94,15 +51,49 @@ def own_boards(domain: str, pages: Iterable[Page], redirects: Iterable[str] = ()
         for link in page.links:
             if (board := board_at(link.url)) is None:
                 continue
+            label_names_owner = _letters(board.name) in _letters(link.label)
             if is_named_after(domain, board.name):
                 sure.append(board)
-            elif _letters(board.name) in _letters(link.label):
-                continue  # the label says whose it is
-            elif _OUR_JOBS.search(f"{link.label} {page.url.split('/', 3)[-1]}"):
+            elif _offers_jobs(link, page) and not label_names_owner:
                 offered.append(board)
     is_the_only_one = len({board.name.lower() for board in offered}) == 1
     found = sure or (offered if is_the_only_one else [])
-    return list({(board.vendor, board.name.lower()): board for board in found}.values())
+    return list({board.url.lower(): board for board in found}.values())
+
+
+def unread_boards(
+    domain: str, pages: Mapping[str, Page], redirects: Iterable[str] = ()
+) -> list[str]:
+    """Name each job board that may be the company's, and is not among `pages` whole."""
+    addresses = [*pages, *filter(None, redirects)]
+    loads = [load for page in pages.values() for load in page.loads or ()]
+    for page in pages.values():
+        addresses += (link.url for link in page.links if _offers_jobs(link, page))
+        addresses += (link.url for link in page.links if has_own_name(domain, link.url))
+    boards = own_boards(domain, pages.values()) + list(filter(None, map(board_at, addresses)))
+    whole = {url.lower() for url, page in pages.items() if not page.cut}
+    unread = [board.url for board in boards if board.url.lower() not in whole]
+
+    loads += (Load(Via.CODE, url) for url in addresses if not _is_vendors_own(url))
+    accounted_for = {board.spec.tool for board in boards}
+    for tool in job_tools(domain, loads):
+        if tool not in accounted_for:
+            unread.append(f"the job list from {tool}")
+    return list(dict.fromkeys(unread))
+
+
+def job_tools(domain: str, loads: Iterable[Load]) -> Iterator[str]:
+    for load in loads:
+        yield from (tool.name for tool in technology.tools_in(load, domain) if tool.is_a_job_board)
+
+
+def has_own_name(domain: str, url: str) -> bool:
+    """Tell whether an address at a job tool has the company's name in its host or its path."""
+    if not any(job_tools(domain, [Load(Via.CODE, url)])) or _is_vendors_own(url):
+        return False
+    host, path = technology.host_and_path(url)
+    names = host.partition(".")[0], *path.partition("?")[0].split("/")[:4]
+    return any(is_named_after(domain, name) for name in names)
 
 
 def is_named_after(domain: str, name: str) -> bool:
@@ -111,9 +102,22 @@ def is_named_after(domain: str, name: str) -> bool:
     return bool(_stems(name) & {stem for own in ours for stem in _stems(own)})
 
 
+def _is_vendors_own(url: str) -> bool:
+    """Tell whether a link such as "Powered by Personio" leads to the vendor's own pages."""
+    host, path = technology.host_and_path(url)
+    if technology.split_host(host)[0] in ("", "www"):
+        return not board_table().customer_path.search(path)
+    return technology.is_marketing(url)
+
+
+def _offers_jobs(link: Link, page: Page) -> bool:
+    page_path = technology.host_and_path(page.url)[1]
+    return bool(board_table().job_words.search(f"{link.label} {page_path}"))
+
+
 def _stems(name: str) -> set[str]:
-    plain = _letters(name)
-    return {plain, _USUAL_START.sub("", plain), _USUAL_END.sub("", plain)} - {""}
+    plain, table = _letters(name), board_table()
+    return {plain, table.name_prefix.sub("", plain), table.name_suffix.sub("", plain)} - {""}
 
 
 def _letters(text: str) -> str:
