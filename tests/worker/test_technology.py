@@ -49,7 +49,6 @@ def test_the_table_is_large_and_every_tool_is_found_by_each_of_its_addresses():
         ('<img src="/cdn/shop/files/logo.png">', "Shopify"),
         ('<noscript><img src="https://www.facebook.com/tr?id=1"></noscript>', "Meta Pixel"),
         ('<script type="application/json">{"gtm": "GTM-AB12CD"}</script>', "Google Tag Manager"),
-        ('<link rel="preconnect" href="https://tags.tiqcdn.com/">', "Tealium"),
         (f'<script type="rocketlazyloadscript" data-rocket-src="{HUBSPOT}"></script>', "HubSpot"),
         ("<script>piAId = '1'; s.src = piHostname + '/pd.js'</script>", "Pardot"),
         ("<script>_mtm.push({event: 'mtm.Start'})</script>", "Matomo Tag Manager"),

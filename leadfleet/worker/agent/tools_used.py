@@ -7,20 +7,19 @@ from leadfleet.config.questions import Criterion, FieldSpec, Question
 from leadfleet.config.tools import Tool
 from leadfleet.records.note import Answer, Evidence, FieldValue
 from leadfleet.records.outcome import FoundBy, Reason, Verdict
-from leadfleet.records.page import Extent, Load, Page, Via
-from leadfleet.worker.agent.search import Search, page_at
-from leadfleet.worker.fetch.scope import is_on
+from leadfleet.records.page import Load, Page, Via
+from leadfleet.worker.fetch.scope import is_on, is_within
 from leadfleet.worker.page import boards, technology
-from leadfleet.worker.page.interests import interest_in
 from leadfleet.worker.page.obstacles import is_placeholder
 
-_SIGNS = {
+_PROOFS = {
     Via.CODE: "the page loads it",
     Via.IMAGE: "the page loads it",
     Via.SNIPPET: "the page has its script",
     Via.HEADER: "the server says so",
     Via.GENERATOR: "the page was made with it",
 }
+_WEAK_SIGNS = {Via.CODE: "loads", Via.IMAGE: "shows the image", Via.HINT: "may load from"}
 
 
 class _Sighting(NamedTuple):
@@ -31,91 +30,105 @@ class _Sighting(NamedTuple):
 
 class ToolsUsed:
     def __init__(
-        self, domain: str, search: Search, pages: Mapping[str, Page], redirects: Iterable[str] = ()
+        self, domain: str, pages: Mapping[str, Page], redirects: Iterable[str] = ()
     ) -> None:
-        """`redirects` are where the site's other pages have led."""
-        self._redirects = [url for url in redirects if url]
+        """The first of `pages` is the home page. `redirects` are where other pages have led."""
         self._domain = domain
-        self._search = search
-        self._pages = {url: page for url, page in pages.items() if is_on(url, domain)}
+        self._home = next(iter(pages.values()))
+        self._pages = [page for url, page in pages.items() if is_on(url, domain)]
+        self._redirects = [url for url in redirects if url]
+        links = (link.url for page in self._pages for link in page.links)
+        self._links = [
+            url for url in dict.fromkeys([*self._redirects, *links]) if self._is_away(url)
+        ]
+        self._loads = list(self._all_loads())
 
-    def answer(self, question: Question) -> Answer:
+    def answer(self, question: Question, unread: Sequence[str] = ()) -> Answer:
+        """Answer from the pages. Any sentence in `unread` says why silence is not a no."""
         if isinstance(question, FieldSpec):
-            return self._all(question)
-        if sighting := next(self._sightings(question.tools), None):
-            tool, load, page = sighting
-            why = f"It uses {tool.name}: {_SIGNS[load.via]}."
-            found = {"verdict": Verdict.MET, "why": why, "quote": load.text, "url": page.url}
-            return Evidence(id=question.id, source=FoundBy.TECHNOLOGY, **found)
-        return self._not_found(question)
+            return self._list_all(question)
+        tools = question.tools
+        for load, page in self._loads:
+            for tool in tools:
+                if technology.shows(load, tool, self._domain):
+                    why = f"It uses {tool.name}: {_PROOFS[load.via]}."
+                    proof = {"verdict": Verdict.MET, "quote": load.text, "url": page.url}
+                    return Evidence(id=question.id, source=FoundBy.TECHNOLOGY, why=why, **proof)
+        return self._not_found(question, unread)
 
-    def _not_found(self, criterion: Criterion) -> Evidence:
-        where = " or ".join(dict.fromkeys(page.url for page in self._pages.values()))
-        why = f"No sign of {' or '.join(criterion.uses)} on {where}"
-        verdict, doubt = Verdict.UNKNOWN, None
-        if criterion.if_absent == "not_met":
-            if gap := next(self._unseen(criterion), None):
-                why, doubt = f"{why}, but {gap}.", Reason.PARTIAL
-            else:
-                verdict = Verdict.NOT_MET
+    def found(self) -> list[tuple[Tool, Page]]:
+        """Return each known tool that is proven, with the first page that shows it."""
+        return [(seen.tool, seen.page) for seen in self._known()]
+
+    def _not_found(self, criterion: Criterion, unread: Sequence[str]) -> Evidence:
+        names = " or ".join(criterion.uses)
+        silence_counts = criterion.if_absent == "not_met"
+        where = " or ".join(dict.fromkeys(page.url for page in self._pages))
+        why, verdict = f"No sign of {names} on {where}", Verdict.UNKNOWN
+        if sign := next(self._weak_signs(criterion.tools), None):
+            why = f"No proof of {names}, but the site {sign}"
+        elif silence_counts and (gaps := [*self._gaps(), *unread]):
+            why = f"{why}, but {gaps[0].removesuffix('.')}."
+        elif silence_counts:
+            verdict = Verdict.NOT_MET
+        is_in_doubt = silence_counts and verdict is Verdict.UNKNOWN
         return Evidence(
             id=criterion.id,
             source=FoundBy.TECHNOLOGY,
             verdict=verdict,
             why=why,
-            url=self._search.home.url if verdict is Verdict.NOT_MET else "",
-            doubt=doubt,
-            doubt_is_slight=doubt is not None,
+            url=self._home.url if verdict is Verdict.NOT_MET else "",
+            doubt=Reason.PARTIAL if is_in_doubt else None,
+            doubt_is_slight=is_in_doubt,
         )
 
-    def _unseen(self, criterion: Criterion) -> Iterator[str]:
-        home = self._search.home
-        for tool, _, _ in self._known():
-            if tool.is_a_tag_manager:
-                yield f"{tool.name} may load it"
-        if is_placeholder(home):
-            yield "the site is only a placeholder"
-        links = self._search.links(home).best_of_each(interest_in(criterion))
-        needed = {link.url: page_at(link.url, self._pages) for link in links}
-        for url, page in {home.url: home, **needed}.items():
-            if page is None or page.cut or any(u.extent is Extent.PAGE for u in page.unread):
-                yield f"{url} was not read whole"
+    def _weak_signs(self, tools: Sequence[Tool]) -> Iterator[str]:
+        """Describe each address at one of the tools' vendors that the site links to or uses."""
+        signs = [("links to", url) for url in self._links if not technology.is_marketing(url)]
+        for load, _ in self._loads:
+            is_another_tool = any(technology.tools_in(load, self._domain))
+            if load.via in _WEAK_SIGNS and self._is_away(load.text) and not is_another_tool:
+                signs.append((_WEAK_SIGNS[load.via], load.text))
+        for verb, url in signs:
+            if any(technology.hints_at(url, tool) for tool in tools):
+                yield f"{verb} {url[:200]}"
 
-    def _all(self, field: FieldSpec) -> FieldValue:
-        first = {seen.tool.name: seen for seen in reversed(list(self._known()))}
-        names = sorted(first, key=str.casefold)
+    def _is_away(self, url: str) -> bool:
+        return not is_within(technology.host_and_path(url)[0], self._domain)
+
+    def _gaps(self) -> Iterator[str]:
+        """Say what may hide a tool from us."""
+        for load, _ in self._loads:
+            # A hint of a tag manager is doubt enough, so it is taken as loaded.
+            loaded = Load(Via.CODE, load.text) if load.via is Via.HINT else load
+            tools = technology.tools_in(loaded, self._domain)
+            yield from (f"{tool.name} may load it" for tool in tools if tool.is_a_tag_manager)
+        if is_placeholder(self._home):
+            yield "the site is only a placeholder"
+        if self._home.cut or self._home.main_gap:
+            yield f"{self._home.url} was not read whole"
+
+    def _list_all(self, field: FieldSpec) -> FieldValue:
+        known = sorted(self._known(), key=lambda seen: seen.tool.name.casefold())
         return FieldValue(
             id=field.id,
             source=FoundBy.TECHNOLOGY,
-            value=", ".join(names) or None,
-            quote="; ".join(first[name].load.text[:100] for name in names),
-            url=self._search.home.url if names else "",
+            value=", ".join(seen.tool.name for seen in known) or None,
+            quote="; ".join(seen.load.text[:100] for seen in known),
+            url=self._home.url if known else "",
         )
 
-    def _sightings(self, tools: Sequence[Tool]) -> Iterator[_Sighting]:
-        for load, page in self._loads():
-            shown = (tool for tool in tools if technology.shows(load, tool, self._domain))
-            yield from (_Sighting(tool, load, page) for tool in shown)
+    def _known(self) -> list[_Sighting]:
+        first: dict[str, _Sighting] = {}
+        for load, page in self._loads:
+            for tool in technology.tools_in(load, self._domain):
+                first.setdefault(tool.name, _Sighting(tool, load, page))
+        return list(first.values())
 
-    def _known(self) -> Iterator[_Sighting]:
-        for load, page in self._loads():
-            shown = technology.tools_in(load, self._domain)
-            yield from (_Sighting(tool, load, page) for tool in shown)
-
-    def _loads(self) -> Iterator[tuple[Load, Page]]:
-        for page in self._pages.values():
+    def _all_loads(self) -> Iterator[tuple[Load, Page]]:
+        for page in self._pages:
             yield from ((load, page) for load in page.loads or ())
         # Most companies link to their job board, and few embed it.
-        home, pages = self._search.home, self._pages.values()
-        for board in boards.own_boards(self._domain, pages, self._redirects):
-            yield Load(Via.CODE, board.url), home
-        for url in (*self._redirects, *(link.url for page in pages for link in page.links)):
-            if self._is_own_board(load := Load(Via.CODE, url)):
-                yield load, home
-
-    def _is_own_board(self, load: Load) -> bool:
-        host, path = technology.host_and_path(load.text)
-        if not any(tool.is_a_job_board for tool in technology.tools_in(load, self._domain)):
-            return False
-        names = host.partition(".")[0], path.strip("/").partition("/")[0]
-        return any(boards.is_named_after(self._domain, name) for name in names)
+        own = [board.url for board in boards.own_boards(self._domain, self._pages, self._redirects)]
+        own += (url for url in self._links if boards.has_own_name(self._domain, url))
+        yield from ((Load(Via.CODE, url), self._home) for url in own)
