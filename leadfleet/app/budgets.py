@@ -18,9 +18,9 @@ class BudgetTooSmall(BadInput):
 
 
 def least_budget(version: Version, status: RunStatus | None, work: Micros = 0) -> Micros:
-    """Enough for `work`, and then one more call of any size. In whole cents."""
+    """Enough for `work`, and then one more call. In whole cents."""
     committed = status.spent + status.batched.reserved if status else 0
-    needed = committed + work + (version.dearest_call if version.model_to_check else 0)
+    needed = committed + work + (version.usual_reservation if version.model_to_check else 0)
     return math.ceil(needed / _CENT) * _CENT
 
 

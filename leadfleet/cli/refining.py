@@ -16,7 +16,9 @@ _TAKEN = "icp.toml is here already. Edit it, or rename it to start afresh."
 def init(
     example: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="saas (the default), shops, manufacturers or outbound."),
+        typer.Option(
+            metavar="NAME", help="saas (the default), shops, manufacturers, local or outbound."
+        ),
     ] = None,
     describe: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Have the model draft one from your words.")

@@ -7,6 +7,9 @@ from pydantic import Field
 
 from leadfleet.records.base import Record
 
+MAX_PAGES = 15
+SURVEY_CHARS = 36_000
+
 
 class Bounds(Record):
     """Limits that can change a verdict, so changing one makes a new version."""
@@ -16,8 +19,7 @@ class Bounds(Record):
         None,
         ge=1,
         le=50,
-        description="Distinct pages per domain. Unset: 5, and one more for each criterion or "
-        "field after the third, up to 10.",
+        description=f"Distinct pages per domain. Unset: {MAX_PAGES}, of which about 12 are read.",
     )
     max_repeats: int = Field(
         3, ge=2, le=50, description="The same tool call this many times ends as `no_progress`."
@@ -25,13 +27,18 @@ class Bounds(Record):
     max_reminders: int = Field(
         1, ge=0, le=50, description="Reminders after a turn with no tool call; then `stalled`."
     )
-    page_chars: int = Field(6000, ge=1000, le=50_000, description="Characters shown of one page.")
+    page_chars: int | None = Field(
+        None,
+        ge=1000,
+        le=50_000,
+        description="Characters shown of one page at a time. Unset: as many as there is room for.",
+    )
     survey_chars: int | None = Field(
         None,
         ge=1000,
         le=150_000,
-        description="Characters shown of the first pages together. Unset: 8,000, and 1,250 more "
-        "for each criterion or field after the third, up to 20,000.",
+        description="Characters shown of the first pages together. Later turns may add three times "
+        f"as many. Unset: {SURVEY_CHARS:,}.",
     )
     max_output_tokens: int | None = Field(
         None,
@@ -50,19 +57,9 @@ class Bounds(Record):
     )
 
 
-def usual_bounds(questions: int) -> dict[str, int]:
-    """Those that grow with the ICP, unless they are set."""
-    more = max(questions - 3, 0)
-    return {
-        "max_pages": min(5 + more, 10),
-        "survey_chars": min(8000 + 1250 * more, 20_000),
-        "max_output_tokens": 4096 + 150 * more,
-    }
-
-
-def follow_up_chars(questions: int) -> int:
-    """The text shown of a company that has been judged already, and is asked a little more."""
-    return 2500 + 2000 * questions
+def usual_output_tokens(questions: int) -> int:
+    """Return the room for a model turn, which grows with the ICP unless it is set."""
+    return 4096 + 150 * max(questions - 3, 0)
 
 
 class Timing(Record):
@@ -73,7 +70,7 @@ class Timing(Record):
     max_redirects: int = Field(5, ge=0, le=20, description="Redirects followed for one page.")
     host_gap_s: float = Field(0.5, ge=0, le=600, description="Rest between requests to a host.")
     deadline_s: float = Field(
-        180, gt=0, le=3600, description="Time for reading a site, in one attempt."
+        300, gt=0, le=3600, description="Time for reading a site, in one attempt."
     )
     call_timeout_s: float = Field(600, gt=0, le=3600, description="One model call, in all.")
     batch_wait_s: float = Field(

@@ -15,7 +15,7 @@ from leadfleet.config.questions import Criterion, FieldSpec
 from leadfleet.errors import BadInput
 from leadfleet.records.base import Record
 
-EXAMPLES = ("saas", "shops", "manufacturers", "outbound")
+EXAMPLES = ("saas", "shops", "manufacturers", "local", "outbound")
 _SECTIONS: dict[object, tuple[str, type[Record]]] = {
     "criteria": ("criterion", Criterion),
     "fields": ("field", FieldSpec),

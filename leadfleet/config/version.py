@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property
 from typing import TypeVar
 
-from leadfleet.config.bounds import Bounds, Timing, usual_bounds
+from leadfleet.config.bounds import MAX_PAGES, SURVEY_CHARS, Bounds, Timing, usual_output_tokens
 from leadfleet.config.icp import Icp
 from leadfleet.config.price import Price, given_price, list_price
 from leadfleet.config.settings import Settings
@@ -50,17 +50,22 @@ class Version(Record):
 
     @property
     def max_pages(self) -> int:
-        return self.bounds.max_pages or usual_bounds(self._asked_of_the_site)["max_pages"]
+        return self.bounds.max_pages or MAX_PAGES
 
     @property
     def survey_chars(self) -> int:
-        return self.bounds.survey_chars or usual_bounds(self._asked_of_the_site)["survey_chars"]
+        return self.bounds.survey_chars or SURVEY_CHARS
+
+    @property
+    def most_chars(self) -> int:
+        """Return how much page text one transcript may hold, over all of its turns."""
+        return 4 * self.survey_chars
 
     def with_icp(self, icp: Icp) -> "Version":
         return Version(**(dict(self) | {"icp": icp}))
 
     def output_tokens(self, *, after_a_cut: bool = False) -> int:
-        usual = usual_bounds(self._asked_of_the_site)["max_output_tokens"]
+        usual = usual_output_tokens(self._asked_of_the_site)
         return self.bounds.max_output_tokens or usual * (3 if after_a_cut else 1)
 
     @cached_property
@@ -70,14 +75,19 @@ class Version(Record):
         if bounds.max_domain_usd is not None:
             return to_micros(bounds.max_domain_usd)
         ordinary = Usage(
-            input_tokens=(self._prompt_bytes + self._most_chars) // 3,
+            input_tokens=(self._prompt_bytes + self.survey_chars) // 3,
             output_tokens=self.output_tokens() // 4,
         )
-        return bounds.max_steps * self.price.of(ordinary) + self.dearest_call
+        return bounds.max_steps * self.price.of(ordinary) + self._dearest_call
 
     @property
-    def dearest_call(self) -> Micros:
-        size = self._prompt_bytes + self._most_chars * 3
+    def usual_reservation(self) -> Micros:
+        """Return what is set aside for a first call that fills its room."""
+        return self.price.worst_case(self._prompt_bytes + self.survey_chars, self.output_tokens())
+
+    @property
+    def _dearest_call(self) -> Micros:
+        size = self._prompt_bytes + self.most_chars * 3
         return self.price.worst_case(size, self.output_tokens(after_a_cut=True))
 
     @property
@@ -85,17 +95,13 @@ class Version(Record):
         return _PROMPT_BYTES + len(self.icp.model_dump_json().encode())
 
     @property
-    def _most_chars(self) -> int:
-        return max(self.max_pages * self.bounds.page_chars, self.survey_chars)
-
-    @property
     def _asked_of_the_site(self) -> int:
         return sum(question.on_site is not None for question in self.icp.questions)
 
     def _unusual_bounds(self, questions: int) -> str:
         """Defaults are left out, so that adding a bound keeps stored ids; changing one does not."""
-        usual = usual_bounds(questions)
-        as_usual = {name for name, value in usual.items() if getattr(self.bounds, name) == value}
+        is_usual = self.bounds.max_output_tokens == usual_output_tokens(questions)
+        as_usual = {"max_output_tokens"} if is_usual else set()
         return self.bounds.model_dump_json(exclude_defaults=True, exclude=as_usual)
 
 

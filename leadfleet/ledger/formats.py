@@ -2,7 +2,7 @@
 
 import json
 
-from leadfleet.config.bounds import usual_bounds
+from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput
 from leadfleet.ledger import index, old_notes
 from leadfleet.ledger.catalog import all_runs
@@ -10,7 +10,7 @@ from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.outcome import Status
 
-FORMAT = 3
+FORMAT = 4
 
 
 def open_format(store: Store) -> None:
@@ -21,29 +21,47 @@ def open_format(store: Store) -> None:
             f"The ledger in {store.address} has format {stored}, and this leadfleet reads up to "
             f"{FORMAT}. Upgrade leadfleet."
         )
-    for run in all_runs(store) if stored in (1, 2) else ():
-        _unset_usual_bounds(run)
-        for version in run.version_ids():
-            old_notes.upgrade_notes(run.at(version))
-        old_notes.share_pages(run)
-        _note_readers(run)
-        if stored == 1:
-            _number_and_index(run)
-        for then in map(run.at, run.version_ids()):  # names are now indexed without their accents
-            index.rebuild(then, then.version().icp)
-    if stored < FORMAT:
-        store.command("SET", "lf:format", FORMAT)
+    if stored == FORMAT:
+        return
+    for run in all_runs(store):
+        _unset_default_bounds(run, stored)
+        if stored in (1, 2):
+            _upgrade_to_format_3(run, stored)
+    store.command("SET", "lf:format", FORMAT)
 
 
-def _unset_usual_bounds(run: Run) -> None:
-    """Formats 1 and 2 wrote out three defaults that now grow with the ICP. Version ids stay."""
+def _upgrade_to_format_3(run: Run, stored_format: int) -> None:
+    for version in run.version_ids():
+        old_notes.upgrade_notes(run.at(version))
+    old_notes.share_pages(run)
+    _note_readers(run)
+    if stored_format == 1:
+        _number_and_index(run)
+    for then in map(run.at, run.version_ids()):  # names are now indexed without their accents
+        index.rebuild(then, then.version().icp)
+
+
+def _unset_default_bounds(run: Run, stored_format: int) -> None:
+    """Unset each bound that has what was then its default, so that the version keeps its id."""
     key = f"{run.key}:versions"
     for version_id, stored in run.store.fields(key).items():
         version = json.loads(stored)
-        for name, default in usual_bounds(questions=0).items():
+        for name, default in _old_defaults(version["icp"], stored_format).items():
             if version["bounds"][name] == default:
                 version["bounds"][name] = None
         run.store.command("HSET", key, version_id, json.dumps(version))
+
+
+def _old_defaults(icp: object, stored_format: int) -> dict[str, int]:
+    if stored_format < 3:
+        return {"max_pages": 5, "page_chars": 6000, "survey_chars": 8000, "max_output_tokens": 4096}
+    questions = [question for question in Icp.model_validate(icp).questions if question.on_site]
+    beyond_three = max(len(questions) - 3, 0)
+    return {
+        "max_pages": min(5 + beyond_three, 10),
+        "page_chars": 6000,
+        "survey_chars": min(8000 + 1250 * beyond_three, 20_000),
+    }
 
 
 def _note_readers(run: Run) -> None:

@@ -82,7 +82,7 @@ class ToolCall(Record):
 
 
 class Turn(_Event):
-    """An assistant turn. The one that reads the first pages is written by code, with no model."""
+    """An assistant turn. Those that fetch the pages which code chose have no model."""
 
     kind: Literal["turn"] = "turn"
     content: list[Block]
@@ -106,6 +106,7 @@ class ToolResult(_Event):
     text: str  # a page's text expires with the page, and is then empty
     is_error: bool = False
     url: str = ""  # set when the call counted against the page limit
+    is_gone: bool = False  # the page does not exist, as opposed to being out of reach
 
     @property
     def shows_page(self) -> bool:

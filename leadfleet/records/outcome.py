@@ -114,6 +114,11 @@ class Failure(Record):
     may_be_general: bool = False  # the API's doing, if the domains beside it fare the same
     is_challenge: bool = False  # a test for robots, which is never to be got around
 
+    @property
+    def is_gone(self) -> bool:
+        """Tell whether the page does not exist, as opposed to being out of reach for now."""
+        return self.reason in (Reason.HTTP_ERROR, Reason.MOVED) and not self.retryable
+
 
 Code = TypeVar("Code", bound=StrEnum)
 

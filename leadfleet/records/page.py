@@ -60,6 +60,7 @@ class Area(StrEnum):
     """The part of a page that a link stands in."""
 
     MENU = auto()
+    SUBMENU = auto()  # under one of a menu's items
     FOOTER = auto()
     BODY = auto()
 
@@ -75,6 +76,7 @@ class Extent(StrEnum):
     PART = auto()  # a frame or a panel, beside content that was read
     MENUS = auto()  # and so the links to the rest of the site
     CONTROL = auto()  # whatever a menu button opens
+    ITEM = auto()  # a picture or a form, which can tell only of what its name says
 
 
 class Unread(NamedTuple):
@@ -114,6 +116,7 @@ class Page(Record):
     cut: bool = False  # the page was larger than the size limit
     unread: tuple[Unread, ...] = ()
     moved_to: str = ""  # set when all that the page does is lead to the company's new domain
+    missing: str = ""  # set when the site has no such page, to what it answered
     loads: tuple[Load, ...] | None = None  # None if they were not looked for
     validator: str = ""  # a header that asks whether it has changed, as "Name: value"
 
@@ -147,12 +150,26 @@ class Page(Record):
             update={"loads": tuple(dict.fromkeys((*(self.loads or ()), *loads)))}
         )
 
+    def without(self, annotation: str) -> Self:
+        """Return the page with a gap in place of the words that have this annotation."""
+        if not any(annotation in line for line in self.body + self.chrome):
+            return self
+        marked = re.compile(f"{re.escape(annotation)}.*")
+        body = tuple(marked.sub(GAP, line) for line in self.body)
+        chrome = tuple(marked.sub(GAP, line) for line in self.chrome)
+        return self.model_copy(update={"body": body, "chrome": chrome})
+
     def lacking(self, *unread: Unread) -> Self:
         return self.model_copy(update={"unread": self.unread + unread}) if unread else self
 
     @property
     def size(self) -> int:
         return sum(map(len, self.body)) + sum(map(len, self.chrome))
+
+    @property
+    def certain_body(self) -> tuple[str, ...]:
+        """Return the body without the lines that may be hidden."""
+        return tuple(line for line in self.body if MAYBE_HIDDEN not in line)
 
     @property
     def main_gap(self) -> str:

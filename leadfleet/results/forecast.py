@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from leadfleet.config.bounds import follow_up_chars
 from leadfleet.config.price import BATCH_SHARE
 from leadfleet.config.version import Version
 from leadfleet.records.journal import Usage
@@ -33,12 +32,8 @@ def cost_of_asking(version: Version, questions: int, companies: int, *, batch: b
             version.price.of(usage) * calls * companies * float(BATCH_SHARE if batch else 1)
         )
 
-    is_a_part = questions < len(version.icp.for_the_model)
-    chars = (
-        min(version.survey_chars, follow_up_chars(questions)) if is_a_part else version.survey_chars
-    )
     most_output = _MOST_THINKING + _TOKENS_AN_ANSWER * questions
     return Cost(
         for_all(300, _LEAST_THINKING, 1),
-        for_all(chars / _CHARS_PER_TOKEN, most_output, _MOST_CALLS),
+        for_all(version.survey_chars / _CHARS_PER_TOKEN, most_output, _MOST_CALLS),
     )

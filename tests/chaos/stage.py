@@ -2,6 +2,7 @@
 
 import psutil
 
+from leadfleet.config.bounds import MAX_PAGES
 from leadfleet.ledger import audit
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
@@ -15,9 +16,9 @@ LEASE_S = 4
 
 
 def site():
-    """Its home page settles nothing, so the model has to ask for another: two calls in all."""
+    """Its main pages leave a question open, so the model has to ask for another: two calls in all."""
     made = acme()
-    links = {"How it works": "/how", "Pricing": "/pricing", "Start free trial": "/signup"}
+    links = {"Pricing": "/pricing", "Start free trial": "/signup"}
     made.pages["/"] = page("Acme", "Do your best work, with less fuss.", links=links)
     made.pages["/how"] = page("How", "Acme is planning software for design teams.")
     made.pages["*"] = page("More", "Yet another page about nothing at all.")
@@ -25,7 +26,7 @@ def site():
 
 
 def too_many_pages():
-    paths = ("/how", "/a", "/b", "/c")
+    paths = ("/how", *(f"/{number}" for number in range(MAX_PAGES)))
     return Say(calls=tuple(("fetch_page", {"url": path}) for path in paths))
 
 

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from leadfleet.app.search import Search, find
+from leadfleet.config.bounds import MAX_PAGES
 from leadfleet.ledger import audit, control
 from leadfleet.records.journal import LeaseLost
 from leadfleet.records.status import State
@@ -17,7 +18,7 @@ from leadfleet.sandbox.web import Site
 from leadfleet.sandbox.world import sandbox
 from tests.chaos import faults
 from tests.chaos.stage import LEASE_S, Stage, site, too_many_pages
-from tests.rig import billed
+from tests.rig import billed, fetch
 from tests.shell import Shell, read_csv
 
 USUAL_CALL = 400  # micro-dollars, roughly
@@ -57,7 +58,9 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
         if not batch:
             hold_back()
         greedy = request["messages"][0]["content"][0]["text"].endswith("0.chaos.example")
-        return too_many_pages() if greedy and len(request["messages"]) == 3 else None
+        if len(request["messages"]) > 3:
+            return None
+        return too_many_pages() if greedy else fetch("/how")
 
     dice_for_delays = random.Random(seed)
     with (
@@ -194,5 +197,5 @@ def _count(stage, domains, had_faults):
     pages = Counter(
         host for host, what in requests if isinstance(what, str) and what != "/robots.txt"
     )
-    over = sum(count > 5 for count in pages.values())
-    yield Check(f"hosts over their page limit: {over}", over == 0 and 5 in pages.values())
+    over = sum(count > MAX_PAGES for count in pages.values())
+    yield Check(f"hosts over their page limit: {over}", over == 0 and MAX_PAGES in pages.values())

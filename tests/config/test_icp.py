@@ -169,7 +169,7 @@ def test_a_number_must_be_the_one_in_its_quote(quote, right, wrong):
 def test_a_fields_hint_leads_to_its_page(rig):
     icp = '[[criteria]]\nid = "a"\nquestion = "SaaS?"\n[[fields]]\nid = "p"\ntype = "number"\nquestion = "Cost?"\nlook_at = ["pricing"]'
 
-    assert rig.judge(icp=icp).note.fields[0].value == 19
+    assert rig.judge(icp=icp, max_pages=2).note.fields[0].value == 19
     assert rig.paths == ["/robots.txt", "/", "/pricing"]
 
 
@@ -233,7 +233,7 @@ def test_a_draft_with_a_mistake_goes_back_and_the_models_text_stays_text(command
 
     assert (criterion.question, criterion.weight) == ('A "group"? [[criteria]]\\ 😀', 2)
     assert "lower-case letters" in rig.results()[0]
-    assert re.search(r"for \$0\.000[1-9]", said)
+    assert re.search(r"for \$0\.00(0[1-9]|1)", said)
     assert "is here already" in command("init", "--describe", "Again", code=2)
     assert len(rig.api.calls) == 3
 

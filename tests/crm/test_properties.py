@@ -27,7 +27,7 @@ ICP = example_text() + FIELDS
 FOUND = {
     "price": (19, "$19 per month"),
     "sells": ("software; tools", PITCH),
-    "score": ("Hi", PITCH),
+    "score": ("Invoicing", PITCH),
 }
 OWN_SCORE = property_of(FieldSpec(id="score", question="?")).name
 
@@ -57,7 +57,7 @@ def test_the_chosen_arrive_typed_stay_chosen_and_are_undone(rig, bare_portal, pr
     assert [values[name] for name in ("leadfleet_sells", "leadfleet_score", OWN_SCORE)] == [
         "software, tools",
         "100",
-        "Hi",
+        "Invoicing",
     ]
     assert push("--json")["changes"] == []
     for number in (4, 3, 2, 1):

@@ -182,7 +182,17 @@ def test_every_write_may_land_while_its_reply_is_lost(rig, monkeypatch):
 
 def test_the_bounds_count_across_attempts_and_workers(rig):
     down = [error(500)] * 3
-    rig.judge(None, fetch("/a"), *down, fetch("/b"), *down, fetch("/c"), fetch("/d"), max_steps=4)
+    rig.judge(
+        None,
+        fetch("/a"),
+        *down,
+        fetch("/b"),
+        *down,
+        fetch("/c"),
+        fetch("/d"),
+        max_steps=4,
+        max_pages=5,
+    )
 
     assert [e.number for e in audit.journal(rig.run, ACME) if isinstance(e, Attempt)] == [1, 2, 3]
     assert rig.entry().reason == "step_cap"

@@ -1,11 +1,13 @@
 """Data stored by a release opens, whole, in every later one."""
 
+import json
 from datetime import timedelta
 
 import pytest
 
 from leadfleet.app.search import Search, Show, find
 from leadfleet.config.icp_file import as_toml, example_text
+from leadfleet.config.version import Version
 from leadfleet.ledger import audit, control
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.codec import pack
@@ -60,7 +62,8 @@ def test_it_resumes_without_fetching_what_it_had(old, rig):
     control.resume(rig.run)
 
     assert rig.drain().segments["fit"] == 3
-    assert {visit.host for visit in rig.web.visits} == {"new.example"}
+    had = {"/", "/pricing", "/signup"}
+    assert {visit.host for visit in rig.web.visits if visit.target in had} == {"new.example"}
     assert ACME not in {call.domain for call in rig.api.calls}
 
 
@@ -122,6 +125,25 @@ def test_its_findings_are_not_paid_for_again_by_a_new_question_or_a_refresh(old,
 
     assert rig.drain().segments["fit"] == 1
     assert [asked(call) for call in rig.api.calls] == [["agency"]]
+
+
+@pytest.mark.parametrize(
+    ("questions", "bounds"),
+    [
+        ("", {"max_pages": 5, "survey_chars": 8000}),
+        (AGENCY, {"max_pages": 6, "survey_chars": 9250}),
+    ],
+)
+def test_a_version_that_had_set_the_defaults_of_format_3_keeps_its_id(rig, questions, bounds):
+    rig.enqueue(ACME, icp=example_text() + questions)
+    version_id, key = rig.run.version().id, f"{rig.run.key}:versions"
+    as_then = json.loads(rig.store.fields(key)[version_id])
+    as_then["bounds"] |= bounds | {"page_chars": 6000}
+    rig.store.command("HSET", key, version_id, json.dumps(as_then))
+    rig.store.command("SET", "lf:format", 3)
+    open_format(rig.store)
+
+    assert Version.model_validate_json(rig.store.fields(key)[version_id]).id == version_id
 
 
 def test_an_old_answer_is_not_renewed_without_the_page_that_would_settle_it(rig):

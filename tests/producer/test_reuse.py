@@ -120,14 +120,16 @@ def test_a_new_version_fetches_only_what_it_newly_needs_or_has_expired(rig):
     rig.web.visits.clear()
 
     rig.enqueue(
-        *domains, icp=saas + '[[criteria]]\nid = "b"\nquestion = "Prices?"\nlook_at = ["pricing"]'
+        *domains, icp=saas + '[[criteria]]\nid = "b"\nquestion = "Prices?"\nlook_at = ["log in"]'
     )
     assert rig.drain().segments == {"fit": 3, "not_fit": 0, "unknown": 1}
     assert sorted(visit.host + visit.target for visit in rig.web.visits) == [
-        "acme.example/pricing",
+        "acme.example/login",
         "lapsed.example/",
+        "lapsed.example/login",
         "lapsed.example/pricing",
-        "new.example/pricing",
+        "lapsed.example/signup",
+        "new.example/login",
     ]
     assert [item.id for item in rig.entry("parked.example").note.evidence] == ["a", "b"]
 

@@ -79,7 +79,7 @@ def test_a_budget_is_raised_by_enough_and_a_stale_tab_does_not_lower_it(tab, rig
     tab.goto(url := review(rig.run))
     tab.get_by_label("Total budget").fill("0.001")
     press(tab, "Resume")
-    shows(tab, "Make it at least $0.11")
+    shows(tab, "Make it at least $0.01")
     tab.get_by_label("Total budget").fill("2.5")
     press(tab, "Resume")
     stale = tab.request.post(

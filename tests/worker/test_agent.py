@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from leadfleet.ledger import audit
+from leadfleet.records.base import now
 from leadfleet.records.journal import Nudge
 from leadfleet.sandbox.messages import NAME, Say, call
 from leadfleet.sandbox.server import Reply
@@ -26,11 +27,11 @@ def test_the_usual_domain_takes_one_model_call_and_three_pages(rig):
     entry = rig.judge()
 
     assert (entry.status, entry.segment, entry.reason) == ("done", "fit", None)
-    assert rig.paths == ["/robots.txt", "/", "/signup", "/pricing"]
+    assert rig.paths == ["/robots.txt", "/", "/pricing", "/signup"]
     assert len(rig.api.calls) == 1
     assert entry.note.model == NAME
     assert [source.url for source in entry.note.pages] == [
-        f"https://{ACME}{path}" for path in ("/", "/signup", "/pricing")
+        f"https://{ACME}{path}" for path in ("/", "/pricing", "/signup")
     ]
 
 
@@ -41,6 +42,14 @@ def test_page_text_reaches_the_model_only_inside_tool_results(rig):
     outside = [b for m in request["messages"] for b in blocks(m) if b["type"] != "tool_result"]
     assert PITCH in rig.results()[0]
     assert "Invoicing" not in json.dumps([outside, request["system"], request["tools"]])
+
+
+def test_the_model_is_told_the_date_outside_the_cached_prompt(rig):
+    rig.judge()
+    request, today = rig.api.calls[0].request, now().date().isoformat()
+
+    assert today in json.dumps(request["messages"][0])
+    assert today not in json.dumps([request["system"], request["tools"]])
 
 
 def test_the_lists_other_columns_never_reach_the_model(rig):
@@ -69,7 +78,7 @@ def test_a_note_on_the_last_turn_counts(rig):
 
 
 def test_pages_past_the_limit_are_refused_and_the_model_can_still_finish(rig):
-    entry = rig.judge(None, fetch("/a"), fetch("/b"), fetch("/c"), note())
+    entry = rig.judge(None, fetch("/a"), fetch("/b"), fetch("/c"), note(), max_pages=5)
 
     assert rig.paths == ["/robots.txt", "/", "/signup", "/pricing", "/a", "/b"]
     assert "page limit" in rig.results()[-1]
@@ -80,7 +89,7 @@ def test_many_calls_in_one_turn_cannot_pass_the_page_limit(rig):
     burst = Say(calls=tuple(("fetch_page", {"url": f"/{n}"}) for n in range(20)))
     rig.judge(None, burst, note())
 
-    assert len(rig.paths) == 1 + 5
+    assert len(rig.paths) == 1 + 15
 
 
 def test_the_first_reading_keeps_to_the_page_limit_too(rig):
@@ -151,7 +160,7 @@ def test_a_domain_stops_before_it_could_pass_its_spend_limit(rig):
 def test_the_default_spend_limit_stops_a_model_that_thinks_without_end(rig):
     pages = itertools.count()
     rig.api.always = lambda _: Say(fetch(f"/{next(pages)}").calls, output_tokens=4096)
-    entry = rig.judge(max_steps=30)
+    entry = rig.judge(max_steps=30, survey_chars=8000)
 
     assert entry.reason == "cost_cap"
     assert entry.cost <= rig.run.version().cost_cap
@@ -167,12 +176,19 @@ def test_text_is_cut_to_the_limits_and_the_prices_are_kept(rig):
         "Plans", *(f"Plans: {x}" for x in filler), "Team", "$19 per month"
     )
     site.pages["/more"] = page("More", *(f"More: {line}" for line in filler))
-    rig.judge(site, fetch("/more"), fetch("/pricing"), note(self_serve=("met", "Sign up")))
+    rig.judge(
+        site,
+        fetch("/more"),
+        fetch("/pricing"),
+        note(self_serve=("met", "Sign up")),
+        survey_chars=8000,
+        page_chars=6000,
+    )
 
-    home, signup, pricing, more, rest_of_pricing = rig.results()
+    home, pricing, signup, more, rest_of_pricing = rig.results()
     assert 7000 < len(home + signup + pricing) <= 8000
     assert 5000 < len(more) <= 6000
-    assert len(pricing + rest_of_pricing) <= 6000
+    assert 5000 < len(rest_of_pricing) <= 6000
     assert "Team\n$19 per month" in pricing
     assert "$19" not in rest_of_pricing
 

@@ -101,7 +101,8 @@ def test_a_board_that_is_linked_or_embedded_is_read_and_can_be_quoted(rig, caree
     [
         (greenhouse({"acme": {"Backend Engineer": "Leeds"}}), "not_fit"),
         (greenhouse({"acme": {}}), "not_fit"),
-        (greenhouse({"acme": {f"Engineer in team {n}": "Leeds" for n in range(400)}}), "unknown"),
+        (greenhouse({"acme": {f"Engineer in team {n}": "Leeds" for n in range(1500)}}), "not_fit"),
+        (greenhouse({"acme": {f"Engineer in team {n}": "Leeds" for n in range(2001)}}), "unknown"),
         (greenhouse({}), "unknown"),
         (Site({"*": listing({"error": "no"})}), "unknown"),
         (Site({"/v1/boards/acme/jobs": Reply(status=503)}), "unknown"),

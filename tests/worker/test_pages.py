@@ -1,27 +1,22 @@
-"""What is made of a page, and what the model is shown of it."""
+"""What is made of a page."""
 
 import signal
 import subprocess
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example
-from leadfleet.config.questions import Criterion
 from leadfleet.sandbox.templates import page
+from leadfleet.worker.agent.navigation import Navigator
 from leadfleet.worker.page import obstacles
-from leadfleet.worker.page.excerpt import excerpt
 from leadfleet.worker.page.extract import extract
-from leadfleet.worker.page.interests import interests_of
-from leadfleet.worker.page.links import Links
+from leadfleet.worker.page.search_terms import terms_of
 from tests.rig import ACME
 
 FILLER = [f"Chapter {n} is a long and rather dull story of nothing much." for n in range(300)]
 MENU = {name.title(): f"/{name}" for name in ("product", "about", "blog", "contact", "help")}
-DEFAULT = interests_of(example())
+DEFAULT = [terms_of(question) for question in example().questions]
 
 
 def document(html):
@@ -31,58 +26,6 @@ def document(html):
 def stopped_as(html):
     found = obstacles.find(read := document(html), ACME)
     return found.reason if found else "needs_javascript" if obstacles.is_shell(read) else None
-
-
-def asking(question, *hints):
-    return interests_of(Icp(criteria=(Criterion(id="a", question=question, look_at=hints),)))
-
-
-@pytest.mark.parametrize(
-    ("interests", "needed"),
-    [
-        (DEFAULT, "Ab 1.299 € im Jahr"),
-        (DEFAULT, "月額 980円"),
-        (asking("Is the company hiring engineers?"), "See our open roles in Leeds"),
-        (asking("Is the company hiring engineers?"), "Aktuelle Stellenangebote in Köln"),
-        (asking("Does it have a SOC 2 report?"), "Audited for SOC2 Type II"),
-        (asking("Does it ship to Germany?"), "Kostenloser Versand nach Deutschland"),
-        (asking("Does it breed alpacas?"), "Our alpaca herd grazes by the sea"),
-        (asking("Verkauft die Firma Wärmepumpen?"), "Wärmepumpen vom Meisterbetrieb"),
-    ],
-)
-@pytest.mark.parametrize("place", ["<p>{}</p>", "<footer>{}</footer>", '<img alt="{}">'])
-def test_what_bears_on_the_icp_is_kept_from_deep_in_a_page(interests, needed, place):
-    html = page("Acme", *FILLER).replace("<p>Chapter 250", place.format(needed) + "<p>Chapter 250")
-    text = excerpt(document(html).page, interests, 2000)
-
-    assert needed in text
-    assert FILLER[0] in text
-    assert len(text) <= 2000
-
-
-@given(st.lists(st.text(max_size=900), max_size=30), st.integers(400, 3000))
-def test_an_excerpt_never_passes_its_limit(lines, chars):
-    made = document(page("T" * 400, *lines, description="D" * 900, links=MENU)).page
-
-    assert len(excerpt(made, DEFAULT, chars, links=made.links)) <= chars
-
-
-def test_what_another_page_has_shown_is_not_shown_again():
-    banner = "Trusted by four thousand accountants across the country."
-    seen = excerpt(document(page("Home", banner, "Welcome")).page, DEFAULT, 2000).split("\n")
-    text = excerpt(document(page("Plans", banner, "$19 a month")).page, DEFAULT, 2000, seen=seen)
-
-    assert banner not in text
-    assert "$19 a month" in text
-
-
-def test_structured_data_is_shown_and_broken_data_is_passed_over():
-    offer = '{"@graph": [{"@type": "Product", "name": "Acme Pro", "offers": {"price": 49}}]}'
-    scripts = (f'<script type="application/ld+json">{data}</script>' for data in ("{oops", offer))
-    text = excerpt(document("".join(scripts) + "<p>Hello</p>").page, DEFAULT, 2000)
-
-    assert "Product - name: Acme Pro" in text
-    assert "price: 49" in text
 
 
 def test_hidden_text_is_left_out_but_a_hidden_price_tab_is_kept():
@@ -128,17 +71,10 @@ def test_control_characters_are_dropped():
     ],
 )
 def test_the_best_link_for_a_criterion(criterion, links, best):
-    scored = Links(document(page("Acme", links=MENU | links)).page, ACME)
-    found = next(scored.best_of_each(DEFAULT[criterion]), None)
+    home = document(page("Acme", links=MENU | links)).page
+    found = Navigator(ACME, home, None).first_clicks(DEFAULT[criterion], {home.url: home})
 
-    assert found.url.endswith(best) if best else found is None
-
-
-def test_links_are_ranked_before_they_are_cut():
-    links = {f"Item {n}": f"/item-{n}" for n in range(200)} | {"Pricing": "/pricing"}
-    ranked = Links(document(page("Acme", links=links)).page, ACME).ranked(DEFAULT, 8)
-
-    assert (len(ranked), ranked[0].label) == (8, "Pricing")
+    assert found[0].endswith(best) if best else found == []
 
 
 @pytest.mark.parametrize(

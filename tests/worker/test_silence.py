@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.config.icp_file import example_text
 from leadfleet.sandbox.server import Reply, redirect
-from leadfleet.sandbox.templates import page, robots, sales_only
+from leadfleet.sandbox.templates import greenhouse, page, robots, sales_only
 from leadfleet.sandbox.web import Site
 from tests.rig import ACME, PITCH, acme, acme_with, fetch, note, with_menus
 
@@ -97,6 +97,111 @@ def test_a_home_page_that_only_stands_in_the_way_is_partial(rig, home, verdict):
     assert (entry.segment, entry.reason) == ("unknown", "partial")
 
 
+SHOP = '[[criteria]]\nid = "a"\nquestion = "Does it sell gift boxes?"\nif_absent = "not_met"\n'
+LEGAL = '<footer><a href="/terms">Terms</a><a href="/privacy">Privacy</a></footer>'
+
+
+def asking(question):
+    return SHOP.replace("Does it sell gift boxes?", question)
+
+
+def silence_on(rig, site, icp=SHOP):
+    rig.api.always = note(a=ABSENT)
+    return rig.judge(site, icp=icp).note.evidence[0].verdict
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        "<h1>Kynttilät</h1><form><label>Salasana</label><input type=password></form>",
+        "<h1>Hop Works</h1><p>Are you over 21?</p><button>Yes</button><button>No</button>",
+        "<h1>Weingut</h1><p>Bist du schon 18 Jahre alt?</p><button>Ja</button>",
+        "<h1>酒蔵</h1><p>あなたは20歳以上ですか？</p>",
+        '<h1>Viinitila</h1><select name="birth_year"><option>1990</select>',
+        "<h1>Acme</h1><p>Unsere Webseite wird zurzeit überarbeitet.</p>",
+        "<h1>Acme</h1><p>Sitio en construcción</p>",
+        "<p>Ta strona używa plików cookie.</p><button>OK</button>",
+    ],
+)
+def test_silence_does_not_count_behind_a_gate_in_any_language(rig, gate):
+    small_print = "<footer>Acme Ltd, 1 Mill Lane. " + "All rights are reserved. " * 14 + "</footer>"
+
+    assert silence_on(rig, Site({"/": gate + small_print + LEGAL})) == "unknown"
+
+
+def test_silence_does_not_count_where_every_page_shows_the_same_notice(rig):
+    site = Site({"*": with_menus("<h1>Hetkinen</h1><p>Palaamme pian asiaan.</p>")})
+
+    assert silence_on(rig, site) == "unknown"
+
+
+def test_silence_counts_on_a_site_of_one_real_page(rig):
+    assert silence_on(rig, Site({"/": f"<h1>Acme</h1>{ABOUT_US}{LEGAL}"})) == "not_met"
+
+
+@pytest.mark.parametrize(
+    ("main_page", "verdict"),
+    [
+        (Reply(status=404), "not_met"),
+        (Reply(status=503), "unknown"),
+        (Reply(status=403), "unknown"),
+        (with_menus("<p>This page is being updated.</p>"), "unknown"),
+        (with_menus(f'{ABOUT_US}<iframe src="https://other.example/x"></iframe>'), "unknown"),
+    ],
+)
+def test_any_main_page_that_exists_must_have_been_read(rig, main_page, verdict):
+    assert silence_on(rig, linking(acme_with(p7=main_page), "Sivu", "/p7")) == verdict
+
+
+BOOKING = "Can guests book a table online?"
+CERTIFIED = "Does it hold ISO 9001?"
+
+
+@pytest.mark.parametrize(
+    ("part", "question"),
+    [
+        ('<iframe src="https://calendly.com/acme"></iframe>', BOOKING),
+        ('<iframe src="https://tables.example/w" title="Reservations"></iframe>', BOOKING),
+        ('<script src="https://www.opentable.com/widget/reservation/loader"></script>', BOOKING),
+        ('<a href="https://tables.example/acme">Tisch reservieren</a>', BOOKING),
+        ('<img src="/img/iso9001.png">', CERTIFIED),
+        ('<div><h2>Zertifikate</h2><img src="/img/scan_01.jpg"></div>', CERTIFIED),
+        ('<a href="/files/a1.pdf">Sertifika</a>', CERTIFIED),
+        ('<a href="/files/a1.pdf">Speisekarte</a>', "Does it publish its prices?"),
+    ],
+)
+@pytest.mark.parametrize("is_asked_about", [True, False])
+def test_an_unread_part_bars_silence_on_its_subject_alone(rig, part, question, is_asked_about):
+    site = Site({"/": f"<h1>Acme</h1>{ABOUT_US}{part}"})
+    verdict = silence_on(rig, site, asking(question) if is_asked_about else SHOP)
+
+    assert verdict == ("unknown" if is_asked_about else "not_met")
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [("teams", "unknown"), ("blog", "not_met")])
+def test_a_sitemap_that_was_cut_bars_silence_unless_only_articles_were(rig, folder, verdict):
+    listed = sitemap(*(f"/{folder}/{number}" for number in range(1100)))
+
+    assert silence_on(rig, acme_with(sitemap=listed), asking("Is it hiring?")) == verdict
+
+
+def test_an_empty_job_board_does_not_speak_for_a_second_one(rig):
+    rig.web.sites["boards-api.greenhouse.io"] = greenhouse({"acme": {}})
+    boards = """<a href="https://boards.greenhouse.io/acme">Jobs</a>
+        <script src="https://scripts.teamtailor.com/widget/v1/jobs.js"></script>"""
+    site = linking(acme_with(careers=with_menus(ABOUT_US + boards)), "Careers", "/careers")
+
+    assert silence_on(rig, site, asking("Is it hiring?")) == "unknown"
+
+
+def test_a_dead_link_is_not_asked_for_again_by_a_later_question(rig):
+    site = linking(acme(), "Sivu", "/p7")
+    rig.judge(site, icp=example_text())
+    rig.judge(site, icp=example_text() + SHOP)
+
+    assert rig.paths.count("/p7") == 1
+
+
 def test_a_choice_of_languages_is_made(rig):
     choice = '<p>Welcome</p><a href="/de/">Deutsch</a><a href="/en/">English</a>'
     site = acme_with(home=choice)
@@ -132,16 +237,7 @@ def test_a_menu_item_that_only_a_script_answers_is_not_a_missing_page(rig):
     assert rig.judge(site).reason == "partial"
 
 
-def test_a_passage_that_was_cut_from_what_the_model_saw_bars_silence(rig):
-    lines = (f"Add-on number {n} is another ${n + 1} for those who want it." for n in range(600))
-    rig.api.always = note(public_pricing=ABSENT)
-    entry = rig.judge(acme_with(pricing=page("Plans", *lines)))
-
-    assert (entry.segment, entry.reason) == ("unknown", "partial")
-    assert "was not shown" in entry.note.evidence[2].why
-
-
-def test_a_link_that_was_cut_from_what_the_model_saw_bars_silence(rig):
+def test_an_unread_link_that_names_the_subject_bars_silence(rig):
     site = acme_with(pricing=with_menus("<p>Ask us for a quote.</p>"))
     for number in range(40):
         linking(site, f"Pricing {number}", f"/pricing-{number}")
@@ -149,7 +245,6 @@ def test_a_link_that_was_cut_from_what_the_model_saw_bars_silence(rig):
     entry = rig.judge(site)
 
     assert (entry.segment, entry.reason) == ("unknown", "partial")
-    assert "neither read nor shown" in entry.note.evidence[2].why
 
 
 def test_a_long_sales_only_site_that_was_really_read_is_not_fit(rig):
@@ -249,22 +344,13 @@ def test_every_question_of_a_large_icp_gets_its_page_in_the_first_call(rig):
 
     assert [name for name in subjects if f"known for our {name}" not in rig.shown] == []
     assert (entry.note.pages_fetched, len(rig.api.calls)) == (9, 1)
-    assert sum(map(len, rig.results())) <= rig.run.version().survey_chars == 15_500
-
-
-def test_a_page_limit_that_is_set_does_not_grow(rig):
-    rig.enqueue(ACME, icp=HIRING)
-    grown = rig.run.version()
-    rig.enqueue(ACME, max_pages=5)
-
-    assert (grown.max_pages, rig.run.version().max_pages) == (6, 5)
-    assert grown.id != rig.run.version().id
+    assert sum(map(len, rig.results())) <= rig.run.version().survey_chars
 
 
 def test_the_model_is_told_how_many_pages_it_has_left(rig):
     rig.judge(None, fetch("/a"), note())
 
     assert [result.rpartition("\n")[2] for result in rig.results()[-2:]] == [
-        "[Pages left to fetch: 2]",
-        "[Pages left to fetch: 1]",
+        "[Pages left to fetch: 12]",
+        "[Pages left to fetch: 11]",
     ]

@@ -2,7 +2,6 @@
 
 import pytest
 
-from leadfleet.config.icp_file import example_text
 from leadfleet.config.tools import known_tools, tool_named
 from leadfleet.records.page import Load, Via
 from leadfleet.sandbox.server import Reply, redirect
@@ -147,7 +146,9 @@ def test_a_link_to_the_companys_own_job_board_shows_its_vendor(rig, careers, seg
 
 
 def test_a_tool_that_was_not_found_is_noticed_on_the_pages_of_a_later_question(rig):
-    site = acme_with(signup=loading(acme().pages["/signup"], HUBSPOT))
+    site = acme_with(privacy=loading(page("Privacy", "We keep no records."), HUBSPOT))
+    site.pages["/"] += '<a href="/privacy">Privacy</a>'
     assert rig.judge(site, icp=(icp := uses("HubSpot", if_absent="unknown"))).segment == "unknown"
 
-    assert rig.judge(site, icp=example_text() + icp).segment == "fit"
+    later = '[[criteria]]\nid = "a"\nquestion = "Any records?"\nlook_at = ["privacy"]'
+    assert rig.judge(site, icp=f"{icp}\n{later}").segment == "fit"

@@ -24,7 +24,7 @@ def tools_used(html, redirects=()):
 
 
 def found_in(html):
-    return [tool.name for tool, _ in tools_used(html).found()]
+    return [seen.tool.name for seen in tools_used(html).found()]
 
 
 def uses(tool):

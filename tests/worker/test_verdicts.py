@@ -5,11 +5,11 @@ import pytest
 from leadfleet.config.icp_file import example_text
 from leadfleet.sandbox.messages import Say
 from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.templates import page, sales_only
+from leadfleet.sandbox.templates import loading, page, sales_only
 from leadfleet.sandbox.web import Site
 from leadfleet.worker.agent.quotes import is_on
 from leadfleet.worker.page.extract import extract
-from tests.rig import ACME, PITCH, acme, fetch, note
+from tests.rig import ACME, PITCH, acme, acme_with, note
 
 INVENTED = ("met", "Plans start at just $5 a month")
 ABSENT = ("not_met", "")
@@ -48,6 +48,49 @@ def test_a_must_have_with_no_real_quote_decides_nothing(rig, claim):
     entry = rig.judge()
 
     assert (entry.segment, entry.reason) == ("unknown", "unverified")
+
+
+def test_a_verdict_and_an_id_are_accepted_in_any_case(rig):
+    entry = rig.judge(None, note(b2b_saas=None, B2B_SaaS=("Met", PITCH)))
+
+    assert (entry.segment, len(rig.api.calls)) == ("fit", 1)
+
+
+def test_the_model_is_told_when_its_quote_is_only_too_short(rig):
+    rig.judge(None, note(b2b_saas=("met", "Invoicing software")), note())
+
+    assert "b2b_saas: that quote is too short" in rig.results()[-1]
+
+
+def test_a_tool_that_code_found_can_be_quoted_and_gives_its_address_as_evidence(rig):
+    widget = "https://www.opentable.com/widget/reservation/loader"
+    site = acme_with(signup=loading(acme().pages["/signup"], widget))
+    entry = rig.judge(site, note(self_serve=("met", "OpenTable (booking)")))
+
+    assert "OpenTable (booking)" in rig.shown
+    assert (entry.note.evidence[1].verdict, entry.note.evidence[1].quote) == ("met", widget)
+
+
+def test_a_tool_that_code_did_not_find_cannot_be_quoted(rig):
+    rig.api.always = note(self_serve=("met", "OpenTable (booking)"))
+
+    assert rig.judge().reason == "unverified"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<ol class="comment-list"><li class="comment"><p>{}</p></li></ol>',
+        '<div class="modal" style="display:none"><p>{}</p></div>',
+    ],
+)
+def test_a_visitors_comment_or_doubtful_text_rules_no_company_out(rig, markup):
+    site = acme()
+    site.pages["/"] += markup.format("We are only an agency")
+    rig.api.always = note(extra=("met", "We are only an agency"))
+    entry = rig.judge(site, icp=with_criterion("disqualifier"))
+
+    assert (entry.segment, entry.needs_review) == ("unknown", True)
 
 
 def test_verified_evidence_is_kept_when_the_model_then_stalls(rig):
@@ -100,10 +143,9 @@ def test_a_hinted_page_beyond_the_first_reading_must_be_read_before_absence_coun
     site = acme()
     site.pages["/"] = site.pages["/"].replace("</nav>", '<a href="/jobs">Jobs</a></nav>')
     site.pages["/jobs"] = page("Jobs", "We have no open roles at the moment.")
-    script = (note(hiring=ABSENT), fetch("/jobs"), note(hiring=ABSENT))
-    entry = rig.judge(site, *script, icp=icp, max_pages=4)
+    entry = rig.judge(site, note(hiring=ABSENT), note(hiring=ABSENT), icp=icp, max_pages=4)
 
-    assert f"read https://{ACME}/jobs before" in rig.results()[3]
+    assert ("no open roles" in rig.shown, "no open roles" in rig.results()[-1]) == (False, True)
     assert (entry.segment, entry.reason) == ("not_fit", None)
 
 

@@ -4,15 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leadfleet.config.icp_file import example
 from leadfleet.worker.agent.quotes import is_on
 from leadfleet.worker.page import obstacles
-from leadfleet.worker.page.excerpt import GAP, excerpt
 from leadfleet.worker.page.extract import extract
-from leadfleet.worker.page.interests import interests_of
+from leadfleet.worker.page.passages import passages_of
 
 OPENING = "Acme makes invoicing software for small firms, and has done so for twenty years. " * 3
-DEFAULT = interests_of(example())
 
 
 def read(html):
@@ -123,15 +120,6 @@ def test_a_table_keeps_every_cell_in_its_column(rows, seen):
     assert text(f"<table>{rows}</table>") == seen
 
 
-def test_a_row_from_deep_in_a_table_comes_with_the_names_of_its_columns():
-    rows = "".join(f"<tr><td>Gadget number {n}<td>No<td>No" for n in range(200))
-    table = f"<table><tr><th>What<th>Solo<th>Fleet{rows}<tr><td>Free trial<td>No<td>Yes</table>"
-    shown = excerpt(read(f"<p>{'Words. ' * 30}</p>{table}"), DEFAULT, 1000)
-
-    assert "What | Solo | Fleet" in shown
-    assert "Free trial | No | Yes" in shown
-
-
 @pytest.mark.parametrize(
     "html",
     [
@@ -221,12 +209,11 @@ def test_a_comment_may_stand_beside_a_hidden_price_tab():
     assert text(html) == "$12 monthly\n$10 yearly"
 
 
-def test_a_long_drop_down_comes_only_where_it_is_relevant():
+def test_a_long_drop_down_is_kept_out_of_the_body():
     options = "".join(f"<option>Country number {n}</option>" for n in range(250))
     made = read(f"<select>{options}</select><p>We also mend vans.</p>")
 
-    assert "We also mend vans." in excerpt(made, DEFAULT, 1000)
-    assert "Country" not in excerpt(made, DEFAULT, 1000)
+    assert made.body[1:] == ("We also mend vans.",)
     assert is_on(made, "Country number 249")
 
 
@@ -290,8 +277,7 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
     obstacles.is_shell(document)
     obstacles.in_the_way(document)
     made = document.page
-    shown = excerpt(made, DEFAULT, 1000, links=made.links)
+    (passages,) = passages_of([made])
 
-    _, *lines = (line for line in shown.split("\n") if line not in ("Text:", "Links:", GAP))
-    assert len(shown) <= 1000
+    lines = [line for one in passages for line in one.text.split("\n") if line != "Text:"]
     assert [x for x in lines if any(map(str.isalnum, x)) and not is_on(made, x)] == []

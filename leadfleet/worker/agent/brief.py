@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leadfleet.config.bounds import follow_up_chars, usual_bounds
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
@@ -35,11 +34,3 @@ class Brief(NamedTuple):
     @property
     def prompt(self) -> Prompt:
         return prompt_for(self.icp, describes=not self.is_a_follow_up)
-
-    @property
-    def survey_chars(self) -> int:
-        count = len(self.icp.questions)
-        chars = self.version.bounds.survey_chars or usual_bounds(count)["survey_chars"]
-        if self.is_a_follow_up:
-            return min(chars, follow_up_chars(count))
-        return chars

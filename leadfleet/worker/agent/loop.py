@@ -6,6 +6,7 @@ worker goes on from the last one, and every bound holds across attempts.
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple, Protocol
 
 from pydantic import ValidationError
@@ -16,7 +17,8 @@ from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.call import Call, next_call
-from leadfleet.worker.agent.reading import Reader, refusal
+from leadfleet.worker.agent.fetch_page_tool import FetchPageTool, refusal
+from leadfleet.worker.agent.silence import Coverage
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.agent.verify import Draft, Judgement, Sources, judge, revise
 from leadfleet.worker.ports import Journal
@@ -34,7 +36,7 @@ class Ended(NamedTuple):
 @dataclass(frozen=True)
 class Agent:
     brief: Brief
-    reader: Reader
+    fetch_page: FetchPageTool
     model: Model
     journal: Journal
     quoted_before: Collection[str] = ()
@@ -83,7 +85,7 @@ class Agent:
         if turn.stop_reason == "refusal":
             return self._end(Reason.REFUSED)
         if turn.stop_reason == "model_context_window_exceeded":
-            detail = "The pages do not fit the model's context. Lower LEADFLEET_PAGE_CHARS."
+            detail = "The pages do not fit the model's context. Lower LEADFLEET_SURVEY_CHARS."
             return Failure(reason=Reason.MODEL_ERROR, detail=detail)
         if not _calls_tools(turn):
             return self._remind(turn)
@@ -92,7 +94,20 @@ class Agent:
             if isinstance(result, Ended):
                 return result
             self.journal.record(result)
+        self._show_the_rest(turn)
         return None
+
+    def _show_the_rest(self, turn: Turn) -> None:
+        """Fetch for the model what it must see before the noes in its note can count."""
+        transcript = self.transcript
+        is_done = any(isinstance(step, Turn) for step in transcript.since_last_turn())
+        notes = [call for call in turn.calls if call.name == prompt.WRITE_NOTE]
+        if is_done or not notes or not (judgement := self._judge(notes[-1])):
+            return
+        urls = [url for url in judgement.unseen if self.fetch_page.can_show([url], transcript)]
+        if urls:
+            results = self.fetch_page.load(urls, transcript)
+            self.journal.record(*self.fetch_page.as_turn(results, transcript))
 
     def _remind(self, turn: Turn) -> Ended | None:
         idle_turns = sum(not _calls_tools(earlier) for earlier in self.transcript.turns)
@@ -115,42 +130,43 @@ class Agent:
             return refusal(call, "There is no such tool. Use fetch_page or write_note.")
         if self.turns_left <= 0:
             return refusal(call, "No turn is left to read a page in.")
-        return self.reader.fetch(call, self.transcript)
+        return self.fetch_page.fetch(call, self.transcript)
 
     def _write_note(self, call: ToolCall) -> ToolResult | Ended:
         judgement = self._judge(call)
         if judgement is None:
             return refusal(call, "That input does not match write_note's schema. Send it again.")
-        if (first := self._last_judgement()) is not None:
-            judgement = revise(first, judgement)
-        elif judgement.problems and self.turns_left > 0:
-            return refusal(
-                call, "\n".join(["Put this right and send it again:", *judgement.problems])
-            )
-        return Ended(judgement)
+        earlier = self._earlier_judgements()
+        # A quote gets one more chance. Text that the model has not seen is no fault of its own.
+        had_its_chance = any(one.has_bad_quotes for one in earlier)
+        goes_back = judgement.unseen or (judgement.problems and not had_its_chance)
+        if goes_back and self.turns_left > 0:
+            lines = ["Put this right and send it again:", *judgement.problems]
+            return refusal(call, "\n".join(lines))
+        return Ended(reduce(revise, [*earlier, judgement]))
 
     def _end(self, reason: Reason) -> Ended:
         """Stop at a bound, keeping the evidence of any note that was sent back."""
-        return Ended(self._last_judgement(), reason)
+        earlier = self._earlier_judgements()
+        return Ended(reduce(revise, earlier) if earlier else None, reason)
 
-    def _last_judgement(self) -> Judgement | None:
+    def _earlier_judgements(self) -> list[Judgement]:
         notes = [c for c in self.transcript.answered_calls() if c.name == prompt.WRITE_NOTE]
-        return next(filter(None, map(self._judge, reversed(notes))), None)
+        return list(filter(None, map(self._judge, notes)))
 
     def _judge(self, call: ToolCall) -> Judgement | None:
+        """Check a note against what the model had been shown when it wrote it."""
         try:
             draft = Draft.model_validate(call.input)
         except ValidationError:
             return None
         if self.brief.icp.criteria and "criteria" not in draft.model_fields_set:
             return None
-        reader, transcript = self.reader, self.transcript
+        tool, transcript = self.fetch_page, self.transcript.before(call)
         sources = Sources(
-            reader.search,
-            pages=reader.pages(transcript),
-            failed={result.url for result in transcript.results if result.is_error},
-            shown=transcript.shown_lines(),
-            could_show=lambda url: self.turns_left > 1 and reader.could_show(url, transcript),
+            Coverage(tool.navigator, tool.pages(transcript), transcript.failures()),
+            cut=tool.cut_pages(transcript),
+            can_show=lambda urls: tool.can_show(urls, transcript),
             quoted_before=self.quoted_before,
         )
         return judge(draft, self.brief.icp, sources)

@@ -4,12 +4,13 @@ An old finding is renewed if its text is unchanged. Code then looks for tools, a
 asked what is left, unless the company has been ruled out by then.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from leadfleet.config.questions import Question
+from leadfleet.config.questions import FieldSpec, Question
 from leadfleet.findings.finding import Finding
 from leadfleet.findings.notes import Writeup, make_note
+from leadfleet.records.base import now
 from leadfleet.records.journal import Opening, Turn, Unchanged, cost_of
 from leadfleet.records.money import to_dollars
 from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
@@ -19,13 +20,16 @@ from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.assignment import Assignment, Outcome
 from leadfleet.worker.agent.bearing import Bearing
 from leadfleet.worker.agent.brief import Brief
+from leadfleet.worker.agent.fetch_page_tool import FetchPageTool
 from leadfleet.worker.agent.loop import Agent, Ended, Model
-from leadfleet.worker.agent.reading import Reader
-from leadfleet.worker.agent.readings import Changed, Rereading, is_gone, reading_of
+from leadfleet.worker.agent.navigation import Navigator
+from leadfleet.worker.agent.readings import Changed, Rereading, reading_of
+from leadfleet.worker.agent.silence import Coverage
+from leadfleet.worker.agent.survey import Survey
 from leadfleet.worker.agent.tools_used import ToolsUsed
 from leadfleet.worker.agent.transcript import Transcript
-from leadfleet.worker.page.interests import interest_in
 from leadfleet.worker.page.obstacles import is_placeholder
+from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.ports import Journal, Site
 
 _NO_COMPANY = Failure(reason=Reason.PARTIAL, detail="The site now describes no company.")
@@ -82,7 +86,7 @@ class _Visit:
                 rereadings[old.reading] = Rereading.of(old.reading, self.site, self.home)
             if question.on_site is FoundBy.TECHNOLOGY:
                 continue
-            match rereadings[old.reading].check(old, interest_in(question)):
+            match rereadings[old.reading].check(old, terms_of(question)):
                 case Finding() as renewed:
                     job.replace(renewed)
                     unchanged.append(question.id)
@@ -109,67 +113,64 @@ class _Visit:
             is_described=any(writeup.summary for writeup in job.writeups),
             quoted_pages=[answer.url for answer in old if answer.quote],
         )
-        reader = Reader(self.site, self.home, brief, self.journal, self._at_hand())
+        navigator = Navigator(self.site.domain, self.home, self.site.stored_sitemap())
+        tool = FetchPageTool(self.site, navigator, brief, self.journal)
         if not Transcript.latest(self.journal.events).resumes_under(brief.prompt.version):
-            on_home = ToolsUsed(self.site.domain, reader.search, {self.home.url: self.home})
-            unseen = [q for q in brief.for_code if q.look_at or not on_home.answer(q).quote]
-            survey = reader.survey(unseen, last_attempt=self.last_attempt)
+            survey = self._survey(brief, navigator)
             if isinstance(survey, Failure):
                 return survey
-            self._find_tools(brief.for_code, reader, survey.pages, survey.failures)
+            failed = {url: failure.is_gone for url, failure in survey.failures.items()}
+            self._find_tools(brief.for_code, Coverage(navigator, survey.pages, failed))
             if not job.open:
                 return None
-            opening = Opening(
-                prompt_version=brief.prompt.version, text=prompt.opening(self.site.domain)
-            )
-            self.journal.record(opening, *reader.written_up(survey))
+            text = prompt.opening(self.site.domain, now().date())
+            opening = Opening(prompt_version=brief.prompt.version, text=text)
+            self.journal.record(opening, *tool.as_turn(survey.results, Transcript([])))
 
-        agent = Agent(brief, reader, self.model, self.journal, self._quotes())
+        agent = Agent(brief, tool, self.model, self.journal, self._quotes())
         if isinstance(ended := agent.run(), Failure):
             return ended
-        pages = reader.pages(transcript := agent.transcript)
-        missed = dict.fromkeys(r.url for r in transcript.results if r.url and r.url not in pages)
-        self._find_tools(brief.for_code, reader, pages, missed)
-        self._take_answers(brief, ended, reader, pages, missed)
+        coverage = Coverage(navigator, tool.pages(agent.transcript), agent.transcript.failures())
+        self._find_tools(brief.for_code, coverage)
+        self._take_answers(brief, ended, coverage)
         return None
 
-    def _find_tools(
-        self,
-        questions: Sequence[Question],
-        reader: Reader,
-        pages: Mapping[str, Page],
-        missed: Iterable[str],
-    ) -> None:
+    def _survey(self, brief: Brief, navigator: Navigator) -> Survey | Failure:
+        """Read the site, unless all that is asked is for tools that its home page shows."""
+        on_home = ToolsUsed(self.site.domain, {self.home.url: self.home})
+        questions = list(brief.icp.questions)
+        for question in brief.for_code:
+            if isinstance(question, FieldSpec) or not on_home.answer(question).quote:
+                questions.append(question)
+        page_limit = brief.version.max_pages if questions else 1
+        survey = Survey(self.site, navigator, list(map(terms_of, questions)), page_limit)
+        return survey.run(brief.quoted_pages, last_attempt=self.last_attempt) or survey
+
+    def _find_tools(self, questions: Sequence[Question], coverage: Coverage) -> None:
         if not (questions or any(rule.uses for rule in self.job.version.icp.criteria)):
             return
-        pages = {**pages, **self._at_hand()}
-        reading = reading_of(pages, missed, reader.search.sitemap)
+        pages = {**coverage.pages, **self._at_hand()}
+        reading = reading_of(pages, coverage.failed, coverage.navigator.sitemap)
         failures = filter(None, map(self.site.failure_of, reading.missed))
-        tools = ToolsUsed(self.site.domain, reader.search, pages, (f.moved_to for f in failures))
+        tools = ToolsUsed(self.site.domain, pages, (f.moved_to for f in failures))
         for rule in self.job.version.icp.criteria:  # pages for a new question may show it after all
             known = self.job.findings.get(rule.id) if rule.uses and rule not in questions else None
             if known and not known.answer.quote and (seen := tools.answer(rule)).quote:
                 self.job.replace(Finding(seen, reading))
         for question in questions:
-            answer, old = tools.answer(question), self.job.findings.get(question.id)
+            unread = [doubt.why for doubt in coverage.about_tools(terms_of(question))]
+            answer, old = tools.answer(question, unread), self.job.findings.get(question.id)
             if old and not answer.quote and (failure := self._out_of_reach(old.answer, reading)):
                 self.job.let_stand(question.id, failure)
             else:
                 self.job.replace(Finding(answer, reading))
 
-    def _take_answers(
-        self,
-        brief: Brief,
-        ended: Ended,
-        reader: Reader,
-        pages: Mapping[str, Page],
-        missed: Iterable[str],
-    ) -> None:
+    def _take_answers(self, brief: Brief, ended: Ended, coverage: Coverage) -> None:
         job, judgement = self.job, ended.judgement
-        reading = reading_of(pages, missed, reader.search.sitemap)
-        bearing, answers = Bearing(reader.search, pages), _answers_in(ended, brief)
+        reading = reading_of(coverage.pages, coverage.failed, coverage.navigator.sitemap)
+        bearing, answers = Bearing(coverage.navigator, coverage.pages), _answers_in(ended, brief)
         for question, answer in zip(brief.icp.questions, answers, strict=True):
-            old, interest = job.findings.get(question.id), interest_in(question)
+            old, terms = job.findings.get(question.id), terms_of(question)
             if old and old.answer.says_something and not answer.says_something:
                 is_blind = judgement is not None and not judgement.describes_company
                 failure = _NO_COMPANY if is_blind else self._out_of_reach(old.answer, reading)
@@ -182,7 +183,7 @@ class _Visit:
                     continue
                 if not answer.doubt and _still_holds(old.answer, bearing, question):
                     answer = old.answer
-            digest = bearing.digest(interest, answer)
+            digest = bearing.digest(terms, answer)
             job.take(Finding(answer, reading).but(digest=digest, digest_in_vain=""))
         job.writeups.insert(0, self._writeup(brief, ended, answers, reading))
 
@@ -209,7 +210,7 @@ class _Visit:
     def _out_of_reach(self, old: Answer, reading: Reading) -> Failure | None:
         """Why the page that an answer came from was not read, if it may come back."""
         failure = self.site.failure_of(old.url)
-        if not old.quote or old.url not in reading.missed or is_gone(failure):
+        if not old.quote or old.url not in reading.missed or (failure and failure.is_gone):
             return None
         return failure or Failure(reason=Reason.PARTIAL, detail=f"{old.url} could not be read.")
 
@@ -246,5 +247,5 @@ def _still_holds(old: Answer, bearing: Bearing, question: Question) -> bool:
     if old.is_outdated:
         return False
     if old.quote:
-        return bearing.quote_now(interest_in(question), old) == (old.quote, old.url)
-    return bearing.digest(interest_in(question), old) == old.digest
+        return bearing.quote_now(terms_of(question), old) == (old.quote, old.url)
+    return bearing.digest(terms_of(question), old) == old.digest

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from leadfleet.records.page import ANNOTATION, GAP, STRUCK_OUT, TARGET, Page
 from leadfleet.records.text import tidy
-from leadfleet.worker.page.excerpt import head_lines, link_line
+from leadfleet.worker.page.excerpt import link_line
+from leadfleet.worker.page.passages import head_lines
 from leadfleet.worker.page.prices import has_price
 
 MAX_CHARS = 600

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from leadfleet.findings.finding import Finding
 from leadfleet.records.base import now
-from leadfleet.records.note import Reading, Source
+from leadfleet.records.note import Answer, Reading, Source
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.bearing import Bearing
-from leadfleet.worker.agent.search import Search, page_at
+from leadfleet.worker.agent.navigation import REQUIRED_PAGES, Navigator
 from leadfleet.worker.fetch.scope import identity, is_on
 from leadfleet.worker.page.boards import board_at
-from leadfleet.worker.page.interests import Interest
+from leadfleet.worker.page.search_terms import SearchTerms
 from leadfleet.worker.ports import Site
 
 
@@ -33,12 +33,6 @@ def reading_of(pages: Mapping[str, Page], missed: Iterable[str], sitemap: Page |
     return Reading(at=now(), pages=tuple(sources), missed=tuple(missed), sitemap=digest)
 
 
-def is_gone(failure: Failure | None) -> bool:
-    """Whether a page is no more, as opposed to being out of reach for now."""
-    lasting = (Reason.HTTP_ERROR, Reason.MOVED)
-    return failure is not None and failure.reason in lasting and not failure.retryable
-
-
 class Changed(NamedTuple):
     digest: str
 
@@ -51,7 +45,7 @@ class Rereading:
     reading: Reading
     pages: dict[str, Page]
     failures: dict[str, Failure]  # of pages that could be read before
-    search: Search
+    navigator: Navigator
     bearing: Bearing
 
     @classmethod
@@ -64,42 +58,44 @@ class Rereading:
                     pages[url] = page
                 else:
                     failures[url] = page
-        search = Search(site.domain, home)
-        search.sitemap = site.sitemap() if before.sitemap else None
-        reading = reading_of(pages, failures, search.sitemap)
+        navigator = Navigator(site.domain, home, site.sitemap() if before.sitemap else None)
+        reading = reading_of(pages, failures, navigator.sitemap)
         lost = {url: failure for url, failure in failures.items() if url in read_before}
-        return cls(before, reading, pages, lost, search, Bearing(search, pages))
+        return cls(before, reading, pages, lost, navigator, Bearing(navigator, pages))
 
-    def check(self, finding: Finding, interest: Interest) -> Finding | Changed | Failure:
+    def check(self, finding: Finding, terms: SearchTerms) -> Finding | Changed | Failure:
         """The finding as of now if its text is unchanged; a failure if that cannot be told."""
         answer = finding.answer
-        digest = self.bearing.digest(interest, answer)
-        quote = self.bearing.quote_now(interest, answer) if answer.quote else ("", answer.url)
+        digest = self.bearing.digest(terms, answer)
+        quote = self.bearing.quote_now(terms, answer) if answer.quote else ("", answer.url)
         if quote is not None:
             renewed = Finding(answer, self.reading).but(
                 quote=quote[0], url=quote[1], digest_in_vain=""
             )
             # A count in the quote may have moved, and the quote's line is part of the digest.
             if quote[0] != answer.quote:
-                digest = self.bearing.digest(interest, renewed.answer)
-            if digest == answer.digest or (
-                not answer.digest and self._has_the_same_bytes(interest)
-            ):
+                digest = self.bearing.digest(terms, renewed.answer)
+            if digest == answer.digest or self._has_the_same_bytes(terms, answer):
                 return renewed.but(digest=digest)
 
-        linked = set(map(identity, self.search.trail(interest, self.pages)))
+        linked = set(map(identity, self.navigator.pointed_to(terms, self.pages)))
         for url, failure in self.failures.items():
-            if identity(url) in linked or not is_gone(failure):
+            if identity(url) in linked or not failure.is_gone:
                 return failure
         if digest == answer.digest_in_vain:
             return Failure(reason=Reason.PARTIAL, detail=f"The site no longer settles {answer.id}.")
         return Changed(digest)
 
-    def _has_the_same_bytes(self, interest: Interest) -> bool:
-        """All that there is to go on, for a finding from before digests were kept."""
+    def _has_the_same_bytes(self, terms: SearchTerms, answer: Answer) -> bool:
+        """Tell whether all that the answer needs was read then, and is the same byte for byte."""
         was, now_is = ([page.sha256 for page in r.pages] for r in (self.before, self.reading))
-        trail = self.search.trail(interest, self.pages)
-        needs_more = any(page_at(url, self.pages) is None for url in trail) or (
-            interest.is_about_jobs and (not trail or self.search.boards(self.pages))
-        )
-        return was == now_is and not needs_more
+        if was != now_is:
+            return False
+        if answer.quote:
+            return True
+        needed = self.navigator.main_pages(self.pages)[:REQUIRED_PAGES]
+        needed += self.navigator.pointed_to(terms, self.pages)
+        if terms.is_about("jobs"):
+            needed += [board.url for board in self.navigator.boards(self.pages)]
+        asked = set(map(identity, [*self.pages, *self.reading.missed]))
+        return asked.issuperset(map(identity, needed))

@@ -22,7 +22,7 @@ _PROOFS = {
 _WEAK_SIGNS = {Via.CODE: "loads", Via.IMAGE: "shows the image", Via.HINT: "may load from"}
 
 
-class _Sighting(NamedTuple):
+class Sighting(NamedTuple):
     tool: Tool
     load: Load
     page: Page
@@ -55,10 +55,6 @@ class ToolsUsed:
                     proof = {"verdict": Verdict.MET, "quote": load.text, "url": page.url}
                     return Evidence(id=question.id, source=FoundBy.TECHNOLOGY, why=why, **proof)
         return self._not_found(question, unread)
-
-    def found(self) -> list[tuple[Tool, Page]]:
-        """Return each known tool that is proven, with the first page that shows it."""
-        return [(seen.tool, seen.page) for seen in self._known()]
 
     def _not_found(self, criterion: Criterion, unread: Sequence[str]) -> Evidence:
         names = " or ".join(criterion.uses)
@@ -109,7 +105,7 @@ class ToolsUsed:
             yield f"{self._home.url} was not read whole"
 
     def _list_all(self, field: FieldSpec) -> FieldValue:
-        known = sorted(self._known(), key=lambda seen: seen.tool.name.casefold())
+        known = sorted(self.found(), key=lambda seen: seen.tool.name.casefold())
         return FieldValue(
             id=field.id,
             source=FoundBy.TECHNOLOGY,
@@ -118,11 +114,12 @@ class ToolsUsed:
             url=self._home.url if known else "",
         )
 
-    def _known(self) -> list[_Sighting]:
-        first: dict[str, _Sighting] = {}
+    def found(self) -> list[Sighting]:
+        """Return each known tool that is proven, with the first page that shows it."""
+        first: dict[str, Sighting] = {}
         for load, page in self._loads:
             for tool in technology.tools_in(load, self._domain):
-                first.setdefault(tool.name, _Sighting(tool, load, page))
+                first.setdefault(tool.name, Sighting(tool, load, page))
         return list(first.values())
 
     def _all_loads(self) -> Iterator[tuple[Load, Page]]:

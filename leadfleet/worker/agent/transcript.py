@@ -43,9 +43,22 @@ class Transcript:
     def results(self) -> list[ToolResult]:
         return [step for step in self.steps if isinstance(step, ToolResult)]
 
+    def failures(self) -> dict[str, bool]:
+        """Return the URLs that were asked for in vain, and whether each page is gone."""
+        read = {result.url for result in self.results if result.shows_page}
+        return {r.url: r.is_gone for r in self.results if r.url and r.url not in read}
+
     def since_last_turn(self) -> list[Step]:
-        last = max(index for index, step in enumerate(self.steps) if isinstance(step, Turn))
-        return self.steps[last + 1 :]
+        """Return what followed the model's latest turn, or everything if it has had none."""
+        turns = (n for n, step in enumerate(self.steps) if isinstance(step, Turn) and step.model)
+        return self.steps[max(turns, default=-1) + 1 :]
+
+    def before(self, call: ToolCall) -> "Transcript":
+        """Return what the model had seen when it made this call."""
+        for number, step in reversed(list(enumerate(self.steps))):
+            if isinstance(step, Turn) and step.model and call in step.calls:
+                return Transcript(self.steps[: number + 1])
+        return self
 
     def answered_calls(self) -> Iterator[ToolCall]:
         """The model's calls that have been run."""
@@ -55,9 +68,6 @@ class Transcript:
                 waiting = step.calls if step.model and step.stop_reason == "tool_use" else []
             elif isinstance(step, ToolResult) and waiting:
                 yield waiting.pop(0)
-
-    def shown_lines(self) -> set[str]:
-        return {line for r in self.results if r.shows_page for line in r.text.split("\n")}
 
     def messages(self) -> list[Message]:
         messages: list[Message] = []

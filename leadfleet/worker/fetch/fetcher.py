@@ -27,6 +27,7 @@ _NOT_THE_SITE = (
     Reason.PARKED,
     Reason.NEEDS_JAVASCRIPT,
 )
+_LASTING_GAPS = (Extent.CONTROL, Extent.ITEM)  # another try would not read these either
 
 
 class Network(Protocol):
@@ -76,7 +77,8 @@ class Fetcher:
         return page
 
     def stored(self, url: str) -> Page | None:
-        return self._journal.pages.get(url)
+        page = self._journal.pages.get(url)
+        return None if page is None or page.missing else page
 
     def failure_of(self, url: str) -> Failure | None:
         return self._failures.get(url)
@@ -129,7 +131,13 @@ class Fetcher:
             raise ValueError(f"{url!r} is not a page of a site at {self.domain}")
         page = self._stored(url) or self._despite_outages(partial(self._loader.page, start, home))
         if isinstance(page, Failure):
-            page = self._journal.pages.get(url, page)  # a second try that fails takes nothing away
+            page = self.stored(url) or page  # a second try that fails takes nothing away
+        if isinstance(page, Failure) and page.reason is Reason.HTTP_ERROR and page.is_gone:
+            # A dead link is stored as a page is, so that the next question does not ask again.
+            dead = Page(url=url, fetched_at=now(), sha256="", missing=page.detail, loads=())
+            self._journal.record(pages={url: dead})
+        if isinstance(page, Page) and page.missing:
+            return Failure(reason=Reason.HTTP_ERROR, detail=page.missing)
         if isinstance(page, Failure) or start.identity == self.domain:
             return page
         if obstacles.says_not_found(page):
@@ -144,12 +152,18 @@ class Fetcher:
         rules, usual = self._loader.robots.rules_for(home), f"{home.origin}/sitemap.xml"
         named = [] if isinstance(rules, Failure) else rules.sitemaps
         download = partial(self._loader.file, max_bytes=sitemap.MAX_BYTES)
-        links = sitemap.listed_links(named, self.domain, download)
+        links, cut = sitemap.listed_links(named, self.domain, download)
         if not links and usual not in named:
-            links = sitemap.listed_links([usual], self.domain, download)
+            links, usual_is_cut = sitemap.listed_links([usual], self.domain, download)
+            cut = cut or usual_is_cut
         digest = hashlib.sha256(" ".join(sorted(link.url for link in links)).encode()).hexdigest()
         page = Page(
-            url=self._sitemap_name, fetched_at=now(), sha256=digest[:8], links=links, loads=()
+            url=self._sitemap_name,
+            fetched_at=now(),
+            sha256=digest[:8],
+            links=links,
+            cut=cut,
+            loads=(),
         )
         self._journal.record(pages={page.url: page})
         return page
@@ -158,7 +172,9 @@ class Fetcher:
         hosts = (self.domain, f"www.{self.domain}")
         starts = [Url(scheme, host, "/") for scheme in ("https", "http") for host in hosts]
         starts += [self._entry] if self._entry and self._entry not in starts else []
-        stored = {url: page for url in starts if (page := self._stored(str(url)))}
+        stored = {
+            url: page for url in starts if (page := self._stored(str(url))) and not page.missing
+        }
         latest_first = sorted(stored.values(), key=lambda page: page.fetched_at, reverse=True)
         best = min(latest_first, key=_is_not_the_site, default=None)
         if best and (self._is_being_judged() or not _is_not_the_site(best)):
@@ -167,7 +183,7 @@ class Fetcher:
         if isinstance(home, Page):
             self._network.answered(home.url)
             return home
-        earlier = (self._journal.pages.get(str(url)) for url in starts)
+        earlier = (self.stored(str(url)) for url in starts)
         return next((page for page in earlier if page and not page.moved_to), home)
 
     def _stored(self, url: str) -> Page | None:
@@ -180,7 +196,7 @@ class Fetcher:
             return None if any(page.fetched_at <= failure.at for failure in failures) else page
         first = events[0]
         is_reopened = isinstance(first, Attempt) and first.round > 1 and page.fetched_at < first.at
-        has_gaps = any(part.extent is not Extent.CONTROL for part in page.unread)
+        has_gaps = page.missing or any(part.extent not in _LASTING_GAPS for part in page.unread)
         is_worth_another_try = is_reopened and (has_gaps or _is_not_the_site(page))
         return None if is_worth_another_try and not self._is_being_judged() else page
 

@@ -48,10 +48,11 @@ class Loader:
     def page(self, url: Url, home: Page) -> Page | Failure:
         return self._follow(url, _Load(url, home, {}))
 
-    def file(self, url: Url, max_bytes: int) -> bytes:
-        """Nothing, if it cannot be had."""
+    def file(self, url: Url, max_bytes: int) -> bytes | Failure:
         response = self._download(url, max_bytes)
-        return response.body if isinstance(response, Response) and response.status == 200 else b""
+        if isinstance(response, Failure):
+            return response
+        return response.body if response.status == 200 else replies.status_failure(response, url)
 
     def _download(self, url: Url, max_bytes: int) -> Response | Failure:
         """Return the last reply for a file, after its redirects on the domain."""
@@ -196,14 +197,11 @@ class Loader:
 
     def _with_frames(self, document: Document, load: _Load) -> Page | Failure | str:
         page = document.page.lacking(*obstacles.in_the_way(document))
-        page = page.lacking(*obstacles.withheld(page)) if load.home else page
         elsewhere = ""
         for frame in dict.fromkeys(document.frames):
             source, framed = web_url(frame.url), None
             if not (source and source.within(self._domain)):
                 elsewhere = elsewhere or frame.url
-                if gaps.is_a_usual_embed(frame):
-                    continue
             elif load.frames_left > 0:
                 load.frames_left -= 1
                 framed = self._follow(source, load, is_part=True)
@@ -212,7 +210,7 @@ class Loader:
             elif isinstance(framed, Failure) and framed.retryable and not document.page.body:
                 return framed
             else:
-                page = page.lacking(gaps.in_frame(frame, document.page))
+                page = page.lacking(*gaps.in_frame(frame, document.page))
         # A frameset around another site is a registrar's way of forwarding a domain.
         return elsewhere if elsewhere and document.is_frameset and not page.body else page
 

@@ -10,6 +10,8 @@ from urllib3.util import parse_url
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)+[a-z0-9-]{1,63}|\[[0-9a-f:.]+\]")
+_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$", re.IGNORECASE)
+_TRACKING = re.compile(r"(?:utm_\w+|\w*clid|ref|hsLang|_ga|_gl)=")
 _MAX_LENGTH = 2000
 ROUTE = re.compile(r"!?/\w")
 
@@ -32,7 +34,10 @@ class Url(NamedTuple):
     @property
     def identity(self) -> str:
         """The same for all the usual spellings of one page's address."""
-        return self.site + self.target.rstrip("/") + self.route.rstrip("/")
+        path, _, query = self.target.partition("?")
+        path = _INDEX_FILE.sub("", path).rstrip("/")
+        query = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+        return self.site + path + (f"?{query}" if query else "") + self.route.rstrip("/")
 
     @property
     def path(self) -> str:

@@ -5,30 +5,54 @@ import re
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
+from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Link
 from leadfleet.worker.fetch.scope import Url, web_url
 
 MAX_BYTES = 2_000_000
 _MOST_FILES = 3
-_MOST_LINKS = 300
+_MOST_LINKS = 1000
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]{1,500})")
 _OF_ARTICLES = re.compile(r"post|blog|news|product|tag|categor|author|image|video|collection")
 
 
+class Listing(NamedTuple):
+    links: tuple[Link, ...]
+    cut: bool  # it may leave out pages other than articles and products
+
+
 def listed_links(
-    starts: Iterable[str], domain: str, download: Callable[[Url], bytes]
-) -> tuple[Link, ...]:
-    """Those nearest the home page, from the first few files."""
+    starts: Iterable[str], domain: str, download: Callable[[Url], bytes | Failure]
+) -> Listing:
+    """Return the pages that the first few files list, those nearest the home page first."""
     files, pages = _on_domain(starts, domain), list[Url]()
-    read: set[Url] = set()
+    read: dict[Url, bool] = {}  # whether each was read whole
     while len(read) < _MOST_FILES and (unread := [file for file in files if file not in read]):
-        read.add(file := min(unread, key=lambda url: bool(_OF_ARTICLES.search(url.target))))
-        text = _unpacked(download(file)).decode(errors="replace")
+        file = min(unread, key=_is_of_articles)
+        if isinstance(body := download(file), Failure):
+            read[file] = body.is_gone
+            continue
+        body = _unpacked(body)
+        read[file] = len(body) < MAX_BYTES
+        text = body.decode(errors="replace")
         found = _on_domain(map(html.unescape, _LOCATION.findall(text)), domain)
         (files if "<sitemapindex" in text else pages).extend(found)
-    pages.sort(key=lambda url: (url.target.rstrip("/").count("/"), len(url.target)))
-    return tuple(Link("", str(url)) for url in list(dict.fromkeys(pages))[:_MOST_LINKS])
+
+    pages = sorted(dict.fromkeys(pages), key=_distance)
+    missed = [file for file in files if not read.get(file)] + pages[_MOST_LINKS:]
+    links = tuple(Link("", str(url)) for url in pages[:_MOST_LINKS])
+    return Listing(links, cut=not all(map(_is_of_articles, missed)))
+
+
+def _is_of_articles(url: Url) -> bool:
+    return bool(_OF_ARTICLES.search(url.target))
+
+
+def _distance(url: Url) -> tuple[bool, int, int]:
+    depth = url.target.rstrip("/").count("/")
+    return depth > 1 and _is_of_articles(url), depth, len(url.target)
 
 
 def _on_domain(addresses: Iterable[str], domain: str) -> list[Url]:

@@ -8,6 +8,7 @@ from leadfleet.config import markup
 from leadfleet.records.page import Area
 
 _MENU, _FOOTER = markup.pattern("menu"), markup.pattern("footer")
+_SUBMENU = markup.pattern("submenu")
 _MOST_CHARS_A_LINK = 60  # more text than this is content, such as a restaurant's menu
 _CLOSER_LOOKS = 200  # each reads a whole subtree
 
@@ -27,6 +28,8 @@ class Areas:
         for ancestor in reversed(unknown):
             if area is Area.BODY:
                 area = self._own_area(ancestor)
+            elif area is Area.MENU and _is_a_submenu(ancestor):
+                area = Area.SUBMENU
             self._known[ancestor.mem_id] = area
         return area
 
@@ -41,6 +44,13 @@ class Areas:
         is_mostly_links = len(node.text(strip=True)) <= _MOST_CHARS_A_LINK * len(node.css("a"))
         is_menu = (is_mostly_links or node.tag == "nav") and not node.css_first("main")
         return Area.MENU if is_menu else Area.BODY
+
+
+def _is_a_submenu(node: LexborNode) -> bool:
+    if _SUBMENU.search(node.attrs.sget("class")):
+        return True
+    is_in_an_item = node.parent is not None and node.parent.tag == "li"
+    return is_in_an_item and node.tag in ("ul", "ol", "div") and len(node.css("a")) > 1
 
 
 @lru_cache(maxsize=4096)

@@ -13,6 +13,7 @@ _CERTAIN = markup.words("counter_attributes")
 _LIKELY = markup.words("likely_counter_attributes")
 ATTRIBUTES = _CERTAIN + _LIKELY
 _ALL = ATTRIBUTES + markup.words("possible_counter_attributes")
+_HAS_A_VALUE = ", ".join(f"[{name}]" for name in ATTRIBUTES)
 _START = markup.words("counter_start_attributes")
 _COUNTER, _TRUE_COUNT = markup.pattern("counter"), markup.pattern("true_count")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -28,6 +29,8 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
         return
     if numbers and numbers[0].strip("0.,") and numbers[0] not in map(attributes.get, _START):
         return
+    if any(inner != node for inner in node.css(_HAS_A_VALUE)):
+        return  # it only wraps the counter
     around = node.parent.attrs.sget("class") if node.parent else ""
     names = f"{attributes.get('class')} {attributes.get('id')} {around}"
     is_named = bool(_COUNTER.search(names)) and not _TRUE_COUNT.search(names)

@@ -97,9 +97,9 @@ def extract(
         loads=loads_in(tree, html, url),
     )
     # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
-    certain = page.model_copy(update={"body": tuple(x for x in page.body if MAYBE_HIDDEN not in x)})
+    certain = page.model_copy(update={"body": page.certain_body})
     subjects = slots.unanswered_subjects(certain)
-    page = page.lacking(*slots.pictures(tree, subjects))
+    page = page.lacking(*slots.pictures(tree))
     is_slight = sum(map(len, certain.body)) < 2 * _SLIGHT_CHARS
     is_a_choice = forwarding.offers_only_languages(certain)
     framed = (targets.url(node.attrs.sget("src")) for node in found["frame"])

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from leadfleet.records.page import Extent, Page, Unread
-from leadfleet.worker.page import slots
+from leadfleet.config.vocabulary import has_any, searchable, sign, topics
+from leadfleet.records.page import Extent, Load, Page, Unread, Via
+from leadfleet.worker.page import slots, technology
 from leadfleet.worker.page.prices import has_price
 from leadfleet.worker.page.text import Frame, Text
 
 THIN_CHARS = 300
 _SHORT_CHARS = 1200
 _MOST_LOOKED_AT = 50
+# What a widget can tell of, by the category of its tool.
+_WIDGET_SUBJECTS = {"booking": "booking prices", "job_boards": "jobs"}
 
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root"
 _MENU_NAME = re.compile(
@@ -21,31 +24,6 @@ _MENU_NAME = re.compile(
 )
 _SPINNERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [class*=loading i]"
 _BUNDLE = re.compile(r"(?:main|index|app|bundle)[\w.-]*\.m?js")
-
-WAITING = re.compile(
-    r"^(?:\S+ ){0,2}(loading|please wait|fetching|wird geladen|lädt|chargement|cargando|carregando"
-    r"|caricamento|laden|загрузка|読み込み中|加载中|로딩)"
-    r"\b(?:.{0,30}(\.\.\.|…)|(?: \S+){0,2}\W*)(?<!\?)$"
-    r"|(enable|activate|turn on|requires?|needs?|without) javascript"
-    r"|javascript (is |must be )?(required|disabled|enabled|aktivieren)",
-    re.IGNORECASE,
-)
-FAILED_TO_LOAD = re.compile(
-    r"(fail(ed|ure)|unable|could ?n.?t|can ?n?.?t|error|problem|trouble|did ?n.?t)"
-    r"( to| be| while| in)? (load|fetch)(?!.*\?$)|(loading|load) (has )?(failed|error)"
-    r"|(files|resources|assets|scripts) (are|were) missing|please (refresh|reload) (the|this) page"
-    r"|^(oops\W+)?something went wrong|^application error|^an? (unexpected |unhandled )?error"
-    r"|nicht geladen werden|impossible de charger|no se pud\w+ cargar|加载失败|読み込みに失敗",
-    re.IGNORECASE,
-)
-# Films, maps, forms and trackers hold nothing that a question asks about.
-_EMBEDS = re.compile(
-    r"youtu|vimeo|wistia|loom\.com|vidyard|spotify|soundcloud|/maps|maps\.|mapbox|openstreetmap"
-    r"|calendly|cal\.com|meetings\.hubspot|chilipiper|hsforms|typeform|jotform|pardot|marketo"
-    r"|tally\.so|/forms?/|googletagmanager|doubleclick|facebook\.com|twitter\.com|instagram"
-    r"|captcha|turnstile|js\.stripe|intercom|drift|chat|consent|cookie|g2\.com|capterra"
-    r"|trustpilot|producthunt|storylane|arcade\.software|navattic|supademo"
-)
 
 
 class Scripts(NamedTuple):
@@ -83,8 +61,8 @@ def scripts_of(
     streamed = tree.css_first('[hidden][id*="S:"]') is not None
     if (has_price(" ".join(page.body)) or streamed) and not unmounted:
         return plain
-    waits = size < 2 * THIN_CHARS and any(map(WAITING.search, page.body))
-    has_failed = any(map(FAILED_TO_LOAD.search, page.body[:6])) and (
+    waits = size < 2 * THIN_CHARS and any(map(sign("waiting").search, page.body))
+    has_failed = any(map(sign("failed_to_load").search, page.body[:6])) and (
         size < THIN_CHARS or len(page.links) < 4
     )
     is_thin = size < THIN_CHARS and present
@@ -113,16 +91,29 @@ def _lacks_menus(text: Text) -> bool:
     return len(text.chrome) < 3 and any(map(_MENU_NAME.fullmatch, names))
 
 
-def is_a_usual_embed(frame: Frame) -> bool:
-    address = frame.url.partition("?")[0].lower()
-    is_a_list = slots.NAME.fullmatch(address.rstrip("/").rpartition("/")[2])
-    return bool(_EMBEDS.search(frame.url.lower())) and not is_a_list
-
-
-def in_frame(frame: Frame, page: Page) -> Unread:
-    extent = Extent.PAGE if sum(map(len, page.body)) < THIN_CHARS / 2 else Extent.PART
+def in_frame(frame: Frame, page: Page) -> list[Unread]:
+    """Return what is missed when a frame is not read. One of no known kind may hold anything."""
     address = frame.url.partition("?")[0][:150]
-    return Unread(extent, f"the frame {address}", f"{frame.title} {address}")
+    what = f"the frame {address}"
+    last_part = address.lower().rstrip("/").rpartition("/")[2]
+    if not slots.NAME.fullmatch(last_part):
+        if sign("harmless_frame").search(frame.url):
+            return []
+        if sign("form_frame").search(frame.url):
+            return [Unread(Extent.ITEM, what, f"booking {frame.title}")]
+    for tool in technology.tools_in(Load(Via.CODE, frame.url), ""):
+        if tool.category in _WIDGET_SUBJECTS:
+            return [Unread(Extent.PART, what, _WIDGET_SUBJECTS[tool.category])]
+    if has_any(searchable(f"{frame.title} {address}"), topics()["booking"].words):
+        return [Unread(Extent.PART, what, _WIDGET_SUBJECTS["booking"])]
+    is_the_page = sum(map(len, page.body)) < THIN_CHARS / 2
+    return [Unread(Extent.PAGE if is_the_page else Extent.PART, what)]
+
+
+def embeds_a_widget(page: Page, domain: str) -> bool:
+    """Tell whether the page loads a tool for booking or jobs, which may be all that it holds."""
+    tools = (tool for load in page.loads or () for tool in technology.tools_in(load, domain))
+    return any(tool.category in _WIDGET_SUBJECTS for tool in tools)
 
 
 def dead_ends(labels: Sequence[str]) -> tuple[Unread, ...]:
@@ -140,7 +131,11 @@ def _has_only_headings(tree: LexborHTMLParser, page: Page) -> bool:
 
 def _keeps_a_space(tree: LexborHTMLParser) -> bool:
     spaces = tree.css(f"main div[id], main section[id], {_SPINNERS}")[:_MOST_LOOKED_AT]
-    return any(slots.is_empty(node) and not node.css_first("img, input, iframe") for node in spaces)
+    for node in spaces:
+        is_for_content = not sign("no_content").search(f"{node.id} {node.attrs.sget('class')}")
+        if is_for_content and slots.is_empty(node) and not node.css_first("img, input, iframe"):
+            return True
+    return False
 
 
 def _loads_a_bundle(scripts: Sequence[LexborNode]) -> bool:

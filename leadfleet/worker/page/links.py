@@ -1,169 +1,110 @@
-"""Which of a page's links are worth following."""
+"""A page's links, and how well each matches what a question looks for."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from leadfleet.records.page import Link, Page
-from leadfleet.worker.fetch.scope import is_within, web_url
-from leadfleet.worker.page.interests import Hint, Interest
-from leadfleet.worker.page.terms import Texts, searchable
+from leadfleet.config.vocabulary import Terms, has_any, link_names, link_words, searchable
+from leadfleet.records.page import Area, Page
+from leadfleet.worker.fetch.scope import identity, web_url
 
-_READING = re.compile(
-    r" (blog|news|articles?|posts?|press|events?|webinars?|tags?|podcasts?|glos+a\w+|guides?|wiki) "
-)
-_FILE_NAME = re.compile(r"(?:/?index)?\.(?:html?|php|aspx?)$")
-_NOT_THE_OFFER = re.compile(
-    r" (newsletter|e ?mails?|updates|alerts|webinars?|with (google|github|microsoft|apple|sso)) "
-)
-_ACCOUNT = re.compile(r" (home|log ?(in|out)|sign (in|out)|cart|basket|checkout|account|search) ")
-_ABOUT_THE_COMPANY = re.compile(
-    r"//(?:[\w-]+\.)*(?:g2|capterra|trustpilot|glassdoor|kununu|youtube|vimeo|instagram|facebook"
-    r"|twitter|x|tiktok|github|medium|wikipedia|google)\.\w+/"
-)
-_DOCUMENTS = (".pdf", ".docx", ".xlsx", ".pptx")
-_FILES = (*_DOCUMENTS, ".zip", ".png", ".jpg", ".svg", ".mp4", ".xml")
-_LONGEST_URL_SHOWN = 150
-_FILE_PENALTY = 9
-_GOOD_ENOUGH = 1.5
-_PLAIN = 2 * _GOOD_ENOUGH  # the score of a link that plainly names its subject
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png|webp|gif)$", re.IGNORECASE)
+_OTHER_FILE = re.compile(r"\.(?:zip|rar|svg|mp[34]|mov|xml|ics|vcf|exe|dmg|dwg|csv|txt|json)$")
+_PAGE_ENDING = re.compile(r"\.(?:html?|php|aspx?|jsp)$")
+_DATED = re.compile(r"\b20\d\d/\d\d\b")
+_LEAST_SCORE = 1.5
 
 
-class Links:
-    """A page's links, scored for each question."""
+class SiteLink(NamedTuple):
+    """A link, taken apart for ranking."""
 
-    def __init__(self, page: Page, domain: str) -> None:
-        self._domain = domain
-        here = _identity(page.url)
-        self._links = [link for link in page.links if _identity(link.url) != here]
-        self._labels = Texts(link.label for link in self._links)
-        self._addresses = Texts(map(self._address, self._links))
-        self._scored: dict[Hint, list[tuple[float, Link]]] = {}
+    url: str
+    label: str
+    area: Area
+    key: str  # the same for every spelling of the address
+    host: str
+    path: tuple[str, ...]
+    label_words: str  # as `searchable` gives them
+    address: str  # the words of its subdomain and its path, likewise
 
-    def best_of_each(self, interest: Interest) -> Iterator[Link]:
-        """For each kind of page that the question hints at, the best on the domain; best first."""
-        found = (next(self._on_domain(self._scores(hint)), None) for hint in interest.hints)
-        return (link for _, link in sorted(filter(None, found), key=lambda pair: -pair[0]))
+    @classmethod
+    def to(cls, url: str, label: str = "", area: Area = Area.BODY) -> Self:
+        key = identity(url)
+        host, *path = unquote(key.partition("?")[0]).replace("#", "/").split("/")
+        path = [_PAGE_ENDING.sub("", part) for part in path if part]
+        subdomains = host.split(".")[:-2]
+        address = searchable(" ".join([*subdomains, *path]))
+        return cls(url, label, area, key, host, tuple(path), searchable(label), address)
 
-    def onward(self, interest: Interest) -> Link | None:
-        """From a page on the question's subject, the best link to more of it on the domain."""
-        found = next(self._on_domain(self._scores(_onward(interest))), None)
-        return found and found[1]
+    @property
+    def words(self) -> str:
+        return self.label_words + self.address
 
-    def elsewhere(self, interest: Interest, *, onward: bool = False) -> Iterator[Link]:
-        """Links that plainly bear on the question and cannot be read: other sites, and files."""
-        hints = [_onward(interest)] if onward else interest.hints
-        for score, link in chain.from_iterable(map(self._scores, hints)):
-            is_document = link.url.partition("?")[0].lower().endswith(_DOCUMENTS)
-            names_a_document = is_document and score + _FILE_PENALTY >= _PLAIN
-            is_good = score >= (_GOOD_ENOUGH if onward else _PLAIN - 0.5)
-            if names_a_document or (is_good and self._leads_away(link)):
-                yield link
+    @property
+    def is_document(self) -> bool:
+        """Tell whether it leads to a file that a visitor would read, such as a PDF or a scan."""
+        return bool(self.path and _DOCUMENT.search(self.path[-1]))
 
-    def away(self) -> Iterator[Link]:
-        """Links to other sites, but for reviews, films and social media."""
-        return filter(self._leads_away, self._links)
+    @property
+    def is_file(self) -> bool:
+        return self.is_document or bool(self.path and _OTHER_FILE.search(self.path[-1]))
 
-    def last_resort(self, interest: Interest) -> Iterator[Link]:
-        near = Hint(tuple(word for hint in interest.hints for word in hint.near_words), ())
-        return (link for score, link in self._scores(near) if score > 0 and self._is_own(link))
+    @property
+    def is_article(self) -> bool:
+        folders = self.path[:-1]
+        is_dated = _DATED.search("/".join(folders)) is not None
+        return is_dated or not link_names("articles").isdisjoint(map(searchable, folders))
 
-    def main(self) -> Iterator[Link]:
-        """The site's own main pages, in the order that it gives them."""
-        for index, link in enumerate(self._links):
-            is_brief = 0 < len(link.label.split()) <= 5 and not _ACCOUNT.search(
-                self._labels.folded[index]
-            )
-            if is_brief and self._is_own(link) and self._penalty(index) < 0.5:
-                yield link
+    @property
+    def is_boilerplate(self) -> bool:
+        """Tell whether it leads to legal text, or to a visitor's account."""
+        if self.is_named("account") or self.is_named("legal"):
+            return True
+        is_in_a_menu = self.area in (Area.MENU, Area.SUBMENU)
+        return not is_in_a_menu and has_any(self.words, link_words("legal"))
 
-    def plain(self, interest: Interest) -> Iterator[Link]:
-        """Those on the domain that say, in label and address both, that they bear on it."""
-        scored = chain.from_iterable(map(self._scores, interest.hints))
-        return (link for score, link in scored if score > _PLAIN + 2 and self._is_own(link))
-
-    def ranked(
-        self, interests: Sequence[Interest], most: int, *, hinted_only: bool = False
-    ) -> list[Link]:
-        """The best two for each question, then the site's own main pages."""
-        hints = (h for i in interests for h in i.hints or (Hint((), tuple(i.weights)),))
-        hinted = [pair for hint in hints for pair in self._scores(hint)[:2]]
-        hinted.sort(key=lambda pair: -pair[0])
-        plain = () if hinted_only else self.main()
-        chosen: dict[str, Link] = {}
-        for link in chain((link for score, link in hinted if score > 0), plain):
-            if len(chosen) == most:
-                break
-            if len(link.url) <= _LONGEST_URL_SHOWN:
-                chosen.setdefault(_identity(link.url), link)
-        return list(chosen.values())
-
-    def _on_domain(self, scored: list[tuple[float, Link]]) -> Iterator[tuple[float, Link]]:
-        for score, link in scored:
-            url = web_url(link.url) if score >= _GOOD_ENOUGH else None
-            if url and url.within(self._domain):
-                yield score, link._replace(url=str(url))
-
-    def _scores(self, hint: Hint) -> list[tuple[float, Link]]:
-        if hint not in self._scored:
-            worth = dict.fromkeys(hint.near_words, 1) | dict.fromkeys(hint.words, 3)
-            in_label, in_address = _points(worth, self._labels), _points(worth, self._addresses)
-            scored = []
-            for index in sorted(in_label.keys() | in_address.keys()):
-                # A whole card may be the link, and then its words say little either way.
-                wordiness = 0.3 * max(len(self._labels.folded[index].split()) - 4, 0)
-                points = max(in_label.get(index, 0) - wordiness, -0.25) + in_address.get(index, 0)
-                scored.append((points - self._penalty(index), self._links[index]))
-            self._scored[hint] = sorted(scored, key=lambda pair: -pair[0])
-        return self._scored[hint]
-
-    def _penalty(self, index: int) -> float:
-        """Deep and editorial links are seldom the page itself."""
-        label, address = self._labels.folded[index], self._addresses.folded[index]
-        path, _, query = self._links[index].url.partition("?")
-        return (
-            0.25 * max(len(address.split()) - 2, 0)
-            + 0.1 * bool(query)
-            + 2.0 * (not label.strip() and len(_last_part(path).split()) > 2)
-            + 3.5 * bool(_READING.search(address))
-            + 6.0 * bool(_NOT_THE_OFFER.search(label) or " newsletter " in address)
-            + _FILE_PENALTY * path.lower().endswith(_FILES)
-        )
-
-    def _leads_away(self, link: Link) -> bool:
-        return not (self._is_own(link) or _ABOUT_THE_COMPANY.search(link.url))
-
-    def _is_own(self, link: Link) -> bool:
-        return is_within(link.url.split("/")[2], self._domain)
-
-    def _address(self, link: Link) -> str:
-        """The words of a URL that say what it is: its path, and its host but for our own name."""
-        host, _, path = _identity(link.url).partition("?")[0].partition("/")
-        name = (
-            host.removesuffix(self._domain)
-            if host.endswith(self._domain)
-            else host.rpartition(".")[0]
-        )
-        return f"{name} {unquote(_FILE_NAME.sub('', path))}".replace("\0", " ")
+    def is_named(self, kind: str) -> bool:
+        """Tell whether its label, or a part of its path, is one of a kind in links.toml."""
+        return not link_names(kind).isdisjoint([self.label_words, *map(searchable, self.path)])
 
 
-def _points(worth: dict[str, int], texts: Texts) -> dict[int, int]:
-    """For each text that has a term, the worth of its best."""
-    best: dict[int, int] = {}
-    for term, holders in texts.find(worth):
-        best |= {index: max(worth[term], best.get(index, 0)) for index in holders}
-    return best
+def links_of(page: Page) -> list[SiteLink]:
+    """Return the page's links to other web pages and files."""
+    links = []
+    for label, address, area in page.links:
+        url = web_url(address)
+        if url and url.identity != identity(page.url):
+            links.append(SiteLink.to(str(url), label, area))
+    return links
 
 
-def _last_part(url: str) -> str:
-    return searchable(_FILE_NAME.sub("", url).rstrip("/").rpartition("/")[2])
+def matching(links: Sequence[SiteLink], terms: Terms) -> list[SiteLink]:
+    """Return the links that name one of the terms, the best first."""
+    all_words = "".join(link.words for link in links)
+    present = tuple(term for term in terms if term in all_words)
+    if not present:
+        return []
+    scored = [(_score(link, present), link) for link in links]
+    scored.sort(key=lambda pair: -pair[0])
+    return [link for score, link in scored if score >= _LEAST_SCORE]
 
 
-def _onward(interest: Interest) -> Hint:
-    subject = interest.signs or tuple(word for hint in interest.hints for word in hint.words)
-    return Hint(subject + interest.onward, ())
+def _score(link: SiteLink, terms: Terms) -> float:
+    in_label = has_any(link.label_words, terms)
+    in_address = has_any(link.address, terms)
+    if not (in_label or in_address) or has_any(link.words, link_words("mailings")):
+        return 0
+    if link.is_document:
+        return 3  # files are kept in deep folders, which say nothing about them
 
-
-def _identity(url: str) -> str:
-    return url.partition("://")[2].removeprefix("www.").rstrip("/")
+    # A whole card may be the link, and then its words say little. So does a long address.
+    score = 0.0
+    if in_label:
+        score += max(3 - 0.3 * max(len(link.label_words.split()) - 4, 0), 0)
+    if in_address:
+        score += 3
+    score -= 0.3 * max(len(link.address.split()) - 2, 0)
+    if link.is_article:
+        score -= 4
+    return score

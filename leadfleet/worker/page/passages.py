@@ -1,82 +1,118 @@
-"""Pages' text, cut into the passages that are shown or left out together."""
+"""A site's text as the model sees it: each repeated block once, in passages that can be cut."""
 
 import re
-import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from leadfleet.records.page import CELL_EDGE, Page
+from leadfleet.records.page import CELL_EDGE, GAP, Page
 
-_PASSAGE_CHARS = 130
-_LINE_CHARS = 260
-_ROW_CHARS = 600
-_SHORT_LINE_CHARS = 30
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[。！？])")
+NOTHING_NEW = "This page has no text that an earlier one does not."
+_PASSAGE_CHARS = 250
+_LONGEST_UNBROKEN = 600
+_LONG_LINE = 60
+_BLOCK_LINES = 4
+# A sentence ends after a whole word in lower case, so "Dr. Lee" and "St. Ives" are never parted.
+_SENTENCE_END = re.compile(r"(?<=[a-zà-ÿа-я]{4}[.!?;,] )|(?<=[。！？])")
+_RUN_OF_WORDS = re.compile(r"[^\n]{0,600}\s|[^\n]{1,600}")
+_OUR_LABEL = re.compile(r"\W*(?:URL|Title|Description|Data|Text|Links|Not read)\s*:", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """A run of lines that stand together on the page, so that a price keeps its plan's name."""
+    """Lines that are shown or left out together, so that a price keeps its plan's name."""
 
-    text: str
-    page: int
-    in_body: bool
-    place: int  # among the passages of its page
-    follows: "Passage | None"  # with no line left out between them
-    table_head: "Passage | None"  # which names the columns of its rows
+    text: str  # with the line break or the space that ends it
+    depth: int  # about how far a visitor must read to get to it, in characters
+    table_head: "Passage | None" = None  # the one that names the columns of its rows
 
 
-def pieces(lines: Iterable[str]) -> Iterator[str]:
-    """The lines as they are shown: a long one is cut into sentences, unless it is a table's row."""
+def head_lines(page: Page) -> list[str]:
+    labelled = [("Title", page.title), ("Description", page.description)]
+    labelled += [("Data", fact) for fact in page.structured]
+    return [f"{name}: {text}" for name, text in labelled if text]
+
+
+def passages_of(pages: Iterable[Page]) -> list[list[Passage]]:
+    """Return each page's passages. They depend only on that page and those before it."""
+    repeats = _Repeats()
+    by_page = []
+    for page in pages:
+        head = head_lines(page)
+        names = [line for line in head if not line.startswith("Data: ")]
+        facts = head[len(names) :]
+        body = repeats.remove(list(map(_escaped, page.body)))
+        chrome = repeats.remove(list(map(_escaped, page.chrome)))
+        text = ["Text:", *body] if body or chrome else [NOTHING_NEW]
+        by_page.append(
+            [
+                *_group([*repeats.remove(names), *text], weight=1),
+                *_group(chrome, weight=2),
+                *_group(repeats.remove(facts), weight=3),
+            ]
+        )
+    return by_page
+
+
+class _Repeats:
+    """Finds the text that has come before: menus, footers, banners and slides."""
+
+    def __init__(self) -> None:
+        self._long_lines: set[str] = set()
+        self._blocks: set[tuple[str, ...]] = set()
+
+    def remove(self, lines: Sequence[str]) -> list[str]:
+        """Return the lines that are new, with a gap wherever others stood between them."""
+        # A short line, such as "per month", repeats for a reason. So only a block of them goes.
+        blocks = [tuple(lines[n : n + _BLOCK_LINES]) for n in range(len(lines) - _BLOCK_LINES + 1)]
+        repeated = set()
+        for number, line in enumerate(lines):
+            if line in self._long_lines:
+                repeated.add(number)
+            elif len(line) > _LONG_LINE and not _is_row(line):
+                self._long_lines.add(line)
+        for start, block in enumerate(blocks):
+            if block in self._blocks:
+                repeated.update(range(start, start + _BLOCK_LINES))
+        self._blocks.update(blocks)
+
+        kept: list[str] = []
+        for number, line in enumerate(lines):
+            if number in repeated:
+                continue
+            if kept and number - 1 in repeated:
+                kept.append(GAP)
+            kept.append(line)
+        return kept
+
+
+def _group(lines: Iterable[str], weight: int) -> list[Passage]:
+    """Group lines into passages. A higher `weight` puts them deeper, so they are cut sooner."""
+    passages: list[Passage] = []
+    table_head = None
+    depth = 0
+    for piece in _pieces(lines):
+        if passages and len(passages[-1].text) < _PASSAGE_CHARS:
+            passages[-1].text += piece
+        else:
+            passages.append(Passage(piece, depth, table_head))
+        depth += weight * len(piece)
+        table_head = (table_head or passages[-1]) if _is_row(piece) else None
+    return passages
+
+
+def _pieces(lines: Iterable[str]) -> Iterator[str]:
+    """Yield each line with its line break. Only a very long one comes in sentences."""
     for line in lines:
-        if len(line) <= (_ROW_CHARS if CELL_EDGE in line else _LINE_CHARS):
-            yield line
+        if len(line) <= _LONGEST_UNBROKEN:
+            yield f"{line}\n"
             continue
-        for sentence in filter(None, _SENTENCE_END.split(line)):
-            if len(sentence) <= _LINE_CHARS:
-                yield sentence
-            else:
-                yield from textwrap.wrap(sentence, _LINE_CHARS, break_on_hyphens=False)
+        for sentence in _SENTENCE_END.split(f"{line}\n"):
+            yield from _RUN_OF_WORDS.findall(sentence)
 
 
-def passages_of(pages: Sequence[Page], seen: Collection[str]) -> list[Passage]:
-    """All bodies, then all menus. No long line comes twice, or at all if it is in `seen`."""
-    said = set(seen)
-    found: list[Passage] = []
-    for in_body in (True, False):
-        for number, page in enumerate(pages):
-            runs = _runs(page.body if in_body else page.chrome, said)
-            previous: Passage | None = None
-            head: Passage | None = None
-            for place, (lines, joined) in enumerate(runs):
-                if all(line in seen for line in lines):
-                    previous = None
-                    continue
-                follows = previous if joined else None
-                in_table = head if _is_row(lines[0]) else None
-                previous = Passage("\n".join(lines), number, in_body, place, follows, in_table)
-                found.append(previous)
-                if not (in_table and all(map(_is_row, lines))):
-                    head = previous if _is_row(lines[-1]) else None
-    return found
-
-
-def _runs(lines: Iterable[str], said: set[str]) -> list[tuple[list[str], bool]]:
-    """Each with whether it goes on from the one before."""
-    runs: list[tuple[list[str], bool]] = []
-    size, joined = 0, False
-    for line in pieces(lines):
-        # A short line, such as "per month", repeats for a reason, and so does a table's head.
-        if len(line) > _SHORT_LINE_CHARS and line in said and not _is_row(line):
-            joined = False
-            continue
-        said.add(line)
-        if not joined or size >= _PASSAGE_CHARS or size + len(line) > _LINE_CHARS:
-            runs.append(([], joined))
-            size = 0
-        runs[-1][0].append(line)
-        size, joined = size + len(line) + 1, True
-    return runs
+def _escaped(line: str) -> str:
+    """Put a backslash before a line of the site's that starts like one of our labels."""
+    return f"\\{line}" if _OUR_LABEL.match(line) else line
 
 
 def _is_row(line: str) -> bool:

@@ -1,14 +1,15 @@
-"""Places on a page that are meant for prices or jobs, and hold none that can be read."""
+"""Places that are meant for prices, jobs or certificates, and hold none that can be read."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from leadfleet.config.vocabulary import sign
 from leadfleet.records.page import Extent, Page, Unread
 from leadfleet.worker.page.prices import has_price
 
-PRICES, JOBS = "prices", "jobs"
+PRICES, JOBS, CERTIFICATES = "prices", "jobs", "certificates"
 _MOST_LOOKED_AT = 50
 _LONGEST_HEADING = 40
 _SUBJECTS = {
@@ -39,13 +40,7 @@ _NAMED = {
     JOBS: "[id*=bamboo i], [id^=whr_], [id*=personio i], [id*=recruitee i], [id*=stellen i], "
     "[id*=lever-], [class*=teamtailor]",
 }
-_PICTURE_OF = {
-    PRICES: re.compile(
-        r"(pric(e|ing)|rate|plans?)[-_ ]?(table|list|chart|sheet|card|comparison)|preisliste"
-        r"|grille.tarif|料金表"
-    ),
-    JOBS: re.compile(r"(job|vacancy)[-_ ]?(ad|advert|posting)\b|stellenanzeige"),
-}
+_PICTURE_SIGNS = {PRICES: "price_picture", JOBS: "job_picture", CERTIFICATES: "certificate_picture"}
 
 
 def unanswered_subjects(page: Page) -> list[str]:
@@ -57,11 +52,25 @@ def unanswered_subjects(page: Page) -> list[str]:
     return [s for s in subjects if not (s == PRICES and has_price(" ".join(page.body)))]
 
 
-def pictures(tree: LexborHTMLParser, subjects: Sequence[str]) -> Iterator[Unread]:
-    for subject in subjects:
-        names = (f"{x.attrs.get('alt')} {x.attrs.sget('src')[-80:]}" for x in tree.css("img"))
-        if any(_PICTURE_OF[subject].search(name.lower()) for name in names):
-            yield Unread(Extent.PART, f"a picture of its {subject}", subject)
+def pictures(tree: LexborHTMLParser) -> Iterator[Unread]:
+    """Yield each subject that the page may show only as a picture."""
+    images = tree.css("img")
+    names = "\n".join(f"{x.attrs.sget('alt')} {x.attrs.sget('src')[-60:]}" for x in images)
+    subjects = [subject for subject, kind in _PICTURE_SIGNS.items() if sign(kind).search(names)]
+    if _has_pictures_of_certificates(tree):
+        subjects.append(CERTIFICATES)
+    for subject in dict.fromkeys(subjects):
+        yield Unread(Extent.ITEM, f"a picture of its {subject}", subject)
+
+
+def _has_pictures_of_certificates(tree: LexborHTMLParser) -> bool:
+    """Tell whether a heading about certificates has a picture near it. Scans are seldom named."""
+    for heading in tree.css("h1, h2, h3, h4"):
+        if sign("certificate_picture").search(heading.text()):
+            section = heading.parent and (heading.parent.parent or heading.parent)
+            if section and section.css_first("img:not([src*=logo i], [class*=logo i])"):
+                return True
+    return False
 
 
 def left_to_scripts(

@@ -1,0 +1,120 @@
+"""The word lists and patterns in topics.toml, links.toml and page_signs.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from leadfleet.records.text import folded
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s\xa1-\xbf\u2010-\u2027\u3001-\u3011]+")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")
+_LONGEST_WHOLE_WORD = 4
+_NEVER = "(?!)"
+
+Terms = tuple[str, ...]  # each is looked for with `in`, in text that `searchable` has prepared
+
+
+class Topic(NamedTuple):
+    name: str
+    words: Terms
+    loose: Terms
+    pattern: re.Pattern[str] | None
+    asked_as: re.Pattern[str]
+    tools: str
+
+    def is_shown_in(self, lines: Iterable[str]) -> bool:
+        """Tell whether the lines have the very thing, such as a job title or an address."""
+        return bool(self.pattern and self.pattern.search("\n".join(lines)))
+
+
+def searchable(text: str) -> str:
+    """Return the text in lower case with no accents, and with spaces around each word."""
+    return _PUNCTUATION.sub(" ", f" {folded(text)} ")
+
+
+def has_any(searchable_text: str, terms: Iterable[str]) -> bool:
+    return any(term in searchable_text for term in terms)
+
+
+class TextIndex:
+    """Many texts, prepared once so that they can be searched for many terms."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = list(texts)
+        # One pass over all of them is several times faster than a pass over each.
+        self._whole = searchable(" \0 ".join(self.texts))
+        self._each = self._whole.split("\0")
+
+    def find(self, terms: Iterable[str]) -> dict[str, list[int]]:
+        """Return each term that occurs, with the indexes of the texts that hold it."""
+        return {
+            term: [index for index, text in enumerate(self._each) if term in text]
+            for term in terms
+            if term in self._whole
+        }
+
+
+def terms_for(words: Iterable[str]) -> Terms:
+    """Return the terms that find these words. A short word must match whole, or with an s."""
+    spellings = [searchable(word).strip() for word in words]
+    # "SOC 2" is also written "SOC2", and the other way round.
+    spellings += [re.sub(r" (?=\d)", "", word) for word in spellings]
+    spellings += [re.sub(r"(?<=[a-z]{2})(?=\d)", " ", word) for word in spellings]
+    terms = []
+    for word in filter(None, spellings):
+        if _UNSPACED_SCRIPT.search(word):
+            terms.append(word)
+        elif len(word) > _LONGEST_WHOLE_WORD:
+            terms.append(f" {word}")
+        else:
+            terms += [f" {word} ", f" {word}s "]
+    return tuple(dict.fromkeys(terms))
+
+
+@cache
+def topics() -> dict[str, Topic]:
+    entries = read_table("topics.toml")["topics"]
+    return {name: _topic(name, entry) for name, entry in entries.items()}
+
+
+@cache
+def filler_words() -> frozenset[str]:
+    return frozenset(read_table("topics.toml")["filler"].split())
+
+
+@cache
+def link_words(kind: str) -> Terms:
+    """Return the terms for one of the kinds of page in links.toml."""
+    return terms_for(read_table("links.toml")[kind]["words"].split(","))
+
+
+@cache
+def link_names(kind: str) -> frozenset[str]:
+    """Return the same words as `link_words`, to compare with a whole `searchable` text."""
+    return frozenset(map(searchable, read_table("links.toml")[kind]["words"].split(",")))
+
+
+@cache
+def sign(kind: str) -> re.Pattern[str]:
+    """Return the pattern for one of the kinds of sign in page_signs.toml."""
+    patterns = read_table("page_signs.toml")[kind]["patterns"]
+    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+
+
+@cache
+def read_table(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("leadfleet.config") / name).read_text(encoding="utf-8"))
+
+
+def _topic(name: str, entry: dict[str, Any]) -> Topic:
+    return Topic(
+        name,
+        words=terms_for(entry["words"].split(",")),
+        loose=terms_for(entry["loose"].split(",")),
+        pattern=re.compile(entry["pattern"]) if "pattern" in entry else None,
+        asked_as=re.compile(entry.get("asked_as", _NEVER)),
+        tools=entry.get("tools", ""),
+    )

@@ -1,0 +1,118 @@
+"""Where to go on a site: its main pages, and the pages that each question points to."""
+
+from collections.abc import Iterable, Mapping
+
+from leadfleet.config.vocabulary import Terms, has_any, link_words, searchable, topics
+from leadfleet.records.page import Page
+from leadfleet.worker.fetch.scope import identity, is_on, is_within
+from leadfleet.worker.page.boards import Board, own_boards
+from leadfleet.worker.page.links import SiteLink, links_of, matching
+from leadfleet.worker.page.main_pages import main_pages, needs_sitemap
+from leadfleet.worker.page.search_terms import PageHint, SearchTerms
+
+Pages = Mapping[str, Page]  # by the URL that was asked for, the home page first
+REQUIRED_PAGES = 9  # the main pages, beside the home page, that silence cannot count without
+
+
+class Navigator:
+    """Works from the pages read so far, so that a retry finds what the first attempt did."""
+
+    def __init__(self, domain: str, home: Page, sitemap: Page | None) -> None:
+        self.domain = domain
+        self.home = home
+        self.sitemap = sitemap
+        self._links: dict[str, list[SiteLink]] = {}
+        self._matches: dict[tuple[str, Terms], list[SiteLink]] = {}
+
+    @property
+    def needs_sitemap(self) -> bool:
+        return needs_sitemap(self.home, self.links(self.home))
+
+    def links(self, page: Page) -> list[SiteLink]:
+        if page.url not in self._links:
+            self._links[page.url] = links_of(page)
+        return self._links[page.url]
+
+    def matching(self, page: Page, terms: Terms) -> list[SiteLink]:
+        """Return the page's links that name one of the terms, the best first."""
+        if (page.url, terms) not in self._matches:
+            self._matches[page.url, terms] = matching(self.links(page), terms)
+        return self._matches[page.url, terms]
+
+    def free_memory(self) -> None:
+        """Drop the caches, which cost less to fill again than to hold while a call waits."""
+        self._links.clear()
+        self._matches.clear()
+
+    def can_read(self, link: SiteLink) -> bool:
+        return is_within(link.host, self.domain) and not link.is_file
+
+    def main_pages(self, pages: Pages) -> list[str]:
+        """Return those that the home page links to, and then those that they link to."""
+        sources = [self.home]
+        if self.sitemap and self.needs_sitemap:
+            sources.append(self.sitemap)
+        first_level = main_pages(self.home, map(self.links, sources))
+        if len(first_level) > REQUIRED_PAGES:
+            return first_level
+        sources += filter(None, (page_at(url, pages) for url in first_level))
+        return main_pages(self.home, map(self.links, sources))
+
+    def first_clicks(self, terms: SearchTerms, pages: Pages) -> list[str]:
+        """Return the best page for each of the question's hints, and for its own words."""
+        found = [self.page_for(hint, pages) for hint in terms.hints]
+        if not terms.question.look_at:
+            # "Software as a service" is no reason to read the terms of service.
+            is_legal = has_any(searchable(terms.question.question), link_words("legal"))
+            found.append(self._best(terms.own_words, [self.home], with_boilerplate=is_legal))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def pointed_to(self, terms: SearchTerms, pages: Pages) -> list[str]:
+        """Return the question's first clicks, and the best link onward from each hinted page."""
+        found = self.first_clicks(terms, pages)
+        for hint in terms.hints:
+            if page := page_at(self.page_for(hint, pages), pages):
+                found.append(self._best(hint.words + hint.loose, [page], with_boilerplate=False))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def page_for(self, hint: PageHint, pages: Pages) -> str:
+        """Return the best link for a hint from any page or the sitemap, or "" if none has one."""
+        listed = [self.sitemap] if self.sitemap else []
+        named = self._best(hint.words, [*pages.values(), *listed])
+        return named or self._best(hint.loose, [self.home, *listed])
+
+    def page_with_address(self, pages: Pages) -> str:
+        """Return a legal page, which often has the only street address, if none was seen."""
+        if any(topics()["contact"].is_shown_in(page.lines()) for page in pages.values()):
+            return ""
+        listed = [self.sitemap] if self.sitemap else []
+        return self._best(link_words("legal"), [*pages.values(), *listed])
+
+    def pages_about(self, terms: SearchTerms, pages: Pages) -> list[Page]:
+        """Return the pages that were read for the question, with its job boards."""
+        urls = self.pointed_to(terms, pages)
+        if terms.is_about("jobs"):
+            urls += [board.url for board in self.boards(pages)]
+        return list(filter(None, (page_at(url, pages) for url in urls)))
+
+    def boards(self, pages: Pages, redirects: Iterable[str] = ()) -> list[Board]:
+        """Return the company's job boards: those among the pages, and those that they lead to."""
+        read = [url for url in pages if not is_on(url, self.domain)]
+        return own_boards(self.domain, pages.values(), [*read, *redirects])
+
+    def _best(self, terms: Terms, sources: Iterable[Page], *, with_boilerplate: bool = True) -> str:
+        for page in sources:
+            for link in self.matching(page, terms):
+                is_wanted = with_boilerplate or not link.is_boilerplate
+                if is_wanted and self.can_read(link) and link.key != identity(self.home.url):
+                    return link.url
+        return ""
+
+
+def page_at(url: str, pages: Pages) -> Page | None:
+    """Return the page that was asked for at this address, or that ended there."""
+    wanted = identity(url)
+    for asked, page in pages.items():
+        if wanted in (identity(asked), identity(page.url)):
+            return page
+    return None

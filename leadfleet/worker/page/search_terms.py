@@ -1,0 +1,98 @@
+"""The words by which a question adds pages, ranks text and raises doubt."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.vocabulary import (
+    Terms,
+    TextIndex,
+    Topic,
+    filler_words,
+    has_any,
+    searchable,
+    terms_for,
+    topics,
+)
+from leadfleet.worker.page.prices import has_price
+
+_ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
+
+
+class PageHint(NamedTuple):
+    """The words of the links to one kind of page."""
+
+    words: Terms
+    loose: Terms = ()  # a link with these may lead there
+
+
+class SearchTerms(NamedTuple):
+    question: Question
+    topics: tuple[Topic, ...]
+    hints: tuple[PageHint, ...]  # from its look_at or, with none, from its topics
+    own_words: Terms  # those of its wording
+
+    @property
+    def words(self) -> Terms:
+        """Return every term that names the question's subject."""
+        named = [term for hint in self.hints for term in hint.words]
+        named += [term for topic in self.topics for term in topic.words]
+        return (*named, *self.own_words)
+
+    @property
+    def counts_silence(self) -> bool:
+        return isinstance(self.question, Criterion) and self.question.if_absent == "not_met"
+
+    def is_about(self, topic: str) -> bool:
+        return topics()[topic] in self.topics
+
+    def matches(self, index: TextIndex) -> Iterator[list[int]]:
+        """Yield, for each word and pattern of the question's, the texts that have it."""
+        yield from index.find(self.words).values()
+        for topic in self.topics:
+            if topic.pattern:
+                yield [n for n, text in enumerate(index.texts) if topic.pattern.search(text)]
+        if self.is_about("pricing"):
+            yield [n for n, text in enumerate(index.texts) if has_price(text)]
+
+
+@lru_cache(maxsize=256)
+def terms_of(question: Question) -> SearchTerms:
+    look_at = question.look_at
+    if isinstance(question, Criterion) and not look_at:
+        look_at = tuple(hint for tool in question.tools for hint in tool.look_at)
+
+    words = [word for word in searchable(question.question).split() if word not in filler_words()]
+    own_words = terms_for(_ENDING.sub("", word) for word in words if len(word) > 1)
+    asked = _topics_asked_in(question.question)
+    hinted = [topic for hint in look_at for topic in _topics_named_in(hint)]
+
+    hints = [_hint_for(hint) for hint in look_at]
+    if not look_at:
+        hints = [PageHint(topic.words, topic.loose) for topic in asked]
+    all_topics = tuple(dict.fromkeys([*asked, *hinted]))
+    return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words)
+
+
+def _hint_for(look_at: str) -> PageHint:
+    """Return the hint for one `look_at`, with its topic's words in other languages."""
+    named = _topics_named_in(look_at)
+    words = terms_for([look_at, look_at.replace(" ", "")])
+    words += tuple(term for topic in named for term in topic.words)
+    loose = tuple(term for topic in named for term in topic.loose)
+    return PageHint(tuple(sorted(set(words))), loose)
+
+
+def _topics_asked_in(wording: str) -> list[Topic]:
+    asked = _topics_named_in(re.sub(r"\babout\b", "", wording))
+    asked += [topic for topic in topics().values() if topic.asked_as.search(wording)]
+    if has_price(wording):
+        asked.append(topics()["pricing"])
+    return list(dict.fromkeys(asked))
+
+
+def _topics_named_in(text: str) -> list[Topic]:
+    words = searchable(text)
+    return [topic for topic in topics().values() if has_any(words, topic.words)]
