@@ -199,7 +199,7 @@ arguments = parser.parse_args()
 print(f"{os.cpu_count()} cores, {'saved real' if arguments.data else 'generated'} pages\n")
 print("| Measure | Measured | Target | |\n|---|---|---|---|")
 all_sites = sites.saved(arguments.data) if arguments.data else sites.generated()
-side_by_side(all_sites, sites.apps(arguments.data))
+side_by_side(all_sites, sites.apps())
 if arguments.data and arguments.crawl4ai:
     beside_crawl4ai(arguments.data, arguments.crawl4ai)
 tools_found = tools(arguments.data) if arguments.data else []

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from benchmarks.real_model import Judged, judge_all
 from benchmarks.saved import rows_of
-from benchmarks.whole_sites import web_root
+from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
 from leadfleet.config.icp_file import example, load_icp
 from leadfleet.config.price import list_price
 from leadfleet.config.settings import Settings
@@ -32,15 +32,27 @@ def per_thousand(judged: Judged, model: str, *, batch: bool, cached: bool = True
     return sum(price.of(steady(turn.usage)) for turn in judged.turns) / len(judged.entries) / 1000
 
 
+def _sites_in(folder: Path) -> dict[str, WebRoot]:
+    roots = (web_root(folder, row) for row in rows_of(folder / "sites.csv"))
+    return {root.name: root for root in roots}
+
+
 def print_table(data: Path) -> None:
-    folder = data / "whole-sites"
-    sites = {(root := web_root(folder, row)).name: root for row in rows_of(folder / "sites.csv")}
-    icps = {"The default ICP": example(), "Nine criteria": load_icp(folder / "icp.toml")}
+    software, industry, local = (data / name for name in FOLDERS)
+    columns = {
+        "The default ICP": (software, example()),
+        "Nine criteria": (software, load_icp(software / "icp.toml")),
+        "Industry, eight": (industry, load_icp(industry / "icp.toml")),
+        "Local, eight": (local, load_icp(local / "icp.toml")),
+    }
     with StandIn() as api:
         settings = Settings.model_validate(
             {"anthropic_api_key": KEY, "anthropic_base_url": api.url}
         )
-        runs = [judge_all(settings, sites, icp, Decimal(10), batch=True) for icp in icps.values()]
+        runs = [
+            judge_all(settings, _sites_in(folder), icp, Decimal(10), batch=True)
+            for folder, icp in columns.values()
+        ]
 
     def row(name: str, figure, form: str = ",.0f", unit: str = "") -> None:
         print(f"| {name} | {' | '.join(f'{unit}{figure(run):{form}}' for run in runs)} |")
@@ -48,8 +60,13 @@ def print_table(data: Path) -> None:
     def tokens(count):
         return lambda run: fmean(count(turn.usage) for turn in run.turns)
 
-    print(f"| | {' | '.join(icps)} |\n|---|---|---|")
+    print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     row("Calls a site", lambda run: len(run.turns) / len(run.entries), ".2f")
+    row(
+        "Pages a site",
+        lambda run: fmean(e.note.pages_fetched for e in run.entries.values() if e.note),
+        ".1f",
+    )
     row("Tokens a call: pages", tokens(lambda u: u.input_tokens))
     row("the prompt, cached", tokens(lambda u: u.cache_read_tokens + u.cache_write_tokens))
     row("thinking", tokens(lambda _: THINKING_TOKENS))

@@ -1,5 +1,6 @@
 """The real worker on one domain at a time, to see what the model is sent."""
 
+import csv
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from leadfleet.config.icp import Icp
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.ledger.keys import Job
@@ -15,16 +17,33 @@ from leadfleet.local.redis_server import open_store
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.plan import plan
 from leadfleet.records.entry import Entry
+from leadfleet.results.export import whole_list
+from leadfleet.results.output import save
+from leadfleet.sandbox.messages import Step
 from leadfleet.sandbox.strictness import blocks
 from leadfleet.sandbox.web import Site
 from leadfleet.sandbox.world import World, sandbox
 from leadfleet.worker.runner import JobRunner
 
 
+class Measure(NamedTuple):
+    name: str
+    total: int
+    misses: list[str]
+    allowed: int | None  # None: reported, with no target
+
+
 class Judged(NamedTuple):
     entry: Entry
+    row: dict[str, str]  # as it is exported
     shown: str  # the page text in the first model call
     request_bytes: int  # of that call
+
+    def verdict(self, criterion: str) -> str:
+        return self.row[f"lf_{criterion}"]
+
+    def why(self, criterion: str) -> str:
+        return self.row[f"lf_{criterion}_why"]
 
 
 @dataclass(frozen=True)
@@ -33,10 +52,18 @@ class Judge:
     runner: JobRunner
     settings: Settings
 
-    def __call__(self, cell: str, sites: Mapping[str, Site], icp: Path | None = None) -> Judged:
+    def __call__(
+        self,
+        cell: str,
+        sites: Mapping[str, Site],
+        icp: Path | Icp | None = None,
+        model: Step | None = None,
+    ) -> Judged:
+        """Judge the list's one cell. With no `model`, the stand-in answers by its own rules."""
         world, store = self.world, self.runner.store
         world.web.sites = dict(sites)
         world.api.calls.clear()
+        world.api.always = model
         store.command("FLUSHALL")
         (path := self.settings.home / "list.txt").write_text(cell)
         planned = plan(store, self.settings, Submission(path, icp=icp))
@@ -44,12 +71,26 @@ class Judge:
         (domain,) = planned.leads.domains
         self.runner.handle(Job(planned.run.id, planned.version.id, domain))
         (entry,) = planned.run.entries([domain], notes=True)
+        save(planned.run, whole_list(planned.run), out := self.settings.home / "out.csv")
+        with out.open(encoding="utf-8-sig", newline="") as stream:
+            (row,) = csv.DictReader(stream)
+        out.unlink()
         if not world.api.calls:
-            return Judged(entry, "", 0)
+            return Judged(entry, row, "", 0)
         request = world.api.calls[0].request
-        sent = (block for message in request["messages"] for block in blocks(message))
-        shown = "\n".join(block["content"] for block in sent if block["type"] == "tool_result")
-        return Judged(entry, shown, len(json.dumps(request, ensure_ascii=False).encode()))
+        size = len(json.dumps(request, ensure_ascii=False).encode())
+        return Judged(entry, row, page_text(request), size)
+
+
+def page_text(request: dict) -> str:
+    sent = (block for message in request["messages"] for block in blocks(message))
+    return "\n".join(block["content"] for block in sent if block["type"] == "tool_result")
+
+
+def questions_in(request: dict, kind: str) -> list[str]:
+    """Return the ids of the `criteria`, or of the `fields`, that a request asks about."""
+    answers = request["tools"][-1]["input_schema"]["properties"].get(kind)
+    return answers["items"]["properties"]["id"]["enum"] if answers else []
 
 
 @contextmanager

@@ -8,15 +8,14 @@ The folder's layout is in docs/reading-sites.md. Exits with 1 if a target is mis
 import base64
 import json
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
-from benchmarks.judging import Judge, Judged, judging, squeezed
+from benchmarks.judging import Judge, Measure, judging, squeezed
+from benchmarks.labelled_sites import measure_labelled_sites
 from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
-from benchmarks.whole_sites import case_sites, web_root
+from benchmarks.site_cases import measure_cases
 from leadfleet.cli.faults import with_flags
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
@@ -26,16 +25,8 @@ from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.fetch.robots import Robots, robots_text
 
-REQUEST_BYTES = 20_000
 OBSTACLES = ("bot_challenge", "js_shell")
 COMPANY_PAGES = ("home", "product", "pricing", "about", "article")
-
-
-class Measure(NamedTuple):
-    name: str
-    total: int
-    misses: list[str]
-    allowed: int | None  # None: reported, with no target
 
 
 def read_json(path: Path) -> Any:
@@ -71,66 +62,6 @@ def measure_pages(data: Path, judge: Judge) -> Iterator[Measure]:
     yield Measure("company pages with no garbled text", len(real), garbled, None)
     stops = [p.file for p in pages if p.kind in OBSTACLES]
     yield Measure("challenges and shells stopped", len(stops), [f for f in stops if alone[f]], 1)
-
-
-def measure_whole_sites(data: Path, judge: Judge) -> Iterator[Measure]:
-    folder, judged, apps = data / "whole-sites", dict[str, Judged](), []
-    for row in rows_of(folder / "sites.csv"):
-        site = web_root(folder, row)
-        hosts = dict.fromkeys((site.name, f"www.{site.name}"), site)
-        judged[site.domain] = judge(site.name, hosts, folder / "icp.toml")
-        apps += [site.domain] if site.is_app else []
-
-    phrases, silent = defaultdict(list), []
-    for label in rows_of(folder / "labels.csv"):
-        if label["verdict"] == "met":
-            phrases[label["domain"], label["criterion"]].append(squeezed(label["phrase"]))
-        elif label["verdict"] == "not_met" and not label["phrase"]:
-            silent.append((label["domain"], label["criterion"]))
-    lost = [
-        f"{domain}: {criterion}"
-        for (domain, criterion), wanted in phrases.items()
-        if not any(phrase in squeezed(judged[domain].shown) for phrase in wanted)
-    ]
-    yield Measure(
-        "met labels with evidence in the first call", len(phrases), lost, len(phrases) // 10
-    )
-    size = fmean(one.request_bytes for one in judged.values())
-    name = f"that call within {REQUEST_BYTES:,} bytes on average ({size:,.0f})"
-    yield Measure(name, 1, ["too large"] * (size > REQUEST_BYTES), 0)
-    yield Measure("apps read", len(apps), [app for app in apps if not judged[app].shown], 0)
-    crashed = [domain for domain, one in judged.items() if one.entry.reason == "crashed"]
-    yield Measure("whole sites that did not crash", len(judged), crashed, 0)
-
-    evidence = {
-        (d, e.id): e for d, one in judged.items() if one.entry.note for e in one.entry.note.evidence
-    }
-    doubted = [
-        f"{domain}: {criterion}: {found.why}"
-        for domain, criterion in silent
-        if (found := evidence.get((domain, criterion))) and found.verdict == "unknown"
-    ]
-    yield Measure("labelled silences that code does not doubt", len(silent), doubted, None)
-
-
-def measure_cases(data: Path, judge: Judge) -> Measure:
-    files = sorted((data / "cases").glob("*/site.json"))
-    misses = []
-    for folder in (file.parent for file in files):
-        case = read_json(folder / "expected.json")
-        sites = case_sites(folder, case["domain"], judge.world.web.visits)
-        entry, shown, _ = judge(case.get("cell", case["domain"]), sites)
-        if "compare" in case:
-            shown = " ".join(shown.replace("|", " ").split())
-        outcome = case.get("outcome", {})
-        faults = [f"lacks {text!r}" for text in case["must_show"] if text not in shown]
-        faults += (f"shows {text!r}" for text in case["must_not_show"] if text in shown)
-        if entry.segment != outcome.get("segment", entry.segment) or entry.segment == outcome.get(
-            "segment_not", ""
-        ):
-            faults.append(f"is {entry.segment} ({entry.reason})")
-        misses += [f"{folder.name} {', '.join(faults)}"] if faults else []
-    return Measure("made-up site cases right", len(files), misses, 0)
 
 
 def measure_robots(data: Path) -> Measure:
@@ -194,8 +125,9 @@ def measure_lists(data: Path) -> Iterator[Measure]:
 def main(data: Path) -> int:
     met = True
     with judging() as judge:
-        of_sites = [*measure_pages(data, judge), measure_cases(data, judge)]
-        of_sites += measure_whole_sites(data, judge)
+        of_sites = list(measure_pages(data, judge))
+        of_sites += [measure_cases(data / name, judge) for name in ("cases", "icp-cases")]
+        of_sites += measure_labelled_sites(data, judge)
     for name, total, misses, allowed in (*measure_lists(data), measure_robots(data), *of_sites):
         ok = allowed is None or len(misses) <= allowed
         target = "" if allowed is None else f" (target {total - allowed}{'' if ok else ', MISSED'})"

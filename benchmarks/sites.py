@@ -6,8 +6,7 @@ import random
 import re
 from pathlib import Path
 
-from benchmarks.saved import rows_of, saved_pages
-from benchmarks.whole_sites import web_root
+from benchmarks.saved import saved_pages
 from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.templates import page, robots
 from leadfleet.sandbox.web import Site
@@ -70,11 +69,8 @@ def saved(data: Path) -> list[Site]:
     return [_site(home, bodies[n - 1]) for n, home in enumerate(bodies)]
 
 
-def apps(data: Path | None) -> list[Site]:
-    """Sites that are empty without scripts: the saved single-page apps, or a made-up one."""
-    if data:
-        rows = rows_of(data / "whole-sites" / "sites.csv")
-        return [web_root(data / "whole-sites", row) for row in rows if row["rendering"] == "spa"]
+def apps() -> list[Site]:
+    """A made-up site that is empty without scripts."""
     cards = "".join(f"<h3>Feature {n}</h3><p>{PITCH}</p>" for n in range(200))
     content = json.dumps(f"<nav>{_LINKS}</nav>{cards}<p>$19 per month</p>")
     script = f'root.innerHTML = "<h1>" + location.pathname + "</h1>" + {content}'

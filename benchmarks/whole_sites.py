@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from leadfleet.sandbox.server import Reply, redirect
 from leadfleet.sandbox.web import Site
 
+FOLDERS = ("whole-sites", "industry", "local")  # each has its own ICP and labels
+
 
 @dataclass(kw_only=True)
 class WebRoot(Site):
@@ -48,6 +50,8 @@ def case_sites(folder: Path, domain: str, visits: list) -> dict[str, Site]:
     def reply(spec: dict) -> Reply:
         if "with_cookie" in spec and "Cookie" in visits[-1].headers:
             spec = spec["with_cookie"]
+        if "with_language" in spec and "Accept-Language" in visits[-1].headers:
+            spec = spec["with_language"]
         body = (folder / spec["file"]).read_bytes() if "file" in spec else b""
         return Reply(body, spec["status"], headers=spec.get("headers", {}))
 
