@@ -63,7 +63,7 @@ class Bearing:
         its_pages = navigator.pages_about(terms, pages)
         lines = {line for page in its_pages for line in page.body}
         nearest = {navigator.home.url, answer.url, *(page.url for page in its_pages)}
-        naming = set()
+        naming: set[str] = set()
         for url, index in self._indexes.items():
             if url in nearest or not answer.quote:  # while it is open, any page may settle it
                 naming.update(index.texts[n] for found in terms.matches(index) for n in found)
