@@ -2,9 +2,11 @@
 
 import re
 import tomllib
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from leadfleet.records.text import folded
@@ -46,15 +48,16 @@ class TextIndex:
         self.texts = list(texts)
         # One pass over all of them is several times faster than a pass over each.
         self._whole = searchable(" \0 ".join(self.texts))
-        self._each = self._whole.split("\0")
+        self._ends = list(accumulate(len(text) + 1 for text in self._whole.split("\0")))
 
-    def find(self, terms: Iterable[str]) -> dict[str, list[int]]:
-        """Return each term that occurs, with the indexes of the texts that hold it."""
-        return {
-            term: [index for index, text in enumerate(self._each) if term in text]
-            for term in terms
-            if term in self._whole
-        }
+    def holding(self, term: str) -> list[int]:
+        """Return the indexes of the texts that have the term."""
+        indexes = []
+        at = self._whole.find(term)
+        while at >= 0:
+            indexes.append(bisect_right(self._ends, at))
+            at = self._whole.find(term, self._ends[indexes[-1]])
+        return indexes
 
 
 def terms_for(words: Iterable[str]) -> Terms:

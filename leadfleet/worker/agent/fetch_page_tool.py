@@ -30,6 +30,7 @@ class FetchPageTool:
         self._version = brief.version
         self._questions = [terms_of(question) for question in brief.icp.questions]
         self._journal = journal
+        self._cut: dict[int, dict[str, int]] = {}  # by the length of the transcript
 
     def as_turn(self, results: Results, transcript: Transcript) -> list[Turn | ToolResult]:
         """Write up pages that code chose, as a turn of the model's own with its results."""
@@ -76,8 +77,11 @@ class FetchPageTool:
 
     def cut_pages(self, transcript: Transcript) -> dict[str, int]:
         """Return how many characters the model has not seen, of each page that was cut."""
-        unshown = _unshown(self.pages(transcript), transcript)
-        return {url: sum(len(p.text) for p in rest) for url, rest in unshown.items() if rest}
+        if (length := len(transcript.steps)) not in self._cut:
+            unshown = _unshown(self.pages(transcript), transcript)
+            sizes = {url: sum(len(p.text) for p in rest) for url, rest in unshown.items()}
+            self._cut[length] = {url: size for url, size in sizes.items() if size}
+        return self._cut[length]
 
     def can_show(self, urls: Iterable[str], transcript: Transcript) -> bool:
         """Tell whether the limits leave room to show all that is unseen of these pages."""

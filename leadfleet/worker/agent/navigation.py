@@ -1,6 +1,6 @@
 """Where to go on a site: its main pages, and the pages that each question points to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from leadfleet.config.vocabulary import Terms, has_any, link_words, searchable, topics
 from leadfleet.records.page import Page
@@ -21,12 +21,10 @@ class Navigator:
         self.domain = domain
         self.home = home
         self.sitemap = sitemap
+        self.needs_sitemap = needs_sitemap(home, links_of(home))
         self._links: dict[str, list[SiteLink]] = {}
         self._matches: dict[tuple[str, Terms], list[SiteLink]] = {}
-
-    @property
-    def needs_sitemap(self) -> bool:
-        return needs_sitemap(self.home, self.links(self.home))
+        self._ranked: dict[tuple[str, ...], list[str]] = {}
 
     def links(self, page: Page) -> list[SiteLink]:
         if page.url not in self._links:
@@ -52,11 +50,11 @@ class Navigator:
         sources = [self.home]
         if self.sitemap and self.needs_sitemap:
             sources.append(self.sitemap)
-        first_level = main_pages(self.home, map(self.links, sources))
+        first_level = self._ranked_links_of(sources)
         if len(first_level) > REQUIRED_PAGES:
             return first_level
         sources += filter(None, (page_at(url, pages) for url in first_level))
-        return main_pages(self.home, map(self.links, sources))
+        return self._ranked_links_of(sources)
 
     def first_clicks(self, terms: SearchTerms, pages: Pages) -> list[str]:
         """Return the best page for each of the question's hints, and for its own words."""
@@ -99,6 +97,12 @@ class Navigator:
         """Return the company's job boards: those among the pages, and those that they lead to."""
         read = [url for url in pages if not is_on(url, self.domain)]
         return own_boards(self.domain, pages.values(), [*read, *redirects])
+
+    def _ranked_links_of(self, sources: Sequence[Page]) -> list[str]:
+        key = tuple(page.url for page in sources)
+        if key not in self._ranked:
+            self._ranked[key] = main_pages(self.home, map(self.links, sources))
+        return self._ranked[key]
 
     def _best(self, terms: Terms, sources: Iterable[Page], *, with_boilerplate: bool = True) -> str:
         for page in sources:

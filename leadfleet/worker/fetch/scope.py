@@ -78,6 +78,7 @@ def is_on(url: str, domain: str) -> bool:
     return parsed is not None and parsed.within(domain)
 
 
+@lru_cache(maxsize=4096)
 def identity(url: str) -> str:
     parsed = web_url(url)
     return parsed.identity if parsed else url

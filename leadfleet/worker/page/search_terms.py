@@ -39,7 +39,7 @@ class SearchTerms(NamedTuple):
         """Return every term that names the question's subject."""
         named = [term for hint in self.hints for term in hint.words]
         named += [term for topic in self.topics for term in topic.words]
-        return (*named, *self.own_words)
+        return tuple(dict.fromkeys([*named, *self.own_words]))
 
     @property
     def counts_silence(self) -> bool:
@@ -50,7 +50,7 @@ class SearchTerms(NamedTuple):
 
     def matches(self, index: TextIndex) -> Iterator[list[int]]:
         """Yield, for each word and pattern of the question's, the texts that have it."""
-        yield from index.find(self.words).values()
+        yield from map(index.holding, self.words)
         for topic in self.topics:
             if topic.pattern:
                 yield [n for n, text in enumerate(index.texts) if topic.pattern.search(text)]
