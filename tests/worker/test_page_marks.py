@@ -29,7 +29,7 @@ def test_a_testimonial_is_marked(html):
     [
         '<ol class="commentlist"><li>First!</li></ol>',
         '<div id="comment-12">First!</div>',
-        '<div class="kommentar-text">First!</div>',
+        '<div class="kommentar-body">First!</div>',
         '<section id="comments"><div class="comment">First!</div></section>',
     ],
 )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from leadfleet.worker.agent.quotes import is_on
 from leadfleet.worker.page import obstacles
 from leadfleet.worker.page.extract import extract
-from leadfleet.worker.page.passages import passages_of
+from leadfleet.worker.page.passages import NOTHING_NEW, passages_of
 
 OPENING = "Acme makes invoicing software for small firms, and has done so for twenty years. " * 3
 
@@ -279,5 +279,10 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
     made = document.page
     (passages,) = passages_of([made])
 
-    lines = [line for one in passages for line in one.text.split("\n") if line != "Text:"]
+    lines = [
+        line
+        for one in passages
+        for line in one.text.split("\n")
+        if line not in ("Text:", NOTHING_NEW)
+    ]
     assert [x for x in lines if any(map(str.isalnum, x)) and not is_on(made, x)] == []

@@ -22,6 +22,7 @@ _NUMBER = re.compile(
 _ALSO_UNITS = ("m", "mm")  # in small letters and after a space, these may be lengths
 _NO_UNITS = re.compile(r"(?<![\w.])\.(?=\d)")  # $.99
 _SIGN_FOR_A_POINT = re.compile(r"(?<=\d)€(?=\d\d\b)")  # 19€99
+_DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(?=\d{4}\b)")
 _MYRIADS = re.compile(r"(?:\d[\d,]*[億亿万萬千만억])+\d[\d,]*[万萬千만]?")  # 1万2000
 _LETTER = r"(?:[^\W\d_]|[\u0900-\u0963])"  # \w leaves out the vowel signs of Hindi
 
@@ -35,6 +36,7 @@ def numbers_in(text: str) -> Iterator[Decimal]:
 
 def written_numbers(text: str, language: str = "") -> Iterator[Decimal]:
     """Yield the numbers in digits, and those in words of `language` or else of the text's own."""
+    text = _DOTTED_DATE.sub(r"\1/\2/", text)
     text = _SIGN_FOR_A_POINT.sub(".", _NO_UNITS.sub("0.", _MYRIADS.sub(_added_up, text)))
     for found in _NUMBER.finditer(text):
         whole = "".join(filter(str.isdecimal, found["whole"]))

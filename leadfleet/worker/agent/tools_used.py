@@ -1,5 +1,6 @@
 """Answering a question about tools, by code, from what the pages load."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _PROOFS = {
     Via.HEADER: "the server says so",
     Via.GENERATOR: "the page was made with it",
 }
+_ADDRESS = re.compile(r"https?://[^\s;,]+")
 _WEAK_SIGNS = {Via.CODE: "loads", Via.IMAGE: "shows the image", Via.HINT: "may load from"}
 
 
@@ -37,7 +39,10 @@ class ToolsUsed:
         self._home = next(iter(pages.values()))
         self._pages = [page for url, page in pages.items() if is_on(url, domain)]
         self._redirects = [url for url in redirects if url]
-        links = (link.url for page in self._pages for link in page.links)
+        links = [link.url for page in self._pages for link in page.links]
+        links += _ADDRESS.findall(
+            " ".join(fact for page in self._pages for fact in page.structured)
+        )
         self._links = [
             url for url in dict.fromkeys([*self._redirects, *links]) if self._is_away(url)
         ]

@@ -11,7 +11,7 @@ import simplemma
 
 from leadfleet.config.questions import FieldSpec
 from leadfleet.records.page import STRUCK_OUT, TARGET
-from leadfleet.records.text import tidy
+from leadfleet.records.text import folded, tidy
 from leadfleet.worker.agent.numbers import numbers_in, written_numbers
 from leadfleet.worker.agent.quotes import EMAIL
 
@@ -31,8 +31,11 @@ _DATE_OR_AMOUNT = re.compile(
     r"(19|20)\d\d ?[–/-] ?((19|20)?\d\d|\d\d[/-]\d\d)|\d\d?[./-]\d\d?[./-](19|20)\d\d"
     r"|[1-9]\d{0,3}0 ?[–-] ?[1-9]\d{0,3}0|[1-9]\d{0,2}([. ]\d{3})?[. ]000|[1-9]\d{0,3}000+"
 )
-_SHORTEST_PHONE = 9  # digits, for one that is picked from a longer row of them
+_SHORTEST_PHONE = 8  # digits, for one that is picked from a longer row of them
 _MAX_TEXT_CHARS = 200
+_SEPARATORS = str.maketrans("−·٬٫", "--,.")
+_WEEKDAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs?|ur)?(?:days?)?")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\ud7af]")
 # Japanese is split where its script changes. A hiragana or two are a particle, and are passed over.
 _WORD = re.compile(
     r"[\u3041-\u3096]{3,}|[\u30a1-\u30fa\u30fc]+|[\u3400-\u9fff々]+|[\u0e00-\u0eff]+|[\uac00-\ud7af]+"
@@ -72,26 +75,35 @@ def checked_value(field: FieldSpec, said: str, quote: str, widened: str = "") ->
 def _check_text(value: str, quote: str, widened: str) -> None:
     """Raise Unfounded if a text value has a contact detail, number or name that its quote lacks."""
     quote += _links_of_its_phones(quote, widened)
-    if not all(_bears_out(_plain(text), _plain(value)) for text in (quote, widened)):
-        raise Unfounded(
-            "give any e-mail address, phone number or web address just as its quote has "
-            "it, or leave it empty."
-        )
+    if any(_addresses(_plain(value)) - _addresses(_plain(text)) for text in (quote, widened)):
+        raise Unfounded("give any e-mail or web address as its quote has it, or leave it empty.")
     prose = _SENTENCE_START.sub(lambda w: w[0].lower() if _is_ordinary(w[0]) else w[0], value)
     prose = _PHONE.sub(lambda row: row[0] if _DATE_OR_AMOUNT.fullmatch(row[0]) else ",", prose)
     for contact in (_SPELT_OUT, EMAIL, _ADDRESS):
         prose = contact.sub(",", prose)
-    for text in (quote, widened):
-        stated = {*written_numbers(text), *written_numbers(text, "en")}
-        if invented := set(written_numbers(prose, "en")) - stated:
-            raise Unfounded(
-                f"its quote does not have the number {min(invented).normalize():f}. Give numbers "
-                "as the quote has them, or leave it empty."
-            )
+
+    # In an address or in opening hours, only the marks between the digits may differ.
+    digit_groups = re.findall(r"\d+", value)
+    if len(digit_groups) < 2 or digit_groups != re.findall(r"\d+", quote):
+        for text in (quote, widened):
+            _check_numbers(value, prose, text)
     if name := next(_missing_names(prose, quote), None):
         raise Unfounded(
             f'its quote does not have "{name}". Spell names as the quote does, and put any words '
             "of your own in plain lower-case English; or quote more, or leave it empty."
+        )
+
+
+def _check_numbers(value: str, prose: str, quote: str) -> None:
+    """Raise Unfounded for a number that the quote lacks. `prose` is the value less its phones."""
+    phones = (phone for phone in _PHONE.findall(value) if not _DATE_OR_AMOUNT.fullmatch(phone))
+    if {re.sub(r"\D", "", phone) for phone in phones} - set(_phones(quote)):
+        raise Unfounded("give any phone number as its quote has it, or leave it empty.")
+    stated = {*written_numbers(quote), *written_numbers(quote, "en")}
+    if invented := set(written_numbers(prose, "en")) - stated:
+        raise Unfounded(
+            f"its quote does not have the number {min(invented).normalize():f}. Give numbers "
+            "as the quote has them, or leave it empty."
         )
 
 
@@ -102,16 +114,34 @@ def _missing_names(value: str, quote: str) -> Iterator[str]:
     none. So each word of another language is held to the quote.
     """
     words = _WORD.findall(value)
-    quoted = [word.casefold() for word in _WORD.findall(quote)]
     for word in words:
-        # Scripts with no case join their words, or attach particles to them.
-        is_quoted = word in quote if word.lower() == word.upper() else word.casefold() in quoted
-        if not (is_quoted or (word.islower() and _is_ordinary(word))):
+        if not (_is_quoted(word, quote) or (word.islower() and _is_ordinary(word))):
             yield word
+    quoted_pairs = set(pairwise(map(folded, _WORD.findall(quote))))
     for first, second in pairwise(words):  # "Jane Smith" is not in "Jane Doe and John Smith"
-        is_one_name = first.istitle() and second.istitle() and f"{first} {second}" in value
-        if is_one_name and (first.casefold(), second.casefold()) not in pairwise(quoted):
-            yield f"{first} {second}"
+        name = f"{first} {second}"
+        is_a_name = name.istitle() or name.isupper() or name.title() in _places()
+        if is_a_name and name in value and (folded(first), folded(second)) not in quoted_pairs:
+            yield name
+
+
+def _is_quoted(word: str, quote: str) -> bool:
+    if _UNSPACED.match(word):
+        return word in quote.replace(" ", "")
+    return any(_is_the_same_word(word, other) for other in _WORD.findall(quote))
+
+
+def _is_the_same_word(word: str, quoted: str) -> bool:
+    if "\u0590" <= word[0] <= "\u06ff":  # Hebrew and Arabic attach particles before a word
+        return quoted.endswith(word) and len(quoted) - len(word) <= 3
+    if word.isupper() and len(word) <= 2:  # "US" is not "us"
+        return quoted.lower() == word.lower() and not quoted.islower()
+    if quoted.isupper():  # capitals often go without their accents
+        return folded(word) == folded(quoted)
+    days = [_WEEKDAY.fullmatch(text.casefold()) for text in (word, quoted)]
+    if days[0] and days[1]:
+        return days[0][1] == days[1][1]
+    return word.casefold() == quoted.casefold()
 
 
 def _is_ordinary(word: str) -> bool:
@@ -143,18 +173,12 @@ def _links_of_its_phones(quote: str, widened: str) -> str:
 
 
 def _normal(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", text).translate(_SEPARATORS)
+    return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
 
 
 def _plain(text: str) -> str:
     return _SPELT_OUT.sub(lambda spelt: "@" if spelt[1] else ".", text.casefold())
-
-
-def _bears_out(text: str, value: str) -> bool:
-    """What a person would write to, ring or open must be exact."""
-    phones = (phone for phone in _PHONE.findall(value) if not _DATE_OR_AMOUNT.fullmatch(phone))
-    numbers = {re.sub(r"\D", "", phone) for phone in phones}
-    return _addresses(value) <= _addresses(text) and numbers <= set(_phones(text))
 
 
 def _addresses(text: str) -> set[str]:

@@ -25,4 +25,6 @@ def is_consent_dialog(node: LexborNode, attributes: Attributes) -> bool:
     is_named = _NAME.search(name) and (is_dialog or _DIALOG_NAME.search(name))
     if is_named and _WORDING.search(node.text()):
         return is_dialog or node.css_first("h1") is None
-    return any(_AGREES.search(button.text()) for button in node.css("button, a")[-10:])
+    # A dialog's buttons lead nowhere, unlike a clinic's link to "Accepted insurance plans".
+    buttons = node.css('button, a:not([href]), a[href^="#"], a[href^=javascript], a[href*=ookie]')
+    return any(_AGREES.search(button.text()) for button in buttons[-10:])

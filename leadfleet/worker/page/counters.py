@@ -27,8 +27,12 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
     numbers = _NUMBER.findall(text[: _LONGEST_TEXT + 1])
     if len(text) > _LONGEST_TEXT or len(numbers) > 1:
         return
-    if numbers and numbers[0].strip("0.,") and numbers[0] not in map(attributes.get, _START):
-        return
+    if numbers and not _is_a_start_value(numbers[0], attributes):
+        # A counter may be an empty element beside a title that has a number of its own.
+        is_certain = not attributes.keys().isdisjoint(_CERTAIN)
+        if not (is_certain and node.css_first("span:empty") and len(text.split()) > 2):
+            return
+        numbers = []
     if any(inner != node for inner in node.css(_HAS_A_VALUE)):
         return  # it only wraps the counter
     around = node.parent.attrs.sget("class") if node.parent else ""
@@ -47,3 +51,8 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
         node.first_child.insert_before(final if len(text) <= 1 else f"{final} ")
     elif final:
         node.insert_child(final)
+
+
+def _is_a_start_value(number: str, attributes: Attributes) -> bool:
+    digits = re.sub(r"\D", "", number)
+    return int(digits) == 0 or not {number, digits}.isdisjoint(map(attributes.get, _START))

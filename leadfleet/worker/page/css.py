@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from enum import Enum, auto
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple, Self
 
 from leadfleet.config import markup
@@ -60,6 +61,10 @@ _WORD, _NEEDS_ESCAPING = re.compile(r"[\w-]+"), re.compile(r"[^\w-]")
 # Other pseudo-classes depend on what the visitor does, and pseudo-elements hold no text.
 _DYNAMIC = re.compile(r"(?<!\\):(?!not\(|is\(|where\(|root|nth-|(?:first|last|only)-(?:child|of))")
 _UNCONDITIONAL = re.compile(r"@layer\b[\w\s.-]*|@media\s+(?:only\s+)?(?:screen|all)")
+_BY_WIDTH = re.compile(
+    r"@media(?: only)?(?: screen| all)?(?:(?: ?and)? ?\(m..-width: ?[\d.]+px\))+"
+)
+_IMPORT = re.compile(r"""@import\s*(?:url\()?\s*["']?([^"')\s;]+)["']?\s*\)?\s*;""")
 _NOT_ON_SCREEN = re.compile(r"@\S*keyframes|@media\s+(?:only\s+)?print[^,]*$")
 _BEFORE_SCRIPTS = markup.pattern("before_scripts")
 _MAX_NESTING = 16
@@ -72,6 +77,7 @@ class Rule(NamedTuple):
     position: int
     is_conditional: bool  # it holds only on some screens, or is nested in another rule
     is_layered: bool
+    condition: str = ""  # the at-rules around it
 
     def precedence(self, effect: Effect, sheet_number: int) -> tuple[int, ...]:
         """Rank the rule in the cascade, for the properties that bear on `effect`."""
@@ -88,13 +94,16 @@ class Sheet:
         self._blocks = list(_blocks(css))
         self._selectors = "\n".join(block.selector for block in self._blocks)
         self._undoing: dict[tuple[str, Effect], list[Rule]] = {}
-        candidates = (
+        self.imports: list[str] = _IMPORT.findall(css[:2000])
+        rules = [
             rule
             for block in self._blocks
-            if not block.is_conditional and _MAY_HIDE.search(block.declarations.lower())
+            if _MAY_HIDE.search(block.declarations.lower())
             if declared(block.declarations) - LAYOUT
             for rule in _split(block)
-        )
+        ]
+        candidates = [rule for rule in rules if not rule.is_conditional]
+        candidates += _collapsing_at_every_width(rules)
         # Rules that hide or strike out, each with the classes and ids that it needs on a page.
         self.hiding = [
             (rule, names_in(rule.selector))
@@ -149,6 +158,23 @@ def subject_of(selector: str) -> str:
     return re.split(r"[\s>+~]", flat)[-1]
 
 
+def _collapsing_at_every_width(rules: list[Rule]) -> Iterator[Rule]:
+    """Yield a rule for each selector that several media queries hide, with no width left out."""
+    covered: dict[str, float] = {}  # by selector: the width up to which it is hidden
+    by_width = (rule for rule in rules if _BY_WIDTH.fullmatch(rule.condition))
+    for rule in sorted(by_width, key=lambda rule: _width(rule, "min", 0)):
+        leaves_no_gap = _width(rule, "min", 0) <= covered.get(rule.selector, 0) + 1
+        if leaves_no_gap and Effect.COLLAPSED in declared(rule.declarations):
+            covered[rule.selector] = max(_width(rule, "max", inf), covered.get(rule.selector, 0))
+            if covered[rule.selector] == inf:
+                yield rule._replace(is_conditional=False)
+
+
+def _width(rule: Rule, bound: str, default: float) -> float:
+    found = re.search(rf"{bound}-width: ?(\d+)", rule.condition)
+    return float(found[1]) if found else default
+
+
 def _compact(declarations: str) -> str:
     return ";" + "".join(declarations.lower().split()) + ";"
 
@@ -163,6 +189,7 @@ def _blocks(css: str) -> Iterator[Rule]:
     css = _COMMENT_OR_STRING.sub(lambda found: "" if _SYNTAX.search(found[0]) else found[0], css)
     enclosing: list[str] = []
     is_conditional = is_layered = is_skipped = False
+    condition = ""
     for position, block in enumerate(css.split("}")):
         *openers, declarations = block.split("{")
         openers = [opener.rpartition(";")[2].strip() for opener in openers]
@@ -172,10 +199,11 @@ def _blocks(css: str) -> Iterator[Rule]:
                 return
             is_conditional = not all(map(_UNCONDITIONAL.fullmatch, enclosing))
             is_layered = any(opener.startswith("@layer") for opener in enclosing)
+            condition = " ".join(enclosing)
             is_skipped = any(map(_NOT_ON_SCREEN.match, enclosing))
         if openers and not is_skipped:
             selector = openers[-1]
             if is_conditional and selector.startswith(("&", "@")):
                 parent = next((x for x in reversed(enclosing) if not x.startswith("@")), "")
                 selector = selector.replace("&", parent) if "&" in selector else parent
-            yield Rule(selector, declarations, position, is_conditional, is_layered)
+            yield Rule(selector, declarations, position, is_conditional, is_layered, condition)

@@ -132,18 +132,29 @@ def _style_sheets(
     tree: LexborHTMLParser, targets: Targets, fetched: Mapping[str, Sheet]
 ) -> tuple[list[tuple[Sheet, str]], list[str]]:
     """Return the sheets to apply, each with its scope, and the addresses of the linked ones."""
-    applied, linked = [], []
+    applied: list[tuple[Sheet, str]] = []
+    linked: list[str] = []
+
+    def add(sheet: Sheet, base: Targets, media: str, scope: str = "") -> None:
+        for reference in sheet.imports:
+            add_linked(base.url(reference), media)
+        applied.append((sheet.for_media(media), scope))
+
+    def add_linked(url: str, media: str) -> None:
+        if url and url not in linked and not _is_decorative(url):
+            linked.append(url)
+            if url in fetched:
+                add(fetched[url], Targets(url, ""), media)
+
     for node in tree.css('style, link[rel="stylesheet" i], link[as=style][onload]'):
         # A sheet that loads in the background is for "print" until its handler has run.
         media = "all" if "onload" in node.attrs else node.attrs.sget("media").lower() or "all"
         if media == "print" or "disabled" in node.attrs or (node.parent or node).tag == "noscript":
             continue
         if node.tag == "style":
-            applied.append((Sheet(node.text()).for_media(media), node.attrs.sget(SCOPE)))
-        elif (url := targets.url(node.attrs.sget("href") or "about:")) and not _is_decorative(url):
-            linked.append(url)
-            if url in fetched:
-                applied.append((fetched[url].for_media(media), ""))
+            add(Sheet(node.text()), targets, media, node.attrs.sget(SCOPE))
+        else:
+            add_linked(targets.url(node.attrs.sget("href") or "about:"), media)
     return applied, linked
 
 

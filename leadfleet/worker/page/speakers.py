@@ -62,7 +62,9 @@ def _by_name(node: LexborNode) -> Iterator[tuple[LexborNode, Annotation]]:
     if is_one and not _is_a_section(node):
         yield node, annotation
     elif not node.css_first("body, main"):
-        items = node.css(_ITEMS + (", li, .comment" if annotation is Annotation.COMMENT else ""))
+        items = node.css(
+            _ITEMS + (", li, .comment, .comment-text" if annotation is Annotation.COMMENT else "")
+        )
         items += (p for p in node.css("p") if p.text().lstrip().startswith(tuple('"“„«「')))
         yield from (
             (item, annotation) for item in items if item != node and not _is_a_section(item)

@@ -1,5 +1,6 @@
 """What a page's JSON-LD says about the company and its offers."""
 
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ _COMPANY_PROPERTIES = markup.words("json_ld_company_properties")
 _FACTS, _PARTS = markup.words("json_ld_facts"), markup.words("json_ld_parts")
 _NOT_ENTERED = {*_FACTS, *markup.words("json_ld_skipped_properties")}
 _VOCABULARY = re.compile(r"^(?:https?://schema\.org/|mailto:|tel:)")
+_CDATA = re.compile(r"(?:/\* ?|// ?)?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?")
 _MAX_LINES = 40
 _LONGEST_TEXT, _LONGEST_FACT = 200, 500
 
@@ -24,7 +26,7 @@ def facts_in(scripts: Iterable[str]) -> tuple[str, ...]:
     lines: list[str] = []
     for script in scripts:
         try:
-            data = json.loads(script, strict=False)
+            data = json.loads(_CDATA.sub("", script), strict=False)
             by_id = {str(x["@id"]): x for x in _objects(data) if "@id" in x and len(x) > 2}
             lines += islice(_lines(data, by_id), _MAX_LINES)
         except (ValueError, RecursionError):
@@ -66,4 +68,4 @@ def _value(value: Any, by_id: dict[str, Any]) -> str:
         parts = ((key, _value(value.get(key), {})) for key in _PARTS)
         is_labelled = ("opens", "closes", "validFrom", "validThrough", "minValue", "maxValue")
         return " ".join(f"{key} {x}" if key in is_labelled else x for key, x in parts if x)
-    return "" if value is None else _VOCABULARY.sub("", str(value))[:_LONGEST_TEXT]
+    return "" if value is None else _VOCABULARY.sub("", html.unescape(str(value)))[:_LONGEST_TEXT]

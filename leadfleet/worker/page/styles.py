@@ -50,7 +50,7 @@ def own_effects(classes: str, style: str) -> Effects:
     effects = css.declared(style) if style else frozenset()
     if known := _CLASS_NAMES.intersection(classes.split()):
         effects = effects.union(map(_CLASSES.__getitem__, known))
-    if "elementor-hidden" in classes and NEVER_SHOWN.search(classes):
+    if "hidden-" in classes and NEVER_SHOWN.search(classes):
         effects |= {Effect.COLLAPSED}
     return effects
 

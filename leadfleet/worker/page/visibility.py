@@ -29,7 +29,7 @@ _CONTROLS = ", ".join(f"[{name}]" for name in _POINTERS if name != "href") + ', 
 _STREAMED = re.compile(r"\w*S:[0-9a-f]+")  # React moves these into place as the page loads
 _SUBSTANCE = "h1, h2, h3, h4, li, a[href], img, iframe"
 _LONGEST_MESSAGE = 300
-_LONGEST_LABEL = 60
+_LONGEST_LABEL = 30
 _MOST_TABS = 8
 _CLOSER_LOOKS = 1000  # each reads a whole subtree
 
@@ -111,7 +111,13 @@ def _is_for_signed_in(node: LexborNode, text: str, names: str, states: list[str]
     # A whole menu for small screens may hold the account's items among the public ones.
     if len(text) > _LONGEST_MESSAGE or _SIGN_IN.search(text):
         return False
-    return bool(_SIGNED_IN_NAME.search(names) or _SIGN_OUT.search(text))
+    if _SIGNED_IN_NAME.search(names):
+        return True
+    # Prose has these words too, as in "Parents must sign out their child".
+    labels = [item.text(strip=True) for item in node.css("a, button, li")]
+    labels = [label for label in labels if len(label) <= _LONGEST_LABEL]
+    is_a_menu = sum(map(len, labels)) > len(text) / 3
+    return is_a_menu and any(map(_SIGN_OUT.search, labels))
 
 
 def _is_worth_showing(node: LexborNode, attributes: Attributes, text: str) -> bool:

@@ -212,6 +212,10 @@ class Walk:
         apart = kind.stands_apart or (before is not None and before.stands_apart)
         if is_between_elements:
             apart = apart or node.tag == "a" or Effect.SPREADS in parent.effects
+        # An editor may split a sentence into like elements anywhere, even inside a number.
+        continues_a_sentence = kind is before and not apart and " " in last.strip()
+        if continues_a_sentence and last[-1].isdigit() and node.text()[:1].isdigit():
+            return
         is_styled = kind.is_styled or parent.is_styled or (before is not None and before.is_styled)
         if apart or (is_styled and is_between_elements):
             self._pieces.append(spacing.between(self._tail(), last, node.text(), laid_apart=apart))
