@@ -91,13 +91,13 @@ def filler_words() -> frozenset[str]:
 @cache
 def link_words(kind: str) -> Terms:
     """Return the terms for one of the kinds of page in links.toml."""
-    return terms_for(read_table("links.toml")[kind]["words"].split(","))
+    return terms_for(read_table("links.toml")["kinds"][kind]["words"].split(","))
 
 
 @cache
 def link_names(kind: str) -> frozenset[str]:
     """Return the same words as `link_words`, to compare with a whole `searchable` text."""
-    return frozenset(map(searchable, read_table("links.toml")[kind]["words"].split(",")))
+    return frozenset(map(searchable, read_table("links.toml")["kinds"][kind]["words"].split(",")))
 
 
 @cache

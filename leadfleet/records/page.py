@@ -69,6 +69,7 @@ class Link(NamedTuple):
     label: str
     url: str
     area: Area = Area.BODY
+    submenu: int = 0  # which of the page's submenus it is in, counting from 1
 
 
 class Extent(StrEnum):

@@ -17,7 +17,7 @@ def test_a_topics_question_leads_to_its_link(name, entry):
     assert any(has_any(searchable(label), hint.words) for hint in terms.hints)
 
 
-@pytest.mark.parametrize(("kind", "entry"), read_table("links.toml").items())
+@pytest.mark.parametrize(("kind", "entry"), read_table("links.toml")["kinds"].items())
 def test_a_kind_of_link_matches_its_example(kind, entry):
     label, path = entry["example"]
 

@@ -35,13 +35,29 @@ def site_of(count):
     [
         (f"{links('/b')}<footer>{links('/f')}</footer><nav>{links('/m')}</nav>", "/m /f /b"),
         (f"<nav>{links('/a/1', '/a/2', '/a', '/b/1', '/c')}</nav>", "/a /c /b/1 /a/1 /a/2"),
-        (f"<nav>{links('/blog', '/blog/why', '/2026/03/hi')}</nav>{links('/x')}", "/x /blog"),
+        (f"<nav>{links('/blog')}</nav>{links('/blog/why', '/2026/03/hi', '/x')}", "/x /blog"),
         (
-            f"<nav><ul><li>{links('/a')}<ul><li>{links('/a1', '/a2')}</ul><li>{links('/b')}</ul></nav>",
-            "/a /b /a1 /a2",
+            f"<nav><ul><li>{links('/a')}<ul><li>{links('/a1', '/a2')}</ul><li>{links('/b')}<ul><li>{links('/b1', '/b2')}</ul></ul></nav>",
+            "/a /b /a1 /b1 /a2 /b2",
         ),
+        (
+            links("/products/1", "/products/2", "/pages/a", "/pages/b"),
+            "/pages/a /pages/b /products/1 /products/2",
+        ),
+        (links("/a", "/a?service=boiler"), "/a"),
+        (links("/de/", "/en/"), "/de/"),
+        ('<map><area href="/a"></map><select><option value="b.html">B</select>', "/a /b.html"),
     ],
-    ids=["menu first", "one of each section", "articles", "submenus"],
+    ids=[
+        "menu first",
+        "one of each section",
+        "articles",
+        "submenus",
+        "shop",
+        "form",
+        "flags",
+        "old menus",
+    ],
 )
 def test_pages_are_ranked_by_the_sites_structure(html, paths):
     assert chosen(html) == paths.split()
@@ -60,7 +76,6 @@ def test_the_about_and_contact_pages_come_first_wherever_they_are_linked():
         "/a/",
         "/a/index.php",
         "/a?utm_source=menu",
-        "/a?service=boiler",
         "/en/a",
         "/fr-ca/",
         "/?lang=de",
@@ -68,6 +83,8 @@ def test_the_about_and_contact_pages_come_first_wherever_they_are_linked():
         "/legal/terms-of-service",
         "/wp-login.php",
         "/cart",
+        "/forgot_password",
+        "https://en.acme.example/",
         "/brochure.pdf",
         "https://other.example/b",
     ],
@@ -77,7 +94,18 @@ def test_duplicates_translations_and_boilerplate_are_left_out(path):
 
 
 @pytest.mark.parametrize(
-    "path", ["/privacy-fencing", "/executive-search", "/pressure-washing/roofs", "/?page_id=7"]
+    "path",
+    [
+        "/privacy-fencing",
+        "/executive-search",
+        "/pressure-washing/roofs",
+        "/?page_id=7",
+        "/a?id=2",
+        "/article/2.html",
+        "/feed",
+        "/practice/data-protection",
+        "https://shop.acme.example/",
+    ],
 )
 def test_a_page_that_only_resembles_those_is_kept(path):
     assert path in chosen(f"<nav>{links('/a', path)}</nav>")
@@ -138,6 +166,12 @@ def test_the_menu_behind_a_splash_page_is_followed(rig):
     rig.judge(site, icp=ISO)
 
     assert "Tämä on /sivu-2." in rig.shown
+
+
+def test_silence_counts_only_once_all_of_an_ordinary_menu_has_been_read(rig):
+    rig.api.always = note(iso=("not_met", ""))
+
+    assert (rig.judge(site_of(14), icp=ISO).segment, rig.paths[-1]) == ("not_fit", "/sivu-13")
 
 
 def test_silence_does_not_count_under_a_page_limit_that_leaves_main_pages_unread(rig):

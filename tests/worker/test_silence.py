@@ -120,6 +120,7 @@ def silence_on(rig, site, icp=SHOP):
         '<h1>Viinitila</h1><select name="birth_year"><option>1990</select>',
         "<h1>Acme</h1><p>Unsere Webseite wird zurzeit überarbeitet.</p>",
         "<h1>Acme</h1><p>Sitio en construcción</p>",
+        '<p>Tervetuloa</p><a href="javascript:go(1)">Yksi</a><a href="javascript:go(2)">Kaksi</a>',
         "<p>Ta strona używa plików cookie.</p><button>OK</button>",
     ],
 )
@@ -147,6 +148,22 @@ def test_silence_counts_on_a_site_of_one_real_page(rig):
         (Reply(status=403), "unknown"),
         (with_menus("<p>This page is being updated.</p>"), "unknown"),
         (with_menus(f'{ABOUT_US}<iframe src="https://other.example/x"></iframe>'), "unknown"),
+        (with_menus('<p>Suojattu</p><input name="post_password" type="password">'), "unknown"),
+        (
+            with_menus(
+                f'{ABOUT_US}<iframe src="https://other.example/x" title="Google Maps"></iframe>'
+            ),
+            "not_met",
+        ),
+        (with_menus("<p>Mill Lane: 24 flats, under construction</p>"), "not_met"),
+        (
+            with_menus("<p>You must be 21 or older to taste.</p>", {x: f"/{x}" for x in "abc"}),
+            "not_met",
+        ),
+        (
+            with_menus('<h1>Kuvat</h1><script src="/j.js"></script>' + '<img src="/1.jpg">' * 6),
+            "not_met",
+        ),
     ],
 )
 def test_any_main_page_that_exists_must_have_been_read(rig, main_page, verdict):
@@ -164,6 +181,8 @@ CERTIFIED = "Does it hold ISO 9001?"
         ('<iframe src="https://tables.example/w" title="Reservations"></iframe>', BOOKING),
         ('<script src="https://www.opentable.com/widget/reservation/loader"></script>', BOOKING),
         ('<a href="https://tables.example/acme">Tisch reservieren</a>', BOOKING),
+        ('<a href="https://calendar.google.com/x">Book an appointment</a>', BOOKING),
+        ('<iframe src="https://calendly.com/acme"></iframe>', "Voiko pöydän varata verkossa?"),
         ('<img src="/img/iso9001.png">', CERTIFIED),
         ('<div><h2>Zertifikate</h2><img src="/img/scan_01.jpg"></div>', CERTIFIED),
         ('<a href="/files/a1.pdf">Sertifika</a>', CERTIFIED),
@@ -173,7 +192,9 @@ CERTIFIED = "Does it hold ISO 9001?"
 @pytest.mark.parametrize("is_asked_about", [True, False])
 def test_an_unread_part_bars_silence_on_its_subject_alone(rig, part, question, is_asked_about):
     site = Site({"/": f"<h1>Acme</h1>{ABOUT_US}{part}"})
-    verdict = silence_on(rig, site, asking(question) if is_asked_about else SHOP)
+    verdict = silence_on(
+        rig, site, asking(question if is_asked_about else "Has it a second branch?")
+    )
 
     assert verdict == ("unknown" if is_asked_about else "not_met")
 
@@ -183,6 +204,57 @@ def test_a_sitemap_that_was_cut_bars_silence_unless_only_articles_were(rig, fold
     listed = sitemap(*(f"/{folder}/{number}" for number in range(1100)))
 
     assert silence_on(rig, acme_with(sitemap=listed), asking("Is it hiring?")) == verdict
+
+
+@pytest.mark.parametrize("part", ['<a href="/a1.pdf">Download</a>', '<img src="/a1.jpg">'])
+def test_any_file_or_picture_on_a_questions_own_page_bars_silence(rig, part):
+    site = linking(acme_with(p7=with_menus(f"<h1>Laatu</h1>{part}")), "Quality", "/p7")
+
+    assert silence_on(rig, site, asking(CERTIFIED)) == "unknown"
+
+
+@pytest.mark.parametrize("target", ["/m.pdf", "/menu", "https://menus.example/acme"])
+def test_a_restaurants_menu_that_was_not_read_bars_silence_on_its_dishes(rig, target):
+    site = linking(acme_with(menu=with_menus('<h1>Menu</h1><img src="/a.jpg">')), "Menu", target)
+
+    assert silence_on(rig, site, asking("Does it have vegan dishes?")) == "unknown"
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<iframe src="https://other.example/x"></iframe>',
+        '<a href="https://short.example/x">Book a table</a>',
+    ],
+)
+def test_a_frame_or_a_booking_link_of_no_known_kind_may_hide_a_tool(rig, part):
+    site = acme_with(signup=with_menus(ABOUT_US + part))
+    icp = '[[criteria]]\nid = "a"\nuses = ["OpenTable"]\nif_absent = "not_met"'
+
+    assert silence_on(rig, site, icp) == "unknown"
+
+
+def test_a_subdomain_that_is_not_there_is_a_dead_link(rig):
+    assert silence_on(rig, linking(acme(), "Kauppa", f"https://kauppa.{ACME}/")) == "not_met"
+
+
+def test_an_inner_pages_link_with_the_questions_word_is_followed(rig):
+    hub = with_menus(f'{ABOUT_US}<a href="/news/2026/01/x">Old</a><a href="/p8">Gift boxes</a>')
+    site = linking(acme_with(p7=hub, p8=page("Boxes", "Wrapped by hand.")), "Sivu", "/p7")
+    for number in range(20):
+        linking(site, "Sivu", f"/sivu-{number}")
+    silence_on(rig, site)
+
+    assert "Wrapped by hand." in rig.shown
+
+
+def test_a_refresh_asks_again_about_a_silence_when_any_page_gains_text(rig):
+    silence_on(rig, acme())
+    rig.web.sites[ACME] = acme_with(signup=page("Join", "Myymme lahjapakkauksia."))
+    rig.refresh(max_age=0)
+    rig.drain()
+
+    assert len(rig.api.calls) == 2
 
 
 def test_an_empty_job_board_does_not_speak_for_a_second_one(rig):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from leadfleet.records.page import ANNOTATION
 from leadfleet.worker.agent.quotes import is_on
 from leadfleet.worker.page import obstacles
 from leadfleet.worker.page.extract import extract
@@ -285,4 +286,6 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
         for line in one.text.split("\n")
         if line not in ("Text:", NOTHING_NEW)
     ]
-    assert [x for x in lines if any(map(str.isalnum, x)) and not is_on(made, x)] == []
+    assert [
+        x for x in lines if any(map(str.isalnum, ANNOTATION.sub("", x))) and not is_on(made, x)
+    ] == []

@@ -8,7 +8,7 @@ from leadfleet.config.questions import FieldSpec
 from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.note import Answer, Evidence
 from leadfleet.worker.agent import quotes
-from leadfleet.worker.agent.navigation import REQUIRED_PAGES, Navigator, Pages
+from leadfleet.worker.agent.navigation import Navigator, Pages
 from leadfleet.worker.fetch.scope import identity
 from leadfleet.worker.page import passing
 from leadfleet.worker.page.prices import has_everyday_price
@@ -70,9 +70,9 @@ class Bearing:
             if url == answer.url and answer.quote:
                 naming.update(line for line in index.texts if answer.quote in line)
         if not answer.quote:  # and so may a new main page, or words of any kind
-            urls += navigator.main_pages(pages)[:REQUIRED_PAGES]
+            urls += navigator.main_pages(pages)[: navigator.required_pages]
             if not terms.hints:
-                lines.update(navigator.home.lines())
+                lines.update(line for page in pages.values() for line in page.lines())
         yield from (identity(url).partition("?")[0] for url in urls)
 
         counts_matter = _counts_matter(terms)

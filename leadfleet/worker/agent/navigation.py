@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from leadfleet.config.vocabulary import Terms, has_any, link_words, searchable, topics
-from leadfleet.records.page import Page
+from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, is_on, is_within
 from leadfleet.worker.page.boards import Board, own_boards
 from leadfleet.worker.page.links import SiteLink, links_of, matching
@@ -11,7 +11,9 @@ from leadfleet.worker.page.main_pages import main_pages, needs_sitemap
 from leadfleet.worker.page.search_terms import PageHint, SearchTerms
 
 Pages = Mapping[str, Page]  # by the URL that was asked for, the home page first
-REQUIRED_PAGES = 9  # the main pages, beside the home page, that silence cannot count without
+USUAL_PAGES = 12
+_FEWEST_REQUIRED = 9
+_LONGEST_MENU = 14  # a longer one is a directory, whose items are not all main pages
 
 
 class Navigator:
@@ -21,7 +23,13 @@ class Navigator:
         self.domain = domain
         self.home = home
         self.sitemap = sitemap
-        self.needs_sitemap = needs_sitemap(home, links_of(home))
+        links = links_of(home)
+        self.needs_sitemap = needs_sitemap(home, links)
+        # Silence cannot count without this many main pages, beside the home page.
+        self.required_pages = _FEWEST_REQUIRED
+        menu = main_pages(home, [[link for link in links if link.area is Area.MENU]])
+        if _FEWEST_REQUIRED < len(menu) <= _LONGEST_MENU:
+            self.required_pages = len(menu)
         self._links: dict[str, list[SiteLink]] = {}
         self._matches: dict[tuple[str, Terms], list[SiteLink]] = {}
         self._ranked: dict[tuple[str, ...], list[str]] = {}
@@ -51,7 +59,7 @@ class Navigator:
         if self.sitemap and self.needs_sitemap:
             sources.append(self.sitemap)
         first_level = self._ranked_links_of(sources)
-        if len(first_level) > REQUIRED_PAGES:
+        if len(first_level) >= USUAL_PAGES:
             return first_level
         sources += filter(None, (page_at(url, pages) for url in first_level))
         return self._ranked_links_of(sources)
@@ -66,8 +74,11 @@ class Navigator:
         return list(dict.fromkeys(filter(None, found)))
 
     def pointed_to(self, terms: SearchTerms, pages: Pages) -> list[str]:
-        """Return the question's first clicks, and the best link onward from each hinted page."""
+        """Return the question's first clicks, and the best links onward from inner pages."""
         found = self.first_clicks(terms, pages)
+        if not terms.question.look_at:
+            inner_pages = list(pages.values())[1:]
+            found.append(self._best(terms.own_words, inner_pages, with_boilerplate=False))
         for hint in terms.hints:
             if page := page_at(self.page_for(hint, pages), pages):
                 found.append(self._best(hint.words + hint.loose, [page], with_boilerplate=False))
@@ -77,7 +88,7 @@ class Navigator:
         """Return the best link for a hint from any page or the sitemap, or "" if none has one."""
         listed = [self.sitemap] if self.sitemap else []
         named = self._best(hint.words, [*pages.values(), *listed])
-        return named or self._best(hint.loose, [self.home, *listed])
+        return named or self._best(hint.loose, [self.home])
 
     def page_with_address(self, pages: Pages) -> str:
         """Return a legal page, which often has the only street address, if none was seen."""
@@ -101,7 +112,7 @@ class Navigator:
     def _ranked_links_of(self, sources: Sequence[Page]) -> list[str]:
         key = tuple(page.url for page in sources)
         if key not in self._ranked:
-            self._ranked[key] = main_pages(self.home, map(self.links, sources))
+            self._ranked[key] = main_pages(self.home, [self.links(page) for page in sources])
         return self._ranked[key]
 
     def _best(self, terms: Terms, sources: Iterable[Page], *, with_boilerplate: bool = True) -> str:

@@ -10,7 +10,7 @@ from leadfleet.records.note import Answer, Reading, Source
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.bearing import Bearing
-from leadfleet.worker.agent.navigation import REQUIRED_PAGES, Navigator
+from leadfleet.worker.agent.navigation import Navigator
 from leadfleet.worker.fetch.scope import identity, is_on
 from leadfleet.worker.page.boards import board_at
 from leadfleet.worker.page.search_terms import SearchTerms
@@ -93,7 +93,7 @@ class Rereading:
             return False
         if answer.quote:
             return True
-        needed = self.navigator.main_pages(self.pages)[:REQUIRED_PAGES]
+        needed = self.navigator.main_pages(self.pages)[: self.navigator.required_pages]
         needed += self.navigator.pointed_to(terms, self.pages)
         if terms.is_about("jobs"):
             needed += [board.url for board in self.navigator.boards(self.pages)]

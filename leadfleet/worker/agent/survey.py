@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from leadfleet.config.questions import Criterion, Kind
 from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Page
-from leadfleet.worker.agent.navigation import Navigator, page_at
+from leadfleet.worker.agent.navigation import USUAL_PAGES, Navigator, page_at
 from leadfleet.worker.fetch.scope import identity, is_on
 from leadfleet.worker.page.search_terms import SearchTerms
 from leadfleet.worker.ports import Site
 
-_USUAL_PAGES = 12
 _ADDED_PAGES = 4  # the room that is kept for pages which only a question points to
 _FEWEST_PAGES = 3
 _MOST_BOARDS = 3
@@ -58,7 +57,8 @@ class Survey:
                     yield url
                 if len(self.results) == most:
                     break
-        yield from self._main_pages(min(most, _USUAL_PAGES))
+        usual = max(USUAL_PAGES, 1 + self.navigator.required_pages)
+        yield from self._main_pages(min(most, usual))
 
         if any(terms.is_about("jobs") for terms in self.questions):
             redirects = [failure.moved_to for failure in self.failures.values()]

@@ -14,7 +14,7 @@ from leadfleet.worker.fetch import replies, sitemap
 from leadfleet.worker.fetch.job_lists import read_board
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.loading import Loader
-from leadfleet.worker.fetch.scope import Url, is_on, web_url
+from leadfleet.worker.fetch.scope import Url, identity, is_on, web_url
 from leadfleet.worker.page import obstacles
 from leadfleet.worker.page.boards import Board, board_at
 from leadfleet.worker.ports import Renderer
@@ -132,6 +132,8 @@ class Fetcher:
         page = self._stored(url) or self._despite_outages(partial(self._loader.page, start, home))
         if isinstance(page, Failure):
             page = self.stored(url) or page  # a second try that fails takes nothing away
+        if isinstance(page, Failure) and self._is_a_dead_subdomain(start, home, page):
+            page = Failure(reason=Reason.HTTP_ERROR, detail=page.detail)
         if isinstance(page, Failure) and page.reason is Reason.HTTP_ERROR and page.is_gone:
             # A dead link is stored as a page is, so that the next question does not ask again.
             dead = Page(url=url, fetched_at=now(), sha256="", missing=page.detail, loads=())
@@ -145,6 +147,12 @@ class Fetcher:
         if page.body == home.body:
             return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} only shows the home page.")
         return page
+
+    def _is_a_dead_subdomain(self, url: Url, home: Page, failure: Failure) -> bool:
+        """Tell whether a link leads to another host that, after every try, is not there."""
+        is_elsewhere = not identity(home.url).startswith(url.site)
+        is_final = self._last_attempt or not failure.retryable
+        return is_elsewhere and is_final and failure.reason in (Reason.DNS, Reason.UNREACHABLE)
 
     def _sitemap(self, home_url: str) -> Page:
         home = web_url(home_url)

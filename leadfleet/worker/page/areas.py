@@ -1,6 +1,7 @@
 """Telling whether a link stands in a menu or a footer, from the elements around it."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -13,25 +14,32 @@ _MOST_CHARS_A_LINK = 60  # more text than this is content, such as a restaurant'
 _CLOSER_LOOKS = 200  # each reads a whole subtree
 
 
+class Place(NamedTuple):
+    area: Area = Area.BODY
+    submenu: int = 0
+
+
 class Areas:
     def __init__(self) -> None:
-        self._known: dict[int, Area] = {}  # by element, since links share their ancestors
+        self._known: dict[int, Place] = {}  # by element, since links share their ancestors
+        self._submenus = 0
         self._looks_left = _CLOSER_LOOKS
 
-    def of(self, link: LexborNode) -> Area:
-        """Return the area of the outermost menu or footer around the link."""
+    def of(self, link: LexborNode) -> Place:
+        """Return where a link stands, going by the outermost menu or footer around it."""
         unknown, node = [], link.parent
         while node is not None and node.tag != "body" and node.mem_id not in self._known:
             unknown.append(node)
             node = node.parent
-        area = self._known.get(node.mem_id, Area.BODY) if node else Area.BODY
+        place = self._known.get(node.mem_id, Place()) if node else Place()
         for ancestor in reversed(unknown):
-            if area is Area.BODY:
-                area = self._own_area(ancestor)
-            elif area is Area.MENU and _is_a_submenu(ancestor):
-                area = Area.SUBMENU
-            self._known[ancestor.mem_id] = area
-        return area
+            if place.area is Area.BODY:
+                place = Place(self._own_area(ancestor))
+            elif place.area is Area.MENU and _is_a_submenu(ancestor):
+                self._submenus += 1
+                place = Place(Area.SUBMENU, self._submenus)
+            self._known[ancestor.mem_id] = place
+        return place
 
     def _own_area(self, node: LexborNode) -> Area:
         names = (node.tag, *map(node.attributes.get, ("id", "class", "role")))

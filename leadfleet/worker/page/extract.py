@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from leadfleet.config import markup
 from leadfleet.records.base import now
-from leadfleet.records.page import MAYBE_HIDDEN, Link, Page, Unread, escape_marks
+from leadfleet.records.page import MAYBE_HIDDEN, Area, Link, Page, Unread, escape_marks
 from leadfleet.records.text import tidy
 from leadfleet.worker.page import counters, forwarding, gaps, inner_documents, slots
 from leadfleet.worker.page.css import Sheet
@@ -81,7 +81,9 @@ def extract(
     titles = (_text(title) for title in found["title"][:50] if not _is_in_a_picture(title))
     data = (node.text() for node in scripts if node.attrs.get("type") == "application/ld+json")
 
-    links = list(dict.fromkeys([*text.links, *_hidden_links(text, targets)]))
+    links = list(
+        dict.fromkeys([*text.links, *_hidden_links(text, targets), *_old_menus(tree, targets)])
+    )
     page = Page(
         url=url,
         fetched_at=now(),
@@ -93,13 +95,13 @@ def extract(
         chrome=_capped(list(dict.fromkeys(text.chrome))),
         links=_main_links(links),
         cut=cut or sum(map(len, text.body + text.chrome)) > MAX_TEXT_CHARS,
-        unread=gaps.dead_ends(text.dead_ends),
+        unread=gaps.dead_ends(text.dead_ends) + gaps.scripted_links(tree, links, url),
         loads=loads_in(tree, html, url),
     )
     # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
     certain = page.model_copy(update={"body": page.certain_body})
     subjects = slots.unanswered_subjects(certain)
-    page = page.lacking(*slots.pictures(tree))
+    page = page.lacking(*slots.pictures(tree, certain))
     is_slight = sum(map(len, certain.body)) < 2 * _SLIGHT_CHARS
     is_a_choice = forwarding.offers_only_languages(certain)
     framed = (targets.url(node.attrs.sget("src")) for node in found["frame"])
@@ -194,7 +196,19 @@ def _hidden_links(text: Text, targets: Targets) -> list[Link]:
     """List hidden links with no label, which is no evidence. They may be the one way on."""
     anchors = (anchor for node in text.hidden[:_CLOSER_LOOKS] for anchor in node.css("a[href]"))
     urls = ((anchor, targets.url(anchor.attrs.sget("href"))) for anchor in anchors)
-    return [Link("", url, text.areas.of(anchor)) for anchor, url in urls if url]
+    return [Link("", url, *text.areas.of(anchor)) for anchor, url in urls if url]
+
+
+def _old_menus(tree: LexborHTMLParser, targets: Targets) -> list[Link]:
+    """List the pages that an image map or a drop-down list leads to."""
+    links = []
+    for node in tree.css(
+        'area[href], option[value*=".htm"], option[value*=".php"], option[value^="/"]'
+    ):
+        if url := targets.url(node.attrs.get("href") or node.attrs.sget("value")):
+            label = escape_marks(tidy(node.attrs.get("alt") or node.text()))[:80]
+            links.append(Link(label, url, Area.MENU if node.tag == "area" else Area.BODY))
+    return links
 
 
 def _main_links(links: list[Link]) -> tuple[Link, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.records.page import TARGET, Page
+from leadfleet.worker.page.links import LANGUAGE_CODE
 from leadfleet.worker.page.targets import Targets
 
 _REFRESH = re.compile(r"\s*(\d{0,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
@@ -29,7 +30,8 @@ _ASKS_FOR_A_CHOICE = re.compile(
     r"|(elige|elija|seleccion\w+) .{0,8}(idioma|país)|scegli .{0,12}lingua|言語を選択|选择语言"
 )
 _LANGUAGE_PATH = re.compile(
-    r"https?://[^/]+/[a-z]{2}(?:[-_/][a-z]{2})?/?(?:index\.\w+)?", re.IGNORECASE
+    rf"https?://[^/]+/(?:[a-z]{{2}}[-/])?{LANGUAGE_CODE}(?:/[a-z]{{2}})?/?(?:index\.\w+)?",
+    re.IGNORECASE,
 )
 _LITTLE_CHARS = 300
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.config.vocabulary import has_any, searchable, sign, topics
-from leadfleet.records.page import Extent, Load, Page, Unread, Via
+from leadfleet.records.page import Extent, Link, Load, Page, Unread, Via
 from leadfleet.worker.page import slots, technology
 from leadfleet.worker.page.prices import has_price
 from leadfleet.worker.page.text import Frame, Text
@@ -52,7 +53,7 @@ def scripts_of(
     present = any("json" not in (node.attrs.get("type") or "") for node in scripts)
     size = sum(map(len, page.body))
     places = slots.left_to_scripts(tree, text.empty, page, subjects) if scripts else ()
-    plain = Scripts(present, write_the_menus=present and _lacks_menus(text))
+    plain = Scripts(present, write_the_menus=present and _lacks_menus(text, scripts))
     if size > _SHORT_CHARS:
         return plain._replace(slots=places)
 
@@ -85,9 +86,11 @@ def left_by(scripts: Scripts) -> list[Unread]:
     return parts + [Unread(Extent.MENUS, "a menu that comes by script")] * scripts.write_the_menus
 
 
-def _lacks_menus(text: Text) -> bool:
+def _lacks_menus(text: Text, scripts: Sequence[LexborNode]) -> bool:
     """Small sites often keep their menu in one file, which a script puts into every page."""
-    names = (node.id or node.tag or "" for node in text.empty)
+    names = [node.id or node.tag or "" for node in text.empty]
+    if not text.links:
+        names += (PurePosixPath(script.attrs.sget("src")).stem for script in scripts)
     return len(text.chrome) < 3 and any(map(_MENU_NAME.fullmatch, names))
 
 
@@ -97,7 +100,7 @@ def in_frame(frame: Frame, page: Page) -> list[Unread]:
     what = f"the frame {address}"
     last_part = address.lower().rstrip("/").rpartition("/")[2]
     if not slots.NAME.fullmatch(last_part):
-        if sign("harmless_frame").search(frame.url):
+        if sign("harmless_frame").search(f"{frame.url}\n{frame.title}"):
             return []
         if sign("form_frame").search(frame.url):
             return [Unread(Extent.ITEM, what, f"booking {frame.title}")]
@@ -121,12 +124,25 @@ def dead_ends(labels: Sequence[str]) -> tuple[Unread, ...]:
     return tuple(Unread(Extent.CONTROL, f'what the button "{x}" opens', x) for x in distinct)
 
 
+def scripted_links(tree: LexborHTMLParser, links: Sequence[Link], url: str) -> tuple[Unread, ...]:
+    """Return the menu as unread if most of the page's links are ones that only a script follows."""
+    host = url.split("/")[2]
+    ordinary = {link.url for link in links if host in link.url} - {url}
+    scripted = {node.attrs.sget("href") for node in tree.css("a[href^=javascript]")}
+    if len(scripted) >= max(len(ordinary), 2):
+        return (Unread(Extent.MENUS, "a menu that only a script can follow"),)
+    return ()
+
+
 def _has_only_headings(tree: LexborHTMLParser, page: Page) -> bool:
     headings = sum(len(node.text()) for node in tree.css("h1, h2, h3")[:_MOST_LOOKED_AT])
     said = sum(len(line.encode()) for line in page.body)
     if said < 20 and not page.links:
         return True
-    return sum(map(len, page.body)) <= headings and not tree.css_first("input, iframe, frame")
+    is_a_gallery = len(tree.css(slots.PICTURES)) > 1
+    return sum(map(len, page.body)) <= headings and not (
+        is_a_gallery or tree.css_first("input, iframe, frame")
+    )
 
 
 def _keeps_a_space(tree: LexborHTMLParser) -> bool:

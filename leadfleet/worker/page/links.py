@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from leadfleet.config.vocabulary import Terms, has_any, link_names, link_words, searchable
+from leadfleet.config.vocabulary import (
+    Terms,
+    has_any,
+    link_names,
+    link_words,
+    read_table,
+    searchable,
+)
 from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, web_url
 
@@ -13,6 +20,13 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png|webp|gif)$", re.IG
 _OTHER_FILE = re.compile(r"\.(?:zip|rar|svg|mp[34]|mov|xml|ics|vcf|exe|dmg|dwg|csv|txt|json)$")
 _PAGE_ENDING = re.compile(r"\.(?:html?|php|aspx?|jsp)$")
 _DATED = re.compile(r"\b20\d\d/\d\d\b")
+LANGUAGE_CODE = "(?:{})(?:[-_][a-z]{{2,4}})?".format(
+    "|".join(read_table("links.toml")["languages"].split())
+)
+_LANGUAGE = re.compile(
+    rf"^({LANGUAGE_CODE})\.|^[^/]*/({LANGUAGE_CODE})(?:[/?]|$)|[?&](?:lang|language|locale|hl)=([a-z_-]+)",
+    re.IGNORECASE,
+)
 _LEAST_SCORE = 1.5
 
 
@@ -22,6 +36,7 @@ class SiteLink(NamedTuple):
     url: str
     label: str
     area: Area
+    submenu: int
     key: str  # the same for every spelling of the address
     host: str
     path: tuple[str, ...]
@@ -29,17 +44,29 @@ class SiteLink(NamedTuple):
     address: str  # the words of its subdomain and its path, likewise
 
     @classmethod
-    def to(cls, url: str, label: str = "", area: Area = Area.BODY) -> Self:
+    def to(cls, url: str, label: str = "", area: Area = Area.BODY, submenu: int = 0) -> Self:
         key = identity(url)
         host, *path = unquote(key.partition("?")[0]).replace("#", "/").split("/")
         path = [_PAGE_ENDING.sub("", part) for part in path if part]
         subdomains = host.split(".")[:-2]
         address = searchable(" ".join([*subdomains, *path]))
-        return cls(url, label, area, key, host, tuple(path), searchable(label), address)
+        return cls(url, label, area, submenu, key, host, tuple(path), searchable(label), address)
 
     @property
     def words(self) -> str:
         return self.label_words + self.address
+
+    @property
+    def is_in_a_menu(self) -> bool:
+        return self.area in (Area.MENU, Area.SUBMENU)
+
+    @property
+    def language(self) -> str:
+        """Return the language that its address names, or "" if none."""
+        found = _LANGUAGE.search(self.key)
+        if not found or (found[2] and self.label.startswith(f"{found[2].upper()} ")):
+            return ""  # /it may be "IT services"
+        return next(filter(None, found.groups())).lower()
 
     @property
     def is_document(self) -> bool:
@@ -61,8 +88,13 @@ class SiteLink(NamedTuple):
         """Tell whether it leads to legal text, or to a visitor's account."""
         if self.is_named("account") or self.is_named("legal"):
             return True
-        is_in_a_menu = self.area in (Area.MENU, Area.SUBMENU)
-        return not is_in_a_menu and has_any(self.words, link_words("legal"))
+        if has_any(
+            self.label_words + searchable(self.key.partition("/")[2]) + self.address,
+            link_words("sign_in"),
+        ):
+            return True
+        small_print = link_words("legal") + link_words("small_print")
+        return not self.is_in_a_menu and has_any(self.words, small_print)
 
     def is_named(self, kind: str) -> bool:
         """Tell whether its label, or a part of its path, is one of a kind in links.toml."""
@@ -72,10 +104,10 @@ class SiteLink(NamedTuple):
 def links_of(page: Page) -> list[SiteLink]:
     """Return the page's links to other web pages and files."""
     links = []
-    for label, address, area in page.links:
+    for label, address, area, submenu in page.links:
         url = web_url(address)
         if url and url.identity != identity(page.url):
-            links.append(SiteLink.to(str(url), label, area))
+            links.append(SiteLink.to(str(url), label, area, submenu))
     return links
 
 

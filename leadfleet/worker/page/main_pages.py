@@ -1,74 +1,71 @@
 """Choosing a site's main pages from its structure. No question plays a part in it."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum, auto
 
-from leadfleet.config.vocabulary import has_any, topics
+from leadfleet.config.vocabulary import has_any, read_table, topics
 from leadfleet.records.page import Area, Extent, Page
+from leadfleet.worker.fetch.scope import is_within
 from leadfleet.worker.page.links import SiteLink
 
-_LANGUAGE_CODE = (
-    "(?:ar|bg|cn|cs|cz|da|de|el|en|eng|es|et|fi|fr|he|hi|hu|id|it|ja|jp|ko|kr|lt|lv|nb|nl|no|pl|pt"
-    "|ro|ru|sk|sl|sv|th|tr|ua|uk|vi|zh)(?:[-_][a-z]{2,4})?"
-)
-_LANGUAGE = re.compile(
-    rf"^[^/]*/({_LANGUAGE_CODE})(?:[/?]|$)|[?&](?:lang|language|locale|hl)=([a-z_-]+)",
-    re.IGNORECASE,
-)
+_PLAIN_FOLDERS = frozenset(read_table("links.toml")["plain_folders"].split())
 
 
 class _Rank(IntEnum):
     MENU = auto()
-    FOOTER = auto()
     SUBMENU = auto()
+    FOOTER = auto()
     BODY = auto()
-    LIST_OF_ARTICLES = auto()
+    ARTICLES = auto()
 
 
 def needs_sitemap(home: Page, links: Sequence[SiteLink]) -> bool:
     """Tell whether the home page has no menu that leads to the rest of the site."""
     if any(part.extent is Extent.MENUS for part in home.unread):
         return True
-    return not any(link.area is Area.MENU for link in _candidates(links, home))
+    return not any(link.is_in_a_menu for link in _candidates(links, home))
 
 
-def main_pages(home: Page, links_by_page: Iterable[Sequence[SiteLink]]) -> list[str]:
+def main_pages(home: Page, links_by_page: Sequence[Sequence[SiteLink]]) -> list[str]:
     """Return the addresses of the site's other pages, the most important first.
 
     All that one page of `links_by_page` leads to comes before what only a later one does.
     """
+    candidates = [_candidates(links, home) for links in links_by_page]
+    language = _own_language(home, next(filter(None, candidates), []))
     chosen: dict[str, str] = {}
-    for all_links in links_by_page:
-        links = _candidates(all_links, home)
+    for all_links in candidates:
+        links = [link for link in all_links if link.language in (language, "")]
         for link in (*_about_and_contact(links), *_by_structure(links)):
-            # With a query, a page that is chosen already only has a filter set or a form filled in.
-            if link.key.partition("?")[0] not in chosen:
+            # In a page's text, a query on a known page only sets a filter or fills in a form.
+            is_a_variant = link.area is Area.BODY and link.key.partition("?")[0] in chosen
+            if not is_a_variant:
                 chosen.setdefault(link.key, link.url)
     return list(chosen.values())
 
 
 def _candidates(links: Sequence[SiteLink], home: Page) -> list[SiteLink]:
-    """Return each of the site's own pages once, in one language, and with no boilerplate."""
+    """Return each of the site's own pages once, with no files, articles or boilerplate."""
     site = SiteLink.to(home.url)
     kept: dict[str, SiteLink] = {}
     for link in sorted(links, key=_rank):
-        if link.host != site.host or link.key in (site.key, site.host):
-            continue
-        if link.is_file or link.is_article or link.is_boilerplate:
-            continue
-        kept.setdefault(link.key, link)
+        is_own = is_within(link.host, site.host) and link.key not in (site.key, site.host)
+        is_an_article = link.is_article and not link.is_in_a_menu
+        if is_own and not (link.is_file or is_an_article or link.is_boilerplate):
+            kept.setdefault(link.key, link)
 
-    # The site's own language is the one that most of its links are in.
-    languages = Counter(map(_language, [site, *kept.values()]))
-    ((own, _),) = languages.most_common(1)
-    return [link for link in kept.values() if _language(link) in (own, "")]
+    # A subdomain is part of the site if the menu says so, or if the site has nothing else.
+    if any(link.host == site.host for link in kept.values()):
+        return [link for link in kept.values() if link.host == site.host or link.is_in_a_menu]
+    return list(kept.values())
 
 
-def _language(link: SiteLink) -> str:
-    found = _LANGUAGE.search(link.key)
-    return (found[1] or found[2]).lower() if found else ""
+def _own_language(home: Page, links: Sequence[SiteLink]) -> str:
+    """Return the language that most of the links are in. In a tie, it is the home page's."""
+    counts = Counter(link.language for link in links)
+    homes = SiteLink.to(home.url).language
+    return max([homes, *counts], key=counts.__getitem__)
 
 
 def _about_and_contact(links: Sequence[SiteLink]) -> list[SiteLink]:
@@ -82,17 +79,19 @@ def _about_and_contact(links: Sequence[SiteLink]) -> list[SiteLink]:
 
 def _by_structure(links: Sequence[SiteLink]) -> list[SiteLink]:
     """Put one page of each section before a second page of any, and menus before the rest."""
-    # Folders that all the links share, such as /en/, are no section.
+    # Folders that nearly all the links share, such as /en/, are no section.
     shared = 0
     while _most_share_a_folder(links, shared):
         shared += 1
 
-    taken: Counter[tuple[str, ...]] = Counter()
+    taken: Counter[object] = Counter()
     order = {}
     for link in sorted(links, key=lambda link: (len(link.path), "?" in link.key, _rank(link))):
-        section = link.path[: shared + 1]
-        is_deep = len(link.path) > shared + 1
-        order[link.key] = (taken[section], _rank(link), is_deep)
+        path = [part for part in link.path[shared:] if part not in _PLAIN_FOLDERS]
+        section: object = link.submenu or (link.host, *path[:1])
+        if link.area is Area.MENU and "?" in link.key:
+            section = link.key  # some sites name every page by a query
+        order[link.key] = (taken[section], _rank(link), len(path) > 1)
         taken[section] += 1
     return sorted(links, key=lambda link: order[link.key])
 
@@ -103,6 +102,4 @@ def _most_share_a_folder(links: Sequence[SiteLink], depth: int) -> bool:
 
 
 def _rank(link: SiteLink) -> _Rank:
-    if link.is_named("articles"):
-        return _Rank.LIST_OF_ARTICLES
-    return _Rank[link.area.name]
+    return _Rank.ARTICLES if link.is_named("articles") else _Rank[link.area.name]

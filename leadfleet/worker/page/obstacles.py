@@ -84,6 +84,8 @@ def _gate(document: Document) -> str:
         return "choice of language"
     if _is_only_a_cookie_notice(document):
         return "cookie notice"
+    if "post_password" in document.html:  # WordPress's name for it, in every language
+        return "password"
     text = "\n".join(page.certain_body)
     if len(text) >= 3 * _SLIGHT_CHARS:
         return ""

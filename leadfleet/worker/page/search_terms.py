@@ -19,6 +19,11 @@ from leadfleet.config.vocabulary import (
 from leadfleet.worker.page.prices import has_price
 
 _ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
+_ENGLISH = re.compile(
+    r"(?:does|do (?:they|the)|is (?:it|the|th\w+)|are|can|has (?:it|the)|have|did|was (?:it|the)"
+    r"|will (?:it|the)|any|what|which|who|when|where|how)\b",
+    re.IGNORECASE,
+)
 
 
 class PageHint(NamedTuple):
@@ -73,6 +78,11 @@ def terms_of(question: Question) -> SearchTerms:
     if not look_at:
         hints = [PageHint(topic.words, topic.loose) for topic in asked]
     all_topics = tuple(dict.fromkeys([*asked, *hinted]))
+    if question.question and not all_topics and not _ENGLISH.match(question.question):
+        # Our words may not cover its language, so it may be about any part that goes unread.
+        all_topics = tuple(
+            topics()[name] for name in ("jobs", "booking", "certificates", "pricing")
+        )
     return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words)
 
 

@@ -10,6 +10,8 @@ from leadfleet.records.page import Extent, Page, Unread
 from leadfleet.worker.page.prices import has_price
 
 PRICES, JOBS, CERTIFICATES = "prices", "jobs", "certificates"
+PICTURES = "img:not([src*=logo i], [class*=logo i], [src*=icon i], header *, nav *, footer *)"
+_FEW_WORDS_CHARS = 300
 _MOST_LOOKED_AT = 50
 _LONGEST_HEADING = 40
 _SUBJECTS = {
@@ -52,7 +54,7 @@ def unanswered_subjects(page: Page) -> list[str]:
     return [s for s in subjects if not (s == PRICES and has_price(" ".join(page.body)))]
 
 
-def pictures(tree: LexborHTMLParser) -> Iterator[Unread]:
+def pictures(tree: LexborHTMLParser, page: Page) -> Iterator[Unread]:
     """Yield each subject that the page may show only as a picture."""
     images = tree.css("img")
     names = "\n".join(f"{x.attrs.sget('alt')} {x.attrs.sget('src')[-60:]}" for x in images)
@@ -61,6 +63,11 @@ def pictures(tree: LexborHTMLParser) -> Iterator[Unread]:
         subjects.append(CERTIFICATES)
     for subject in dict.fromkeys(subjects):
         yield Unread(Extent.ITEM, f"a picture of its {subject}", subject)
+    if sum(map(len, page.body)) < _FEW_WORDS_CHARS and tree.css_first(PICTURES):
+        # The page's path tells what they are about: /menu, /quality.
+        yield Unread(
+            Extent.PART, "what its pictures show", f"pictures {page.url.split('/', 3)[-1]}"
+        )
 
 
 def _has_pictures_of_certificates(tree: LexborHTMLParser) -> bool:
@@ -68,7 +75,7 @@ def _has_pictures_of_certificates(tree: LexborHTMLParser) -> bool:
     for heading in tree.css("h1, h2, h3, h4"):
         if sign("certificate_picture").search(heading.text()):
             section = heading.parent and (heading.parent.parent or heading.parent)
-            if section and section.css_first("img:not([src*=logo i], [class*=logo i])"):
+            if section and section.css_first(PICTURES):
                 return True
     return False
 

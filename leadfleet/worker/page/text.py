@@ -125,7 +125,7 @@ class Text(Walk):
                 self.dead_ends.append(label)
             return
         if not submits and (url := self._targets.url(href)):
-            self.links.append(Link(label, url, self.areas.of(node)))
+            self.links.append(Link(label, url, *self.areas.of(node)))
         button = (
             is_button
             or self._holds_button
