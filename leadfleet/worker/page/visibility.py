@@ -123,7 +123,9 @@ def _is_for_signed_in(node: LexborNode, text: str, names: str, states: list[str]
 def _is_worth_showing(node: LexborNode, attributes: Attributes, text: str) -> bool:
     """Tell whether a script has a handle on the element, or it holds more than a label."""
     has_a_handle = any(name == "id" or name.startswith("data-") for name in attributes)
-    is_a_label = len(text) <= _LONGEST_LABEL and not re.search(r"[\d@]", text)
+    # A script can also find an element by its class, so less text will do for one that has any.
+    longest = _LONGEST_LABEL if "class" in attributes else 2 * _LONGEST_LABEL
+    is_a_label = len(text) <= longest and not re.search(r"[\d@]", text)
     return has_a_handle or not is_a_label or node.css_first(_SUBSTANCE) is not None
 
 
