@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from leadfleet.config.tools import read_table, vendor_sites
+from leadfleet.config.tables import read_table
+from leadfleet.config.tools import vendor_sites
 
 _NAME = r"(?P<name>[A-Za-z0-9](?:[\w-]|%20|\.(?=\w)){0,80})(?=[/?#&]|$)"
 # One label and no more, since this goes into the host of a request.

@@ -1,11 +1,11 @@
 """The tools that `uses` can name. tools.toml has the table, and says how to add one."""
 
 import re
-import tomllib
 from difflib import get_close_matches
 from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from leadfleet.config.tables import read_table
 
 _HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
 
@@ -43,11 +43,6 @@ class VendorSites(NamedTuple):
     shared_domains: list[str]
     subdomains: list[str]
     sections: list[str]
-
-
-def read_table(file_name: str) -> dict[str, Any]:
-    """Parse one of the TOML files in this package."""
-    return tomllib.loads((files("leadfleet.config") / file_name).read_text(encoding="utf-8"))
 
 
 @cache

@@ -1,14 +1,13 @@
 """The word lists and patterns in topics.toml, links.toml and page_signs.toml."""
 
 import re
-import tomllib
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from leadfleet.config.tables import read_table
 from leadfleet.records.text import folded
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s\xa1-\xbf\u2010-\u2027\u3001-\u3011]+")
@@ -105,11 +104,6 @@ def sign(kind: str) -> re.Pattern[str]:
     """Return the pattern for one of the kinds of sign in page_signs.toml."""
     patterns = read_table("page_signs.toml")[kind]["patterns"]
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
-
-
-@cache
-def read_table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("leadfleet.config") / name).read_text(encoding="utf-8"))
 
 
 def _topic(name: str, entry: dict[str, Any]) -> Topic:

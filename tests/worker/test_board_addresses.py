@@ -3,7 +3,8 @@
 import pytest
 
 from leadfleet.config.job_boards import board_table
-from leadfleet.config.tools import read_table, tool_named
+from leadfleet.config.tables import read_table
+from leadfleet.config.tools import tool_named
 from leadfleet.worker.page.boards import Board, board_at, is_named_after, unread_boards
 from leadfleet.worker.page.extract import extract
 from tests.rig import ACME

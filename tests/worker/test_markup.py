@@ -5,9 +5,12 @@ import re
 import pytest
 
 from leadfleet.config import markup
+from leadfleet.config.tables import read_table
 from tests.worker.test_visible_text import read, text
 
-ENTRIES = [entry for entries in markup.table()["patterns"].values() for entry in entries.items()]
+ENTRIES = [
+    entry for entries in read_table("markup.toml")["patterns"].values() for entry in entries.items()
+]
 
 
 @pytest.mark.parametrize(("expression", "example"), ENTRIES)

@@ -25,11 +25,7 @@ class Navigator:
         self.sitemap = sitemap
         links = links_of(home)
         self.needs_sitemap = needs_sitemap(home, links)
-        # Silence cannot count without this many main pages, beside the home page.
-        self.required_pages = _FEWEST_REQUIRED
-        menu = main_pages(home, [[link for link in links if link.area is Area.MENU]])
-        if _FEWEST_REQUIRED < len(menu) <= _LONGEST_MENU:
-            self.required_pages = len(menu)
+        self.required_pages = _count_required(home, links)
         self._links: dict[str, list[SiteLink]] = {}
         self._matches: dict[tuple[str, Terms], list[SiteLink]] = {}
         self._ranked: dict[tuple[str, ...], list[str]] = {}
@@ -122,6 +118,14 @@ class Navigator:
                 if is_wanted and self.can_read(link) and link.key != identity(self.home.url):
                     return link.url
         return ""
+
+
+def _count_required(home: Page, links: Sequence[SiteLink]) -> int:
+    """Return how many main pages, beside the home page, must be read before silence can count."""
+    menu = main_pages(home, [[link for link in links if link.area is Area.MENU]])
+    about_and_contact = main_pages(home, [links])[:2]
+    count = len(set(map(identity, menu + about_and_contact)))
+    return max(count, _FEWEST_REQUIRED) if count <= _LONGEST_MENU else _FEWEST_REQUIRED
 
 
 def page_at(url: str, pages: Pages) -> Page | None:

@@ -1,13 +1,13 @@
 """The numbers that a text states, in digits or in words: "2.5k" is 2500, and never 2.5."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
-from importlib.resources import files
 
-_DATA = tomllib.loads((files("leadfleet.config") / "numbers.toml").read_text(encoding="utf-8"))
+from leadfleet.config.tables import read_table
+
+_DATA = read_table("numbers.toml")
 _SCALES = {word: int(power) for power, words in _DATA["scales"].items() for word in words.split()}
 _PATTERNS = {name: re.compile(entry["pattern"]) for name, entry in _DATA["patterns"].items()}
 

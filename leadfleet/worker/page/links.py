@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from leadfleet.config.tables import read_table
 from leadfleet.config.vocabulary import (
     Terms,
     has_any,
     link_names,
     link_words,
-    read_table,
     searchable,
 )
 from leadfleet.records.page import Area, Page
@@ -20,11 +20,12 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png|webp|gif)$", re.IG
 _OTHER_FILE = re.compile(r"\.(?:zip|rar|svg|mp[34]|mov|xml|ics|vcf|exe|dmg|dwg|csv|txt|json)$")
 _PAGE_ENDING = re.compile(r"\.(?:html?|php|aspx?|jsp)$")
 _DATED = re.compile(r"\b20\d\d/\d\d\b")
-LANGUAGE_CODE = "(?:{})(?:[-_][a-z]{{2,4}})?".format(
-    "|".join(read_table("links.toml")["languages"].split())
-)
+_CODES = "|".join(read_table("links.toml")["languages"].split())
+LANGUAGE_CODE = f"(?:{_CODES})(?:[-_][a-z]{{2,4}})?"
 _LANGUAGE = re.compile(
-    rf"^({LANGUAGE_CODE})\.|^[^/]*/({LANGUAGE_CODE})(?:[/?]|$)|[?&](?:lang|language|locale|hl)=([a-z_-]+)",
+    rf"^({LANGUAGE_CODE})\."  # a subdomain
+    rf"|^[^/]*/({LANGUAGE_CODE})(?:[/?]|$)"  # the first folder
+    r"|[?&](?:lang|language|locale|hl)=([a-z_-]+)",
     re.IGNORECASE,
 )
 _LEAST_SCORE = 1.5

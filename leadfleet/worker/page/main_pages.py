@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
-from leadfleet.config.vocabulary import has_any, read_table, topics
+from leadfleet.config.tables import read_table
+from leadfleet.config.vocabulary import has_any, topics
 from leadfleet.records.page import Area, Extent, Page
 from leadfleet.worker.fetch.scope import is_within
 from leadfleet.worker.page.links import SiteLink
