@@ -114,6 +114,6 @@ def _start_fleet(shell: Shell) -> None:
 
 
 if __name__ == "__main__":
-    real = sites.saved(Path(sys.argv[1])) if sys.argv[1:] else sites.generated()
+    real = sites.whole(Path(sys.argv[1])) if sys.argv[1:] else sites.generated()
     print(one_more_criterion(real), one_more_criterion([employer()]), sep="\n", flush=True)
     print(refresh(), f"{growth_in_ten_weeks():.1%}", sep="\n")

@@ -1,16 +1,17 @@
-"""Sites to measure on: a home page, a pricing page and a sign-up form, of real size."""
+"""Sites to measure on: saved whole ones, or made-up ones of real size."""
 
 import itertools
 import json
 import random
 import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from benchmarks.saved import saved_pages
+from benchmarks.saved import rows_of
+from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
 from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.templates import page, robots
 from leadfleet.sandbox.web import Site
-from leadfleet.worker.page.extract import extract
 
 PITCH = "Planning software for design teams."
 _LINKS = '<a href="/pricing">Pricing</a><a href="/signup">Start free trial</a>'
@@ -57,16 +58,14 @@ def generated(count: int = 20) -> list[Site]:
     return sites
 
 
-def saved(data: Path) -> list[Site]:
-    """Each saved SaaS page as a home page, with the next one as its pricing page."""
-    pages = [p for p in saved_pages(data) if p.kind in ("home", "product", "pricing")]
-    bodies = []
-    for one in pages:
-        assert isinstance(one.reply.body, bytes)
-        own_host = rb"https?://(www\.)?" + re.escape(one.domain.encode())
-        body = re.sub(rb"(?i)<base [^>]*>", b"", re.sub(own_host, b"", one.reply.body))
-        bodies.append(Reply(body + _LINKS.encode()))
-    return [_site(home, bodies[n - 1]) for n, home in enumerate(bodies)]
+def whole(data: Path) -> list[Site]:
+    """Return the saved whole sites, with their own links made relative to serve under any name."""
+    sites: list[Site] = []
+    for folder in (data / name for name in FOLDERS):
+        sites += (
+            _UnderAnyName(root=web_root(folder, row)) for row in rows_of(folder / "sites.csv")
+        )
+    return sites
 
 
 def apps() -> list[Site]:
@@ -79,25 +78,25 @@ def apps() -> list[Site]:
 
 
 def one_in_ten(apps: list[Site], others: list[Site]) -> list[Site]:
-    some, rest = itertools.cycle(apps), itertools.cycle(filter(_needs_no_scripts, others))
+    some, rest = itertools.cycle(apps), itertools.cycle(others)
     return [next(rest if number % 10 else some) for number in range(300)]
-
-
-def _needs_no_scripts(site: Site) -> bool:
-    """A saved home page that stands in for a pricing page may seem to be waiting for prices."""
-    html = site.pages["/pricing"].body.decode(errors="replace")
-    return not extract(html, "https://bench.example/pricing", "").scripts.needed
 
 
 def _site(home: Reply, pricing: Reply) -> Site:
     pages = {"/": home, "/pricing": pricing, "/robots.txt": robots("Disallow: /admin")}
-    return _AnyPath(pages | {"/signup": _FORM})
+    return Site(pages | {"/signup": _FORM, "*": _FORM})
 
 
-class _AnyPath(Site):
-    """Saved pages link to pricing and sign-up pages at all kinds of addresses."""
+@dataclass(kw_only=True)
+class _UnderAnyName(Site):
+    root: WebRoot
+    replies: dict[str, Reply] = field(default_factory=dict)  # kept, since the cores are shared
 
     def reply(self, target: str) -> Reply:
-        if target not in self.pages:
-            target = "/pricing" if re.search("pric|plan", target) else "/signup"
-        return super().reply(target)
+        if target not in self.replies:
+            reply = self.root.reply(target)
+            if isinstance(reply.body, bytes):
+                own_host = rb"https?://(www\.)?" + re.escape(self.root.name.encode())
+                reply = replace(reply, body=re.sub(own_host, b"", reply.body))
+            self.replies[target] = reply
+        return self.replies[target]
