@@ -21,7 +21,7 @@ from w3lib.encoding import html_to_unicode
 from benchmarks.judging import squeezed
 from benchmarks.saved import rows_of, saved_pages
 from benchmarks.whole_sites import web_root
-from leadfleet.records.page import TARGET
+from leadfleet.records.page import ANNOTATION, TARGET
 from leadfleet.worker.page.extract import extract
 
 ROUNDS = 5
@@ -38,7 +38,7 @@ def ours(html: str, url: str) -> tuple[str, float]:
     started = time.process_time()
     page = extract(html, url, "").page
     seconds = time.process_time() - started
-    return TARGET.sub("", "\n".join(page.lines())), seconds
+    return ANNOTATION.sub("", TARGET.sub("", "\n".join(page.lines()))), seconds
 
 
 @contextmanager

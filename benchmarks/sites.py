@@ -59,7 +59,7 @@ def generated(count: int = 20) -> list[Site]:
 
 
 def whole(data: Path) -> list[Site]:
-    """Return the saved whole sites, with their own links made relative to serve under any name."""
+    """Return the saved whole sites, with their links made relative to serve under any name."""
     sites: list[Site] = []
     for folder in (data / name for name in FOLDERS):
         sites += (
