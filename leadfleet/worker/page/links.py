@@ -89,10 +89,8 @@ class SiteLink(NamedTuple):
         """Tell whether it leads to legal text, or to a visitor's account."""
         if self.is_named("account") or self.is_named("legal"):
             return True
-        if has_any(
-            self.label_words + searchable(self.key.partition("/")[2]) + self.address,
-            link_words("sign_in"),
-        ):
+        target = searchable(self.key.partition("/")[2])  # with its query
+        if has_any(self.words + target, link_words("sign_in")):
             return True
         small_print = link_words("legal") + link_words("small_print")
         return not self.is_in_a_menu and has_any(self.words, small_print)
