@@ -52,7 +52,8 @@ def written_numbers(text: str, language: str = "") -> Iterator[Decimal]:
     text = _PATTERNS["idiom"].sub("#", text)
     scores = {code: _language(code).score(text) for code in _DATA["languages"]}
     likeliest = [code for code, score in scores.items() if score == max(1, *scores.values())]
-    for code in [language] if language else likeliest:
+    codes = [language] if language else likeliest
+    for code in codes:
         yield from map(Decimal, _language(code).numbers(text))
 
 

@@ -39,7 +39,11 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
     names = f"{attributes.get('class')} {attributes.get('id')} {around}"
     is_named = bool(_COUNTER.search(names)) and not _TRUE_COUNT.search(names)
     is_bare_number = bool(numbers) and not re.search("[$€£¥]", text)  # a price of 0 may be true
-    trusted = _ALL if is_named else ATTRIBUTES if is_bare_number else _CERTAIN
+    trusted = _CERTAIN
+    if is_named:
+        trusted = _ALL
+    elif is_bare_number:
+        trusted = ATTRIBUTES
     values = ((attributes.get(name) or "").strip() for name in trusted)
     final = next(filter(_FINAL.fullmatch, values), "")
     if numbers and (final or (is_named and text.strip(" +%kKM") == numbers[0])):
