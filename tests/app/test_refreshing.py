@@ -90,6 +90,16 @@ def test_only_text_that_bears_on_a_question_is_a_change(rig, before, after, ques
     assert (days_old(entry), entry.setback) == (0, None)
 
 
+def test_a_job_that_appears_in_a_frame_is_a_change_though_its_page_is_the_same(rig):
+    site = employer()
+    site.pages["/careers"] += '<iframe src="/list"></iframe>'
+    site.pages["/list"] = page("List", "Backend Engineer")
+    rig.judge(site, icp=ICP)
+    site.pages["/list"] = page("List", "Backend Engineer", SDR)
+
+    assert refreshed(rig, site).segment == "fit"
+
+
 def test_a_quote_with_a_counter_in_it_follows_the_page(rig):
     claim = note(b2b_saas=("met", "Trusted by 1,200 firms"))
     rig.judge(employer(at_home="Trusted by 1,200 firms today"), claim)

@@ -14,6 +14,8 @@ from leadfleet.worker.page import passing
 from leadfleet.worker.page.prices import has_everyday_price
 from leadfleet.worker.page.search_terms import SearchTerms
 
+# Formats before 4 stored shorter digests, of other lines, or none. The length tells them apart.
+DIGEST_CHARS = 12
 _CHANGING = re.compile(f"(?i:{passing.DATES.pattern})|{passing.COUNTS.pattern}")
 _ASKS_HOW_MANY = re.compile(
     r"\b(\d|how (many|much|large|big|old)|number of|(more|fewer|less) than|at (least|most)|over"
@@ -35,7 +37,7 @@ class Bearing:
 
     def digest(self, terms: SearchTerms, answer: Answer) -> str:
         text = "\n".join(sorted(set(self._lines(terms, answer))))
-        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:DIGEST_CHARS]
 
     def quote_now(self, terms: SearchTerms, answer: Answer) -> tuple[str, str] | None:
         """The quote as it stands today, and its page. A date or a counter may have moved."""

@@ -9,7 +9,7 @@ from leadfleet.records.base import now
 from leadfleet.records.note import Answer, Reading, Source
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
-from leadfleet.worker.agent.bearing import Bearing
+from leadfleet.worker.agent.bearing import DIGEST_CHARS, Bearing
 from leadfleet.worker.agent.navigation import Navigator
 from leadfleet.worker.fetch.scope import identity, is_on
 from leadfleet.worker.page.boards import board_at
@@ -75,7 +75,10 @@ class Rereading:
             # A count in the quote may have moved, and the quote's line is part of the digest.
             if quote[0] != answer.quote:
                 digest = self.bearing.digest(terms, renewed.answer)
-            if digest == answer.digest or self._has_the_same_bytes(terms, answer):
+            # A page's hash leaves out its frames and style sheets, so it is only a last resort.
+            is_comparable = len(answer.digest) == DIGEST_CHARS
+            has_the_same_bytes = not is_comparable and self._has_the_same_bytes(terms, answer)
+            if digest == answer.digest or has_the_same_bytes:
                 return renewed.but(digest=digest)
 
         linked = set(map(identity, self.navigator.pointed_to(terms, self.pages)))
