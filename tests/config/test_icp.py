@@ -11,7 +11,7 @@ from leadfleet.config.questions import FieldSpec
 from leadfleet.sandbox.messages import Say, call, error
 from leadfleet.sandbox.templates import sales_only, self_serve
 from leadfleet.worker.agent.values import Unfounded, checked_value
-from tests.rig import ACME, AGENCY, NICE, PITCH, acme, export, note
+from tests.rig import ACME, AGENCY, NICE, PITCH, acme, billed, export, note
 from tests.shell import read_csv
 
 FIELDS = """
@@ -233,7 +233,8 @@ def test_a_draft_with_a_mistake_goes_back_and_the_models_text_stays_text(command
 
     assert (criterion.question, criterion.weight) == ('A "group"? [[criteria]]\\ 😀', 2)
     assert "lower-case letters" in rig.results()[0]
-    assert re.search(r"for \$0\.00(0[1-9]|1)", said)
+    told = float(re.search(r"for \$(0\.\d{4})", said)[1])
+    assert 0 < told == pytest.approx(billed(rig.api) / 1e6, abs=0.0001)
     assert "is here already" in command("init", "--describe", "Again", code=2)
     assert len(rig.api.calls) == 3
 

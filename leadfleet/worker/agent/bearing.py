@@ -59,9 +59,7 @@ class Bearing:
 
     def _lines(self, terms: SearchTerms, answer: Answer) -> Iterator[str]:
         navigator, pages = self._navigator, self._pages
-        urls = navigator.pointed_to(terms, pages)
-        if terms.is_about("jobs"):
-            urls += [board.url for board in navigator.boards(pages)]
+        urls = navigator.urls_about(terms, pages)
         its_pages = navigator.pages_about(terms, pages)
         lines = {line for page in its_pages for line in page.body}
         nearest = {navigator.home.url, answer.url, *(page.url for page in its_pages)}
@@ -72,7 +70,7 @@ class Bearing:
             if url == answer.url and answer.quote:
                 naming.update(line for line in index.texts if answer.quote in line)
         if not answer.quote:  # and so may a new main page, or words of any kind
-            urls += navigator.main_pages(pages)[: navigator.required_pages]
+            urls += navigator.required(pages)
             if not terms.hints:
                 lines.update(line for page in pages.values() for line in page.lines())
         yield from (identity(url).partition("?")[0] for url in urls)

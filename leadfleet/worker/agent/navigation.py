@@ -23,12 +23,11 @@ class Navigator:
         self.domain = domain
         self.home = home
         self.sitemap = sitemap
-        links = links_of(home)
-        self.needs_sitemap = needs_sitemap(home, links)
-        self.required_pages = _count_required(home, links)
         self._links: dict[str, list[SiteLink]] = {}
         self._matches: dict[tuple[str, Terms], list[SiteLink]] = {}
         self._ranked: dict[tuple[str, ...], list[str]] = {}
+        self.needs_sitemap = needs_sitemap(home, self.links(home))
+        self.required_pages = _count_required(home, self.links(home))
 
     def links(self, page: Page) -> list[SiteLink]:
         if page.url not in self._links:
@@ -93,12 +92,20 @@ class Navigator:
         listed = [self.sitemap] if self.sitemap else []
         return self._best(link_words("legal"), [*pages.values(), *listed])
 
-    def pages_about(self, terms: SearchTerms, pages: Pages) -> list[Page]:
-        """Return the pages that were read for the question, with its job boards."""
+    def urls_about(self, terms: SearchTerms, pages: Pages) -> list[str]:
+        """Return the addresses that the question points to, with its job boards."""
         urls = self.pointed_to(terms, pages)
         if terms.is_about("jobs"):
             urls += [board.url for board in self.boards(pages)]
-        return list(filter(None, (page_at(url, pages) for url in urls)))
+        return urls
+
+    def pages_about(self, terms: SearchTerms, pages: Pages) -> list[Page]:
+        """Return the pages that were read for the question, with its job boards."""
+        return list(filter(None, (page_at(url, pages) for url in self.urls_about(terms, pages))))
+
+    def required(self, pages: Pages) -> list[str]:
+        """Return the main pages that must be read before silence can count."""
+        return self.main_pages(pages)[: self.required_pages]
 
     def boards(self, pages: Pages, redirects: Iterable[str] = ()) -> list[Board]:
         """Return the company's job boards: those among the pages, and those that they lead to."""

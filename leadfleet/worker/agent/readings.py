@@ -96,9 +96,6 @@ class Rereading:
             return False
         if answer.quote:
             return True
-        needed = self.navigator.main_pages(self.pages)[: self.navigator.required_pages]
-        needed += self.navigator.pointed_to(terms, self.pages)
-        if terms.is_about("jobs"):
-            needed += [board.url for board in self.navigator.boards(self.pages)]
+        needed = self.navigator.required(self.pages) + self.navigator.urls_about(terms, self.pages)
         asked = set(map(identity, [*self.pages, *self.reading.missed]))
         return asked.issuperset(map(identity, needed))

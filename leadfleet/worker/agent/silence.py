@@ -92,8 +92,11 @@ class Coverage:
         for sighting in self.tools:
             if any(sighting.tool.category == topic.tools for topic in terms.topics):
                 yield Doubt(f"The site uses {sighting.tool.name}, whose content was not read.")
+        yield from self._left_on_pages(terms, has_read_a_board=has_read_a_board)
 
-        its_pages = navigator.pages_about(terms, self.pages)
+    def _left_on_pages(self, terms: SearchTerms, *, has_read_a_board: bool) -> Iterator[Doubt]:
+        """Yield the unread parts and links, on the question's subject, of pages that were read."""
+        its_pages = self.navigator.pages_about(terms, self.pages)
         for page in self._own_pages():
             if not has_read_a_board:
                 yield from _parts_on_its_subject(page, terms, its_pages)

@@ -131,13 +131,8 @@ class Fetcher:
             raise ValueError(f"{url!r} is not a page of a site at {self.domain}")
         page = self._stored(url) or self._despite_outages(partial(self._loader.page, start, home))
         if isinstance(page, Failure):
-            page = self.stored(url) or page  # a second try that fails takes nothing away
-        if isinstance(page, Failure) and self._is_a_dead_subdomain(start, home, page):
-            page = Failure(reason=Reason.HTTP_ERROR, detail=page.detail)
-        if isinstance(page, Failure) and page.reason is Reason.HTTP_ERROR and page.is_gone:
-            # A dead link is stored as a page is, so that the next question does not ask again.
-            dead = Page(url=url, fetched_at=now(), sha256="", missing=page.detail, loads=())
-            self._journal.record(pages={url: dead})
+            # A second try that fails takes nothing away.
+            page = self.stored(url) or self._remember_if_dead(url, start, home, page)
         if isinstance(page, Page) and page.missing:
             return Failure(reason=Reason.HTTP_ERROR, detail=page.missing)
         if isinstance(page, Failure) or start.identity == self.domain:
@@ -147,6 +142,15 @@ class Fetcher:
         if page.body == home.body:
             return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} only shows the home page.")
         return page
+
+    def _remember_if_dead(self, url: str, start: Url, home: Page, failure: Failure) -> Failure:
+        """Store a dead link as a page is stored, so that the next question does not ask again."""
+        if self._is_a_dead_subdomain(start, home, failure):
+            failure = Failure(reason=Reason.HTTP_ERROR, detail=failure.detail)
+        if failure.reason is Reason.HTTP_ERROR and failure.is_gone:
+            dead = Page(url=url, fetched_at=now(), sha256="", missing=failure.detail, loads=())
+            self._journal.record(pages={url: dead})
+        return failure
 
     def _is_a_dead_subdomain(self, url: Url, home: Page, failure: Failure) -> bool:
         """Tell whether a link leads to another host that, after every try, is not there."""

@@ -39,13 +39,7 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
     names = f"{attributes.get('class')} {attributes.get('id')} {around}"
     is_named = bool(_COUNTER.search(names)) and not _TRUE_COUNT.search(names)
     is_bare_number = bool(numbers) and not re.search("[$€£¥]", text)  # a price of 0 may be true
-    trusted = _CERTAIN
-    if is_named:
-        trusted = _ALL
-    elif is_bare_number:
-        trusted = ATTRIBUTES
-    values = ((attributes.get(name) or "").strip() for name in trusted)
-    final = next(filter(_FINAL.fullmatch, values), "")
+    final = _final_value(attributes, is_named=is_named, is_bare_number=is_bare_number)
     if numbers and (final or (is_named and text.strip(" +%kKM") == numbers[0])):
         for child in node.traverse(include_text=True):
             if child.is_text_node and _NUMBER.search(shown := child.text()):
@@ -55,6 +49,17 @@ def show_final_value(node: LexborNode, attributes: Attributes) -> None:
         node.first_child.insert_before(final if len(text) <= 1 else f"{final} ")
     elif final:
         node.insert_child(final)
+
+
+def _final_value(attributes: Attributes, *, is_named: bool, is_bare_number: bool) -> str:
+    """Return the value that it counts up to. The more it looks like one, the more is trusted."""
+    trusted = _CERTAIN
+    if is_named:
+        trusted = _ALL
+    elif is_bare_number:
+        trusted = ATTRIBUTES
+    values = ((attributes.get(name) or "").strip() for name in trusted)
+    return next(filter(_FINAL.fullmatch, values), "")
 
 
 def _is_a_start_value(number: str, attributes: Attributes) -> bool:

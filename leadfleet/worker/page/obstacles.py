@@ -79,13 +79,18 @@ def in_the_way(document: Document) -> list[Unread]:
 
 def _gate(document: Document) -> str:
     """Return what stands in place of the page's content, as a noun phrase, or "" if nothing."""
-    page = document.page
     if document.is_a_choice_of_language:
         return "choice of language"
     if _is_only_a_cookie_notice(document):
         return "cookie notice"
     if "post_password" in document.html:  # WordPress's name for it, in every language
         return "password"
+    return _gate_on_a_short_page(document)
+
+
+def _gate_on_a_short_page(document: Document) -> str:
+    """Return a gate that is told by its words, which on a longer page are only content."""
+    page = document.page
     text = "\n".join(page.certain_body)
     if len(text) >= 3 * _SLIGHT_CHARS:
         return ""
