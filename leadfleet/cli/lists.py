@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,25 +10,16 @@ from leadfleet.cli import options
 from leadfleet.errors import BadInput
 
 
+@options.with_submission_options
 def run(
     list_file: options.ListFile,
-    icp: options.Icp = None,
+    *,
     out: options.OutOrStream = None,
-    column: options.Column = None,
-    name: options.Name = None,
-    budget: options.Budget = None,
-    suppress: options.Suppress = None,
-    sample: options.Sample = None,
-    max_age: options.MaxAge = None,
-    batch: options.Batch = None,
-    keep_icp: options.KeepIcp = None,
-    fresh: options.Fresh = False,
-    no_suppress: options.NoSuppress = False,
-    take_overrides: options.TakeOverrides = False,
     as_json: Annotated[
         bool,
         typer.Option("--json", help="End with its status as JSON; with --out -, with JSON Lines."),
     ] = False,
+    **given: Any,
 ) -> None:
     """Qualify a list, with live progress.
 
@@ -38,67 +29,24 @@ def run(
     """
     from leadfleet.cli.opening import STANDARD_STREAM, opened, submission
 
-    asked = submission(
-        list_file,
-        icp,
-        out,
-        suppress,
-        columns=column or (),
-        name=name,
-        budget=budget,
-        sample=sample,
-        max_age=max_age,
-        batch=batch,
-        keep_icp=keep_icp,
-        fresh=fresh,
-        no_suppress=no_suppress,
-        take_overrides=take_overrides,
-    )
+    asked = submission(list_file, out=out, **given)
     with opened(has_workers=True, with_flower=True) as app:
         from leadfleet.cli.running import Ending, run_list  # while the workers are starting
 
         raise typer.Exit(run_list(app, asked, Ending(as_json, out == STANDARD_STREAM)))
 
 
-def enqueue(
-    list_file: options.ListFile,
-    icp: options.Icp = None,
-    out: options.Out = None,
-    column: options.Column = None,
-    name: options.Name = None,
-    budget: options.Budget = None,
-    suppress: options.Suppress = None,
-    sample: options.Sample = None,
-    max_age: options.MaxAge = None,
-    batch: options.Batch = None,
-    keep_icp: options.KeepIcp = None,
-    fresh: options.Fresh = False,
-    no_suppress: options.NoSuppress = False,
-    take_overrides: options.TakeOverrides = False,
-) -> None:
+@options.with_submission_options
+def enqueue(list_file: options.ListFile, **given: Any) -> None:
     """Hand a list to the workers of a fleet, and exit."""
     from leadfleet.app import submitting
     from leadfleet.cli import running, views
     from leadfleet.cli.opening import STANDARD_STREAM, opened, submission
 
+    out = given["out"]
     if out == STANDARD_STREAM:
         raise BadInput("enqueue exits before there are results. Use `leadfleet export --out -`.")
-    asked = submission(
-        list_file,
-        icp,
-        out,
-        suppress,
-        columns=column or (),
-        name=name,
-        budget=budget,
-        sample=sample,
-        max_age=max_age,
-        batch=batch,
-        keep_icp=keep_icp,
-        fresh=fresh,
-        no_suppress=no_suppress,
-        take_overrides=take_overrides,
-    )
+    asked = submission(list_file, **given)
     with opened(has_workers=False) as app:
         work = running.submit(app, submitting.prepare(app, asked, will_write=bool(out)))
         views.say(*views.advice(work.status()))

@@ -26,20 +26,18 @@ def usual_icp() -> Path:
     return Path("icp.toml").resolve()
 
 
-def submission(
-    list_file: Path | None,
-    icp: Path | None = None,
-    out: Path | None = None,
-    suppress: Path | None = None,
-    **options: Any,
-) -> Submission:
+def submission(list_file: Path | None, icp: Path | None = None, **options: Any) -> Submission:
+    """Make a `Submission` from a command's arguments, with every path absolute."""
+    if options.get("out") == STANDARD_STREAM:
+        del options["out"]
+    for name, value in options.items():
+        if isinstance(value, Path):
+            options[name] = absolute(value)
     return Submission(
         sys.stdin.buffer
         if list_file == STANDARD_STREAM
         else list_file and list_file.expanduser().absolute(),
         icp=absolute(icp),
-        out=None if out == STANDARD_STREAM else absolute(out),
-        suppress=absolute(suppress),
         usual_icp=usual_icp(),
         out_folder=Path.cwd(),
         **options,

@@ -1,13 +1,17 @@
 """Arguments and options that several commands share."""
 
+import inspect
 import re
+from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
 
+from leadfleet.config.option import FrontEnd
+from leadfleet.config.submission import options_of
 from leadfleet.records.money import budget_of
 
 
@@ -15,6 +19,50 @@ def age_of(text: str) -> timedelta:
     if not (found := re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(d|days?|h|hours?)?", text.strip())):
         raise typer.BadParameter("give days, such as 30, or hours, such as 12h.")
     return float(found[1]) * (timedelta(hours=1) if "h" in (found[2] or "") else timedelta(days=1))
+
+
+_SUBMISSION_OPTIONS = options_of(FrontEnd.CLI)
+# Typer reads any other option by the type that `Submission` gives it.
+_TYPES: dict[str, Any] = {"icp": Path | None, "column": list[str]}
+_PARSERS: dict[str, Callable[[str], Any]] = {"budget": budget_of, "max_age": age_of}
+
+
+def _typer_option(name: str) -> Any:
+    """Describe an option of `Submission` to Typer."""
+    field = _SUBMISSION_OPTIONS[name]
+    flag = name.replace("_", "-")
+    has_negative_flag = field.type == bool | None
+    parser = _PARSERS.get(name)
+    return typer.Option(
+        f"--{flag}/--no-{flag}" if has_negative_flag else f"--{flag}",
+        help=field.option.help,
+        metavar=field.option.metavar,
+        parser=parser,
+        # A parser checks the limits itself, with a message of its own.
+        min=None if parser else field.option.minimum,
+        max=None if parser else field.option.maximum,
+        show_default=False,
+    )
+
+
+def with_submission_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `**` parameter with the options of `Submission`, for Typer to find.
+
+    The command's other keyword-only parameters follow them, or replace those of the same name.
+    """
+    parameters = {}
+    for name, field in _SUBMISSION_OPTIONS.items():
+        parameters[field.attribute] = inspect.Parameter(
+            field.attribute,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[_TYPES.get(name, field.type), _typer_option(name)],
+        )
+    own = inspect.signature(command).parameters.values()
+    arguments = [p for p in own if p.kind is p.POSITIONAL_OR_KEYWORD]
+    parameters |= {p.name: p for p in own if p.kind is p.KEYWORD_ONLY}
+    command.__signature__ = inspect.Signature([*arguments, *parameters.values()])  # type: ignore[attr-defined]
+    return command
 
 
 ListFile = Annotated[
@@ -26,14 +74,10 @@ ListFile = Annotated[
 RunName = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Left out: the latest run.")]
 NamedRun = Annotated[str, typer.Argument(metavar="RUN", help="Its name, as `runs` lists it.")]
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="Such as acme.com.")]
-Icp = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="The ICP. A new run uses ./icp.toml, else the default."),
-]
-Out = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A .csv, .xlsx or .jsonl file. Default: LIST.qualified.csv."),
-]
+Icp = Annotated[Path | None, _typer_option("icp")]
+Column = Annotated[list[str] | None, _typer_option("column")]
+Budget = Annotated[Decimal | None, _typer_option("budget")]
+Suppress = Annotated[Path | None, _typer_option("suppress")]
 OutOrStream = Annotated[
     Path | None,
     typer.Option(
@@ -42,59 +86,8 @@ OutOrStream = Annotated[
         help="A .csv, .xlsx or .jsonl file, or - for standard output. Default: LIST.qualified.csv.",
     ),
 ]
-Column = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--column",
-        metavar="NAME",
-        help="The website column, by name or number (from 1). Repeat it for those to fall back on.",
-    ),
-]
-Name = Annotated[
-    str | None, typer.Option("--name", metavar="NAME", help="The run's name. Default: the list's.")
-]
-Budget = Annotated[
-    Decimal | None,
-    typer.Option(metavar="USD", parser=budget_of, help="The most that the run may spend in all."),
-]
-Suppress = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A list of domains to skip: customers, competitors."),
-]
-NoSuppress = Annotated[
-    bool, typer.Option("--no-suppress", help="Forget the run's --suppress list.")
-]
 NewOut = Annotated[
     Path | None, typer.Option("--out", metavar="FILE", help="Write the output here from now on.")
-]
-Sample = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, help="Judge N random domains, into LIST.sample.csv."),
-]
-MaxAge = Annotated[
-    timedelta | None,
-    typer.Option(
-        metavar="DAYS", parser=age_of, help="Read again any evidence older than this. Default: 30."
-    ),
-]
-KeepIcp = Annotated[
-    Literal["file", "page"] | None,
-    typer.Option(metavar="WHICH", help="file or page, if the ICP was changed on the review page."),
-]
-Batch = Annotated[
-    bool | None,
-    typer.Option(
-        "--batch/--no-batch",
-        help="Use Message Batches: half price, mostly within hours. The run keeps this.",
-        show_default=False,
-    ),
-]
-Fresh = Annotated[
-    bool, typer.Option("--fresh", help="Read and judge every site again. Overrides still hold.")
-]
-TakeOverrides = Annotated[
-    bool,
-    typer.Option("--take-overrides", help="Also those that other runs have under another ICP."),
 ]
 RunOfDomain = Annotated[
     str | None,

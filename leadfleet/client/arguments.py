@@ -1,20 +1,26 @@
 """From what a Python caller gives to what the use cases take."""
 
+import functools
+import inspect
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, ParamSpec, Protocol, TypedDict, TypeVar
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import parse_icp
+from leadfleet.config.option import FrontEnd, OptionField
+from leadfleet.config.submission import options_of
 from leadfleet.errors import BadInput
 from leadfleet.records.money import budget_of
 
 FilePath = str | os.PathLike[str]
 Dollars = float | Decimal
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class DataFrame(Protocol):
@@ -24,6 +30,90 @@ class DataFrame(Protocol):
 
 Values = Iterable[str | Mapping[str, Any]] | DataFrame
 Leads = FilePath | Values
+
+
+class QualifyOptions(TypedDict, total=False):
+    """Lists the keywords of `qualify` for type checkers, which cannot run `options_of`."""
+
+    icp: FilePath | None
+    column: str | int | Sequence[str | int] | None
+    name: str | None
+    budget: Dollars | None
+    suppress: FilePath | Literal[False] | None
+    max_age: float | timedelta | None
+    batch: bool | None
+    fresh: bool
+    take_overrides: bool
+
+
+class SubmitOptions(QualifyOptions, total=False):
+    """Lists the keywords of `Client.submit` for type checkers."""
+
+    sample: int | None
+    keep_icp: Literal["file", "page"] | None
+
+
+def with_options_of(front_end: FrontEnd) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Make a function's `**` parameter take only a front end's options, and show them in `help`."""
+    keywords = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=SubmitOptions.__annotations__.get(name, field.type),
+        )
+        for name, field in options_of(front_end).items()
+    ]
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        signature = inspect.signature(function)
+        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        signature = signature.replace(parameters=[*own, *keywords])
+
+        @functools.wraps(function)
+        def checked(*args: P.args, **kwargs: P.kwargs) -> R:
+            for name in kwargs:
+                if name not in signature.parameters:
+                    raise TypeError(
+                        f"{function.__qualname__}() got an unexpected keyword argument {name!r}"
+                    )
+            return function(*args, **kwargs)
+
+        checked.__signature__ = signature  # type: ignore[attr-defined]
+        return checked
+
+    return decorate
+
+
+def submission_fields(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert a caller's keywords to those of `Submission`."""
+    offered = options_of(FrontEnd.SUBMIT)
+    fields: dict[str, Any] = {}
+    for name, given in options.items():
+        if name == "suppress" and given is False:
+            fields["no_suppress"] = True
+        else:
+            fields[offered[name].attribute] = _convert(offered[name], given)
+    return fields
+
+
+def _convert(field: OptionField, given: Any) -> object:
+    """Convert a value with the option's own converter, or else with the one for its type."""
+    converters: dict[str, Callable[[Any], object]] = {
+        "icp": icp_of,
+        "column": columns_of,
+        "budget": dollars_of,
+        "max_age": age_of,
+    }
+    if field.name in converters:
+        return converters[field.name](given)
+    if field.type == Path | None:
+        return path_of(given, field.name)
+    if field.type == str | None:
+        return text_of(given, field.name)
+    if field.type == int | None:
+        return count_of(given)
+    return given
 
 
 def text_of(given: object, name: str) -> str | None:

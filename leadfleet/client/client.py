@@ -1,17 +1,16 @@
 """Starting runs from Python."""
 
 import weakref
-from collections.abc import Sequence
 from contextlib import ExitStack
-from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self, Unpack
 
 from leadfleet.app import reports, submitting
 from leadfleet.app.context import App, open_app
 from leadfleet.client import arguments
-from leadfleet.client.arguments import Dollars, FilePath, Leads
+from leadfleet.client.arguments import Leads, QualifyOptions, SubmitOptions, with_options_of
 from leadfleet.client.run import Run
+from leadfleet.config.option import FrontEnd
 from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput, Unfinished
@@ -42,40 +41,15 @@ class Client:
         """Let the calls in flight finish, and end every process that it started."""
         self._closed()
 
-    def submit(
-        self,
-        leads: Leads,
-        *,
-        name: str | None = None,
-        icp: FilePath | None = None,
-        budget: Dollars | None = None,
-        sample: int | None = None,
-        column: str | int | Sequence[str | int] | None = None,
-        suppress: FilePath | Literal[False] | None = None,
-        max_age: float | timedelta | None = None,
-        batch: bool | None = None,
-        fresh: bool = False,
-        take_overrides: bool = False,
-        keep_icp: Literal["file", "page"] | None = None,
-    ) -> Run:
+    @with_options_of(FrontEnd.SUBMIT)
+    def submit(self, leads: Leads, **options: Unpack[SubmitOptions]) -> Run:
         """Start a run, or go on with the one of that name. It returns once the work has begun.
 
         `suppress=False` forgets the run's suppression list.
         """
         asked = Submission(
             arguments.leads_of(leads),
-            icp=arguments.icp_of(icp),
-            columns=arguments.columns_of(column),
-            name=arguments.text_of(name, "name"),
-            budget=arguments.dollars_of(budget),
-            suppress=None if suppress is False else arguments.path_of(suppress, "suppress"),
-            no_suppress=suppress is False,
-            sample=arguments.count_of(sample),
-            max_age=arguments.age_of(max_age),
-            batch=batch,
-            fresh=fresh,
-            take_overrides=take_overrides,
-            keep_icp=keep_icp,
+            **arguments.submission_fields(options),
             retry_failed=True,
             usual_icp=Path("icp.toml").resolve(),
         )
@@ -98,36 +72,14 @@ class Client:
         return self._app
 
 
-def qualify(
-    leads: Leads,
-    *,
-    name: str | None = None,
-    icp: FilePath | None = None,
-    budget: Dollars | None = None,
-    column: str | int | Sequence[str | int] | None = None,
-    suppress: FilePath | Literal[False] | None = None,
-    max_age: float | timedelta | None = None,
-    batch: bool | None = None,
-    fresh: bool = False,
-    take_overrides: bool = False,
-) -> list[Cells]:
+@with_options_of(FrontEnd.QUALIFY)
+def qualify(leads: Leads, **options: Unpack[QualifyOptions]) -> list[Cells]:
     """Judge the leads, and return a dict for each, in order, with the export's columns.
 
     Raises `Unfinished` if the run pauses first. The same call again goes on from there.
     """
     with Client() as client:
-        run = client.submit(
-            leads,
-            name=name,
-            icp=icp,
-            budget=budget,
-            column=column,
-            suppress=suppress,
-            max_age=max_age,
-            batch=batch,
-            fresh=fresh,
-            take_overrides=take_overrides,
-        )
+        run = client.submit(leads, **options)
         status, rows = run.wait(), list(run.results())
     if status.state is not State.FINISHED:
         why = status.why_paused if status.pause else "It was cancelled."

@@ -1,14 +1,22 @@
-"""What someone asks to have qualified."""
+"""What someone asks to have qualified, with the options that the front ends offer.
+
+A field that is annotated with an `Option` becomes a flag, a Python keyword and an HTTP key, as its
+`offered_by` says. `--help` lists the flags in the order of the fields.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, get_args, get_origin
 
-from leadfleet.config.icp import Icp
+from leadfleet.config.option import FrontEnd, Option, OptionField
 from leadfleet.errors import BadInput
+from leadfleet.records.money import MAX_BUDGET_USD
+
+if TYPE_CHECKING:  # `--help` imports this module, and should not wait for pydantic
+    from leadfleet.config.icp import Icp
 
 
 @dataclass(frozen=True)
@@ -16,19 +24,113 @@ class Submission:
     """Paths are absolute. An option that is None keeps the run's stored value, or the default."""
 
     leads: Path | BinaryIO | list[object] | None  # None keeps the run's own
-    icp: Path | Icp | None = None
-    out: Path | None = None
-    columns: Sequence[str] = ()  # that hold the addresses, the first choice first
-    name: str | None = None
-    budget: Decimal | None = None
-    suppress: Path | None = None
-    sample: int | None = None  # None is always the whole list
-    max_age: timedelta | None = None
-    batch: bool | None = None
-    fresh: bool = False
-    no_suppress: bool = False
-    take_overrides: bool = False  # those of other runs, whatever ICP they were made under
-    keep_icp: Literal["file", "page"] | None = None  # where the ICP has been changed in both
+    icp: Annotated[
+        "Path | Icp | None",
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="The ICP. A new run uses ./icp.toml, else the default.",
+            http_help="The text of an ICP file.",
+            metavar="FILE",
+            max_length=200_000,
+        ),
+    ] = None
+    out: Annotated[
+        Path | None,
+        Option(
+            offered_by=FrontEnd.CLI,
+            help="A .csv, .xlsx or .jsonl file. Default: LIST.qualified.csv.",
+            metavar="FILE",
+        ),
+    ] = None
+    columns: Annotated[
+        Sequence[str],
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="The website column, by name or number (from 1). "
+            "Repeat it for those to fall back on.",
+            http_help="The key that holds the website, or several in order of preference.",
+            alias="column",
+            metavar="NAME",
+        ),
+    ] = ()
+    name: Annotated[
+        str | None,
+        Option(
+            offered_by=FrontEnd.ALL, help="The run's name. Default: the list's.", metavar="NAME"
+        ),
+    ] = None
+    budget: Annotated[
+        Decimal | None,
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="The most that the run may spend in all.",
+            http_help="Dollars, in all.",
+            metavar="USD",
+            minimum=0,
+            maximum=MAX_BUDGET_USD,
+        ),
+    ] = None
+    suppress: Annotated[
+        Path | None,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
+            help="A list of domains to skip: customers, competitors.",
+            metavar="FILE",
+        ),
+    ] = None
+    sample: Annotated[
+        int | None,  # None is always the whole list
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.SUBMIT | FrontEnd.HTTP,
+            help="Judge N random domains, into LIST.sample.csv.",
+            http_help="Judge only so many domains.",
+            metavar="N",
+            minimum=1,
+        ),
+    ] = None
+    max_age: Annotated[
+        timedelta | None,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
+            help="Read again any evidence older than this. Default: 30.",
+            metavar="DAYS",
+        ),
+    ] = None
+    batch: Annotated[
+        bool | None,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
+            help="Use Message Batches: half price, mostly within hours. The run keeps this.",
+        ),
+    ] = None
+    keep_icp: Annotated[
+        Literal["file", "page"] | None,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.SUBMIT,
+            help="file or page, if the ICP was changed on the review page.",
+            metavar="WHICH",
+        ),
+    ] = None
+    fresh: Annotated[
+        bool,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
+            help="Read and judge every site again. Overrides still hold.",
+        ),
+    ] = False
+    no_suppress: Annotated[
+        bool, Option(offered_by=FrontEnd.CLI, help="Forget the run's --suppress list.")
+    ] = False
+    take_overrides: Annotated[
+        bool,
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="Also those that other runs have under another ICP.",
+            http_help="Also those made under another ICP.",
+        ),
+    ] = False
+
+    # No user gives the fields below.
     is_upload: bool = False  # its file will be gone, so the run does not follow it
     amends: bool = False  # the named run, whose files, model and bounds stay as they are
     retry_failed: bool = False  # if the run has finished
@@ -58,3 +160,15 @@ class Submission:
         if isinstance(self.leads, Path):
             return self.leads.stem
         return "leads" if self.has_values else "stdin"
+
+
+def options_of(front_end: FrontEnd) -> dict[str, OptionField]:
+    """Return the options that a front end offers, by the names that its users know."""
+    offered = []
+    for field in fields(Submission):
+        if get_origin(field.type) is not Annotated:
+            continue
+        value_type, option = get_args(field.type)
+        if front_end in option.offered_by:
+            offered.append(OptionField(field.name, value_type, field.default, option))
+    return {field.name: field for field in offered}

@@ -15,7 +15,6 @@ from starlette.types import Message
 
 from leadfleet.app import exporting, inbound, refining, reports
 from leadfleet.app.background import Background
-from leadfleet.config.icp_file import parse_icp
 from leadfleet.config.submission import Submission
 from leadfleet.review.api import schemas
 from leadfleet.review.rendering import TheApp, TheBackground
@@ -69,16 +68,8 @@ def start_run(
     key: Key = None,
 ) -> schemas.StartedRun:
     """Start a run, or go on with the one of that name."""
-    asked = Submission(
-        body.leads,
-        icp=None if body.icp is None else parse_icp(body.icp.removeprefix("\ufeff")),
-        columns=[body.column] if isinstance(body.column, str) else body.column or [],
-        name=body.name,
-        budget=body.budget,
-        sample=body.sample,
-        take_overrides=body.take_overrides,
-        usual_icp=request.app.state.usual_icp,
-    )
+    usual_icp = request.app.state.usual_icp
+    asked = Submission(body.leads, **body.submission_fields(), usual_icp=usual_icp)
     work, rules = inbound.submit_once(background.app, asked, key)
     background.see_through(work)
     response.headers["Location"] = f"{request.url.path}/{quote(work.name, safe='')}"

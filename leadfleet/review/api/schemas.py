@@ -4,8 +4,11 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 
+from leadfleet.config.icp_file import parse_icp
+from leadfleet.config.option import FrontEnd
+from leadfleet.config.submission import options_of
 from leadfleet.records.money import MAX_BUDGET_USD
 from leadfleet.records.outcome import Reason, Segment, Status
 from leadfleet.records.status import Pause, State, Wait
@@ -16,24 +19,41 @@ MAX_WAIT_S = 120
 MAX_PAGE = 1000
 
 _LEADS = "Each a domain, or an object with a website or a work e-mail address and any other keys."
+# Pydantic reads any other option by the type that `Submission` gives it.
+_TYPES: dict[str, Any] = {
+    "icp": str | None,
+    "column": Annotated[str, Field(max_length=500)] | list[str] | None,
+}
 
 
 class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class NewRun(_Request):
-    name: str = Field(max_length=255)
+def _option_fields() -> dict[str, Any]:
+    """Describe the options of `Submission` to pydantic."""
+    definitions = {}
+    for name, field in options_of(FrontEnd.HTTP).items():
+        option = field.option
+        definition = Field(
+            None if name in _TYPES else field.default,
+            description=option.http_help or option.help,
+            ge=option.minimum,
+            le=option.maximum,
+            max_length=option.max_length,
+        )
+        definitions[name] = (_TYPES.get(name, field.type), definition)
+    return definitions
+
+
+_Options = create_model("_Options", __base__=_Request, **_option_fields())
+
+
+class NewRun(_Options):
+    name: str = Field(max_length=255)  # required here, since it is part of the run's address
     leads: list[Any] | None = Field(
         None, max_length=MAX_LEADS_TO_START, description=f"{_LEADS} Left out, a run keeps its own."
     )
-    icp: str | None = Field(None, max_length=200_000, description="The text of an ICP file.")
-    budget: Decimal | None = Field(None, ge=0, le=MAX_BUDGET_USD, description="Dollars, in all.")
-    sample: int | None = Field(None, ge=1, description="Judge only so many domains.")
-    column: Annotated[str, Field(max_length=500)] | list[str] | None = Field(
-        None, description="The key that holds the website, or several in order of preference."
-    )
-    take_overrides: bool = Field(False, description="Also those made under another ICP.")
 
     @field_validator("name")
     @classmethod
@@ -41,6 +61,15 @@ class NewRun(_Request):
         if re.search(r"(^|/)\.\.?(/|$)|/(results|leads|refresh|diff)?$", name.strip()):
             raise ValueError("it could not be told from the rest of an address; choose another")
         return name
+
+    def submission_fields(self) -> dict[str, Any]:
+        """Convert the request's options to the keywords of `Submission`."""
+        given = dict(self)
+        if given["icp"] is not None:
+            given["icp"] = parse_icp(given["icp"].removeprefix("\ufeff"))
+        column = given["column"]
+        given["column"] = [column] if isinstance(column, str) else column or []
+        return {field.attribute: given[name] for name, field in options_of(FrontEnd.HTTP).items()}
 
 
 class Refresh(_Request):
