@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from leadfleet.app.context import App
 from leadfleet.config.questions import Question
-from leadfleet.crm import connecting
 from leadfleet.crm.matching import match, refuse_foreign_ids
 from leadfleet.crm.planning import PushPlan, plan_push
 from leadfleet.crm.properties import questions_named
-from leadfleet.crm.protocol import Crm
+from leadfleet.crm.protocol import Crm, Vendor
 from leadfleet.crm.push import apply_push
+from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import Outcome
 from leadfleet.crm.undo import UndoPlan, apply_undo, find_push, plan_undo
 from leadfleet.errors import BadInput, Fault
@@ -39,10 +39,16 @@ class PushOrder(NamedTuple):
     by_domain: bool = False
 
 
+class PushSummary(NamedTuple):
+    push: Push
+    place: str  # where it went, as in "HubSpot portal 123"
+    size: int  # how many companies it has tried to write
+
+
 @dataclass(frozen=True)
 class Proposal:
     run: str
-    crm: CrmName
+    crm: Vendor
     portal: str
     _lock: PortalLock | None  # None in a dry run
     _carry_out: Callable[[PortalLock, Outcome], None]
@@ -80,12 +86,15 @@ def propose_push(
     if order.by_domain and order.id_column:
         raise BadInput("Give `by_domain` or `id_column`, and not both.")
     run = find_run(app.store, name).at()
+    vendor = VENDORS[order.crm]
     header = run.stored_list().header()
-    column = None if order.by_domain else company_id_column(order.crm, header, order.id_column)
+    column = None
+    if not order.by_domain:
+        column = company_id_column(vendor.id_headings, header, order.id_column)
     chosen = chosen_properties(app, run.name)
     if order.properties is not None:
         chosen = questions_named(run.version().icp, order.properties)
-    with connecting.connect(order.crm, app.settings) as crm, _lock(app, crm, dry_run) as lock:
+    with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
         matches = match(crm, run, column, chosen)
         if order.id_column is None:
             refuse_foreign_ids(matches)
@@ -98,27 +107,29 @@ def propose_push(
         found_no_ids = column is None and not order.by_domain
         yield Proposal(
             run.name,
-            order.crm,
+            vendor,
             crm.portal,
             lock,
             carry_out,
             push=plan,
             id_column="" if column is None else header[column],
-            unused_ids=passed_over(order.crm, header) if found_no_ids else "",
+            unused_ids=passed_over(vendor.id_headings, header) if found_no_ids else "",
         )
 
 
 @contextmanager
 def propose_undo(app: App, number: int | None, limit: int, *, dry_run: bool) -> Iterator[Proposal]:
     push = find_push(app.store, number)
-    with connecting.connect(push.crm, app.settings) as crm, _lock(app, crm, dry_run) as lock:
+    vendor = VENDORS[push.crm]
+    with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
         plan = plan_undo(crm, app.store, push, limit)
         carry_out = partial(apply_undo, crm, plan)
-        yield Proposal(push.run, push.crm, push.portal, lock, carry_out, undo=plan)
+        yield Proposal(push.run, vendor, push.portal, lock, carry_out, undo=plan)
 
 
-def connected(app: App) -> list[CrmName]:
-    return connecting.connected(app.settings)
+def connected(app: App) -> dict[CrmName, Vendor]:
+    """Return the CRMs that the settings have credentials for."""
+    return {name: vendor for name, vendor in VENDORS.items() if vendor.is_configured(app.settings)}
 
 
 def chosen_properties(app: App, name: str) -> list[Question]:
@@ -127,14 +138,19 @@ def chosen_properties(app: App, name: str) -> list[Question]:
     return [question for question in run.version().icp.questions if question.id in ids]
 
 
-def pushes(app: App) -> list[tuple[Push, list[Write]]]:
-    """The latest first."""
-    return [(push, writes_of(app.store, push)) for push in all_pushes(app.store)]
+def pushes(app: App) -> list[tuple[PushSummary, list[Write]]]:
+    """Return every push with its writes, the latest first."""
+    return [(_summary(app, push), writes_of(app.store, push)) for push in all_pushes(app.store)]
 
 
-def pushes_of(app: App, name: str) -> list[tuple[Push, int]]:
-    """A run's, the latest first, each with how many companies it has tried to write."""
-    return [(it, size_of(app.store, it)) for it in all_pushes(app.store) if it.run == name]
+def pushes_of(app: App, name: str) -> list[PushSummary]:
+    """Summarize a run's pushes, the latest first."""
+    return [_summary(app, push) for push in all_pushes(app.store) if push.run == name]
+
+
+def _summary(app: App, push: Push) -> PushSummary:
+    place = VENDORS[push.crm].place(push.portal)
+    return PushSummary(push, place, size_of(app.store, push))
 
 
 def _lock(app: App, crm: Crm, dry_run: bool) -> AbstractContextManager[PortalLock | None]:

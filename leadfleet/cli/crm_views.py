@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from leadfleet.cli.views import count, print_columns, say, warn
-from leadfleet.records.push import FAULTS, Omission, OmissionReason, Push, Write, WriteState, shown
+from leadfleet.records.push import FAULTS, Omission, OmissionReason, Write, WriteState, shown
 from leadfleet.records.text import tidy
 
 if TYPE_CHECKING:
-    from leadfleet.app.pushing import Proposal
+    from leadfleet.app.pushing import Proposal, PushSummary
     from leadfleet.crm.report import Change, Outcome
 
 _MOST_LISTED = 100
@@ -88,16 +88,17 @@ def as_json(proposal: Proposal, outcome: Outcome | None) -> dict[str, Any]:
     }
 
 
-def print_pushes(pushes: list[tuple[Push, list[Write]]]) -> None:
+def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
     if not pushes:
         say("Nothing has been pushed yet. `leadfleet push CRM` shows what would be.")
         return
     rows = [("PUSH", "STARTED", "RUN", "TO", "COMPANIES")]
-    for push, writes in pushes:
+    for summary, writes in pushes:
+        push = summary.push
         states = Counter(write.state for write in writes)
         told = ", ".join(f"{states[state]:,} {state}" for state in WriteState if states[state])
         started = f"{push.started_at.astimezone():%Y-%m-%d %H:%M}"
-        rows.append((str(push.number), started, push.run, push.crm.place(push.portal), told))
+        rows.append((str(push.number), started, push.run, summary.place, told))
     print_columns(rows)
 
 

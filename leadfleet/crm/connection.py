@@ -41,8 +41,8 @@ class TurnedAway(Fault):
 class Refused(Fault):
     """The CRM understood the request, and would not do it."""
 
-    def __init__(self, crm: CrmName, status: int, said: str, code: str = "") -> None:
-        super().__init__(f"{crm.label} refused a request ({status}): {said}")
+    def __init__(self, label: str, status: int, said: str, code: str = "") -> None:
+        super().__init__(f"{label} refused a request ({status}): {said}")
         self.status, self.said, self.code = status, said, code
 
 
@@ -52,6 +52,7 @@ class _NoAnswer(Exception):
 
 class Connection(ABC):
     crm: ClassVar[CrmName]
+    label: ClassVar[str]  # the CRM's name in messages
 
     def __init__(self, url: str) -> None:
         self._url = url.strip().rstrip("/")
@@ -90,7 +91,7 @@ class Connection(ABC):
             if not repeatable:
                 raise InDoubt from None
             raise Fault(
-                f"{self.crm.label} at {self._host} {instead}. Check the connection and "
+                f"{self.label} at {self._host} {instead}. Check the connection and "
                 f"{self._variable}. {GO_ON}"
             ) from None
 
@@ -114,7 +115,7 @@ class Connection(ABC):
         self._secrets.append(token)
 
     def _after_a_wait(self, seconds: float, said: str) -> Fault:
-        message = f"{self.crm.label} takes no requests for now: {said} Try later. {GO_ON}"
+        message = f"{self.label} takes no requests for now: {said} Try later. {GO_ON}"
         if seconds > _LONGEST_WAIT_S:
             return Fault(message)
         self.rest(seconds)

@@ -25,7 +25,7 @@ class Receipt(NamedTuple):
 def deliver(crm: Crm, writes: Sequence[Write]) -> dict[str, Receipt]:
     """By company. Only what is read back counts; the CRM's own word does not, either way."""
     require_ours(name for write in writes for name in write.after)
-    label, unanswered = crm.api.crm.label, set[str]()
+    label, unanswered = crm.api.label, set[str]()
     refused = _send(crm, writes, unanswered)
     now = crm.read(write.company for write in writes)
     odd = [w.company for w in writes if w.company not in now or not now[w.company].has(w.after)]
@@ -59,7 +59,7 @@ def mismatch(crm: Crm, written: Values, found: Company) -> str:
         for name, value in written.items()
         if found.value(name) != value
     )
-    return f"{crm.api.crm.label} does not hold what was written: {'; '.join(differences)}."
+    return f"{crm.api.label} does not hold what was written: {'; '.join(differences)}."
 
 
 def _send(crm: Crm, writes: Sequence[Write], unanswered: set[str]) -> dict[str, str]:
@@ -85,9 +85,7 @@ def _send(crm: Crm, writes: Sequence[Write], unanswered: set[str]) -> dict[str, 
             update
         )
     except RetryError:
-        raise Fault(
-            f"{crm.api.crm.label} keeps failing to take a batch. Try later. {GO_ON}"
-        ) from None
+        raise Fault(f"{crm.api.label} keeps failing to take a batch. Try later. {GO_ON}") from None
     except Refused as refusal:
         if refusal.status not in (400, 409, 422):
             raise

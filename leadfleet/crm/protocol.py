@@ -1,11 +1,14 @@
 """What planning, delivery and undo need of a CRM. Nothing in it creates or deletes a company."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, Self
 
+from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection
 from leadfleet.crm.properties import Property, Type, as_written
 from leadfleet.domains.names import clean
+from leadfleet.lists.id_columns import IdHeadings
 from leadfleet.records.outcome import Skip
 from leadfleet.records.push import Values, Write
 from leadfleet.records.text import tidy
@@ -68,3 +71,17 @@ class Crm(Protocol):
 
     def update(self, writes: Collection[Write]) -> dict[str, str]:
         """Why each refused company was refused. Raises InDoubt, or Refused for them all."""
+
+
+class Vendor(NamedTuple):
+    """Describes one CRM product, and opens connections to it."""
+
+    label: str
+    portal_term: str  # its word for one customer's account
+    id_headings: IdHeadings
+    is_configured: Callable[[Settings], bool]
+    connect: Callable[[Settings], AbstractContextManager[Crm]]
+
+    def place(self, portal: str) -> str:
+        """Name a portal for people, as in "HubSpot portal 123"."""
+        return f"{self.label} {self.portal_term} {portal}"

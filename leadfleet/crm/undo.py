@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from leadfleet.crm.delivery import deliver
 from leadfleet.crm.protocol import Company, Crm
 from leadfleet.crm.push import still_as_shown
+from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import Change, Outcome
 from leadfleet.errors import BadInput
 from leadfleet.ledger import decisions
@@ -38,9 +39,10 @@ def find_push(store: Store, number: int | None) -> Push:
 
 def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
     if push.portal != crm.portal:
+        vendor = VENDORS[push.crm]
         raise BadInput(
-            f"Push {push.number} went to {push.crm.place(push.portal)}, and the settings are for "
-            f"{push.crm.place(crm.portal)}. Set LEADFLEET_{push.crm.upper()}_* for the right one."
+            f"Push {push.number} went to {vendor.place(push.portal)}, and the settings are for "
+            f"{vendor.place(crm.portal)}. Set LEADFLEET_{push.crm.upper()}_* for the right one."
         )
     plan = UndoPlan(push, {w.company: w for w in writes_of(store, push) if w.stands})
     latest, companies = standing_writes(store, push.portal, plan.writes), crm.read(plan.writes)

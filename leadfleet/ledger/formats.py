@@ -6,6 +6,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput
 from leadfleet.ledger import index, old_notes
 from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.pushes import upgrade_pushes
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.outcome import Status
@@ -27,6 +28,7 @@ def open_format(store: Store) -> None:
         _unset_default_bounds(run, stored)
         if stored in (1, 2):
             _upgrade_to_format_3(run, stored)
+    upgrade_pushes(store)
     store.command("SET", "lf:format", FORMAT)
 
 

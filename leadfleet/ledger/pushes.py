@@ -1,5 +1,6 @@
 """The record of pushes. It is the CRM's history, so it outlasts the runs that it came from."""
 
+import json
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,7 @@ from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wa
 from leadfleet.errors import Fault
 from leadfleet.ledger.store import Store, milliseconds
 from leadfleet.records.batches import batched
-from leadfleet.records.push import Push, Write, WriteState
+from leadfleet.records.push import CrmName, Push, Write, WriteState
 
 _PUSHES = "lf:pushes"
 _HOLD_S, _WAIT_S = 4, 5
@@ -54,6 +55,15 @@ def _history(store: Store, portal: str, companies: Iterable[str]) -> Iterator[Wr
         for push in reversed(pushes):
             stored = filter(None, store.command("HMGET", _writes_key(push), *batch))
             yield from map(Write.model_validate_json, stored)
+
+
+def upgrade_pushes(store: Store) -> None:
+    """Bring the pushes of formats 1 to 3 up to date. It is safe to repeat."""
+    for number, stored in store.fields(_PUSHES).items():
+        fields = json.loads(stored)
+        if "crm" not in fields:  # format 2 could push only to HubSpot
+            fields["crm"] = CrmName.HUBSPOT
+            store.command("HSET", _PUSHES, number, json.dumps(fields))
 
 
 class PortalLock:

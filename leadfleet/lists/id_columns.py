@@ -1,36 +1,42 @@
 """The column of a list that names each company's record in the CRM."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from leadfleet.errors import BadInput
 from leadfleet.lists.columns import find_column, listed, plain
-from leadfleet.records.push import CrmName
 
-# A bare "Record ID" or "Id" is that of whatever kind of record the list is of.
-_HUBSPOT_COMPANY = r"record id compan(y|ies)|company record id|hub ?spot company id"
-_HUBSPOT_ANY = r"record id|hs object id|hub ?spot (record )?id"
-_SALESFORCE_ACCOUNT = r"((salesforce|sfdc) )?(18 (digit|char(acter)?) )?account ?id( 18)?"
-_SALESFORCE_ANY = r"((salesforce|sfdc) )?(record )?id( 18)?"
-_ANY = re.compile(rf"{_HUBSPOT_COMPANY}|{_HUBSPOT_ANY}|((salesforce )?account ?|company )?id( 18)?")
+# These are for any CRM's importer, so they do not depend on which CRMs leadfleet can push to.
+_ANY = re.compile(
+    r"record id( compan(y|ies))?|company record id|hs object id|hub ?spot (company |record )?id"
+    r"|((salesforce )?account ?|company )?id( 18)?"
+)
 _NOT_OF_COMPANIES = re.compile(
     r"(first|last|full|contact|deal|ticket) ?name|(contact |work )?e ?mail( ?address| adresse)?"
     r"|job ?title|deal stage|vorname|nachname|prénom|apellidos?|sobrenome|cognome|achternaam"
 )
 
 
-def company_id_column(crm: CrmName, header: list[str], asked: str | None) -> int | None:
-    """In a list of contacts or deals, "Record ID" is not a company's."""
+class IdHeadings(NamedTuple):
+    """Holds the patterns of one CRM's ID headings, the best first."""
+
+    company: Sequence[str]
+    ambiguous: Sequence[str] = ()  # such as "Record ID", which a list of contacts has too
+
+
+def company_id_column(headings: IdHeadings, header: list[str], asked: str | None) -> int | None:
+    """Find the column of company IDs. An ambiguous heading counts only in a list of companies."""
     if asked is not None:
         return find_column(asked, header, len(header), "The list", "`id_column`")
-    if crm is CrmName.SALESFORCE:  # its IDs say what they are of
-        return _first(header, _SALESFORCE_ACCOUNT, _SALESFORCE_ANY)
-    of_companies = not any(_NOT_OF_COMPANIES.fullmatch(plain(name)) for name in header)
-    return _first(header, _HUBSPOT_COMPANY, *([_HUBSPOT_ANY] if of_companies else []))
+    if any(_NOT_OF_COMPANIES.fullmatch(plain(name)) for name in header):
+        return _first(header, *headings.company)
+    return _first(header, *headings.company, *headings.ambiguous)
 
 
-def passed_over(crm: CrmName, header: list[str]) -> str:
-    """In a list with no company IDs: the column of IDs that was taken to be of people or deals."""
-    place = _first(header, _HUBSPOT_ANY) if crm is CrmName.HUBSPOT else None
+def passed_over(headings: IdHeadings, header: list[str]) -> str:
+    """Return the list's ambiguous ID heading, or "" if it has none."""
+    place = _first(header, *headings.ambiguous)
     return "" if place is None else header[place]
 
 

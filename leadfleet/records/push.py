@@ -10,20 +10,15 @@ Values = dict[str, str]  # by property; "" is an empty one
 
 
 class CrmName(StrEnum):
+    """Names a CRM. Each member needs an entry in `crm/registry.py`."""
+
     HUBSPOT = auto()
     SALESFORCE = auto()
-
-    @property
-    def label(self) -> str:
-        return "HubSpot" if self is CrmName.HUBSPOT else "Salesforce"
-
-    def place(self, portal: str) -> str:
-        return f"{self.label} {'portal' if self is CrmName.HUBSPOT else 'org'} {portal}"
 
 
 class Push(Record):
     number: int
-    crm: CrmName = CrmName.HUBSPOT
+    crm: CrmName
     portal: str  # the ID of the HubSpot portal or the Salesforce org
     run: str
     version: str

@@ -19,6 +19,7 @@ _INNER_MESSAGE = re.compile(r'"message": ?"((?:[^"\\]|\\.)+)"')
 
 class HubSpotApi(Connection):
     crm = CrmName.HUBSPOT
+    label = "HubSpot"
 
     def __init__(self, settings: Settings) -> None:
         if settings.hubspot_token is None:
@@ -50,7 +51,7 @@ class HubSpotApi(Connection):
             raise BadInput(f"HubSpot refused the token: {said} Check LEADFLEET_HUBSPOT_TOKEN.")
         if status == 403:
             raise BadInput(f"HubSpot does not allow this: {said} The token needs oauth, {_SCOPES}.")
-        raise Refused(self.crm, status, said)
+        raise Refused(self.label, status, said)
 
 
 def _interval_s(response: requests.Response) -> float:

@@ -92,7 +92,7 @@ class Salesforce:
             raise InDoubt
         codes = {error.statusCode for saved in saves for error in saved.errors}
         if len(writes) > 1 and codes & _OF_AUTOMATION and not any(it.success for it in saves):
-            raise Refused(self.api.crm, 400, "A trigger or a flow failed the whole batch.")
+            raise Refused(self.api.label, 400, "A trigger or a flow failed the whole batch.")
         return {
             write.company: None if saved.success else next(iter(saved.errors), replies.Error())
             for write, saved in zip(writes, saves, strict=True)

@@ -22,6 +22,7 @@ _BUSY_S = 5
 
 class SalesforceApi(Connection):
     crm = CrmName.SALESFORCE
+    label = "Salesforce"
 
     def __init__(self, settings: Settings) -> None:
         url, secret = settings.salesforce_url, settings.salesforce_client_secret
@@ -84,4 +85,4 @@ class SalesforceApi(Connection):
                 "needs API Enabled and to read and edit Accounts. To create fields, the user also "
                 "needs Customize Application and to manage and assign permission sets."
             )
-        raise Refused(self.crm, status, said, code)
+        raise Refused(self.label, status, said, code)

@@ -1,0 +1,14 @@
+"""The CRMs that leadfleet can write to.
+
+To add one, write its package, add its name to `CrmName`, and enter its `Vendor` here.
+"""
+
+from leadfleet.crm.hubspot.vendor import HUBSPOT
+from leadfleet.crm.protocol import Vendor
+from leadfleet.crm.salesforce.vendor import SALESFORCE
+from leadfleet.records.push import CrmName
+
+VENDORS: dict[CrmName, Vendor] = {
+    CrmName.HUBSPOT: HUBSPOT,
+    CrmName.SALESFORCE: SALESFORCE,
+}
