@@ -72,7 +72,7 @@ class PushJobs:
 
     def report(self, name: str) -> Report:
         if (job := self._jobs.get(name)) is None:
-            raise NotFound("That preview is no longer kept. The CRM tab lists what was pushed.")
+            raise NotFound("That preview is no longer kept. The list of runs links to all pushes.")
         try:
             return job.report.result() if job.report.done() else Report(job.is_applied)
         except Fault as fault:

@@ -22,7 +22,10 @@ from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.pushes import (
     PortalLock,
     all_pushes,
+    has_pushes,
     lock_portal,
+    pushes_of,
+    run_of,
     size_of,
     took_effect,
     writes_of,
@@ -43,6 +46,7 @@ class PushSummary(NamedTuple):
     push: Push
     place: str  # where it went, as in "HubSpot portal 123"
     size: int  # how many companies it has tried to write
+    is_run_deleted: bool
 
 
 @dataclass(frozen=True)
@@ -143,14 +147,23 @@ def pushes(app: App) -> list[tuple[PushSummary, list[Write]]]:
     return [(_summary(app, push), writes_of(app.store, push)) for push in all_pushes(app.store)]
 
 
-def pushes_of(app: App, name: str) -> list[PushSummary]:
-    """Summarize a run's pushes, the latest first."""
-    return [_summary(app, push) for push in all_pushes(app.store) if push.run == name]
+def summaries(app: App, name: str | None = None) -> list[PushSummary]:
+    """Summarize the pushes of the named run, or of the whole ledger, the latest first."""
+    found = all_pushes(app.store) if name is None else pushes_of(find_run(app.store, name))
+    return [_summary(app, push) for push in found]
+
+
+def has_pushed(app: App) -> bool:
+    return has_pushes(app.store)
 
 
 def _summary(app: App, push: Push) -> PushSummary:
-    place = VENDORS[push.crm].place(push.portal)
-    return PushSummary(push, place, size_of(app.store, push))
+    return PushSummary(
+        push,
+        place=VENDORS[push.crm].place(push.portal),
+        size=size_of(app.store, push),
+        is_run_deleted=run_of(app.store, push) is None,
+    )
 
 
 def _lock(app: App, crm: Crm, dry_run: bool) -> AbstractContextManager[PortalLock | None]:

@@ -98,7 +98,8 @@ def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
         states = Counter(write.state for write in writes)
         told = ", ".join(f"{states[state]:,} {state}" for state in WriteState if states[state])
         started = f"{push.started_at.astimezone():%Y-%m-%d %H:%M}"
-        rows.append((str(push.number), started, push.run, summary.place, told))
+        run = f"{push.run} (deleted)" if summary.is_run_deleted else push.run
+        rows.append((str(push.number), started, run, summary.place, told))
     print_columns(rows)
 
 

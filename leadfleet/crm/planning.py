@@ -10,7 +10,7 @@ from leadfleet.crm.matching import Lead, Matches
 from leadfleet.crm.properties import SEGMENT, Property
 from leadfleet.crm.protocol import Company, Crm
 from leadfleet.crm.report import Change
-from leadfleet.ledger.pushes import all_pushes, last_refusals, standing_writes
+from leadfleet.ledger.pushes import all_pushes, last_refusals, owns, standing_writes
 from leadfleet.ledger.run import Run
 from leadfleet.records.base import now
 from leadfleet.records.outcome import Segment
@@ -64,7 +64,7 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
 
     # A push holds one write for each company, so a second one needs a push of its own.
     latest = next((p for p in all_pushes(run.store) if p.portal == crm.portal), None)
-    same = latest is not None and (latest.run, latest.version) == (run.name, run.version_id)
+    same = latest is not None and owns(run, latest) and latest.version == run.version_id
     if latest and same and latest.open and latest.number not in written_in:
         plan.continues = latest
     return plan

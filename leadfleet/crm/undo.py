@@ -9,8 +9,14 @@ from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import Change, Outcome
 from leadfleet.errors import BadInput
 from leadfleet.ledger import decisions
-from leadfleet.ledger.pushes import PortalLock, all_pushes, standing_writes, took_effect, writes_of
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.pushes import (
+    PortalLock,
+    all_pushes,
+    run_of,
+    standing_writes,
+    took_effect,
+    writes_of,
+)
 from leadfleet.ledger.store import Store
 from leadfleet.records.batches import batched
 from leadfleet.records.push import Omission, OmissionReason, Push, Write, WriteState, shown
@@ -81,9 +87,9 @@ def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: Outcome) -> 
 
     writes = writes_of(lock.store, push)
     if not any(write.stands for write in writes):
-        run = Run(lock.store, push.run)
-        for domain in decisions.flags(run).keys() & {write.domain for write in writes}:
-            decisions.flag(run, domain, "")
+        if run := run_of(lock.store, push):
+            for domain in decisions.flags(run).keys() & {write.domain for write in writes}:
+                decisions.flag(run, domain, "")
         lock.record(push.model_copy(update={"undone": True}))
 
 

@@ -1,4 +1,8 @@
-"""The record of pushes. It is the CRM's history, so it outlasts the runs that it came from."""
+"""The record of pushes. It is the CRM's history, so it outlasts the runs that it came from.
+
+A run lists its own pushes by number. That list is deleted with the run, so a later run of the
+same name starts with none.
+"""
 
 import json
 import threading
@@ -9,6 +13,9 @@ from contextlib import contextmanager, suppress
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from leadfleet.errors import Fault
+from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.history import history
+from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store, milliseconds
 from leadfleet.records.batches import batched
 from leadfleet.records.push import CrmName, Push, Write, WriteState
@@ -21,6 +28,35 @@ def all_pushes(store: Store) -> list[Push]:
     """The latest first."""
     found = map(Push.model_validate_json, store.command("HVALS", _PUSHES))
     return sorted(found, key=lambda push: -push.number)
+
+
+def has_pushes(store: Store) -> bool:
+    return bool(store.command("EXISTS", _PUSHES))
+
+
+def owns(run: Run, push: Push) -> bool:
+    """Tell whether this run made the push, and not a deleted run of the same name."""
+    return bool(run.store.command("SISMEMBER", _run_pushes_key(run), push.number))
+
+
+def run_of(store: Store, push: Push) -> Run | None:
+    """Return the run that made the push, or None if it has been deleted."""
+    run = Run(store, push.run)
+    return run if owns(run, push) else None
+
+
+def pushes_of(run: Run) -> list[Push]:
+    """Return the run's own pushes, the latest first."""
+    return [push for push in all_pushes(run.store) if owns(run, push)]
+
+
+def undoable_pushes(run: Run) -> list[int]:
+    """Return the numbers of the run's pushes that can still be undone, the latest first."""
+    return [
+        push.number
+        for push in pushes_of(run)
+        if any(write.stands for write in writes_of(run.store, push))
+    ]
 
 
 def writes_of(store: Store, push: Push) -> list[Write]:
@@ -57,6 +93,17 @@ def _history(store: Store, portal: str, companies: Iterable[str]) -> Iterator[Wr
             yield from map(Write.model_validate_json, stored)
 
 
+def forget_domain(store: Store, domain: str) -> int:
+    """Remove a domain's writes from every push, and return how many could still be undone."""
+    undoable = 0
+    for push in all_pushes(store):
+        for write in writes_of(store, push):
+            if write.domain == domain:
+                store.command("HDEL", _writes_key(push), write.company)
+                undoable += write.stands
+    return undoable
+
+
 def upgrade_pushes(store: Store) -> None:
     """Bring the pushes of formats 1 to 3 up to date. It is safe to repeat."""
     for number, stored in store.fields(_PUSHES).items():
@@ -64,6 +111,20 @@ def upgrade_pushes(store: Store) -> None:
         if "crm" not in fields:  # format 2 could push only to HubSpot
             fields["crm"] = CrmName.HUBSPOT
             store.command("HSET", _PUSHES, number, json.dumps(fields))
+
+    runs = {run.name: run for run in all_runs(store)}
+    for push in all_pushes(store):
+        run = runs.get(push.run)
+        # A push that may be older than the run is left out. It can be undone all the same.
+        if run and milliseconds(push.started_at.timestamp()) >= _first_seen_ms(run):
+            store.command("SADD", _run_pushes_key(run), push.number)
+
+
+def _first_seen_ms(run: Run) -> int:
+    """Return the earliest time at which the run is known to have existed, or 0 if unknown."""
+    # A run from format 2 got its creation time when it was next opened, so a version may be older.
+    opened = [milliseconds(version.opened_at.timestamp()) for version in history(run)]
+    return min([run.created_at_ms(), *opened])
 
 
 class PortalLock:
@@ -78,7 +139,8 @@ class PortalLock:
 
     def record(self, push: Push, writes: Iterable[Write] = ()) -> None:
         pairs = (part for write in writes for part in (write.company, write.model_dump_json()))
-        keys = [self._key, _PUSHES, _writes_key(push)]
+        run = Run(self.store, push.run)
+        keys = [self._key, _PUSHES, _writes_key(push), run.key, _run_pushes_key(run)]
         stored = (self._owner, str(push.number), push.model_dump_json(), *pairs)
         if self.store.script("push", keys, *stored) != b"ok":
             raise Fault(
@@ -122,3 +184,7 @@ def lock_portal(store: Store, portal: str) -> Iterator[PortalLock]:
 
 def _writes_key(push: Push) -> str:
     return f"lf:push:{push.number}"
+
+
+def _run_pushes_key(run: Run) -> str:
+    return f"{run.key}:pushes"

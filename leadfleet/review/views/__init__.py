@@ -5,3 +5,4 @@ from leadfleet.review.views import companies, crm, downloads, edits, new_run, re
 ROUTERS = [
     module.router for module in (runs, new_run, table, companies, edits, refining, crm, downloads)
 ]
+ROUTERS.append(crm.pushes_router)

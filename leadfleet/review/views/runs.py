@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from leadfleet.app import amending, budgets, reports, steering
+from leadfleet.app import amending, budgets, pushing, reports, steering
 from leadfleet.app.background import Standing
 from leadfleet.records.outcome import Reason
 from leadfleet.review.rendering import TheBackground, ThePage, dollars_in, go, render
@@ -16,7 +16,7 @@ Text = Annotated[str, Form()]
 @router.get("/")
 def runs(request: Request, background: TheBackground) -> Response:
     found = [(about, background.standing(about)) for about in reports.overviews(background.app)]
-    return render(request, "runs.html", runs=found)
+    return render(request, "runs.html", runs=found, has_pushed=pushing.has_pushed(background.app))
 
 
 @router.get("/runs/{run_id}")
