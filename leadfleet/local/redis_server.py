@@ -98,6 +98,7 @@ def _reach(folder: Path, started: list[subprocess.Popen[bytes]]) -> str:
         if trouble := _full_disk(folder):
             raise Fault(trouble)
         if not is_kept:
+            _forget_last_keeper(folder)
             started.append(_start_keeper(folder))
         time.sleep(0.02)
     said = (folder / keeper.LOG).read_text(errors="replace").strip().rpartition("\n")[2]
@@ -118,6 +119,18 @@ def _full_disk(folder: Path) -> str:
     if not keeper.is_disk_full(folder):
         return ""
     return f"The disk that holds {folder} is full. Free some space there; no result is lost."
+
+
+def _forget_last_keeper(folder: Path) -> None:
+    """Erase the address and the pid, unless a running keeper owns the folder.
+
+    In a copied folder they are those of the original's Redis, which may be up. They must be gone
+    before a new keeper takes the lock, because from then on every command trusts them.
+    """
+    with (folder / keeper.OWNER).open("a") as owner:
+        if keeper.try_lock(owner, fcntl.LOCK_SH):  # no keeper can start while this is held
+            owner.truncate(0)
+            (folder / keeper.ADDRESS).unlink(missing_ok=True)
 
 
 def _start_keeper(folder: Path) -> subprocess.Popen[bytes]:

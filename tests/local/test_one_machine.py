@@ -51,7 +51,8 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(small_disk,
 def before_every_process(shell, code):
     (folder := Path("site")).mkdir()
     (folder / "sitecustomize.py").write_text(code)
-    shell.env["PYTHONPATH"] = str(folder.resolve())
+    paths = [str(folder.resolve()), shell.env.get("PYTHONPATH")]
+    shell.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
 
 
 @pytest.mark.parametrize(
