@@ -35,9 +35,10 @@ class Export(NamedTuple):
     is_a_sample: bool
     id_column: str  # of a slim one
     left_out: Counter[LeftOut]  # whole once the sheet has been written
+    is_filtered: bool  # it lacks rows or columns, or is of an earlier version
 
     def save(self, path: Path) -> Written:
-        return Written(path, save(self.run, self.sheet, path))
+        return Written(path, save(self.run, self.sheet, path, is_filtered=self.is_filtered))
 
 
 class Filter(NamedTuple):
@@ -68,7 +69,9 @@ def prepare(
     slim: bool = False,
     id_column: str | None = None,
 ) -> Export:
-    run, wanted = find_version(find_run(app.store, name), version).run, wanted or Selection()
+    current = find_run(app.store, name)
+    run = find_version(current, version).run
+    wanted = wanted or Selection()
     if slim and (wanted.columns or wanted.per_company):
         raise BadInput(
             "`slim` has its own rows and columns. Leave out `columns` and `per_company`."
@@ -79,7 +82,9 @@ def prepare(
         ids, (sheet, left_out) = header[column], for_import(run, column, wanted.takes)
     else:
         sheet = selected(run, wanted)
-    return Export(run, sheet, run.status(), run.is_sampled(), ids, left_out)
+    is_a_part = slim or wanted.is_a_filter or wanted.per_company or bool(wanted.columns)
+    is_filtered = is_a_part or run.version_id != current.version_id
+    return Export(run, sheet, run.status(), run.is_sampled(), ids, left_out, is_filtered)
 
 
 def stream(sheet: Sheet, to: TextIO, *, as_json_lines: bool) -> None:

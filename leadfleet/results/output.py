@@ -17,6 +17,7 @@ from leadfleet.results.edits import Edits, find_edits
 from leadfleet.results.writers import Sheet, writer_for
 
 _FINGERPRINTS_KEPT = 4  # two commands may be writing the same file
+_FILTERED = "filtered:"  # goes before the stored fingerprint of a filtered export
 
 
 def check_output(run: Run, options: Options, path: Path) -> None:
@@ -33,7 +34,9 @@ def check_output(run: Run, options: Options, path: Path) -> None:
             "Choose another with `out`."
         )
     current = _fingerprint(path)
-    if current and (written := Outputs(run, options).fingerprints(path)) and current not in written:
+    written = Outputs(run, options).fingerprints(path)
+    is_as_written = current in written or _FILTERED + current in written
+    if current and written and not is_as_written:
         found = edits_found(run, path)
         raise BadInput(
             f"{path} has been edited since leadfleet wrote it, so it is left as it is. "
@@ -56,8 +59,11 @@ def edits_found(run: Run, path: Path) -> str:
     )
 
 
-def save(run: Run, sheet: Sheet, path: Path) -> Path | None:
-    """Returns where a stranger's file of that name was moved to."""
+def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Path | None:
+    """Write the sheet, and return where the file that had its name was moved to, if anywhere.
+
+    A stranger's file is always kept. The run's full output is kept if the sheet is filtered.
+    """
     outputs = Outputs(run, options := run.options())
     check_output(run, options, path)
     draft, moved_aside = path.with_name(f".leadfleet-{uuid.uuid4().hex[:8]}.tmp"), None
@@ -70,12 +76,16 @@ def save(run: Run, sheet: Sheet, path: Path) -> Path | None:
         written = outputs.fingerprints(path)
         if path.exists():
             shutil.copymode(path, draft)
-        if current and current != new and not written:
+        is_a_strangers = not written
+        is_full_output = current in written
+        must_keep = is_a_strangers or (is_full_output and is_filtered)
+        if current and current != new and must_keep:
             names = (path.with_stem(f"{path.stem}.old{n if n > 1 else ''}") for n in count(1))
             moved_aside = path.rename(next(name for name in names if not name.exists()))
+        stored = _FILTERED + new if is_filtered else new
         # Recorded first, so that a crash between the two does not make our file look edited.
-        kept = [f for f in written if f != new][-_FINGERPRINTS_KEPT:]
-        outputs.remember(path, [*kept, new])
+        kept = [f for f in written if f != stored][-_FINGERPRINTS_KEPT:]
+        outputs.remember(path, [*kept, stored])
         draft.replace(path)
         return moved_aside
     except OSError as error:

@@ -175,6 +175,67 @@ def test_a_strangers_file_of_the_same_name_is_kept(finished, tmp_path):
     assert len(read_csv(out)) == 4
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--segment", "fit"],
+        ["--min-score", 0],
+        ["--columns", "domain"],
+        ["--per-company"],
+        ["--slim"],
+    ],
+)
+def test_a_filtered_export_moves_the_full_output_aside(finished, command, tmp_path, options):
+    export(finished, out := tmp_path / "out.csv")
+    full = out.read_bytes()
+
+    assert "is now out.old.csv" in command("export", "--out", out, *options)
+    assert (tmp_path / "out.old.csv").read_bytes() == full
+
+
+@pytest.mark.parametrize(("version", "is_kept"), [(1, True), (2, False)])
+def test_only_an_earlier_version_moves_the_full_output_aside(
+    finished, rig, command, tmp_path, version, is_kept
+):
+    rig.enqueue(text=LIST, max_pages=3)
+    export(rig.run, out := tmp_path / "out.csv")
+    command("export", "--out", out, "--version", version)
+
+    assert (tmp_path / "out.old.csv").exists() == is_kept
+
+
+def test_later_filtered_exports_make_no_more_copies(finished, command, tmp_path):
+    export(finished, out := tmp_path / "out.csv")
+    for columns in ("domain", "domain", "score"):
+        command("export", "--out", out, "--columns", columns)
+
+    assert [path.name for path in tmp_path.glob("out.old*")] == ["out.old.csv"]
+
+
+def test_the_full_output_replaces_a_filtered_one(finished, command, tmp_path):
+    command("export", "--out", out := tmp_path / "out.csv", "--segment", "fit")
+
+    assert export(finished, out) is None
+    assert len(read_csv(out)) == 4
+
+
+def test_a_filter_that_drops_nothing_leaves_the_full_output_protected(rig, command, tmp_path):
+    rig.judge()
+    export(rig.run, out := tmp_path / "out.csv")
+    full = out.read_bytes()
+    command("export", "--out", out, "--per-company")
+    command("export", "--out", out, "--columns", "domain")
+
+    assert [path.read_bytes() for path in tmp_path.glob("out.old*")] == [full]
+
+
+def test_an_edited_filtered_export_is_not_overwritten(finished, command, tmp_path):
+    command("export", "--out", out := tmp_path / "out.csv", "--segment", "fit")
+    out.write_text(out.read_text() + "my own remark")
+
+    assert "has been edited" in command("export", "--out", out, "--segment", "fit", code=2)
+
+
 def test_a_write_that_fails_leaves_the_earlier_output_whole(finished, tmp_path, monkeypatch):
     export(finished, out := tmp_path / "out.csv")
     before = (out.read_bytes(), set(tmp_path.iterdir()))
