@@ -17,6 +17,7 @@ import typer
 
 from leadfleet.cli import control, crm, deciding, doctor, fleet, lists, refining, reports
 from leadfleet.cli.faults import exit_code_of, with_flags
+from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
 
 app = typer.Typer(
@@ -58,7 +59,7 @@ for command in (
     fleet.worker,
     fleet.flower,
 ):
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 
 
 def main() -> None:
