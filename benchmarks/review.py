@@ -1,7 +1,7 @@
 """How quickly each view of the review page answers, on a long run and on a short one.
 
-One site is judged for real. Its note is then stored under every domain with seeded verdicts and
-names, since judging them all would take half an hour and give every one the same.
+One site is judged for real. Its findings are then stored under every domain with seeded verdicts
+and names, since judging them all would take half an hour and give every one the same.
 """
 
 import itertools
@@ -13,18 +13,19 @@ import urllib3
 
 from benchmarks import commands, sites
 from benchmarks.trials import Load, write_list
+from leadfleet.app.deciding import Choice, decide
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger import decisions, intake, notes
-from leadfleet.ledger.notes import Held, Update
+from leadfleet.findings.notes import make_note
+from leadfleet.findings.outcome import Outcome, store_in_a_visit
+from leadfleet.ledger import codec, intake, keys
 from leadfleet.ledger.options import Budget, Listing
 from leadfleet.ledger.rows import StoredList
 from leadfleet.ledger.run import Run
+from leadfleet.ledger.updates import Update, put
 from leadfleet.lists.lead_list import read_list
-from leadfleet.records.base import now
 from leadfleet.records.batches import batched
-from leadfleet.records.note import Note
+from leadfleet.records.finding import NoteInputs
 from leadfleet.records.outcome import Reason, Segment, Verdict
-from leadfleet.records.override import Override
 from tests.shell import Shell, printed_url
 
 NICE = '\n[[criteria]]\nid = "nice_{0}"\nkind = "nice"\nweight = {0}\nquestion = "Is it?"\n'
@@ -88,29 +89,38 @@ def fill(run: Run, shell: Shell, real: str, domains: int) -> None:
     rows = StoredList(run.store, run.key, leads.digest())
     rows.write(leads.header, leads.chunks)
     rows.write_domain_index(leads.domains)
-    intake.open_run(run, run.version(), rows, run.options(), Budget(run.budget()), Listing.LATEST)
-    (entry,) = run.entries([real], notes=True)
-    icp = run.version().icp
+    version, icp_id = run.version(), run.icp_id()
+    intake.open_run(run, version, icp_id, rows, run.options(), Budget(run.budget()), Listing.LATEST)
+    (judged,) = run.entries([real], notes=True)
     for batch in batched(copies):
-        made = (varied(entry.note, domain, dice) for domain in batch)
-        notes.put(run, icp, [Update(Held(n.domain), n, is_a_verdict=True, task=None) for n in made])
-        intake.admit(run, rows.digest, 0, batch, "")
+        updates, visits = [], []
+        for entry in run.entries(batch):
+            inputs = varied(judged.inputs, entry.domain, dice)
+            note = make_note(entry.domain, version, icp_id, inputs)
+            updates.append(Update(entry, needs_work=False, outcome=Outcome(inputs, note)))
+            visits += inputs.visits
+        run.store.commands(
+            [("HSET", keys.company_key(v.company), f"visit:{v.id}", codec.pack(v)) for v in visits]
+        )
+        put(run, version.icp, updates)
+        intake.admit(run, rows.digest, 0, batch)
     intake.seal(run, rows.digest)
-    decided = Override(segment=Segment.FIT, icp_version="", at=now())
-    decisions.keep(run, dict.fromkeys(dice.sample(copies, int(domains * OVERRIDDEN)), decided))
+    decide(run, dict.fromkeys(dice.sample(copies, int(domains * OVERRIDDEN)), Choice(Segment.FIT)))
     assert run.status().done == domains
 
 
-def varied(note: Note, domain: str, dice: random.Random) -> Note:
-    evidence = [e.model_copy(update={"verdict": dice.choice(list(Verdict))}) for e in note.evidence]
-    changes = {
-        "domain": domain,
-        "company": "".join(dice.choices("etaoinshrdlu", k=dice.randint(6, 24))).capitalize(),
-        "segment": dice.choice(list(Segment)),
-        "reason": Reason.UNVERIFIED if dice.random() < DOUBTFUL else None,
-        "evidence": tuple(evidence),
+def varied(inputs: NoteInputs, domain: str, dice: random.Random) -> NoteInputs:
+    doubt = Reason.UNVERIFIED if dice.random() < DOUBTFUL else None
+    verdicts = [Verdict.MET, Verdict.MET, *Verdict]
+    findings = {
+        name: finding.changed(verdict=dice.choice(verdicts), doubt=doubt)
+        for name, finding in inputs.findings.items()
     }
-    return note.model_copy(update=changes)
+    real = inputs.visits[0]
+    company = "".join(dice.choices("etaoinshrdlu", k=dice.randint(6, 24))).capitalize()
+    writeup = real.writeup.model_copy(update={"company": company})
+    _, stored = store_in_a_visit(findings, real.origin, domain, real.at, writeup)
+    return NoteInputs(stored)
 
 
 def print_table(domains: int) -> None:

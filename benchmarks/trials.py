@@ -100,7 +100,6 @@ def ours(load: Load, workers: int = 0, then: Callable[[Shell], None] | None = No
     """With `run` and its Flower or, given `workers`, with that many `worker` commands."""
     with load.staged() as (world, shell, store):
         leads = write_list(shell.folder / "leads.csv", load.names(), load.columns)
-        empty = store.info()["used_memory"]
         if workers:
             shell("enqueue", leads, "--budget", "1000")
             roots = [
@@ -127,11 +126,13 @@ def ours(load: Load, workers: int = 0, then: Callable[[Shell], None] | None = No
                 for key in store.command("KEYS", pattern):
                     store.command("DEL", key)
             time.sleep(3)  # Redis shrinks its tables and buffers in its own time
-            return (store.info()["used_memory"] - empty) / load.domains
+            return store.info()["used_memory"] / load.domains
 
         if not workers and not then:
-            trial.redis_bytes = used_without()
-            trial.redis_bytes_expired = used_without("lf:run:*:pages:*", "lf:robots:*")
+            with_pages = used_without()
+            expired = used_without("lf:snapshot:*", "lf:robots:*")
+            fixed = used_without("*")  # its scripts and statistics, however few the companies
+            trial.redis_bytes, trial.redis_bytes_expired = with_pages - fixed, expired - fixed
     return _summed_up(trial, load)
 
 

@@ -3,13 +3,16 @@
 import re
 from datetime import datetime
 
+import brotli
+
 from leadfleet.ledger import codec
 
 _MOMENT = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
 def age(store, domain, by):
-    """A domain's notes, pages and journals or, with None, everything that has a time."""
+    """A domain's findings, pages and journals or, with None, everything that has a time."""
+    name = domain or "*"
 
     def older(text):
         def earlier(found):
@@ -21,22 +24,33 @@ def age(store, domain, by):
     def repacked(data):
         return data if data[:1] == b"[" else codec.compress(older(codec.decompress(data)))
 
-    def change(pattern, how, wanted=lambda name: True):
-        for key in store.command("KEYS", pattern):
-            for name, value in store.command("HGETALL", key).items():
-                if wanted(name.decode()):
-                    store.command("HSET", key, name, how(value))
+    def older_refs(stored):
+        visits, tab, rest = stored.partition(b"\t")
+        return visits + tab + (rest and repacked(rest))
 
-    change("lf:run:*:notes", repacked, lambda name: domain in (None, name))
-    change(f"lf:run:*:pages:{domain or '*'}", repacked, lambda name: not name.startswith("shown"))
-    for key in store.command("KEYS", f"lf:run:*:journal:{domain or '*'}"):
+    def change(pattern, how, wanted=lambda field: True):
+        for key in store.command("KEYS", pattern):
+            for field, value in store.command("HGETALL", key).items():
+                if wanted(field.decode()) and (changed := how(value)) != value:
+                    store.command("HSET", key, field, changed)
+
+    change(f"lf:company:{name}", repacked, lambda field: field.startswith(("visit:", "journal:")))
+    change(f"lf:company:{name}", older, lambda field: field.startswith("history:"))
+    change("lf:run:*:refs*", older_refs, lambda field: domain in (None, field))
+    change(f"lf:run:*:pages:{name}", repacked, lambda field: not field.startswith("shown"))
+    for key in store.command("KEYS", f"lf:run:*:journal:{name}"):
         for place, batch in enumerate(store.command("LRANGE", key, 0, -1)):
             store.command("LSET", key, place, repacked(batch))
-    for key in store.command("KEYS", f"lf:run:*:pages:{domain or '*'}"):
-        store.command("PEXPIRE", key, store.command("PTTL", key) - int(by.total_seconds() * 1000))
+    for key in store.command("KEYS", f"lf:snapshot:{name}"):
+        text = older(brotli.decompress(store.command("GET", key)))
+        store.command("SET", key, brotli.compress(text, quality=1), "KEEPTTL")
+    for pattern in (f"lf:snapshot:{name}", f"lf:run:*:pages:{name}"):
+        for key in store.command("KEYS", pattern):
+            left_ms = store.command("PTTL", key) - int(by.total_seconds() * 1000)
+            store.command("PEXPIRE", key, left_ms)
     if domain is None:
-        change("lf:run:*:overrides", older)
-        change("lf:run:*:tasks", older)
-        change("lf:run:??????????", older, lambda name: name == "options")
+        change("lf:icp:*:decisions", older)
+        change("lf:run:*:rechecks", older)
+        change("lf:run:??????????", older, lambda field: field == "options")
         for key in store.command("KEYS", "lf:robots:*"):
             store.command("DEL", key)

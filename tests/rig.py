@@ -10,11 +10,11 @@ from ipaddress import ip_network
 
 from xlsxwriter import Workbook
 
-from leadfleet.app import refreshing
+from leadfleet.app import deciding, refreshing
 from leadfleet.app.context import App
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
-from leadfleet.ledger.keys import Job
+from leadfleet.ledger.keys import Job, snapshot_key
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.plan import plan
 from leadfleet.records.status import State
@@ -116,6 +116,10 @@ def export(run, path):
     return save(run, whole_list(run), path)
 
 
+def decide(run, domain, segment, comment=""):
+    deciding.decide(run, {domain: deciding.Choice(segment, comment)})
+
+
 def eventually(condition, seconds=60):
     give_up_at = time.monotonic() + seconds
     while not (result := condition()):
@@ -194,6 +198,9 @@ class Rig:
     def refresh(self, max_age=None, budget=None):
         days = None if max_age is None else timedelta(days=max_age)
         return refreshing.refresh(self.app, self.run.name, days, budget).domains
+
+    def expire_pages(self, domain=ACME):
+        self.store.command("DEL", snapshot_key(domain), f"{self.run.key}:pages:{domain}")
 
     def firms(self, count):
         return firms(self.world, count)

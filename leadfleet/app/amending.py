@@ -48,8 +48,8 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
         left_out_before = screen(leads, old.icp, may_lack_columns=True).excluded() & listed
 
     whole = (past for past in history(run) if past.run.status().ended >= status.ended)
-    asked = {key for past in whole for key in past.version.finding_keys.values()}
-    to_ask = [q for q in icp.for_the_model if new.finding_keys[q.id] not in asked]
+    asked = {key for past in whole for key in past.version.question_keys.values()}
+    to_ask = [q for q in icp.for_the_model if new.question_keys[q.id] not in asked]
     companies = status.total - len(left_out)
     unfinished, retried = status.total - status.ended, status.failed * (new.id != old.id)
     unjudged = min(len(left_out_before - left_out) + unfinished + retried, companies)

@@ -1,4 +1,4 @@
-"""Whether a budget lets work go on. A form asks before it starts what would only pause."""
+"""The rules that every budget keeps to, however it is given."""
 
 import math
 from decimal import Decimal
@@ -17,13 +17,27 @@ class BudgetTooSmall(BadInput):
         self.least = least
 
 
+def committed(status: RunStatus) -> Micros:
+    """Return what a run has spent, and what the batches that it has sent may still cost."""
+    return status.spent + status.batched.reserved
+
+
 def least_budget(version: Version, status: RunStatus | None, work: Micros = 0) -> Micros:
-    """Enough for `work`, and then one more call. In whole cents."""
-    committed = status.spent + status.batched.reserved if status else 0
-    needed = committed + work + (version.usual_reservation if version.model_to_check else 0)
+    """Return enough for `work` and then one more call, in whole cents."""
+    one_more_call = version.usual_reservation if version.model_to_check else 0
+    needed = (committed(status) if status else 0) + work + one_more_call
     return math.ceil(needed / _CENT) * _CENT
 
 
 def require(budget: Decimal | Micros, least: Micros) -> None:
     if (to_micros(budget) if isinstance(budget, Decimal) else budget) < least:
         raise BudgetTooSmall(least)
+
+
+def refuse_if_committed(budget: Decimal, status: RunStatus) -> None:
+    """Refuse a total that the run could no longer keep to."""
+    if to_micros(budget) < (amount := committed(status)):
+        raise BadInput(
+            f"The run {status.name!r} has spent or committed {usd(amount)} already, and `budget` "
+            "is its total. Give more than that."
+        )

@@ -7,14 +7,14 @@ from leadfleet.app.context import App
 from leadfleet.app.work import Work, check_workers
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import freeze
-from leadfleet.ledger import control
+from leadfleet.ledger import deletion
 from leadfleet.ledger.options import Listing, Options
 from leadfleet.ledger.run import Run
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.screening import screen
 from leadfleet.local.fleet import log_path
 from leadfleet.producer.enqueue import enqueue
-from leadfleet.producer.icp_choice import choose_icp
+from leadfleet.producer.icp_choice import choose_icp, icp_id_for
 from leadfleet.producer.plan import DEFAULT_BUDGET, Plan
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.base import now
@@ -57,7 +57,9 @@ class Check(NamedTuple):
 
 def check(app: App, text: str, asked: Submission) -> Check:
     """Only the ICP is taken from `asked`. No note is reused, but a person's decision holds."""
-    domain, icp = domain_of(text), choose_icp(asked, None).icp
+    domain = domain_of(text)
+    icp, icp_path, _ = choose_icp(asked, None)
+    icp_id = icp_id_for(app.store, icp, icp_path)
     # Someone is waiting, so retries come soon and an outage is not waited out.
     quick = {"retry_delay_s": min(app.settings.retry_delay_s, 1), "outage_s": 10}
     version = freeze(icp, app.settings.model_copy(update=quick))
@@ -66,11 +68,14 @@ def check(app: App, text: str, asked: Submission) -> Check:
     try:
         check_workers(app, run, version.model_to_check)
         options, cells = Options(fresh_since=now()), screen(leads, icp, may_lack_columns=True)
-        enqueue(Plan(run, leads, version, options, DEFAULT_BUDGET, None, Listing.HIDDEN, cells))
+        plan = Plan(
+            run, leads, version, icp_id, options, DEFAULT_BUDGET, None, Listing.HIDDEN, cells
+        )
+        enqueue(plan)
         status = Work(app, run).wait(keep_workers=True)
         (entry,) = run.entries([domain], notes=True)
     finally:
         app.release(run)
-        control.delete(run)
+        deletion.delete_run(run)
     log_path(app.settings, run).unlink(missing_ok=True)
     return Check(status, entry, score_of(entry, icp))

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from leadfleet.app import evidence
+from leadfleet.app import deciding, evidence
 from leadfleet.app.context import App
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion
 from leadfleet.errors import NotFound
-from leadfleet.ledger import audit, decisions, membership
-from leadfleet.ledger.catalog import all_runs, find_run
+from leadfleet.ledger import audit, membership
+from leadfleet.ledger.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.run import Run
 from leadfleet.lists.name_column import name_column
 from leadfleet.producer.requeue import domain_of
@@ -54,7 +54,7 @@ class Decided(NamedTuple):
 
 
 def story(app: App, name: str | None, text: str) -> Story:
-    """With no name, from the latest run that has the domain."""
+    """Tell a company's story, from the named run or else from the nearest that has the domain."""
     run, domain = _locate(app, name, text)
     if not membership.lists(run := run.at(), domain):
         raise NotFound(f"{domain} is not in the sample. The run without `sample` judges it.")
@@ -79,13 +79,13 @@ def decide(
 ) -> Decided:
     """With no segment, it takes an earlier decision back."""
     run, domain = _locate(app, name, text)
-    decisions.override(run, domain, segment, comment)
+    deciding.decide(run, {domain: deciding.Choice(segment, comment)})
     return Decided(run.name, *run.entries([domain]))
 
 
 def _locate(app: App, name: str | None, text: str) -> tuple[Run, str]:
     domain, named = domain_of(text), find_run(app.store, name)
-    runs = [named] if name else all_runs(app.store)
+    runs = [named] if name else runs_nearest_to(app.store, app.folder)
     if (run := next((run for run in runs if membership.has(run, domain)), None)) is None:
         for other in runs:
             membership.refuse_if_suppressed(other, domain)

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 from leadfleet.app.executor import Executor, SharedFleet, private_fleet
 from leadfleet.app.slow import SlowResults
@@ -28,18 +29,28 @@ class App:
         *,
         has_workers: bool,
         flower: PrivateFlower | None = None,
+        folder: Path | None = None,
     ) -> None:
-        """With `has_workers`, it starts a private fleet for each run that it is to see through."""
+        """With `has_workers`, it starts a private fleet for each run that it is to see through.
+
+        The runs of `folder` come first for a use case that is named no run.
+        """
         self.settings = settings
         self.store = store
         self.has_workers = has_workers
         self.spare: Executor | None = None  # started ahead, for the next run that needs one
         self.expects_events = threading.Event()  # set once it has changed a run that has a webhook
         self.flower = flower
+        self.folder = folder
         self.slow = SlowResults()
         self._executors: dict[str, Executor] = {}  # by run name
         self._list_locks = defaultdict[str | None, threading.Lock](threading.Lock)
         self._lock = threading.Lock()
+
+    @property
+    def is_shared(self) -> bool:
+        """Tell whether the ledger is on a Redis that someone else runs."""
+        return self.settings.redis_url is not None
 
     def executor(self, run: Run) -> Executor:
         if not self.has_workers:
@@ -101,6 +112,7 @@ def open_app(
     has_workers: bool | None = None,
     with_flower: bool = False,
     is_a_server: bool = False,
+    folder: Path | None = None,
 ) -> Iterator[App]:
     """It has workers of its own on one machine, and leaves the work to the fleet on a shared Redis.
 
@@ -114,7 +126,7 @@ def open_app(
         store = stack.enter_context(open_store(settings))
         own = settings.redis_url is None if has_workers is None else has_workers
         flower = stack.enter_context(closing(PrivateFlower(settings))) if with_flower else None
-        app = App(settings, store, has_workers=own, flower=flower)
+        app = App(settings, store, has_workers=own, flower=flower, folder=folder)
         app.spare = spare
         if settings.webhook_url:
             from leadfleet.app.webhook import sending_events

@@ -1,33 +1,82 @@
-"""Deciding companies while others may be doing so too, and taking a decision back exactly."""
+"""A person's decisions on companies. Every front end makes them through `decide`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from leadfleet.app.context import App
 from leadfleet.errors import BadInput, Conflict
-from leadfleet.ledger import decisions, membership
-from leadfleet.ledger.catalog import all_runs, find_run
-from leadfleet.ledger.decisions import Mark
+from leadfleet.ledger import decisions, icps, membership
+from leadfleet.ledger.catalog import find_run
+from leadfleet.ledger.decisions import Swap
+from leadfleet.ledger.run import Run
 from leadfleet.ledger.undo_log import Step, UndoLog
+from leadfleet.records.base import now
 from leadfleet.records.outcome import Segment
-from leadfleet.records.override import Override
+from leadfleet.records.override import MAX_COMMENT_CHARS, Override
+from leadfleet.records.text import tidy
+
+
+class Choice(NamedTuple):
+    segment: Segment | None  # None takes a decision back
+    comment: str | None = ""  # None keeps that of the decision before
+
+
+def decide(
+    run: Run,
+    choices: Mapping[str, Choice],
+    has_seen: Callable[[str, Override | None], bool] = lambda domain, decision: True,
+) -> dict[str, Swap]:
+    """Decide domains under the run's ICP. Return each change that was made.
+
+    A domain is left alone if `has_seen` says that the person did not know its latest decision.
+    """
+    icp_version = run.version().icp.version
+    made: dict[str, Swap] = {}
+    pending = set(choices)
+    while pending:  # someone else may decide a domain between the reading and the writing
+        swaps = {}
+        for domain, before in decisions.decisions_on(run, pending).items():
+            if has_seen(domain, before):
+                swaps[domain] = Swap(before, _decision(choices[domain], before, icp_version))
+        pending = decisions.swap(run, swaps)
+        made |= {domain: swap for domain, swap in swaps.items() if domain not in pending}
+    return made
+
+
+def take_over(run: Run, made: Mapping[str, Override]) -> None:
+    """Make decisions of other ICPs hold under the run's too, with their dates and comments."""
+    before = decisions.decisions_on(run, made)
+    decisions.swap(run, {domain: Swap(before[domain], made[domain]) for domain in made})
+
+
+def _decision(choice: Choice, before: Override | None, icp_version: str) -> Override:
+    if choice.comment is None:
+        comment = before.comment if before and before.segment else ""
+    else:
+        comment = tidy(choice.comment)
+    if len(comment) > MAX_COMMENT_CHARS:
+        raise BadInput(f"A comment has at most {MAX_COMMENT_CHARS:,} characters. Shorten it.")
+    return Override(segment=choice.segment, comment=comment, icp_version=icp_version, at=now())
 
 
 def stamp_of(decision: Override | None) -> str:
-    """What a form says that the person has seen."""
-    return f"{decision.at.timestamp():.3f}" if decision else ""
+    """Return the text by which a form says which decision the person has seen."""
+    return f"{decision.at.timestamp():.3f}" if decision and decision.segment else ""
 
 
 @dataclass(frozen=True)
 class Reviewer:
+    """One browser's decisions on the page, each of which it can take back exactly."""
+
     app: App
     run: str
-    name: str  # of a browser
+    name: str  # of the browser
 
     def decide(
         self, step_id: str, seen: Mapping[str, str], segment: Segment | None, comment: str | None
     ) -> list[str]:
-        """Returns the domains that someone else has decided since, which are left as they are.
+        """Return the domains that someone else has decided since, which are left as they are.
 
         `seen` has each domain's stamp. With no comment, each keeps its own. The same `step_id`
         again amends that step, so a form that is sent twice is one decision.
@@ -37,66 +86,58 @@ class Reviewer:
         run = find_run(self.app.store, self.run).at()
         for domain in seen:
             membership.require(run, domain)
-        log, icp_version = UndoLog(run, self.name), run.version().icp.version
-        with self.app.list_lock(f"{run.name} {self.name}"):
-            amended = step if (step := log.latest()) and step.id == step_id else None
-            marks, made = decisions.marks(run, seen), {}
-            for domain, mark in marks.items():
-                is_ours = amended and amended.made.get(domain) == mark.override
-                if is_ours or stamp_of(mark.decision) == seen[domain]:
-                    kept = mark.decision.comment if mark.decision else ""
-                    made[domain] = decisions.made_now(
-                        icp_version, segment, kept if comment is None else comment
-                    )
 
-            before = {run.name: marks}
-            before |= {r.name: decisions.marks(r, d) for r, d in decisions.akin_runs(run, made)}
-            stored = {domain: it.model_dump_json() for domain, it in made.items()}
-            for domain in decisions.swap(
-                run, {d: (marks[d].override, Mark(stored[d])) for d in made}
-            ):
-                del made[domain], stored[domain]
-            decisions.share(run, made)
-            if made:
-                if amended:
-                    log.remove(amended)
-                    before = {
-                        name: was | amended.before.get(name, {}) for name, was in before.items()
-                    }
-                log.add(
-                    Step(
-                        id=step_id,
-                        segment=segment,
-                        comment=comment or "",
-                        made=stored,
-                        before=before,
-                    )
-                )
-        return [domain for domain in seen if domain not in made]
+        log = UndoLog(run, self.name)
+        with self.app.list_lock(f"{run.name} {self.name}"):
+            latest = log.latest()
+            amended = latest if latest and latest.id == step_id else None
+
+            def has_seen(domain: str, decision: Override | None) -> bool:
+                is_ours = bool(amended and decision and amended.made.get(domain) == decision)
+                return is_ours or stamp_of(decision) == seen[domain]
+
+            flags = _flags_on(run, seen)
+            swaps = decide(run, dict.fromkeys(seen, Choice(segment, comment)), has_seen)
+            replaced = {domain: swap.expected for domain, swap in swaps.items()}
+            if swaps and amended:
+                log.remove(amended)
+                replaced, flags = replaced | amended.replaced, flags | amended.flags
+            if swaps:
+                made = {domain: swap.new for domain, swap in swaps.items() if swap.new}
+                said = {"segment": segment, "comment": comment or ""}
+                log.add(Step(id=step_id, made=made, replaced=replaced, flags=flags, **said))
+        return [domain for domain in seen if domain not in swaps]
 
     def latest(self) -> Step | None:
         return UndoLog(find_run(self.app.store, self.run), self.name).latest()
 
     def undo(self, step_id: str) -> list[str]:
-        """Returns the step's domains. One that someone has decided since keeps that decision."""
+        """Return the step's domains. One that someone has decided since keeps that decision."""
         run = find_run(self.app.store, self.run)
         log = UndoLog(run, self.name)
         if (step := log.find(step_id)) is None:
             raise Conflict("That decision has been taken back already.")
-        own = step.before[run.name]
-        overtaken = decisions.swap(run, {d: (made, own[d]) for d, made in step.made.items()})
-        undone = {domain: made for domain, made in step.made.items() if domain not in overtaken}
-        for other in (other for other in all_runs(self.app.store) if other.id != run.id):
-            # A run that was started since has taken the decision over, and has no mark of its own.
-            was, marks = step.before.get(other.name, {}), decisions.marks(other, undone)
-            theirs = (domain for domain, made in undone.items() if marks[domain].override == made)
-            decisions.swap(
-                other, {d: (undone[d], was.get(d, Mark(own[d].override))) for d in theirs}
-            )
+
+        swaps = {domain: Swap(made, step.replaced[domain]) for domain, made in step.made.items()}
+        overtaken = decisions.swap(run, swaps)
+        undone = [domain for domain in swaps if domain not in overtaken]
+        for name, flags in step.flags.items():
+            for domain in flags.keys() & undone:
+                decisions.flag(Run(run.store, name), domain, flags[domain])
         log.remove(step)
         if overtaken:
             raise Conflict(
                 f"Someone else has decided {', '.join(sorted(overtaken))} since, so that stands."
                 + (" The rest were taken back." if undone else "")
             )
-        return list(undone)
+        return undone
+
+
+def _flags_on(run: Run, domains: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Return the flags that deciding these domains would take down, by the name of their run."""
+    found = {}
+    for other in icps.runs_of(run.store, run.icp_id()):
+        flags = decisions.flags(other)
+        if on_them := {domain: flags[domain] for domain in flags.keys() & domains.keys()}:
+            found[other.name] = on_them
+    return found

@@ -11,8 +11,10 @@ from leadfleet.config.icp_file import as_toml, load_icp
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
+from leadfleet.ledger import icps
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.lists.lead_list import read_list
+from leadfleet.producer.icp_choice import icp_id_for
 from leadfleet.records.money import Micros
 
 _RUNS_OFFERED = 12
@@ -21,6 +23,12 @@ _RUNS_OFFERED = 12
 class Draft(NamedTuple):
     toml: str
     cost: Micros
+
+
+class IcpInUse(NamedTuple):
+    where: str
+    icp: Icp
+    id: str
 
 
 def draft_for(
@@ -41,13 +49,20 @@ def draft(settings: Settings, description: str, asked: Submission) -> Draft:
     )
 
 
-def icps_in_use(app: App, usual_icp: Path | None) -> list[tuple[str, Icp]]:
-    """That of the usual file and those of the latest runs, each once and with where it is."""
-    found = [
-        (f"the run {run.name}", run.version().icp) for run in all_runs(app.store)[:_RUNS_OFFERED]
-    ]
+def icps_in_use(app: App, usual_icp: Path | None) -> list[IcpInUse]:
+    """Return that of the usual file and the latest that the ledger knows, each once."""
+    found = []
     if usual_icp and usual_icp.exists():
         with suppress(BadInput):  # it is being edited, and is the next `run`'s to refuse
-            found.insert(0, (usual_icp.name, load_icp(usual_icp)))
-    first = {icp.digest: (where, icp) for where, icp in reversed(found)}
-    return [pair for pair in found if pair in first.values()]
+            icp = load_icp(usual_icp)
+            found.append(IcpInUse(usual_icp.name, icp, icp_id_for(app.store, icp, usual_icp)))
+    for run in all_runs(app.store)[:_RUNS_OFFERED]:
+        found.append(IcpInUse(f"the run {run.name}", run.version().icp, run.icp_id()))
+    for known in icps.known_icps(app.store)[:_RUNS_OFFERED]:
+        if not icps.runs_of(app.store, known.id):
+            found.append(IcpInUse("a deleted run", known.icp, known.id))
+
+    first_of_each: dict[str, IcpInUse] = {}
+    for in_use in found:
+        first_of_each.setdefault(in_use.icp.digest, in_use)
+    return list(first_of_each.values())

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from leadfleet.app import deciding
 from leadfleet.app.context import App
 from leadfleet.errors import BadInput
-from leadfleet.ledger import decisions, membership
-from leadfleet.ledger.catalog import all_runs, find_run
-from leadfleet.ledger.decisions import Mark
+from leadfleet.ledger import membership
+from leadfleet.ledger.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.outputs import Outputs
 from leadfleet.ledger.run import Run
 from leadfleet.lists.edited import EditedRow, read_edited
 from leadfleet.records.edit_key import decision_checksum
+from leadfleet.records.override import Override
 from leadfleet.results.edits import Edit as Edit
 from leadfleet.results.edits import Edits, find_edits
 from leadfleet.results.output import edits_found
@@ -36,15 +37,17 @@ def preview(app: App, name: str | None, source: Path | BinaryIO, file_name: str)
 def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) -> list[str]:
     """Returns the domains that someone has decided since the preview, which are left alone."""
     run = find_run(app.store, name).at()
-    icp_version = run.version().icp.version
-    marks, made = decisions.marks(run, membership.among(run, [e.domain for e in edits])), {}
-    for edit in (edit for edit in edits if edit.domain in marks):
-        if edit.seen == decision_checksum(edit.domain, marks[edit.domain].decided_at):
-            made[edit.domain] = decisions.made_now(icp_version, edit.after, edit.comment)
-    changes = {d: (marks[d].override, Mark(it.model_dump_json())) for d, it in made.items()}
-    for domain in decisions.swap(run, changes):
-        del made[domain]
-    decisions.share(run, made)
+    by_domain = {edit.domain: edit for edit in edits}
+
+    def has_seen(domain: str, decision: Override | None) -> bool:
+        decided_at = decision.at if decision else None
+        return by_domain[domain].seen == decision_checksum(domain, decided_at)
+
+    choices = {
+        domain: deciding.Choice(by_domain[domain].after, by_domain[domain].comment)
+        for domain in membership.among(run, by_domain.keys())
+    }
+    made = deciding.decide(run, choices, has_seen)
     if path:  # as a stranger's file, it no longer stops a run, and is kept under another name
         Outputs(run, run.options()).remember(path, [])
     return [edit.domain for edit in edits if edit.domain not in made]
@@ -60,9 +63,8 @@ def warnings_about(app: App, path: Path) -> list[str]:
 
 
 def _only_one(runs: list[Run], file_name: str) -> Run:
-    """A decision holds in every run with a like ICP, so among those any will do."""
-    icp = runs[0].version().icp
-    if not all(icp.is_akin_to(run.version().icp) for run in runs):
+    """Return the first run. Any will do if they have one ICP, since they share its decisions."""
+    if len({run.icp_id() for run in runs}) > 1:
         names = ", ".join(run.name for run in runs)
         raise BadInput(f"{file_name} could be from several runs: {names}. Name one with --run.")
     return runs[0]
@@ -77,6 +79,7 @@ def _runs_of(app: App, path: Path | None, rows: Sequence[EditedRow]) -> list[Run
         wrote_it = path is not None and bool(Outputs(run, options).fingerprints(path))
         return len(membership.among(run, domains)), wrote_it, options.list_path != path
 
-    runs = [(likeness(run), run) for run in all_runs(app.store) or [find_run(app.store, None)]]
+    candidates = runs_nearest_to(app.store, app.folder) or [find_run(app.store, None)]
+    runs = [(likeness(run), run) for run in candidates]
     best = max(found for found, _ in runs)
     return [run for found, run in runs if found == best]

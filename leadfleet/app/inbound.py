@@ -18,7 +18,7 @@ from leadfleet.ledger.run import Run
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.screening import RuleReport
 from leadfleet.producer import append
-from leadfleet.producer.plan import run_name
+from leadfleet.producer.run_choice import run_name
 from leadfleet.records.row import Cells
 from leadfleet.records.status import State
 from leadfleet.results import export
@@ -52,7 +52,7 @@ def submit_once(
     with app.list_lock(name):
         if request.was_seen(app.store):
             return Work(app, find_run(app.store, name)), []
-        work, _, rules = submitting.carry_out(app, submitting.prepare(app, asked), start=False)
+        work, _, rules, _ = submitting.carry_out(app, submitting.prepare(app, asked), start=False)
         request.remember(app.store)
         return work, rules
 

@@ -62,6 +62,7 @@ def listing_of(app: App, name: str) -> SoFar[Listing]:
     stored = run.stored_list()
     places = _places(run, stored.header())
     state = (stored.digest, stored.tail_state(), *places, moves.suppressed_count(run))
+    state += (run.status().total,)  # it falls when a company is forgotten
     return app.slow.get(("listing", run.id, run.created_at_ms()), state, lambda: _read(run, places))
 
 

@@ -9,16 +9,17 @@ from leadfleet.app.context import App
 from leadfleet.app.slow import SoFar
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version, freeze
-from leadfleet.ledger import decisions, index, notes
-from leadfleet.ledger.catalog import all_runs, find_run
+from leadfleet.ledger import decisions, index, updates
+from leadfleet.ledger.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.history import history
 from leadfleet.ledger.options import Listing
 from leadfleet.ledger.run import Run
 from leadfleet.lists.labels import Labels, read_labels
 from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.accounts import accounts_run, plan_accounts
-from leadfleet.producer.icp_choice import choose_icp
+from leadfleet.producer.icp_choice import choose_icp, icp_id_for
 from leadfleet.producer.plan import Plan, leads_of
+from leadfleet.producer.run_choice import goes_on_with
 from leadfleet.records.outcome import Segment
 from leadfleet.records.status import RunStatus
 from leadfleet.results import compare
@@ -75,7 +76,7 @@ def latest_change(app: App, name: str, since: int | None = None) -> SoFar[compar
         except compare.NothingToCompare:
             return None
 
-    state = (str(run.status()), tuple(index.groups(run)), notes.pass_began_at(run))
+    state = (str(run.status()), tuple(index.groups(run)), updates.pass_began_at(run))
     return app.slow.get(("diff", run.id, since, run.about()["opened_at"]), state, work)
 
 
@@ -92,34 +93,43 @@ def read_accounts(
     accounts = read_list(asked.leads or [], columns)
     labels = read_labels(accounts, label, fit, not_fit)
     truths = {domain: Truth(*known) for domain, known in labels.by_domain.items()}
-    for domain, segment in _overrides(run, accounts_run(app.store, asked)).items():
+    icp, icp_path, _ = choose_icp(asked, run)
+    if run and goes_on_with(run, asked):
+        icp_id = run.icp_id()
+    else:  # the run's decisions are about another product
+        icp_id = icp_id_for(app.store, icp, icp_path)
+    for domain, segment in _decided(
+        app, icp_id, run, accounts_run(app.store, asked, icp_id)
+    ).items():
         truths[domain] = Truth(segment, "override", is_an_override=True)
 
-    icp, icp_path, _ = choose_icp(asked, run)
     version = freeze(icp, app.settings, run.version() if run else None)
     if run and all(entry.ended for entry in run.at(version.id).entries(truths)):
         return Accounts(labels, truths, version, run, None)
     known = {domain: truth.source for domain, truth in truths.items()}
     lists = [accounts, *([leads_of(run)] if run and icp.rules else [])]
-    plan = plan_accounts(app.store, replace(asked, icp=icp_path), version, known, lists)
+    plan = plan_accounts(app.store, replace(asked, icp=icp_path), version, icp_id, known, lists)
     return Accounts(labels, truths, version, plan.run, plan)
 
 
 def _run_for(app: App, asked: Submission, name: str | None) -> tuple[Run | None, bool]:
     """The run whose ICP and overrides count, and whether it is the list's own."""
     path = asked.list_path
-    runs = [find_run(app.store, name)] if name else all_runs(app.store, Listing.LATEST)
+    nearest = runs_nearest_to(app.store, app.folder, Listing.LATEST)
+    runs = [find_run(app.store, name)] if name else nearest
     own = next((run for run in runs if path and run.options().list_path == path), None)
     return own or next(iter(runs), None), own is not None
 
 
-def _overrides(*runs: Run | None) -> dict[str, Segment]:
-    """The latest decision on each domain of these runs' lists, where it is for or against."""
-    made = []
-    for run in (run for run in runs if run and run.exists()):
-        listed = run.stored_list().domains()
-        made += [
-            (domain, it) for domain, it in decisions.decisions(run).items() if domain in listed
-        ]
-    latest = {domain: it.segment for domain, it in sorted(made, key=lambda pair: pair[1].at)}
-    return {domain: it for domain, it in latest.items() if it and it is not Segment.UNKNOWN}
+def _decided(app: App, icp_id: str, *runs: Run | None) -> dict[str, Segment]:
+    """Return the ICP's decisions for or against the domains of these runs' lists."""
+    listed: set[str] = set()
+    for run in runs:
+        if run and run.exists():
+            listed |= run.stored_list().domains()
+    segments = {d: made.segment for d, made in decisions.decisions_of(app.store, icp_id).items()}
+    return {
+        domain: segment
+        for domain, segment in segments.items()
+        if domain in listed and segment and segment is not Segment.UNKNOWN
+    }

@@ -24,6 +24,7 @@ class Refresh(NamedTuple):
     domains: int  # that are read again
     budget: Micros
     spent_before: Micros
+    passed_over: str  # the id of a later version that is only a sample, if there is one
 
 
 def refresh(
@@ -42,8 +43,8 @@ def refresh(
         _refuse_unless_ready(run)
         spent, plan = run.status().spent, plan_refresh(run, max_age, budget, out)
         ready = submitting.checked(app, plan, will_write=will_write)
-        work, change, _ = submitting.carry_out(app, ready, start=start)
-    return Refresh(work, change.queued, plan.budget.amount, spent)
+        work, change, *_ = submitting.carry_out(app, ready, start=start)
+    return Refresh(work, change.queued, plan.budget.amount, spent, plan.options.sampled_version)
 
 
 def _refuse_unless_ready(run: Run) -> None:

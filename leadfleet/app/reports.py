@@ -1,5 +1,6 @@
 """Reading a run: how far it is, and what it has spent."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from leadfleet.app.context import App
@@ -23,6 +24,11 @@ class RunRef(NamedTuple):
     name: str
 
 
+class Located(NamedTuple):
+    run: str
+    list_path: Path | None
+
+
 class Overview(NamedTuple):
     run: RunRef
     status: RunStatus
@@ -42,6 +48,12 @@ def overviews(app: App) -> list[Overview]:
 
 def overview(app: App, name: str | None) -> Overview:
     return _overview(find_run(app.store, name))
+
+
+def locate(app: App, name: str | None) -> Located:
+    """Return the named run, or the one that a command means if it names none, with its list."""
+    run = find_run(app.store, name, app.folder)
+    return Located(run.name, run.options().list_path)
 
 
 def with_id(app: App, run_id: str) -> RunRef:

@@ -1,4 +1,4 @@
-"""Changing what a run does: requeue, pause, resume, cancel and delete."""
+"""Changing what a run does: requeue, pause, resume and cancel."""
 
 from collections.abc import Collection
 from contextlib import closing
@@ -9,15 +9,12 @@ from typing import NamedTuple
 from leadfleet.app import budgets
 from leadfleet.app.context import App
 from leadfleet.app.work import Work, check_workers, subscribe_webhook
-from leadfleet.config.price import offer_of
+from leadfleet.config.price import priced_model
 from leadfleet.errors import Conflict, Fault
-from leadfleet.ledger import control, health
-from leadfleet.ledger.catalog import find_run, is_listed
+from leadfleet.ledger import control
+from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.message_batches import Batches
-from leadfleet.ledger.options import Options
-from leadfleet.ledger.outputs import Outputs
 from leadfleet.ledger.run import Run
-from leadfleet.local.fleet import log_path
 from leadfleet.producer import requeue as producer
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.stored_plans import plan_the_rest
@@ -44,11 +41,6 @@ class Requeued(NamedTuple):
     work: Work | None  # None if nothing was changed
 
 
-class Deleted(NamedTuple):
-    is_off_the_disk: bool  # a shared Redis is its owner's to rewrite
-    warning: str
-
-
 def requeue(
     app: App,
     name: str | None,
@@ -60,7 +52,7 @@ def requeue(
 ) -> Requeued:
     domains = [producer.domain_of(text) for text in chosen.domains]
     run = find_run(app.store, name)
-    second = offer_of(chosen.model, app.settings) if chosen.model else None
+    second = priced_model(chosen.model, app.settings) if chosen.model else None
     entries = producer.select(run, chosen.reasons, domains, chosen.segments, chosen.model)
     if dry_run or not entries:
         return Requeued(run.name, entries, None)
@@ -73,8 +65,9 @@ def requeue(
 
 def without_second_opinion(app: App, requeued: Requeued, model: str) -> int:
     """How many of the domains kept their first verdict, since `model` gave none."""
-    ended = Run(app.store, requeued.run).entries(entry.domain for entry in requeued.entries)
-    return sum(entry.status is Status.DONE and entry.second_model != model for entry in ended)
+    domains = (entry.domain for entry in requeued.entries)
+    ended = Run(app.store, requeued.run).entries(domains, notes=True)
+    return sum(e.status is Status.DONE and not e.has_an_opinion_of(model) for e in ended)
 
 
 def resume(
@@ -86,6 +79,8 @@ def resume(
     will_write: bool = True,
 ) -> Work:
     run = find_run(app.store, name)
+    if budget is not None:
+        budgets.refuse_if_committed(budget, run.status())
     _make_ready(app, run, run.version().model_to_check, out, will_write)
     producer.take_timing(run, app.settings)
     control.resume(run, None if budget is None else to_micros(budget))
@@ -159,34 +154,9 @@ def cancel(app: App, name: str) -> None:
         control.cancel(run)
     try:
         if app.settings.has_api_key or not status.workers:  # else a worker does it
-            _cancel_batches(app, run)
+            cancel_batches(app, run)
     except Fault as fault:
         raise Fault(f"The run is stopped, but a batch of it may still be billed. {fault}") from None
-
-
-def delete(app: App, name: str) -> Deleted:
-    run = Run(app.store, name) if is_listed(Run(app.store, name)) else find_run(app.store, name)
-    app.release(run)
-    warning = ""
-    try:
-        if run.exists():
-            _cancel_batches(app, run)
-    except Fault as fault:  # nothing may stand in the way of deleting data
-        warning = f"A batch of it may still be billed: cancel that in the API's console. {fault}"
-    control.forget_robots(run)
-    control.delete(run)
-    log_path(app.settings, run).unlink(missing_ok=True)
-    if is_private := app.settings.redis_url is None:
-        health.rewrite_file(app.store)
-    return Deleted(is_private, warning)
-
-
-def start_afresh(app: App, name: str, out: Path) -> None:
-    """Forget the run, if there is one, but not that `out` is its own to replace."""
-    outputs = Outputs(run := Run(app.store, name), Options())
-    written = outputs.fingerprints(out)
-    control.delete(run)
-    outputs.remember(out, written)
 
 
 def refuse_if_cancelled(run: Run) -> None:
@@ -194,7 +164,7 @@ def refuse_if_cancelled(run: Run) -> None:
         raise Conflict(f"{run.name} was cancelled. Start it again on its list to reopen it.")
 
 
-def _cancel_batches(app: App, run: Run) -> None:
+def cancel_batches(app: App, run: Run) -> None:
     if not Batches(run).all():
         return
     from leadfleet.worker.batches.api import BatchApi

@@ -1,25 +1,25 @@
 """Starting a run on a list, or bringing it up to date with one."""
 
 import time
+from collections.abc import Container, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from leadfleet.app import edits
+from leadfleet.app import deciding, edits
 from leadfleet.app.context import LISTS_AT_ONCE, App
 from leadfleet.app.work import Work, check_workers, subscribe_webhook
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict
-from leadfleet.ledger import presence
+from leadfleet.ledger import decisions, presence
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.message_batches import Batches
-from leadfleet.ledger.options import Pass
 from leadfleet.ledger.rows import unpack_rows
 from leadfleet.lists.screening import RuleReport
 from leadfleet.producer import plan as planning
+from leadfleet.producer.decisions import decided_elsewhere
 from leadfleet.producer.enqueue import Change, enqueue
 from leadfleet.producer.plan import Plan
-from leadfleet.producer.requeue import requeue, select
-from leadfleet.records.outcome import Status
+from leadfleet.records.override import Override
 from leadfleet.records.status import State
 from leadfleet.results.output import check_output
 from leadfleet.results.writers import check_workbook
@@ -31,12 +31,21 @@ class Checked(NamedTuple):
     plan: Plan
     warnings: list[str]
     returns_to_a_version: bool
+    takes_decisions: bool = False  # those that its domains have under other ICPs
+
+
+class Decisions(NamedTuple):
+    """How many of the list's domains have a decision."""
+
+    reused: int  # from earlier runs
+    left: int  # under other ICPs only
 
 
 class Submitted(NamedTuple):
     work: Work
     change: Change
     rules: list[RuleReport]
+    decisions: Decisions
 
 
 def submit(app: App, asked: Submission) -> Submitted:
@@ -49,7 +58,8 @@ def submit(app: App, asked: Submission) -> Submitted:
 
 
 def prepare(app: App, asked: Submission, *, will_write: bool = True) -> Checked:
-    return checked(app, planning.plan(app.store, app.settings, asked), will_write=will_write)
+    ready = checked(app, planning.plan(app.store, app.settings, asked), will_write=will_write)
+    return ready._replace(takes_decisions=asked.take_overrides)
 
 
 def checked(app: App, plan: Plan, *, will_write: bool = True) -> Checked:
@@ -72,18 +82,30 @@ def carry_out(app: App, ready: Checked, *, start: bool = True) -> Submitted:
     """With `start`, work on a long list's first domains begins while the rest are admitted."""
     plan, run = ready.plan, ready.plan.run
 
+    had_before = run.stored_list().domains() if plan.earlier else set()
+    elsewhere = decided_elsewhere(plan)
+    taken: dict[str, Override] = elsewhere if ready.takes_decisions else {}
+
     def on_open() -> None:
+        deciding.take_over(run, taken)
         if start and plan.is_new_version:
             app.start_workers(run, plan.size)
 
     subscribe_webhook(app, run)
     change = enqueue(plan, on_open=on_open)
-    if plan.requeues:
-        requeue(run, [entry for entry in select(run) if entry.status is Status.FAILED])
     work = Work(app, run, plan.options)
     if start:
         work.start()
-    return Submitted(work, change, list(plan.screening.reports()))
+    counts = _count_decisions(plan, had_before - taken.keys(), elsewhere)
+    return Submitted(work, change, list(plan.screening.reports()), counts)
+
+
+def _count_decisions(plan: Plan, known: Container[str], elsewhere: Iterable[str]) -> Decisions:
+    """Count the decisions on the list's domains, apart from those that the run has `known`."""
+    ours = decisions.decisions_of(plan.run.store, plan.icp_id)
+    standing = (domain for domain, decision in ours.items() if decision.segment)
+    reused = sum(domain in plan.leads.domains and domain not in known for domain in standing)
+    return Decisions(reused, left=sum(domain not in ours for domain in elsewhere))
 
 
 def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
@@ -109,8 +131,10 @@ def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
 
 
 def _refuse_to_waste_batches(plan: Plan) -> None:
-    starts_afresh = plan.is_new_version or (plan.again is Pass.FRESH and not plan.goes_on)
-    if plan.earlier is None or not starts_afresh:
+    if plan.earlier is None:
+        return
+    starts_afresh = plan.options.fresh_since not in (None, plan.run.options().fresh_since)
+    if not (plan.is_new_version or starts_afresh):
         return
     status = plan.run.status()
     paid = status.batched.sent + Batches(plan.run).answers_waiting()

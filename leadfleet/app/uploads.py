@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +21,7 @@ from leadfleet.ledger.rows import unpack_rows
 from leadfleet.ledger.run import Run
 from leadfleet.lists.columns import UnclearColumn
 from leadfleet.lists.lead_list import read_list
+from leadfleet.producer.run_choice import numbered
 from leadfleet.records.outcome import Skip
 from leadfleet.records.row import examples_of
 from leadfleet.records.text import tidy
@@ -70,8 +70,7 @@ def look_at(app: App, token: str, column: str | None) -> Upload:
 
 
 def free_name(app: App, file_name: str) -> str:
-    stem = Path(file_name).stem[:100]
-    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    names = numbered(Path(file_name).stem[:100])
     return next(name for name in names if not Run(app.store, name).exists())
 
 
@@ -80,6 +79,7 @@ def start(
     token: str,
     icp: Icp,
     *,
+    icp_id: str,
     name: str,
     column: str | None,
     budget: Decimal,
@@ -99,6 +99,7 @@ def start(
             sample=sample,
             batch=batch,
             is_upload=True,
+            icp_id=icp_id,
         )
         ready = submitting.prepare(app, asked)
         budgets.require(budget, budgets.least_budget(ready.plan.version, None))

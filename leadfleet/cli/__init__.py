@@ -15,7 +15,7 @@ from contextlib import contextmanager
 
 import typer
 
-from leadfleet.cli import control, crm, deciding, doctor, fleet, lists, refining, reports
+from leadfleet.cli import control, crm, deciding, deleting, doctor, fleet, lists, refining, reports
 from leadfleet.cli.faults import exit_code_of, with_flags
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
@@ -54,7 +54,9 @@ for command in (
     control.pause,
     control.resume,
     control.cancel,
-    control.delete,
+    deleting.icps,
+    deleting.delete,
+    deleting.forget,
     lists.enqueue,
     fleet.worker,
     fleet.flower,

@@ -35,10 +35,10 @@ def refresh(
     """
     from leadfleet.app import refreshing
     from leadfleet.cli import running, views
-    from leadfleet.cli.opening import absolute, opened
+    from leadfleet.cli.opening import absolute, opened, run_meant
 
     with opened(with_flower=True) as app, views.aside(as_json):
-        begun = refreshing.refresh(app, name, max_age, budget, out=absolute(out))
+        begun = refreshing.refresh(app, run_meant(app, name), max_age, budget, out=absolute(out))
         raise typer.Exit(running.see_refresh_through(app, begun, as_json=as_json))
 
 
@@ -64,19 +64,21 @@ def requeue(
 ) -> None:
     """Try the failed domains again, or get a second opinion.
 
-    On one machine it also runs them, and rewrites the output. Options can be repeated.
+    On one machine it also runs them, and rewrites the output. --reason, --domain and --segment can
+    be repeated.
 
     Example: leadfleet requeue leads --segment unknown --model claude-sonnet-5-6
     """
     from leadfleet.app import steering
     from leadfleet.cli import running, views
-    from leadfleet.cli.opening import absolute, opened
+    from leadfleet.cli.opening import absolute, opened, run_meant
     from leadfleet.records.outcome import Reason, Segment, code_of
 
     reasons = [code_of(Reason, text) for text in reason or ()]
     segments = [code_of(Segment, text) for text in segment or ()]
     chosen = steering.Selection(reasons, domain or (), segments, model)
     with opened(with_flower=True) as app:
+        name = run_meant(app, name)
         requeued = steering.requeue(app, name, chosen, dry_run=dry_run, out=absolute(out))
         domains = views.count(len(requeued.entries), "domain")
         if requeued.work is None:
@@ -96,11 +98,11 @@ def requeue(
 def pause(name: options.RunName = None) -> None:
     """Stop starting work. Calls in flight finish."""
     from leadfleet.app import steering
-    from leadfleet.cli.opening import opened
+    from leadfleet.cli.opening import opened, run_meant
     from leadfleet.cli.reports import sum_up
 
     with opened() as app:
-        sum_up(app, steering.pause(app, name))
+        sum_up(app, steering.pause(app, run_meant(app, name)))
 
 
 def resume(
@@ -114,10 +116,10 @@ def resume(
     """
     from leadfleet.app import steering
     from leadfleet.cli import running, views
-    from leadfleet.cli.opening import absolute, opened
+    from leadfleet.cli.opening import absolute, opened, run_meant
 
     with opened(with_flower=True) as app:
-        work = steering.resume(app, name, budget, out=absolute(out))
+        work = steering.resume(app, run_meant(app, name), budget, out=absolute(out))
         views.say(f"Resumed {work.name}.")
         raise typer.Exit(running.go_on(app, work))
 
@@ -131,17 +133,3 @@ def cancel(name: options.NamedRun) -> None:
     with opened() as app:
         steering.cancel(app, name)
         sum_up(app, name)
-
-
-def delete(name: options.NamedRun) -> None:
-    """Remove a run and all that it stored. Output files stay."""
-    from leadfleet.app import steering
-    from leadfleet.cli.opening import opened
-    from leadfleet.cli.views import say, warn
-
-    with opened() as app:
-        is_off_the_disk, warning = steering.delete(app, name)
-    say(f"Deleted {name}.")
-    warn(*filter(None, [warning]))
-    if not is_off_the_disk:
-        say("A shared Redis keeps it in its files until they are rewritten, as by BGREWRITEAOF.")

@@ -48,11 +48,14 @@ def push(
     """
     from leadfleet.app.pushing import PushOrder, propose_push
     from leadfleet.cli.gate import Gate
-    from leadfleet.cli.opening import opened
+    from leadfleet.cli.opening import opened, run_meant
 
     chosen = properties and [part.strip() for text in properties for part in text.split(",")]
     gate, order = Gate(apply, yes, as_json), PushOrder(crm, limit, chosen, id_column, by_domain)
-    with opened() as app, propose_push(app, name, order, dry_run=not apply) as proposal:
+    with (
+        opened() as app,
+        propose_push(app, run_meant(app, name), order, dry_run=not apply) as proposal,
+    ):
         raise typer.Exit(gate.put(proposal))
 
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leadfleet.app import reports, steering
+from leadfleet.app import deleting, reports
 from leadfleet.app.context import open_app
 from leadfleet.cli import findings, views
 from leadfleet.cli.running import Ending, run_list
@@ -52,7 +52,7 @@ def run_demo(out: Path, model_delay_s: float) -> int:
         sandbox(demo_sites(), page_delay_s=0.05, model_delay_s=model_delay_s) as world,
         open_app(demo_settings(world, theirs), has_workers=True, with_flower=True) as app,
     ):
-        steering.start_afresh(app, "demo", out := out.resolve())
+        deleting.start_afresh(app, "demo", out := out.resolve())
         write_demo_list(home / "demo.csv")
         return run_list(app, Submission(home / "demo.csv", demo_icp(), out), Ending(advice=advice))
 

@@ -15,7 +15,19 @@ STANDARD_STREAM = Path("-")
 
 def opened(settings: Settings | None = None, **how: Any) -> AbstractContextManager[App]:
     logging.getLogger("leadfleet.app").handlers = [logging.StreamHandler()]
-    return open_app(settings or load_settings(), **how)
+    return open_app(settings or load_settings(), folder=Path.cwd(), **how)
+
+
+def run_meant(app: App, name: str | None) -> str:
+    """Return the run's name. If none was given, say on standard error which run was taken."""
+    from leadfleet.app import reports
+    from leadfleet.cli.views import console, short
+
+    run, list_path = reports.locate(app, name)
+    if name is None:
+        of_list = f", on the list {short(list_path)}" if list_path else ""
+        console(stderr=True).print(f"Using the run {run}{of_list}.", style="dim")
+    return run
 
 
 def absolute(path: Path | None) -> Path | None:

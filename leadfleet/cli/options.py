@@ -71,7 +71,9 @@ ListFile = Annotated[
         metavar="LIST", help="CSV, TSV, .xlsx, JSON or a domain a line; - for standard input."
     ),
 ]
-RunName = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Left out: the latest run.")]
+RunName = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="Left out: this folder's latest run.")
+]
 NamedRun = Annotated[str, typer.Argument(metavar="RUN", help="Its name, as `runs` lists it.")]
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="Such as acme.com.")]
 Icp = Annotated[Path | None, _typer_option("icp")]
@@ -91,7 +93,9 @@ NewOut = Annotated[
 ]
 RunOfDomain = Annotated[
     str | None,
-    typer.Option("--run", metavar="RUN", help="Left out: the latest run that has the domain."),
+    typer.Option(
+        "--run", metavar="RUN", help="Left out: this folder's latest run that has the domain."
+    ),
 ]
 IdColumn = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column of record IDs, by name or number.")

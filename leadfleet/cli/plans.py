@@ -14,7 +14,7 @@ from leadfleet.records.money import usd
 from leadfleet.records.text import tidy
 
 if TYPE_CHECKING:
-    from leadfleet.app.submitting import Checked
+    from leadfleet.app.submitting import Checked, Decisions
     from leadfleet.lists.lead_list import LeadList
     from leadfleet.lists.screening import Screening
     from leadfleet.producer.enqueue import Change
@@ -67,7 +67,7 @@ def describe_plan(ready: Checked) -> list[str | Text]:
     return lines
 
 
-def describe_change(plan: Plan, change: Change) -> list[str]:
+def describe_change(plan: Plan, change: Change, decisions: Decisions) -> list[str]:
     lines = []
     if plan.earlier and (change.new or change.gone):
         lines.append(
@@ -76,14 +76,14 @@ def describe_change(plan: Plan, change: Change) -> list[str]:
         )
     if change.notes_kept:
         lines.append(f"Reused from this run: {count(change.notes_kept, 'note')}.")
-    if change.notes_reused or change.overrides_reused:
+    if change.notes_reused or decisions.reused:
         notes, overrides = (
             count(change.notes_reused, "note"),
-            count(change.overrides_reused, "override"),
+            count(decisions.reused, "override"),
         )
         lines.append(f"Reused from earlier runs: {notes} and {overrides}.")
-    if change.overrides_left:
-        left = count(change.overrides_left, "override")
+    if decisions.left:
+        left = count(decisions.left, "override")
         lines.append(
             f"Not taken over, being for another ICP: {left} in earlier runs. "
             "To take them, add --take-overrides."

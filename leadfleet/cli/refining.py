@@ -69,10 +69,10 @@ def versions(name: options.RunName = None) -> None:
     """List a run's versions: one for each ICP or model it has had."""
     from leadfleet.app import refining
     from leadfleet.cli.findings import print_versions
-    from leadfleet.cli.opening import opened
+    from leadfleet.cli.opening import opened, run_meant
 
     with opened() as app:
-        print_versions(refining.versions(app, name))
+        print_versions(refining.versions(app, run_meant(app, name)))
 
 
 def diff(
@@ -94,10 +94,10 @@ def diff(
     """
     from leadfleet.app import refining
     from leadfleet.cli.findings import print_diff
-    from leadfleet.cli.opening import opened
+    from leadfleet.cli.opening import opened, run_meant
 
     with opened() as app:
-        found = refining.diff(app, name, old, new, against)
+        found = refining.diff(app, run_meant(app, name), old, new, against)
     if as_json:
         print(json.dumps(found.as_json(), indent=2))
     else:
@@ -117,7 +117,9 @@ def backtest(
     ] = None,
     name: Annotated[
         str | None,
-        typer.Option("--run", metavar="RUN", help="Default: the list's own run, else the latest."),
+        typer.Option(
+            "--run", metavar="RUN", help="Default: the list's own run, else this folder's."
+        ),
     ] = None,
     icp: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: the run's ICP file, as it is now.")

@@ -33,11 +33,11 @@ def status(
     """Say how far a run is, and what it has spent."""
     from leadfleet.app import reports
     from leadfleet.cli import views
-    from leadfleet.cli.opening import opened
+    from leadfleet.cli.opening import opened, run_meant
 
     code = 0
     with opened(has_workers=False) as app:
-        name = reports.overview(app, name).run.name
+        name = run_meant(app, name)
         if watch:
             from leadfleet.app import steering
             from leadfleet.cli.progress import exit_code, follow
@@ -117,7 +117,7 @@ def export(
     """
     from leadfleet.app import exporting
     from leadfleet.cli import views
-    from leadfleet.cli.opening import STANDARD_STREAM, opened
+    from leadfleet.cli.opening import STANDARD_STREAM, opened, run_meant
     from leadfleet.cli.views import count, say
     from leadfleet.records.outcome import Segment, code_of
     from leadfleet.records.text import tidy
@@ -131,6 +131,7 @@ def export(
     ]
     wanted = exporting.Selection(segments, min_score, columns or (), per_company)
     with opened() as app, views.aside(out == STANDARD_STREAM):
+        name = run_meant(app, name)
         made = exporting.prepare(app, name, version, wanted, slim=slim, id_column=id_column)
         if slim:
             say(f'Record IDs: the column "{tidy(made.id_column)}"')

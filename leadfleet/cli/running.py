@@ -85,9 +85,9 @@ def _telling_of_changes(app: App, work: Work) -> Callable[[], None]:
 def submit(app: App, ready: submitting.Checked) -> Work:
     views.warn(*ready.warnings)
     views.say(*plans.describe_plan(ready))
-    work, change, _ = submitting.carry_out(app, ready)
-    views.say(*plans.describe_change(ready.plan, change))
-    return work
+    submitted = submitting.carry_out(app, ready)
+    views.say(*plans.describe_change(ready.plan, submitted.change, submitted.decisions))
+    return submitted.work
 
 
 def go_on(app: App, work: Work) -> int:
@@ -100,6 +100,8 @@ def go_on(app: App, work: Work) -> int:
 
 def see_refresh_through(app: App, begun: Refresh, *, as_json: bool) -> int:
     work, budget = begun.work, usd(begun.budget)
+    if begun.passed_over:
+        views.say("Its latest version is only a sample, so this is of the last whole one.")
     views.say(
         f"Refreshing {work.name}: {views.count(begun.domains, 'domain')}, for at most {budget}."
     )

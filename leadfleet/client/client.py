@@ -53,7 +53,7 @@ class Client:
             retry_failed=True,
             usual_icp=Path("icp.toml").resolve(),
         )
-        work, _, rules = submitting.submit(self._open_app(), asked)
+        work, _, rules, _ = submitting.submit(self._open_app(), asked)
         return Run(self._open_app, work.name, work, [rule.as_json() for rule in rules])
 
     def run(self, name: str) -> Run:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from leadfleet.app import companies, exporting, refining, refreshing, reports, steering
+from leadfleet.app import companies, deleting, exporting, refining, refreshing, reports, steering
 from leadfleet.app.context import App
 from leadfleet.app.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
@@ -141,7 +141,7 @@ class Run:
         steering.cancel(self._app(), self.name)
 
     def delete(self) -> None:
-        steering.delete(self._app(), self.name)
+        deleting.delete_run(self._app(), self.name)
 
     def _start(self, work: Work | None) -> None:
         if work:

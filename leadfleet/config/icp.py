@@ -8,16 +8,26 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from leadfleet.config.questions import Criterion, FieldSpec, Kind, Question, Text
+from leadfleet.config.questions import (
+    Criterion,
+    FieldSpec,
+    Kind,
+    Question,
+    Text,
+    short_hash,
+    words_of,
+)
 from leadfleet.records.base import Record
 from leadfleet.records.columns import Column, Holds, columns
 from leadfleet.records.outcome import FoundBy, Verdict
+
+DEFAULT_NAME = "My ICP"
 
 
 class Icp(Record):
     model_config = ConfigDict(extra="forbid")
 
-    name: Text = "My ICP"
+    name: Text = DEFAULT_NAME
     context: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)] = ""
     criteria: tuple[Criterion, ...] = Field(max_length=20)
     fields: tuple[FieldSpec, ...] = Field((), max_length=10)
@@ -55,14 +65,18 @@ class Icp(Record):
             name=self.name, context=self.context, criteria=criteria, fields=fields
         )
 
-    def is_akin_to(self, other: "Icp") -> bool:
-        """Whether a decision under one holds under the other."""
-        ids = {criterion.id for criterion in other.criteria}
-        wordings = {criterion.wording for criterion in other.criteria}
-        shared = sum(c.id in ids or c.wording in wordings for c in self.criteria)
-        share_half = 4 * shared >= len(self.criteria) + len(other.criteria)
-        same_name = self.name.casefold() == other.name.casefold()
-        return self.version == other.version or (same_name and share_half)
+    def has_the_name_of(self, other: "Icp") -> bool:
+        return self.name.casefold() == other.name.casefold()
+
+    def shares_a_question_with(self, other: "Icp") -> bool:
+        return not set(map(words_of, self.questions)).isdisjoint(map(words_of, other.questions))
+
+    @property
+    def fingerprint(self) -> str:
+        """Return a hash of the name, the context and the questions, in any order."""
+        criteria = sorted(f"{criterion.kind} {words_of(criterion)}" for criterion in self.criteria)
+        fields = sorted(map(words_of, self.fields))
+        return short_hash(repr((self.name.casefold(), self.context, criteria, fields)))
 
     def columns(self) -> list[Column]:
         fields = [(f.id, Holds.AMOUNT if f.type == "number" else Holds.WORD) for f in self.fields]

@@ -1,57 +1,10 @@
-"""What a model charges."""
+"""Finding a model's price: in the settings, or in the published lists."""
 
-import math
 from decimal import Decimal
-from typing import NamedTuple
 
 from leadfleet.config.settings import Settings
 from leadfleet.errors import BadInput
-from leadfleet.records.base import Record
-from leadfleet.records.journal import Usage
-from leadfleet.records.money import Micros
-
-# Tools bring a prompt of the API's own, which no request shows.
-HIDDEN_PROMPT_TOKENS = 1000
-BATCH_SHARE = Decimal("0.5")
-_US_ONLY_FACTOR = Decimal("1.1")
-
-
-class Rates(Record):
-    """Dollars per million tokens, which is micro-dollars per token."""
-
-    above_tokens: int = 0  # these rates apply to prompts longer than this
-    input: Decimal
-    cache_write: Decimal
-    cache_read: Decimal
-    output: Decimal
-
-
-class Price(Record):
-    tiers: tuple[Rates, ...]
-    given: bool = False  # by the user, rather than looked up
-
-    def of(self, usage: Usage) -> Micros:
-        rates = self._rates(usage.all_input_tokens)
-        listed = (
-            usage.input_tokens * rates.input
-            + usage.cache_write_tokens * rates.cache_write
-            + usage.cache_read_tokens * rates.cache_read
-            + usage.output_tokens * rates.output
-        )
-        factor = (_US_ONLY_FACTOR if usage.is_us_only else 1) * (
-            BATCH_SHARE if usage.in_batch else 1
-        )
-        return math.ceil(listed * factor)
-
-    def worst_case(self, input_tokens: int, output_tokens: int) -> Micros:
-        input_tokens += HIDDEN_PROMPT_TOKENS
-        rates = self._rates(input_tokens)
-        dearest = max(rates.input, rates.cache_write)
-        # A workspace may be set to US-only inference, and only the answer says so.
-        return math.ceil((input_tokens * dearest + output_tokens * rates.output) * _US_ONLY_FACTOR)
-
-    def _rates(self, input_tokens: int) -> Rates:
-        return next(r for r in reversed(self.tiers) if r.above_tokens < max(input_tokens, 1))
+from leadfleet.records.price import Price, PricedModel, Rates
 
 
 def given_price(settings: Settings) -> Price | None:
@@ -66,21 +19,14 @@ def given_price(settings: Settings) -> Price | None:
     return Price(tiers=(rates,), given=True)
 
 
-class Offer(NamedTuple):
-    """A model, at a price."""
-
-    model: str
-    price: Price
-
-
-def offer_of(model: str, settings: Settings) -> Offer:
-    """For a model other than the run's own. A price in the settings may be meant for that one."""
+def priced_model(model: str, settings: Settings) -> PricedModel:
+    """Price a second model. The list price comes first, since the settings' may be the run's."""
     try:
-        return Offer(model, list_price(model))
+        return PricedModel(model=model, price=list_price(model))
     except BadInput:
         if (price := given_price(settings)) is None:
             raise
-        return Offer(model, price)
+        return PricedModel(model=model, price=price)
 
 
 def is_on_bedrock(model: str) -> bool:

@@ -1,5 +1,6 @@
 """What an ICP asks of a company: its criteria and its fields."""
 
+import hashlib
 from datetime import timedelta
 from enum import StrEnum, auto
 from typing import Annotated, Literal, Self
@@ -156,6 +157,37 @@ class FieldSpec(Record):
 
 
 Question = Criterion | FieldSpec
+
+
+# These keys name a question or weigh its answer, and never change the answer itself.
+_BOOKKEEPING = {"id", "kind", "weight", "max_age_days"}
+_COLUMN_TEST = {"column", "min", "max", "one_of", "contains"}
+_HINTS = {"look_at", "if_absent"}
+
+
+def words_of(question: Question) -> str:
+    """Return what a question asks, whatever its id, kind, weight and hints."""
+    return _without(question, _BOOKKEEPING | _HINTS)
+
+
+def words_for_the_site(question: Question) -> str:
+    """Return what a question asks of the site, without its hints on where to look."""
+    return _without(question, _BOOKKEEPING | _HINTS | _COLUMN_TEST)
+
+
+def request_for_the_site(question: Question) -> str:
+    """Return all of a question that can change what is found on the site."""
+    return _without(question, _BOOKKEEPING | _COLUMN_TEST)
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _without(question: Question, keys: set[str]) -> str:
+    # Defaults are left out, so that a new key leaves the hashes of stored findings as they are.
+    given = question.model_dump_json(exclude=keys, exclude_defaults=True)
+    return f"{type(question).__name__} {given}"
 
 
 def own_max_age(question: Question) -> timedelta | None:

@@ -134,6 +134,7 @@ class Submission:
     is_upload: bool = False  # its file will be gone, so the run does not follow it
     amends: bool = False  # the named run, whose files, model and bounds stay as they are
     retry_failed: bool = False  # if the run has finished
+    icp_id: str = ""  # of the ICP that a person chose to start from
     usual_icp: Path | None = None  # for a new run that is given none, if that file exists
     # With a folder, a run that is given no `out` has one beside its list or, for a pipe, there.
     out_folder: Path | None = None

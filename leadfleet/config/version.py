@@ -2,20 +2,29 @@
 
 import hashlib
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from leadfleet.config.bounds import MAX_PAGES, SURVEY_CHARS, Bounds, Timing, usual_output_tokens
 from leadfleet.config.icp import Icp
-from leadfleet.config.price import Price, given_price, list_price
+from leadfleet.config.price import given_price, list_price
+from leadfleet.config.questions import request_for_the_site, short_hash, words_for_the_site
 from leadfleet.config.settings import Settings
 from leadfleet.records.base import Record
 from leadfleet.records.journal import Usage
 from leadfleet.records.money import Micros, to_micros
 from leadfleet.records.outcome import FoundBy
+from leadfleet.records.price import Price, PricedModel
 
 Limits = TypeVar("Limits", Bounds, Timing)
 
 _PROMPT_BYTES = 12_000  # room for the system prompt, the ICP and the tools
+
+
+class QuestionKey(NamedTuple):
+    """What a finding must have been asked, to answer a question."""
+
+    key: str  # covers the question and its hints and, for the model, the context, model and bounds
+    wording: str  # covers the question's words alone
 
 
 class Version(Record):
@@ -32,16 +41,19 @@ class Version(Record):
         return hashlib.sha256(named.encode()).hexdigest()[:8]
 
     @cached_property
-    def finding_keys(self) -> dict[str, str]:
-        """By id, for what is asked of the site. A finding serves any question with its key."""
+    def question_keys(self) -> dict[str, QuestionKey]:
+        """Return the key of each question that is asked of the site, by its id."""
         judge = f"{self.icp.context} {self.model} {self._unusual_bounds(0)}"
-        asked = {"question", "look_at", "if_absent", "uses", "type", "choices"}
-        return {
-            question.id: f"{type(question).__name__} {question.model_dump_json(include=asked)} "
-            + (judge if question.on_site is FoundBy.MODEL else "")
-            for question in self.icp.questions
-            if question.on_site
-        }
+        keys = {}
+        for question in self.icp.questions:
+            if question.on_site is None:
+                continue
+            request = request_for_the_site(question)
+            if question.on_site is FoundBy.MODEL:
+                request += judge
+            wording = words_for_the_site(question)
+            keys[question.id] = QuestionKey(short_hash(request), short_hash(wording))
+        return keys
 
     @property
     def model_to_check(self) -> str | None:
@@ -62,7 +74,15 @@ class Version(Record):
         return 4 * self.survey_chars
 
     def with_icp(self, icp: Icp) -> "Version":
-        return Version(**(dict(self) | {"icp": icp}))
+        return self._but(icp=icp)
+
+    def with_model(self, other: PricedModel) -> "Version":
+        return self._but(model=other.model, price=other.price)
+
+    def _but(self, **changes: object) -> "Version":
+        """Copy the version without its cached properties, which model_copy would keep."""
+        fields = {name: getattr(self, name) for name in Version.model_fields}
+        return Version(**(fields | changes))
 
     def output_tokens(self, *, after_a_cut: bool = False) -> int:
         usual = usual_output_tokens(self._asked_of_the_site)

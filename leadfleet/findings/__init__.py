@@ -1,1 +1,1 @@
-"""Findings, one for each question, and the note that code makes of them."""
+"""Pure functions of a company's findings: which to use, which are open, and the note."""

@@ -1,8 +1,10 @@
 """Finding runs."""
 
+from pathlib import Path
+
 from leadfleet.errors import NotFound
 from leadfleet.ledger import keys
-from leadfleet.ledger.options import Listing
+from leadfleet.ledger.options import Listing, Options
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.text import tidy
@@ -12,7 +14,29 @@ def all_runs(store: Store, down_to: Listing = Listing.LAST) -> list[Run]:
     """The latest first."""
     oldest = 0 if down_to is Listing.LAST else 1
     ids = store.command("ZRANGE", keys.RUNS, "+inf", oldest, "BYSCORE", "REV")
-    return [run for run_id in ids if (run := run_with_id(store, run_id.decode()))]
+    names = store.commands([("HGET", keys.run_key(run_id.decode()), "name") for run_id in ids])
+    return [Run(store, name.decode()) for name in names if name]
+
+
+def options_by_run(store: Store) -> dict[str, Options]:
+    """Return the options of every run, by its name."""
+    runs = all_runs(store)
+    stored = store.commands([("HGET", run.key, "options") for run in runs])
+    pairs = zip(runs, stored, strict=True)
+    return {run.name: Options.model_validate_json(text) for run, text in pairs if text}
+
+
+def runs_nearest_to(
+    store: Store, folder: Path | None, down_to: Listing = Listing.LAST
+) -> list[Run]:
+    """Return the runs whose list or command was in the folder, and then the rest."""
+
+    def is_elsewhere(run: Run) -> bool:
+        options = run.options()
+        return folder not in (options.folder, options.list_path and options.list_path.parent)
+
+    runs = all_runs(store, down_to)
+    return sorted(runs, key=is_elsewhere) if folder else runs
 
 
 def run_with_id(store: Store, run_id: str) -> Run | None:
@@ -20,11 +44,11 @@ def run_with_id(store: Store, run_id: str) -> Run | None:
     return Run(store, name.decode()) if name else None
 
 
-def find_run(store: Store, name: str | None) -> Run:
-    """The run of that name, or the latest."""
+def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:
+    """Return the run of that name or, with none, the folder's latest, or else the latest."""
     if name is not None and (run := Run(store, tidy(name))).exists():
         return run
-    runs = all_runs(store)
+    runs = runs_nearest_to(store, folder)
     if not runs:
         raise NotFound("There are no runs yet. Start one with `leadfleet run LIST`.")
     if name is None:

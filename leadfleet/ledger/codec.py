@@ -2,28 +2,22 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
+from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from leadfleet.records.base import Record
 from leadfleet.records.journal import Event, ToolResult
-from leadfleet.records.note import Note
-from leadfleet.records.page import Page
+from leadfleet.records.snapshot import ShownText, text_id
 
-_SHOWN = "shown "
-_WINDOW = 24_000  # zlib looks back 32 KB, and the text itself takes the rest
+R = TypeVar("R", bound=Record)
+
 # Words that most records hold, so that none has to store them. Stored data cannot be read without
 # this very file, so it may never change.
 _USUAL_WORDS = (files("leadfleet.ledger") / "usual_words.bin").read_bytes()
-
-
-@cache
-def _events() -> TypeAdapter[list[Event]]:
-    return TypeAdapter(list[Event])
 
 
 def compress(text: bytes, known: bytes = _USUAL_WORDS) -> bytes:
@@ -43,65 +37,38 @@ def pack(record: Record) -> bytes:
     return compress(record.model_dump_json(exclude_defaults=True).encode())
 
 
-def unpack_note(data: bytes) -> Note:
-    return Note.model_validate_json(decompress(data))
-
-
-def unpack_pages(stored: Mapping[str, bytes]) -> dict[str, Page]:
-    return {
-        url: Page.model_validate_json(decompress(data))
-        for url, data in stored.items()
-        if not url.startswith(_SHOWN)
-    }
+def unpack(kind: type[R], data: bytes) -> R:
+    return kind.model_validate_json(decompress(data))
 
 
 def pack_events(events: Iterable[Event]) -> bytes:
-    """A batch for the journal. Page text is left out: see `page_texts`."""
-    kept = [e.model_copy(update={"text": ""}) if _shows_page(e) else e for e in events]
-    return compress(_events().dump_json(kept))
+    """Pack a batch for the journal, with a reference in place of each page's text."""
+    return compress(_events().dump_json(list(map(_without_page_text, events))))
 
 
-def page_texts(
-    version: str, position: int, events: Sequence[Event], pages: Mapping[str, Page]
-) -> dict[str, bytes]:
-    """The page text in `events`, to be stored beside the pages and to expire with them."""
-    texts = {}
-    for index, event in enumerate(events, position):
-        if isinstance(event, ToolResult) and event.shows_page:
-            known = _known_text(event.url, pages)
-            texts[f"{_SHOWN}{version} {index}"] = compress(event.text.encode(), known)
-    return texts
-
-
-def unpack_journal(
-    version: str, batches: list[bytes], stored: Mapping[str, bytes], pages: Mapping[str, Page]
-) -> list[Event]:
+def unpack_events(batches: Iterable[bytes]) -> list[Event]:
+    """Return the events as they are stored. `with_page_texts` puts the pages' text back."""
     # Lua cannot compress, so the batches that it writes are plain JSON.
     texts = (batch if batch.startswith(b"[") else decompress(batch) for batch in batches)
-    events = [event for text in texts for event in _events().validate_json(text)]
-    for index, event in enumerate(events):
-        if isinstance(event, ToolResult) and (shown := stored.get(f"{_SHOWN}{version} {index}")):
-            # Had another version stored its own copy of the page since, the text counts as expired.
-            with suppress(zlib.error):
-                text = decompress(shown, _known_text(event.url, pages))
-                events[index] = event.model_copy(update={"text": text.decode()})
-    return events
+    return [event for text in texts for event in _events().validate_json(text)]
 
 
-def texts_of_no_page(stored: Mapping[str, bytes], pages: Mapping[str, Page]) -> Iterator[str]:
-    """The names of shown texts whose page has since expired or changed."""
-    # A zlib stream names its dictionary by a checksum, in its third to sixth bytes.
-    known = {zlib.adler32(_known_text(url, pages)).to_bytes(4) for url in pages}
-    return (n for n, data in stored.items() if n.startswith(_SHOWN) and data[2:6] not in known)
+def with_page_texts(events: Iterable[Event], shown: Mapping[str, ShownText]) -> Iterator[Event]:
+    """Yield the events with the text that each refers to, or with none if that has expired."""
+    for event in events:
+        if isinstance(event, ToolResult) and event.text_id:
+            text = shown[event.text_id].text if event.text_id in shown else ""
+            yield event.model_copy(update={"text": text})
+        else:
+            yield event
 
 
-def _known_text(url: str, pages: Mapping[str, Page]) -> bytes:
-    """What was shown of a page is mostly its own lines, so against them it packs to little."""
-    page = pages.get(url) or next((pages[u] for u in sorted(pages) if pages[u].url == url), None)
-    return (
-        "\n".join((page.title, page.description, *page.body)).encode()[:_WINDOW] if page else b"\n"
-    )
+def _without_page_text(event: Event) -> Event:
+    if isinstance(event, ToolResult) and event.shows_page and event.text:
+        return event.model_copy(update={"text": "", "text_id": text_id(event.text)})
+    return event
 
 
-def _shows_page(event: Event) -> bool:
-    return isinstance(event, ToolResult) and event.shows_page
+@cache
+def _events() -> TypeAdapter[list[Event]]:
+    return TypeAdapter(list[Event])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
-from leadfleet.ledger.card import card
+from leadfleet.ledger.refs import summary_of
 from leadfleet.ledger.run import Run
 from leadfleet.records.batches import batched
 from leadfleet.records.outcome import Reason, Segment, Status, needs_review
@@ -50,8 +50,8 @@ def members(run: Run, chosen: Sequence[Group]) -> Iterator[tuple[list[str], list
 
 def rebuild(run: Run, icp: Icp) -> None:
     """Make the index again from the notes, as they score under the weights of `icp`."""
-    names: Iterable[bytes] = run.store.command("HKEYS", f"{run.key}:{run.version_id}:notes")
+    names: Iterable[bytes] = run.store.command("HKEYS", f"{run.key}:{run.version_id}:refs")
     noted = {name.decode() for name in names}  # those off the list may return
     for batch in batched(run.entries(run.domains() | noted, notes=True)):
-        cards = ("\t".join([e.domain, *(card(e.note, icp) if e.note else ())]) for e in batch)
-        run.script("index", run.version_id, *cards)
+        summaries = ([e.domain, *(summary_of(e.note, icp) if e.note else ())] for e in batch)
+        run.script("index", run.version_id, *map("\t".join, summaries))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from leadfleet.config.version import Version
 from leadfleet.errors import Conflict
+from leadfleet.ledger import codec, icps
 from leadfleet.ledger.idempotency import RequestKey
 from leadfleet.ledger.options import Budget, Listing, Options, Pass
 from leadfleet.ledger.rows import StoredList, Tail, pack_rows
@@ -16,6 +17,7 @@ from leadfleet.records.row import Row
 def open_run(
     run: Run,
     version: Version,
+    icp_id: str,
     rows: StoredList,
     options: Options,
     budget: Budget,
@@ -27,15 +29,15 @@ def open_run(
     stored = (version.id, version.model_dump_json(), rows.digest, options.model_dump_json())
     money = (budget.amount, int(budget.given))
     whole = options.sample.of if options.sample else 0
-    run.script("open", run.name, *stored, *money, listing, whole, again or "")
+    icp = codec.for_lua({"id": icp_id, "fields": icps.fields_for(version.icp, options.icp_path)})
+    run.script("open", run.name, *stored, *money, listing, whole, again or "", icp)
     if replaced and replaced not in {run.at(v).about()["list"] for v in run.version_ids()}:
         StoredList(run.store, run.key, replaced).discard()
 
 
-def admit(run: Run, digest: str, position: int, domains: Sequence[str], earlier: str) -> None:
-    """`earlier` is the id of the version before this one, if any."""
+def admit(run: Run, digest: str, position: int, domains: Sequence[str]) -> None:
     names = " ".join(domains)
-    if run.script("admit", run.version_id, digest, position, names, earlier) != b"ok":
+    if run.script("admit", run.version_id, digest, position, names) != b"ok":
         raise Conflict(
             f"Another command started the run {run.name!r} with other input meanwhile. "
             "Let it finish, or give this one its own `name`."

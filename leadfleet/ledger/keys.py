@@ -6,6 +6,7 @@ from typing import NamedTuple
 RUNS = "lf:runs"
 ACTIVE = "lf:active"
 WORKERS = "lf:workers"
+ICPS = "lf:icps"
 
 
 class Job(NamedTuple):
@@ -22,6 +23,18 @@ def run_id(name: str) -> str:
 
 def run_key(run: str, *parts: str) -> str:
     return ":".join(("lf:run", run, *parts))
+
+
+def company_key(domain: str) -> str:
+    return f"lf:company:{domain}"
+
+
+def snapshot_key(domain: str) -> str:
+    return f"lf:snapshot:{domain}"
+
+
+def icp_key(icp_id: str, *parts: str) -> str:
+    return ":".join(("lf:icp", icp_id, *parts))
 
 
 def queue_name(run: str) -> str:

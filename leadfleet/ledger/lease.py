@@ -2,22 +2,25 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from enum import StrEnum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from leadfleet.config.price import Price
-from leadfleet.config.version import Version
+from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger import codec, keys
-from leadfleet.ledger.card import card
+from leadfleet.ledger.audit import with_reuse
+from leadfleet.ledger.companies import visit_for_lua
 from leadfleet.ledger.holdups import Holdups
+from leadfleet.ledger.job_pages import JobPages
+from leadfleet.ledger.lines import pack_lines, read_lines
 from leadfleet.ledger.options import Options
 from leadfleet.ledger.pace import Pace, Slot
-from leadfleet.ledger.pages import latest_fetch, newer_elsewhere
+from leadfleet.ledger.refs import outcome_for_lua, pack_refs
+from leadfleet.ledger.run import Run, parse_version
 from leadfleet.ledger.store import Store, milliseconds
-from leadfleet.records.base import now
+from leadfleet.records.finding import Origin, Visit
 from leadfleet.records.journal import (
     Ending,
     Event,
@@ -28,10 +31,10 @@ from leadfleet.records.journal import (
     without_idle_rounds,
 )
 from leadfleet.records.money import Micros
-from leadfleet.records.note import Note
-from leadfleet.records.outcome import Failure, Segment
+from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Page
-from leadfleet.records.task import Task
+from leadfleet.records.recheck import Recheck
+from leadfleet.records.snapshot import line_hashes
 
 # All that a worker has in flight shares its crash, and restarts together. After two crashes a
 # domain is a suspect, and a process runs one at a time; two more are taken to be its own doing.
@@ -78,54 +81,50 @@ class Reservation(StrEnum):
 class Lease:
     def __init__(self, store: Store, job: keys.Job, claimed: list[Any], keep: timedelta) -> None:
         """`keep` is how long a page lasts from its fetch."""
-        flat_entry, spec, batches, flat_pages, (name, options), note, task, holders = claimed
-        entry = _pairs(flat_entry)
+        flat_fields, spec, kept_journal, batches, flat_pages, (name, options, icp_id) = claimed
+        fields = _pairs(flat_fields)
         self.store = store
         self.job = job
-        self.run_key = keys.run_key(job.run)
-        self.run_name: str = name.decode()
+        self.run = Run(store, name.decode(), job.version)
+        self.run_key = self.run.key
         self.options = _options(options)
-        self.token = int(entry["token"])
-        self.is_second_opinion = "price" in entry
-        self.version = _version(spec, entry.get("model", b""), entry.get("price"))
+        self.token = int(fields["token"])
+        self.round = int(fields.get("reopened", 0)) + 1
+        self.failed_attempts = int(fields.get("attempts", 0))
+        self.origin = Origin(
+            run=self.run.name, version=job.version, icp_id=icp_id.decode(), domain=job.domain
+        )
+        (self.entry,) = self.run.entries([job.domain], notes=True)
+        self.site = self.entry.follows or job.domain
+        self.recheck = self.entry.recheck or Recheck()
+        self.run_version = parse_version(spec)
+        second = self.recheck.second_opinion
+        self.version = self.run_version.with_model(second) if second else self.run_version
         self.holdups = Holdups(store, self.run_key, self.version.timing.outage_s)
-        self.round = int(entry.get("reopened", 0)) + 1
-        self.failed_attempts = int(entry.get("attempts", 0))
-        self.site = entry["follow"].decode() if "follow" in entry else job.domain
-        self.note = codec.unpack_note(note) if note else None  # what it had found before
-        self.task = Task.model_validate_json(task) if task else Task()
-        self._keep = keep
-        self._revision = int(entry.get("revision", 0))
-        self._holders = {run.decode() for run in holders} - {job.run}
-        self._stored = _pairs(flat_pages)
-        self._batches = batches
+
+        self._revision = int(fields.get("revision", 0))
         self._recorded = len(batches)
-        self.pages = codec.unpack_pages(self._stored)
-        self.outdated: dict[str, Page] = {}
-        self._events = codec.unpack_journal(job.version, batches, self._stored, self.pages)
+        self._events = codec.unpack_events([kept_journal, *batches] if kept_journal else batches)
+        self._pages = JobPages(store, _pairs(flat_pages), keep)
+
+    @property
+    def is_second_opinion(self) -> bool:
+        return self.recheck.second_opinion is not None
+
+    @property
+    def pages(self) -> dict[str, Page]:
+        return self._pages.usable
+
+    @property
+    def outdated(self) -> dict[str, Page]:
+        return self._pages.outdated
 
     def choose_pages(self, is_usable: Callable[[Page], bool]) -> dict[str, Page]:
-        """Set aside the pages that will not do. Returns those that other runs have in their place.
-
-        A transcript that has been paid for keeps the pages that it was shown.
-        """
-        shown, oldest = paid_pages(self.events), now() - self._keep
-        pinned = {u for u, page in self.pages.items() if u in shown or page.url in shown}
-        theirs = newer_elsewhere(self.store, self._holders, self.job.domain, self.pages)
-        latest = self.pages | {url: page for url, page in theirs.items() if url not in pinned}
-        usable = {
-            url: page
-            for url, page in latest.items()
-            if url in pinned or (page.fetched_at >= oldest and is_usable(page))
-        }
-        self.outdated = {url: page for url, page in latest.items() if url not in usable}
-        if usable != self.pages:
-            self.pages = usable
-            self._events = codec.unpack_journal(
-                self.job.version, self._batches, self._stored, usable
-            )
-        self._batches = []
-        return {url: page for url, page in usable.items() if page is theirs.get(url)}
+        """Set aside the pages that will not do. Return those that are taken from a snapshot."""
+        domains = dict.fromkeys(filter(None, (self.job.domain, self.entry.site, self.site)))
+        taken = self._pages.choose(domains, is_usable, paid_pages(self.events))
+        self._events = list(codec.with_page_texts(self._events, self._pages.shown))
+        return taken
 
     @property
     def events(self) -> list[Event]:
@@ -148,12 +147,9 @@ class Lease:
                 charge = ("answered", event.cost, 0)
             elif isinstance(event, ModelFault):
                 charge = ("unanswered", 0, event.doubtful)
-        self.pages.update(pages or {})
-        stored = {url: codec.pack(page) for url, page in (pages or {}).items()}
-        stored |= codec.page_texts(self.job.version, len(self._events), events, self.pages)
-        fields = [part for url, data in stored.items() for part in (url.encode(), data)]
+        fields = self._pages.add(pages or {}, events)
         batch = codec.pack_events(events)
-        self.fenced("record", self._recorded, batch, *charge, self._pages_last_ms(), *fields)
+        self.fenced("record", self._recorded, batch, *charge, self._pages.lifetime_ms, *fields)
         self._recorded += 1
         self._events.extend(events)
 
@@ -175,26 +171,45 @@ class Lease:
         packed = codec.compress(request)
         self.fenced("batch_join", self._revision, worst_case, len(request), packed, events)
 
-    def finish(self, note: Note | None, failure: Failure | None = None) -> None:
-        """With a failure, the verdict in `note` or else the one before it stands."""
+    def finish(
+        self, visit: Visit, outcome: Outcome, failure: Failure | None, current: Sequence[Visit]
+    ) -> None:
+        """Store the visit beside the company's `current` ones, and end the job.
+
+        With a failure, the outcome's verdict or else the last one stands.
+        """
+        domain = self.job.domain
         how: dict[str, Any] = {
             "revision": self._revision,
-            "site": self.site if self.site != self.job.domain else "",
-            "has_asked": any(isinstance(event, Turn) and event.model for event in self.events),
-            "expired": self._expired(),
-            "pages_last": self._pages_last_ms(),
+            "site": self.site if self.site != domain else "",
+            "visit": visit_for_lua(domain, visit, current),
+            "outcome": outcome_for_lua(outcome, self.version.icp),
         }
-        if note:
+        if outcome.note:
+            note = outcome.note
             ending = Ending(result="done", reason=note.reason or "", detail=note.segment)
-            is_new_fit = note.segment is Segment.FIT and note.has_changed_since(self.note)
-            how |= {"card": card(note, self.version.icp), "is_new_fit": is_new_fit}
+        else:
+            how["outcome"]["summary"] = False
         if failure:
             ending = Ending(result="failed", reason=failure.reason, detail=failure.detail)
             how["failure"] = failure.model_dump(include={"reason", "detail", "moved_to"})
             # No setting could mend the model of a second opinion, so it never pauses the run.
             how["may_be_general"] = failure.may_be_general and not self.is_second_opinion
-        journal = codec.pack_events(without_idle_rounds([*self._events, ending]))
-        self.fenced("finish", journal, codec.pack(note) if note else b"", codec.for_lua(how))
+
+        events = with_reuse([*self._events, ending], self.entry.inputs, self.origin)
+        self.share_pages()
+        self.fenced(
+            "finish",
+            pack_refs(domain, outcome.inputs),
+            codec.pack(visit),
+            codec.pack_events(without_idle_rounds(events)),
+            pack_lines(visit, self._line_hashes(visit)),
+            codec.for_lua(how),
+        )
+
+    def share_pages(self) -> None:
+        """Put the pages that the job has read in the company's snapshot, for any run to use."""
+        self._pages.share(self.job.domain, self.site, partial(self.fenced, "snapshot"))
 
     def retry(self, failure: Failure, delay_s: float) -> None:
         ending = Ending(result="retry", reason=failure.reason, detail=failure.detail)
@@ -217,15 +232,13 @@ class Lease:
             raise Halted("the run was paused, cancelled or changed")
         return answer
 
-    def _pages_last_ms(self) -> int:
-        left = latest_fetch(self.pages.values()) + self._keep - now() if self.pages else self._keep
-        return milliseconds(left.total_seconds())
-
-    def _expired(self) -> list[str]:
-        """Newer pages keep their key alive, so these are taken out by name."""
-        oldest, own = now() - self._keep, self.outdated | self.pages
-        kept = {url: page for url, page in own.items() if page.fetched_at >= oldest}
-        return [*own.keys() - kept.keys(), *codec.texts_of_no_page(self._stored, kept)]
+    def _line_hashes(self, visit: Visit) -> dict[str, set[int]]:
+        """Hash the visit's pages. One that was confirmed without its text keeps its old hashes."""
+        hashes = {page.url: line_hashes(page) for page in self.pages.values()}
+        if any(page.url not in hashes for reading in visit.readings for page in reading.pages):
+            for earlier in self.entry.inputs.visits:
+                hashes = read_lines(self.store, earlier) | hashes
+        return hashes
 
 
 def claim(
@@ -248,16 +261,6 @@ def renew(store: Store, leases: Iterable[Lease], lease_s: float) -> None:
         by_run[lease.run_key].append(f"{lease.job.version} {lease.job.domain} {lease.token}")
     for run_key, held in by_run.items():
         store.script("renew", [run_key], milliseconds(lease_s), " ".join(held))
-
-
-@lru_cache(maxsize=32)
-def _version(spec: bytes, model: bytes, price: bytes | None) -> Version:
-    """The run's version, with the model and the price of a second opinion if there is one."""
-    version = Version.model_validate_json(spec)
-    if price is None:
-        return version
-    other = {"model": model.decode(), "price": Price.model_validate_json(price)}
-    return Version(**(dict(version) | other))
 
 
 @lru_cache(maxsize=32)

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BeforeValidator, Field, PlainSerializer
 
 from leadfleet.records.base import Record
 from leadfleet.records.money import Micros
+from leadfleet.records.recheck import Recheck, latest
 
 
 def _stored(path: Path) -> str:
@@ -42,6 +43,7 @@ class Options(Record):
     list_path: StoredPath | None = None  # None for a list that came through a pipe, or as values
     from_values: bool = False
     is_unnamed: bool = False  # its name is made from its list and its version
+    folder: StoredPath | None = None  # where its command was given
     out: StoredPath | None = None
     icp_path: StoredPath | None = None
     icp_file_digest: str = ""  # of the ICP in that file, when the run's was changed on the page
@@ -51,6 +53,7 @@ class Options(Record):
     usual_column: str = ""  # the one that most addresses came from
     suppress: StoredPath | None = None
     sample: Sample | None = None
+    sampled_version: str = ""  # set while a refresh has gone back from it to a whole version
     max_age: timedelta = timedelta(days=30)
     batch: bool = False
     fresh_since: datetime | None = None  # no note from before this is reused
@@ -65,10 +68,10 @@ class Options(Record):
             return self.model_copy(update={"sample": self.sample.model_copy(update={"out": out})})
         return self.model_copy(update={"out": out or self.out})
 
-    def oldest_usable(self, at: datetime, own_age: timedelta | None = None) -> datetime:
-        """Evidence from before this is too old. A question's `own_age` replaces the run's."""
-        oldest = at - (self.max_age if own_age is None else own_age)
-        return max(oldest, self.fresh_since or oldest, self.refresh_since or oldest)
+    def recheck(self, as_of: datetime) -> Recheck:
+        """Return the policy by which the run takes findings and pages that are there already."""
+        read_since = latest(self.fresh_since, self.refresh_since)
+        return Recheck(as_of=as_of, max_age=self.max_age, read_since=read_since)
 
 
 class Budget(NamedTuple):

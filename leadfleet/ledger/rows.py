@@ -13,6 +13,8 @@ from leadfleet.records.batches import BATCH
 from leadfleet.records.outcome import Skip
 from leadfleet.records.row import Row
 
+_FORGOTTEN = Row("", Skip.FORGOTTEN, ())
+
 
 class Tail(NamedTuple):
     """A list's header and last chunk, which are what added rows change."""
@@ -84,6 +86,22 @@ class StoredList:
         header, last = self._store.command("HMGET", self._key, "header", size - 2)
         digest = hashlib.sha1(header + (last or b""), usedforsecurity=False).hexdigest()
         return size, header, last, f"{size} {digest}"
+
+    def blank_out(self, domain: str) -> bool:
+        """Empty a domain's rows, which keep their places. Tell whether any was to be judged."""
+        was_listed = False
+        for number in range(self._store.command("HLEN", self._key) - 1):
+            chunk = self._store.command("HGET", self._key, number)
+            if json.dumps(domain).encode() not in zlib.decompress(chunk):
+                continue
+            rows = [_FORGOTTEN if row.domain == domain else row for row in unpack_rows(chunk)]
+            self._store.command("HSET", self._key, number, pack_rows(rows))
+            listed = self._store.command("HGET", self._domain_index, number) or b""
+            if f" {domain} " in listed.decode():
+                was_listed = True
+                rest = listed.decode().replace(f" {domain} ", " ")
+                self._store.command("HSET", self._domain_index, number, rest)
+        return was_listed
 
     def discard(self) -> None:
         self._store.command("UNLINK", self._key, self._domain_index)

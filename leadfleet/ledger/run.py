@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any, Self
 
 from leadfleet.config.version import Version
 from leadfleet.errors import Fault
+from leadfleet.findings.notes import make_note
 from leadfleet.ledger import keys, presence
-from leadfleet.ledger.entries import read_entries
+from leadfleet.ledger.entries import NO_INPUTS, read_entries
 from leadfleet.ledger.options import Options, Sample
 from leadfleet.ledger.rows import StoredList
 from leadfleet.ledger.store import Store
 from leadfleet.records.batches import BATCH, batched
 from leadfleet.records.entry import Entry
+from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
+from leadfleet.records.note import Note
 from leadfleet.records.status import RunStatus, Wait, read_status
 
 
@@ -53,7 +57,10 @@ class Run:
 
     def version(self) -> Version:
         spec = self.store.command("HGET", f"{self.key}:versions", self.version_id)
-        return Version.model_validate_json(spec)
+        return parse_version(spec)
+
+    def icp_id(self) -> str:
+        return self._field("icp")
 
     def about(self) -> dict[str, str]:
         return self.store.fields(self.key_of("about"))
@@ -94,10 +101,34 @@ class Run:
                 return found
 
     def entries(self, domains: Iterable[str], *, notes: bool = False) -> Iterator[Entry]:
-        version = self.version_id
+        """Yield an entry for each domain. With `notes`, it has its findings and its note too."""
+        return self._entries(domains, "refs" if notes else "")
+
+    def notes_before_the_pass(self) -> dict[str, Note | None]:
+        """Return the notes that domains had then, for those whose segment has changed since.
+
+        None is for a domain that had failed.
+        """
+        names = self.store.command("HKEYS", self.key_of("refs_before"))
+        version, icp_id = self.version(), self.icp_id()
+        notes: dict[str, Note | None] = {}
+        for entry in self._entries((name.decode() for name in names), "before"):
+            had_a_note = entry.inputs is not NO_INPUTS
+            notes[entry.domain] = (
+                make_note(entry.domain, version, icp_id, entry.inputs) if had_a_note else None
+            )
+        return notes
+
+    def _entries(self, domains: Iterable[str], source: str) -> Iterator[Entry]:
+        run = self.at()
+        version, icp_id = cache(run.version), cache(run.icp_id)  # read only if there is a note
+
+        def derive(domain: str, inputs: NoteInputs) -> Note:
+            return make_note(domain, version(), icp_id(), inputs)
+
         for batch in batched(domains):
-            answer = self.script("entries", version, int(notes), " ".join(batch))
-            yield from read_entries(batch, *answer)
+            reply = self.script("entries", run.version_id, source, " ".join(batch))
+            yield from read_entries(batch, reply, derive)
 
     def script(self, name: str, *args: str | bytes | int) -> Any:
         return self.store.script(name, [self.key], *args)
@@ -114,3 +145,8 @@ class Run:
 
     def _field(self, name: str) -> str:
         return self._fields()[name]
+
+
+@lru_cache(maxsize=64)
+def parse_version(stored: bytes) -> Version:
+    return Version.model_validate_json(stored)

@@ -4,7 +4,7 @@ import hashlib
 import queue
 import ssl
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,7 +21,7 @@ _RETRY_S = 0.25
 _CONNECTIONS = 16
 _REPLY_S, _CONNECT_S = 10, 5
 # The files that go before every script. Each may call the functions of those before it.
-_SHARED_LUA = ("job", "status", "run", "queue", "fence", "money", "pages")
+_SHARED_LUA = ("job", "company", "status", "run", "queue", "fence", "money")
 
 
 class LedgerUnavailable(Fault):
@@ -90,6 +90,14 @@ class Store:
 
     def fields(self, key: str) -> dict[str, str]:
         return {k.decode(): v.decode() for k, v in self.command("HGETALL", key).items()}
+
+    def scan(self, pattern: str) -> Iterator[list[str]]:
+        """Yield the names of the keys that match, some at a time."""
+        cursor = None
+        while cursor != 0:
+            cursor, found = self.command("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 10_000)
+            if found:
+                yield [key.decode() for key in found]
 
     def info(self) -> dict[str, Any]:
         """What the server says of itself, or nothing where a hosted one forbids asking."""

@@ -1,9 +1,9 @@
 """One reviewer's latest decisions in a run, each with all that it replaced."""
 
-from leadfleet.ledger.decisions import Mark
 from leadfleet.ledger.run import Run
 from leadfleet.records.base import Record
 from leadfleet.records.outcome import Segment
+from leadfleet.records.override import Override
 
 _STEPS_KEPT, _KEPT_S = 200, 12 * 3600
 
@@ -12,8 +12,9 @@ class Step(Record):
     id: str
     segment: Segment | None
     comment: str
-    made: dict[str, str]  # by domain: the override, as it was stored
-    before: dict[str, dict[str, Mark]]  # by run name, and then by domain
+    made: dict[str, Override]  # by domain
+    replaced: dict[str, Override | None]  # by domain
+    flags: dict[str, dict[str, str]]  # that it took down, by run name and then by domain
 
 
 class UndoLog:

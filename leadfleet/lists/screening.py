@@ -77,6 +77,7 @@ class ScreenedColumn(Mapping[str, Evidence]):
 @dataclass(frozen=True)
 class Screening:
     by_rule: dict[Criterion, ScreenedColumn] = field(default_factory=dict)
+    adds_rows: bool = False  # its rows come in addition to those that the companies have had
 
     def of(self, domain: str) -> Iterator[tuple[Criterion, Evidence]]:
         return ((rule, column[domain]) for rule, column in self.by_rule.items())

@@ -11,19 +11,23 @@ from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.screening import screen
-from leadfleet.producer.plan import Plan, budget_for, default_out, run_name
+from leadfleet.producer.plan import Plan, budget_for, default_out
+from leadfleet.producer.run_choice import numbered, run_name
 from leadfleet.records.batches import batched
 from leadfleet.records.row import Cell, Row
 
 
-def accounts_run(store: Store, asked: Submission) -> Run:
-    return Run(store, f"{run_name(asked)}-backtest")
+def accounts_run(store: Store, asked: Submission, icp_id: str) -> Run:
+    """Return the run for these accounts under that ICP. Each ICP has one of its own."""
+    runs = (Run(store, name) for name in numbered(f"{run_name(asked)}-backtest"))
+    return next(run for run in runs if not run.exists() or run.icp_id() == icp_id)
 
 
 def plan_accounts(
     store: Store,
     asked: Submission,
     version: Version,
+    icp_id: str,
     known: Mapping[str, str],
     lists: Iterable[LeadList],
 ) -> Plan:
@@ -31,7 +35,7 @@ def plan_accounts(
 
     A rule's cells come from the first of `lists` that has them.
     """
-    run, path = accounts_run(store, asked), asked.list_path
+    run, path = accounts_run(store, asked, icp_id), asked.list_path
     if run.exists() and run.options().list_path != path:
         raise BadInput(
             f"The run {run.name!r} belongs to another list of this name. Rename this list, or "
@@ -53,4 +57,4 @@ def plan_accounts(
     )
     earlier = run.version() if run.exists() else None
     budget, screening = budget_for(run, asked), screen(leads, version.icp, may_lack_columns=True)
-    return Plan(run, leads, version, options, budget, earlier, Listing.LAST, screening)
+    return Plan(run, leads, version, icp_id, options, budget, earlier, Listing.LAST, screening)

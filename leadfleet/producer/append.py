@@ -1,5 +1,7 @@
 """Adding leads to a run, at a cost that does not grow with the run."""
 
+from dataclasses import replace
+
 from leadfleet.errors import BadInput
 from leadfleet.ledger import intake, membership
 from leadfleet.ledger.idempotency import RequestKey
@@ -10,11 +12,10 @@ from leadfleet.ledger.run import Run
 from leadfleet.lists.lead_list import LeadList, read_values
 from leadfleet.lists.screening import screen
 from leadfleet.lists.values import MAX_COLUMNS
-from leadfleet.producer.overrides import take_overrides
-from leadfleet.producer.plan import Plan
-from leadfleet.producer.requeue import requeue
+from leadfleet.producer.plan import Plan, policy_of
 from leadfleet.producer.reuse import Reuse
-from leadfleet.records.outcome import Status
+from leadfleet.records.base import now
+from leadfleet.records.recheck import Retry
 from leadfleet.records.row import Row
 
 
@@ -25,24 +26,34 @@ def read_added(run: Run, values: list[object]) -> LeadList:
 def append(run: Run, leads: LeadList, request: RequestKey) -> None:
     """A domain that the run has already is judged again only if it failed or its note is old."""
     while True:
-        version, budget = (now := run.at()).version(), Budget(run.budget(), given=False)
-        tail = now.stored_list().tail()
+        current = run.at()
+        tail = current.stored_list().tail()
         header = tail.header + [name for name in leads.header if name not in tail.header]
         if len(header) > MAX_COLUMNS:
             raise BadInput(f"The run would have over {MAX_COLUMNS:,} columns. Send fewer keys.")
-        entries = [entry for entry in now.entries(leads.domains) if not entry.suppressed]
-        new = [entry.domain for entry in entries if not membership.lists(now, entry.domain)]
-        screening = screen(leads, version.icp, may_lack_columns=True)
-        plan = Plan(
-            run, leads, version, run.options(), budget, version, screening=screening, adds_rows=True
-        )
-        take_overrides(plan)
+        domains = [entry.domain for entry in current.entries(leads.domains) if not entry.suppressed]
+        new = [domain for domain in domains if not membership.lists(current, domain)]
+
         # Before the rows are stored, so that a request that is sent again has nothing left to do.
-        Reuse(plan, renews=True).settle([entry.domain for entry in entries])
-        if intake.append(now, request, tail, header, rows_under(header, leads), new):
-            break
-    if failed := [e for e in now.entries(leads.domains) if e.status is Status.FAILED]:
-        requeue(now, failed)
+        Reuse(_plan_for(current, leads)).settle(domains)
+        if intake.append(current, request, tail, header, rows_under(header, leads), new):
+            return
+
+
+def _plan_for(run: Run, leads: LeadList) -> Plan:
+    version, options = run.version(), run.options()
+    screening = screen(leads, version.icp, may_lack_columns=True)
+    return Plan(
+        run,
+        leads,
+        version,
+        run.icp_id(),
+        options,
+        Budget(run.budget(), given=False),
+        earlier=version,
+        screening=replace(screening, adds_rows=True),
+        recheck=policy_of(options, None, now(), Retry.RESUME),
+    )
 
 
 def rows_under(header: list[str], leads: LeadList) -> list[Row]:

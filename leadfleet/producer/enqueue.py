@@ -7,10 +7,10 @@ from leadfleet.domains.names import is_covered
 from leadfleet.ledger import index, intake, moves
 from leadfleet.ledger.rows import StoredList
 from leadfleet.ledger.run import Run
-from leadfleet.producer.overrides import take_overrides
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
 from leadfleet.records.batches import BATCH, batched
+from leadfleet.records.recheck import Retry
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,6 @@ class Change:
     notes_kept: int = 0  # the run's own, under this version
     notes_reused: int = 0
     with_some_answers: int = 0  # only their other questions are asked
-    overrides_reused: int = 0
-    overrides_left: int = 0  # in earlier runs, under another ICP
     too_old: int = 0  # their evidence, here or in an earlier run, is read again
     queued: int = 0  # by this call, of those that had ended
 
@@ -36,11 +34,6 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change
     earlier_rows = plan.run.stored_list() if plan.earlier else None
     same_list = earlier_rows is not None and earlier_rows.digest == rows.digest
     before = earlier_rows.domains() if earlier_rows and not same_list else set()
-    was_cut_short = earlier_rows is not None and plan.run.status().loading
-    # The same list again is the same work, however old, and is not paid for twice.
-    renews = plan.earlier is not None and (plan.renews or was_cut_short or not same_list)
-    revisits = renews or plan.is_new_version
-
     if (
         run.version_id in run.version_ids()
         and run.version().icp.criteria != plan.version.icp.criteria
@@ -51,24 +44,23 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change
         rows.write_domain_index(leads.domains)
     moves.Suppressed(run).replace(leads.suppressed)
     moves.recount_suppressed(run)
-    intake.open_run(run, plan.version, rows, plan.options, plan.budget, plan.listing, plan.again)
+    intake.open_run(
+        run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
+    )
     on_open()
 
-    reuse, wanted, listed = Reuse(plan, renews=renews), plan.domains(), run.domains()
-    overrides = take_overrides(plan)
+    reuse, wanted, listed = Reuse(plan), plan.domains(), run.domains()
     may_have_new_cells = bool(plan.version.icp.rules) and (plan.is_new_version or not same_list)
     intake.drop(run, _unwanted(plan, listed.difference(wanted), may_have_new_cells))
     notes_kept = run.status().done
     for batch in batched(domain for domain in wanted if domain in listed):
-        # Another run may have judged the queued ones since.
-        reuse.settle(batch if revisits else [e.domain for e in run.entries(batch) if not e.ended])
+        reuse.settle(_to_look_at_again(run, batch, plan))
         _without_suppressed_moves(run, batch, plan)
     notes_kept = max(notes_kept - reuse.too_old, 0)
-    earlier_id = plan.earlier.id if plan.earlier else ""
     for number, batch in enumerate(batched(d for d in wanted if d not in listed)):
         reuse.settle(batch)
         admitted = _without_suppressed_moves(run, batch, plan)
-        intake.admit(run, rows.digest, number * BATCH, admitted, earlier_id)
+        intake.admit(run, rows.digest, number * BATCH, admitted)
     intake.seal(run, rows.digest)
 
     kept = len(leads.domains if same_list else before & leads.domains.keys())
@@ -80,11 +72,17 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change
         notes_kept=notes_kept,
         notes_reused=reuse.notes,
         with_some_answers=reuse.some_answers,
-        overrides_reused=overrides.taken,
-        overrides_left=overrides.left,
         too_old=reuse.too_old,
         queued=reuse.reopened,
     )
+
+
+def _to_look_at_again(run: Run, listed: list[str], plan: Plan) -> list[str]:
+    """Return the domains that may change. Another run may have judged the queued ones since."""
+    if plan.is_new_version or plan.recheck.as_of:
+        return listed
+    retries = plan.recheck.retry is not Retry.NEVER
+    return [e.domain for e in run.entries(listed) if not e.ended or (retries and e.has_failed)]
 
 
 def _without_suppressed_moves(run: Run, batch: list[str], plan: Plan) -> list[str]:

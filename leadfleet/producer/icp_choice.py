@@ -7,13 +7,22 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict
+from leadfleet.findings.identity import identify
+from leadfleet.ledger.icps import known_icps
 from leadfleet.ledger.run import Run
+from leadfleet.ledger.store import Store
+from leadfleet.producer.run_choice import submitted_version
 
 
 class Chosen(NamedTuple):
     icp: Icp
     path: Path | None = None
     file_digest: str = ""  # of the ICP in that file, if `icp` is the page's and not the file's
+
+
+def icp_id_for(store: Store, icp: Icp, path: Path | None, chosen: str = "") -> str:
+    """Return the identity that a new run with this ICP would have."""
+    return identify(icp, path, known_icps(store), chosen)
 
 
 def choose_icp(asked: Submission, run: Run | None) -> Chosen:
@@ -25,7 +34,8 @@ def choose_icp(asked: Submission, run: Run | None) -> Chosen:
         return Chosen(load_icp(asked.icp or usual), asked.icp or usual)
 
     options = run.options()
-    own = Chosen(run.version().icp, options.icp_path, options.icp_file_digest)
+    version = run.version() if asked.amends else submitted_version(run)
+    own = Chosen(version.icp, options.icp_path, options.icp_file_digest)
     if isinstance(asked.icp, Icp):
         follows_a_file = asked.amends and own.path
         file_digest = own.file_digest or own.icp.digest

@@ -1,29 +1,28 @@
 """Reading and checking what the user asked for, before anything is stored."""
 
 import hashlib
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import count
 from pathlib import Path
 
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version, freeze
-from leadfleet.errors import BadInput, Conflict
 from leadfleet.ledger import intake
-from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.catalog import options_by_run
 from leadfleet.ledger.moves import Suppressed
 from leadfleet.ledger.options import Budget, Listing, Options, Pass, Sample
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.lists.lead_list import LeadList, read_list, stored_leads
 from leadfleet.lists.screening import Screening, screen
-from leadfleet.producer.icp_choice import choose_icp
+from leadfleet.producer.icp_choice import choose_icp, icp_id_for
+from leadfleet.producer.run_choice import named_run, run_name, submitted_version
 from leadfleet.records.base import now
 from leadfleet.records.money import to_micros
+from leadfleet.records.recheck import Recheck, Retry
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
 from leadfleet.records.text import tidy
@@ -36,18 +35,14 @@ class Plan:
     run: Run
     leads: LeadList
     version: Version
+    icp_id: str
     options: Options
     budget: Budget
-    earlier: Version | None
+    earlier: Version | None  # the one that the run has now
     listing: Listing = Listing.LATEST
     screening: Screening = field(default_factory=Screening)
     again: Pass | None = None
-    goes_on: bool = False  # that pass was begun before, and cut short
-    renews: bool = False  # the run's own old findings, even if its list is the same
-    retries: bool = False  # its failed domains, from the start
-    requeues: bool = False  # its failed domains, each to go on from its last step
-    adds_rows: bool = False  # its leads are further rows of the run's list
-    takes_all_overrides: bool = False  # those that were made under another ICP too
+    recheck: Recheck = field(default_factory=Recheck)  # for the results that the version has
 
     @property
     def is_new_version(self) -> bool:
@@ -56,6 +51,10 @@ class Plan:
     @property
     def size(self) -> int:
         return self.options.sample.size if self.options.sample else len(self.leads.domains)
+
+    def policy_for_others(self, as_of: datetime) -> Recheck:
+        """Return the policy for findings that the version takes from elsewhere."""
+        return policy_of(self.options, self.again, as_of, self.recheck.retry)
 
     def domains(self) -> Collection[str]:
         """Those to judge, in order."""
@@ -67,11 +66,14 @@ class Plan:
 
 def plan(store: Store, settings: Settings, asked: Submission) -> Plan:
     is_unnamed = asked.name is None and asked.list_path is None
-    run = None if is_unnamed else _named_run(store, asked)
+    run = None if is_unnamed else named_run(store, asked)
     known = run if run and run.exists() else None
     kept, earlier = (known.options(), known.version()) if known else (Options(), None)
     icp, icp_path, icp_file_digest = choose_icp(asked, known)
-    version = earlier.with_icp(icp) if earlier and asked.amends else freeze(icp, settings, earlier)
+    if earlier and asked.amends:
+        version = earlier.with_icp(icp)
+    else:
+        version = freeze(icp, settings, submitted_version(known) if known else None)
     columns = tuple(asked.columns) or kept.columns
     suppress = None if asked.no_suppress else asked.suppress or kept.suppress
     if asked.leads is None and known:
@@ -112,6 +114,7 @@ def plan(store: Store, settings: Settings, asked: Submission) -> Plan:
         list_path=kept.list_path if asked.amends else asked.list_path,
         from_values=kept.from_values if asked.amends else asked.has_values,
         is_unnamed=kept.is_unnamed if asked.amends else is_unnamed,
+        folder=kept.folder if asked.amends else asked.out_folder,
         out=out,
         icp_path=icp_path,
         icp_file_digest=icp_file_digest,
@@ -124,34 +127,47 @@ def plan(store: Store, settings: Settings, asked: Submission) -> Plan:
         fresh_since=now() if fresh and not goes_on else kept.fresh_since,
         refresh_since=kept.refresh_since if intake.unfinished_pass(run) is Pass.REFRESH else None,
     )
+    again = Pass.FRESH if fresh or goes_on else None
+
     # With no name there is no run to requeue by, so the same input again tries its failures again.
     tries_again = (is_unnamed or asked.retry_failed) and earlier is not None and _has_finished(run)
+    retry = Retry.RESTART if fresh else Retry.RESUME if tries_again else Retry.NEVER
+    # The same list again is the same work, however old, and is not paid for twice.
+    is_renewed = fresh or asked.max_age is not None or is_unnamed
+    if earlier and (is_renewed or not _has_all_of(run, leads)):
+        recheck = policy_of(options, again, now(), retry)
+    else:
+        recheck = Recheck(retry=retry)
+    if fresh and goes_on:  # what was read before the pause may have gone since
+        recheck = recheck.model_copy(update={"pages_since": now()})
+
     return Plan(
         run,
         leads,
         version,
+        run.icp_id() if earlier else icp_id_for(store, icp, icp_path, asked.icp_id),
         options,
         budget_for(run, asked),
         earlier,
         screening=screening,
-        again=Pass.FRESH if fresh or goes_on else None,
-        goes_on=goes_on,
-        renews=fresh or asked.max_age is not None or is_unnamed,
-        retries=fresh,
-        requeues=tries_again,
-        takes_all_overrides=asked.take_overrides,
+        again=again,
+        recheck=recheck,
     )
+
+
+def policy_of(options: Options, again: Pass | None, as_of: datetime, retry: Retry) -> Recheck:
+    """Return the recheck policy of a run with these options, in a pass of that kind."""
+    asked_since = options.fresh_since if again is Pass.FRESH else None
+    return options.recheck(as_of).model_copy(update={"asked_since": asked_since, "retry": retry})
+
+
+def _has_all_of(run: Run, leads: LeadList) -> bool:
+    """Tell whether the run has this very list, and has been given all of it."""
+    return run.stored_list().digest == leads.digest() and not run.status().loading
 
 
 def leads_of(run: Run) -> LeadList:
     return stored_leads(run.stored_list(), run.options().usual_column, Suppressed(run).all())
-
-
-def run_name(asked: Submission) -> str:
-    name = tidy(asked.stem if asked.name is None else asked.name)
-    if not 0 < len(name) <= 255:
-        raise BadInput("A run's name has 1 to 255 characters. Give one with `name`.")
-    return name
 
 
 def budget_for(run: Run, asked: Submission) -> Budget:
@@ -174,42 +190,10 @@ def _usual_out(run: Run, asked: Submission, kind: str, leads: LeadList) -> Path 
     ending = f"{kind}.{'xlsx' if leads.is_workbook else 'csv'}"
     if (path := default_out(asked, ending)) is None or asked.list_path is None:
         return path
-    others = (other.options() for other in all_runs(run.store) if other.id != run.id)
+    others = (theirs for name, theirs in options_by_run(run.store).items() if name != run.name)
     if any(path in (theirs.out, theirs.usual_out) for theirs in others):
         return default_out(asked, f"{run.name.replace('/', '-')[:50]}.{ending}")
     return path
-
-
-def _named_run(store: Store, asked: Submission) -> Run:
-    run = Run(store, run_name(asked))
-    if asked.name is None:
-        run = _run_of_file(run, asked)
-    if asked.amends or not run.exists():
-        return run
-    stored = run.options()
-    if (stored.list_path, stored.from_values) != (asked.list_path, asked.has_values):
-        owner = stored.list_path or (
-            "a program or the page" if stored.from_values else "standard input"
-        )
-        raise Conflict(
-            f"The run {run.name!r} belongs to {owner}. Give this list a run of its own with `name`."
-        )
-    if asked.leads is not None and intake.has_added_rows(run):
-        raise Conflict(
-            f"Leads have been added to the run {run.name!r}, and a new list would drop them. Leave "
-            "out the leads to keep its own, or give another `name`."
-        )
-    return run
-
-
-def _run_of_file(usual: Run, asked: Submission) -> Run:
-    """A file of the same name in another folder gets the name with a number."""
-    named = re.compile(rf"{re.escape(usual.name)}(-\d+)?")
-    runs = {run.name: run for run in all_runs(usual.store) if named.fullmatch(run.name)}
-    own = [run for run in runs.values() if run.options().list_path == asked.list_path]
-    names = (f"{usual.name}-{number}" if number > 1 else usual.name for number in count(1))
-    free = next(name for name in names if name not in runs)
-    return min(own, key=lambda run: len(run.name), default=Run(usual.store, free))
 
 
 def _goes_on_fresh(run: Run, stored: Options, sample: Sample | None) -> bool:

@@ -1,19 +1,25 @@
 """Choosing ended domains to try again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from datetime import datetime
 
-from leadfleet.config.price import Offer
 from leadfleet.config.settings import Settings
 from leadfleet.config.version import overlay
 from leadfleet.domains.names import clean, site_at
 from leadfleet.errors import BadInput
-from leadfleet.findings.finding import findings_in, ruling_out
+from leadfleet.findings.open_questions import ruling_out
 from leadfleet.ledger import control, membership
 from leadfleet.ledger.moves import Suppressed
 from leadfleet.ledger.run import Run
+from leadfleet.ledger.updates import Location, Update, put
 from leadfleet.lists.lead_list import read_suppressed
+from leadfleet.producer.job_plan import can_go_on
+from leadfleet.records.base import now
+from leadfleet.records.batches import batched
 from leadfleet.records.entry import Entry
-from leadfleet.records.outcome import NOTHING_TO_JUDGE, Reason, Segment, Skip, Status
+from leadfleet.records.outcome import NOTHING_TO_JUDGE, Reason, Segment, Skip
+from leadfleet.records.price import PricedModel
+from leadfleet.records.recheck import Recheck
 
 
 def domain_of(text: str) -> str:
@@ -39,8 +45,6 @@ def select(
             return False
         if domains:
             return not segments or entry.segment in segments
-        if second_model and entry.second_model == second_model and entry.status is Status.DONE:
-            return False  # so the same command again pays for nothing twice
         if segments:
             # No judging could change a person's decision, or a site with nothing on it.
             in_vain = entry.override or (entry.reason in NOTHING_TO_JUDGE and not reasons)
@@ -48,17 +52,22 @@ def select(
         return bool(reasons) or entry.has_failed
 
     chosen = list(filter(is_chosen, run.entries(sorted(set(domains) or run.domains()))))
-    icp = run.version().icp
-    noted = run.entries((entry.domain for entry in chosen), notes=True)
-    # Nor could the model change what a rule or a tool has decided.
-    return [e for e in noted if domains or not segments or not ruling_out(icp, findings_in(e.note))]
+    noted = list(run.entries((entry.domain for entry in chosen), notes=True))
+    if domains:
+        return noted
+    if second_model:  # so that the same command again pays for nothing twice
+        noted = [entry for entry in noted if not entry.has_an_opinion_of(second_model)]
+    if segments:  # the model could not change what a rule or a tool has decided
+        icp = run.version().icp
+        noted = [entry for entry in noted if not ruling_out(icp, entry.inputs.findings)]
+    return noted
 
 
 def requeue(
     run: Run,
     entries: list[Entry],
     settings: Settings | None = None,
-    second: Offer | None = None,
+    second: PricedModel | None = None,
     *,
     follows_moves: bool = False,
 ) -> None:
@@ -71,7 +80,36 @@ def requeue(
     suppressed, path = Suppressed(run), run.options().suppress
     if path and any(sites.values()) and not suppressed.is_known():
         suppressed.replace(read_suppressed(path))
-    control.requeue(run, sites, second)
+    queue_again(run, sites, second)
+
+
+def queue_again(run: Run, sites: Mapping[str, str], second: PricedModel | None = None) -> None:
+    """Queue ended domains again. Each maps to the site to read in its place, or to ""."""
+    run, asked_at = run.at(), now()
+    icp = run.version().icp
+    for domains in batched(sites):
+        while domains:
+            ended = (entry for entry in run.entries(domains, notes=True) if entry.ended)
+            updates = [_requeued(entry, sites[entry.domain], second, asked_at) for entry in ended]
+            domains = put(run, icp, updates)
+
+
+def _requeued(entry: Entry, site: str, second: PricedModel | None, at: datetime) -> Update:
+    """Return the update by which a failed domain goes on, and any other is judged again."""
+    recheck = entry.recheck
+    if site:
+        recheck = Recheck(site=site)
+    elif not entry.has_failed:
+        recheck = Recheck(asked_since=at)
+    if second:
+        recheck = Recheck(site=site, asked_since=at, second_opinion=second)
+    return Update(
+        entry,
+        needs_work=True,
+        recheck=recheck,
+        location=Location(site, site) if site else None,
+        restarts=second is not None or not can_go_on(entry),
+    )
 
 
 def take_timing(run: Run, settings: Settings) -> None:

@@ -1,60 +1,70 @@
-"""Giving each domain the best findings that the ledger has, and a task for what is still open."""
+"""Pointing each domain to the best findings that the ledger has, and queueing what is open."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 
-from leadfleet.config.questions import own_max_age
-from leadfleet.ledger import notes
-from leadfleet.ledger.notes import Held
-from leadfleet.producer.domain_plan import Ages, DomainPlan
+from leadfleet.findings.company import Company
+from leadfleet.ledger.companies import read_companies
+from leadfleet.ledger.options import Listing
+from leadfleet.ledger.updates import put
+from leadfleet.lists.column_source import ColumnSource
+from leadfleet.producer.job_plan import JobPlan, Terms
 from leadfleet.producer.plan import Plan
-from leadfleet.producer.sources import Offer, Source, offers_from, read_in_its_place, sources_for
 from leadfleet.records.base import now
+from leadfleet.records.entry import Entry
+
+_UNKNOWN_COMPANY = Company()
 
 
 class Reuse:
-    """Its counts are of domains."""
+    """It carries a plan out, a batch of domains at a time. Its counts are of domains."""
 
-    def __init__(self, plan: Plan, *, renews: bool) -> None:
-        """With `renews`, the run's own findings may be too old, and not only those of others."""
+    def __init__(self, plan: Plan) -> None:
         self.notes = 0  # taken whole from other runs
         self.some_answers = 0
         self.too_old = 0
         self.reopened = 0
         self._plan = plan
         self._run = plan.run.at(plan.version.id)
-        self._sources = sources_for(plan)
-        same_ids = {name: [name] for name in plan.version.finding_keys}
-        self._itself = Source(self._run, "this run", same_ids, is_own=True)
-        moment, questions = now(), plan.version.icp.questions
-        oldest = {q.id: plan.options.oldest_usable(moment, own_max_age(q)) for q in questions}
-        self._ages = Ages(moment, oldest, renews)
+        self._started_at = now()
+        for_others = plan.recheck.and_then(plan.policy_for_others(self._started_at))
+        self._terms = Terms(
+            plan.version, plan.icp_id, plan.recheck, for_others, plan.is_new_version
+        )
 
     def settle(self, domains: list[str]) -> None:
-        """For one batch. Each is left as it is, given its note, or queued."""
-        icp = self._plan.version.icp
+        """Leave each domain as it is, give it its note, or queue it."""
         while domains:
-            own = {held.domain: held for held in notes.held(self._run, domains)}
-            offers = self._offers(domains)
-            plans = (
-                DomainPlan(self._plan, self._ages, own.get(domain, Held(domain)), offers[domain])
-                for domain in domains
-                if domain in own or domain in offers or icp.rules
-            )
-            updates = [self._counted(plan).update() for plan in plans if plan.changes_anything]
-            domains = notes.put(self._run, icp, updates)
+            updates = []
+            for job in self._job_plans(domains):
+                if update := job.update():
+                    self._count(job)
+                    updates.append(update)
+            domains = put(self._run, self._plan.version.icp, updates)
 
-    def _offers(self, domains: list[str]) -> defaultdict[str, list[Offer]]:
-        offers = defaultdict(list)
-        found = [pair for source in self._sources for pair in offers_from(source, domains)]
-        for domain, offer in (*found, *read_in_its_place(self._itself, domains)):
-            offers[domain].append(offer)
-        return offers
+    def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
+        plan, rules = self._plan, self._plan.version.icp.rules
+        is_on_its_own = plan.listing is Listing.HIDDEN
+        companies = {} if is_on_its_own else read_companies(self._run, domains)
+        earlier = self._earlier_entries(domains)
+        for entry in self._run.entries(domains, notes=True):
+            domain = entry.domain
+            cells = ColumnSource(plan.screening, domain, entry.inputs.findings, self._started_at)
+            company = companies.get(domain, _UNKNOWN_COMPANY)
+            is_known = entry.exists or domain in companies or domain in earlier
+            if is_known or rules or self._terms.for_others.asked_since:
+                yield JobPlan(self._terms, entry, cells.answer(rules), company, earlier.get(domain))
 
-    def _counted(self, plan: DomainPlan) -> DomainPlan:
-        if plan.needs_work:
-            self.too_old += plan.has_aged
-            self.reopened += plan.own.ended
-            self.some_answers += bool(plan.taken.keys() - plan.old)
-        elif plan.origin and not plan.origin.source.is_own:
+    def _earlier_entries(self, domains: list[str]) -> dict[str, Entry]:
+        plan = self._plan
+        if plan.earlier is None or not plan.is_new_version:
+            return {}
+        entries = plan.run.at(plan.earlier.id).entries(domains, notes=True)
+        return {entry.domain: entry for entry in entries if entry.exists}
+
+    def _count(self, job: JobPlan) -> None:
+        if job.needs_work:
+            self.too_old += job.has_aged
+            self.reopened += job.entry.ended
+            self.some_answers += job.reuses_some_answers
+        elif any(visit.origin.run != self._run.name for visit in job.taken_visits):
             self.notes += 1
-        return plan

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note
 from leadfleet.records.outcome import USUAL_ADVICE, Reason, Segment, Status, needs_review
 from leadfleet.records.override import Override
+from leadfleet.records.recheck import Recheck
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +23,17 @@ class Entry:
     detail: str  # of the failure or the setback
     cost: Micros  # all rounds together
     note: Note | None
-    second_model: str  # the model that was asked for a second opinion
     override: Override | None
     decided_at: datetime | None  # when its override was made, or last taken back
     flag: str  # what went wrong in the CRM
     site: str  # the domain that is judged in its place, if it has moved
     moved_to: str  # where it now leads, if that is its setback
     suppressed: bool  # because the site is
+    follows: str  # the site that a person chose to have judged in its place
+    exists: bool  # False for a domain that the version has never had
+    revision: int  # it grows with each change to `inputs`
+    inputs: NoteInputs  # like `note` and `recheck`, it is read only on request
+    recheck: Recheck | None  # the policy of its work that is queued or has failed
 
     @property
     def ended(self) -> bool:
@@ -36,6 +42,10 @@ class Entry:
     @property
     def has_failed(self) -> bool:
         return self.status is Status.FAILED or self.setback is not None
+
+    def has_an_opinion_of(self, model: str) -> bool:
+        """Tell whether any of its findings is a second opinion of that model."""
+        return any(f.answer.second_model == model for f in self.inputs.findings.values())
 
     @property
     def latest_reason(self) -> Reason | None:

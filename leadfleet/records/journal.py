@@ -104,6 +104,7 @@ class ToolResult(_Event):
     kind: Literal["tool_result"] = "tool_result"
     call_id: str
     text: str  # a page's text expires with the page, and is then empty
+    text_id: str = ""  # by which the stored event refers to a page's text in the snapshot
     is_error: bool = False
     url: str = ""  # set when the call counted against the page limit
     is_gone: bool = False  # the page does not exist, as opposed to being out of reach

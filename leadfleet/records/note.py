@@ -1,4 +1,4 @@
-"""The result for one domain: a finding for each question, and what code makes of them."""
+"""A company's note, which is what people see of it, and the answers that it is made of."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -23,16 +23,13 @@ class Source(Record):
 
 
 class Reading(Record):
-    """One look at a site, or at a list's cells."""
+    """The pages, or the list's cells, that some answers rest on."""
 
-    at: datetime  # when its findings were made, or last confirmed
+    at: datetime  # when those answers were made, or last confirmed
+    read_at: datetime  # when the oldest of its pages was fetched
     pages: tuple[Source, ...] = ()
     missed: tuple[str, ...] = ()  # asked for in vain
     sitemap: str = ""  # a hash of its links, if it was read
-
-    @property
-    def read_at(self) -> datetime:
-        return min((page.fetched_at for page in self.pages), default=self.at)
 
 
 class _Answer(Record):
@@ -40,9 +37,12 @@ class _Answer(Record):
     quote: str = ""  # words of a page, a cell, or an address or a header that shows a tool
     url: str = ""
     source: FoundBy = FoundBy.MODEL
-    reading: int | None = None  # its place in the note's readings; None if it was not asked
+    reading: int | None = None  # its place among the readings beside it; None if it was not asked
+    key: str = ""  # of the question, with all else that can change the answer
+    wording: str = ""  # a hash of the question's words alone
+    asked_at: datetime | None = None  # a renewal leaves this as it is
+    second_model: str = ""  # set if it is a second opinion
     digest: str = ""  # of the text that bears on the question
-    is_outdated: bool = False  # it was asked otherwise, and stands only until it is asked again
     doubt: Reason | None = None
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment
     digest_in_vain: str = ""  # of a later text, which gave no answer
@@ -75,9 +75,13 @@ class Milestone(Record):
     at: datetime
     segment: Segment
     causes: tuple[str, ...] = ()
+    id: str
+    parent: str = ""  # the id of the milestone before it
 
 
 class Note(Record):
+    """It is derived from findings whenever it is read, and is never stored."""
+
     company: str
     domain: str
     segment: Segment
@@ -118,10 +122,6 @@ class Note(Record):
     def previous_segment(self) -> Segment | None:
         return self.history[-2].segment if len(self.history) > 1 else None
 
-    def has_changed_since(self, before: "Note | None") -> bool:
-        """Whether it has added a milestone to the history that it carries on."""
-        return self.history[-1:] != (before.history[-1:] if before else ())
-
     def read_at(self, answer: Answer) -> datetime | None:
         return None if answer.reading is None else self.readings[answer.reading].read_at
 
@@ -131,9 +131,11 @@ class Note(Record):
             return answer_json(answer) | {"read_at": at and at.isoformat().replace("+00:00", "Z")}
 
         public = {"url", "fetched_at", "sha256"}
+        links = {"id", "parent"}
         return self.model_dump(mode="json", exclude={"readings"}) | {
             "evidence": list(map(shown, self.evidence)),
             "fields": list(map(shown, self.fields)),
+            "history": [step.model_dump(mode="json", exclude=links) for step in self.history],
             "pages": [page.model_dump(mode="json", include=public) for page in self.pages],
         }
 

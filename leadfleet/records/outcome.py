@@ -42,6 +42,7 @@ class Skip(StrEnum):
     SUPPRESSED = auto()
     NOT_SAMPLED = auto()
     CANCELLED = auto()
+    FORGOTTEN = auto()
 
 
 class Reason(StrEnum):

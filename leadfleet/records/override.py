@@ -5,6 +5,8 @@ from datetime import datetime
 from leadfleet.records.base import Record
 from leadfleet.records.outcome import Segment
 
+MAX_COMMENT_CHARS = 1000
+
 
 class Override(Record):
     segment: Segment | None  # None takes an earlier one back

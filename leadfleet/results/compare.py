@@ -9,7 +9,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Kind, Question
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput
-from leadfleet.ledger import notes
+from leadfleet.ledger import updates
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.ledger.history import RunVersion, find_version, history
 from leadfleet.ledger.options import Listing
@@ -124,10 +124,10 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     new = find_version(run, new_number)
     if against is not None or old_number is not None:
         return _between(find_version(against or run, old_number), new)
-    since = notes.pass_began_at(run) if new_number is None else None
+    since = updates.pass_began_at(run) if new_number is None else None
     if since is None and (old := _version_before(run, new) or _run_before(new)):
         return _between(old, new)
-    before = notes.before_the_pass(new.run)
+    before = new.run.notes_before_the_pass()
     if since is None and not before:
         raise NothingToCompare(
             f"The run {run.name!r} has one version and has not been refreshed, so there is nothing "
@@ -198,12 +198,12 @@ def _version_before(run: Run, new: RunVersion) -> RunVersion | None:
 
 
 def _run_before(new: RunVersion) -> RunVersion | None:
-    """The latest with an ICP akin to this one's, and some of its domains."""
+    """Return the latest earlier run that has the same ICP and some of the same domains."""
     ours, created = new.run.domains(), new.run.created_at_ms()
     for run in sorted(all_runs(new.run.store, Listing.LATEST), key=Run.created_at_ms, reverse=True):
         old = find_version(run, None)
-        is_akin = run.id != new.run.id and new.version.icp.is_akin_to(old.version.icp)
-        if is_akin and run.created_at_ms() <= created and not ours.isdisjoint(run.domains()):
+        has_the_icp = run.id != new.run.id and run.icp_id() == new.run.icp_id()
+        if has_the_icp and run.created_at_ms() <= created and not ours.isdisjoint(run.domains()):
             return old
     return None
 

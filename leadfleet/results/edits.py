@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from leadfleet.domains.names import clean
-from leadfleet.ledger import decisions, membership
+from leadfleet.ledger import membership
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.ledger.run import Run
 from leadfleet.lists.columns import plain
@@ -16,6 +16,7 @@ from leadfleet.lists.resaved import as_typed, is_as_saved
 from leadfleet.records.edit_key import EditKey, comment_checksum
 from leadfleet.records.entry import Entry
 from leadfleet.records.outcome import Segment, Skip
+from leadfleet.records.override import MAX_COMMENT_CHARS
 from leadfleet.records.text import folded
 
 _SEGMENTS = {plain(segment): segment for segment in Segment} | dict.fromkeys(
@@ -36,7 +37,7 @@ class Why(StrEnum):
     UNSURE = (
         "it cannot be told from an older result; edit an export that has the column lf_edit_key"
     )
-    TOO_LONG = f"its comment has over {decisions.MAX_COMMENT_CHARS:,} characters"
+    TOO_LONG = f"its comment has over {MAX_COMMENT_CHARS:,} characters"
 
 
 class Edit(NamedTuple):
@@ -117,7 +118,7 @@ def _edit_in(row: EditedRow, entry: Entry, run: Run) -> Edit | Why | None:
         return Why.JUDGED_SINCE
     if segment is None and not entry.override:
         return Why.NO_SEGMENT
-    if len(comment) > decisions.MAX_COMMENT_CHARS:
+    if len(comment) > MAX_COMMENT_CHARS:
         return Why.TOO_LONG
     return Edit(
         entry.domain, entry.final_segment, segment, comment if segment else "", now.decision

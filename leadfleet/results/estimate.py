@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from leadfleet.config.price import BATCH_SHARE
 from leadfleet.config.version import Version
 from leadfleet.ledger import audit
 from leadfleet.ledger.history import RunVersion, history
@@ -16,6 +15,7 @@ from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Attempt, Ending, Event, Reused, Turn, cost_of, of_round
 from leadfleet.records.money import Micros
 from leadfleet.records.outcome import FoundBy, Segment
+from leadfleet.records.price import BATCH_SHARE
 from leadfleet.records.sample import sample_of
 from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.forecast import cost_of_asking

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from leadfleet.config.price import BATCH_SHARE
 from leadfleet.config.version import Version
 from leadfleet.records.journal import Usage
 from leadfleet.records.money import Micros
+from leadfleet.records.price import BATCH_SHARE
 
 _CHARS_PER_TOKEN = 2.5
 _PROMPT_TOKENS, _TOKENS_AN_ANSWER = 1500, 60

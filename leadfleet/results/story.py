@@ -39,7 +39,9 @@ def as_json(
         "cost_usd": float(to_dollars(entry.cost)),
         "host_requests": requests,
         "note": entry.note and entry.note.as_json(),
-        "audit": [_in_dollars(event.model_dump(mode="json")) for event in events],
+        "audit": [
+            _in_dollars(event.model_dump(mode="json", exclude={"text_id"})) for event in events
+        ],
     }
 
 

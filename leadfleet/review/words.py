@@ -67,6 +67,7 @@ SKIPS = {
     Skip.INVALID: "Its address is not a website",
     Skip.SHARED_PLATFORM: "Its address is on a site that many companies share",
     Skip.SUPPRESSED: "It is on your list of companies to leave out",
+    Skip.FORGOTTEN: "All that was stored about it has been removed",
 }
 OMISSIONS = {
     OmissionReason.REFUSED: "Refused by the CRM",

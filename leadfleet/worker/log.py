@@ -26,7 +26,7 @@ def log_ending(lease: Lease, result: str, seconds: float) -> None:
     events = lease.events
     line = {
         "at": now().isoformat(timespec="milliseconds"),
-        "run": lease.run_name,
+        "run": lease.run.name,
         "domain": lease.job.domain,
         "result": result,
         "attempt": lease.failed_attempts + 1,

@@ -10,8 +10,13 @@ from leadfleet.records.page import Page
 
 
 class Journal(Protocol):
-    pages: dict[str, Page]  # the domain's good pages, by the URL that was asked for
-    outdated: dict[str, Page]  # those too old to use, unless the site says they are unchanged
+    @property
+    def pages(self) -> dict[str, Page]:
+        """Return the domain's usable pages, by the URL that was asked for."""
+
+    @property
+    def outdated(self) -> dict[str, Page]:
+        """Return those that are too old to use, unless the site says that they are unchanged."""
 
     @property
     def events(self) -> list[Event]: ...

@@ -5,9 +5,8 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple, NoReturn
 
@@ -15,6 +14,7 @@ from leadfleet.config.questions import own_max_age
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
 from leadfleet.ledger.catalog import run_with_id
+from leadfleet.ledger.companies import read_company
 from leadfleet.ledger.hosts import Hosts
 from leadfleet.ledger.keys import Job
 from leadfleet.ledger.lease import Deferred, Fenced, Halted, Lease, Unclaimed, Waiting, claim, renew
@@ -22,14 +22,16 @@ from leadfleet.ledger.message_batches import has_batch_work
 from leadfleet.ledger.pace import Pace
 from leadfleet.ledger.store import Store
 from leadfleet.records.base import now
-from leadfleet.records.journal import Attempt, Ending
+from leadfleet.records.journal import Attempt, Ending, paid_pages
 from leadfleet.records.outcome import Failure, FoundBy, Reason
+from leadfleet.records.page import Page
+from leadfleet.records.recheck import Recheck
 from leadfleet.records.status import Pause
-from leadfleet.worker import moves
-from leadfleet.worker.agent.assignment import Assignment, Outcome
+from leadfleet.worker.agent.assignment import Assignment
 from leadfleet.worker.agent.call import Call
 from leadfleet.worker.agent.loop import Model
-from leadfleet.worker.agent.qualifying import confirm_unread, qualify
+from leadfleet.worker.agent.qualifying import qualify
+from leadfleet.worker.agent.renewal import renew_unread
 from leadfleet.worker.batches.api import BatchApi
 from leadfleet.worker.batches.batcher import Batcher
 from leadfleet.worker.clock import Deadline, process_clock, repeating
@@ -42,6 +44,7 @@ from leadfleet.worker.model.access import Access
 from leadfleet.worker.model.api import Api
 from leadfleet.worker.model.batching import BatchedModel
 from leadfleet.worker.model.metering import MeteredModel
+from leadfleet.worker.moves import SiteFinder
 from leadfleet.worker.network import NetworkProbe, NetworkWatch
 from leadfleet.worker.render.lightpanda import Lightpanda
 
@@ -132,34 +135,50 @@ class JobRunner:
 
     def _work(self, lease: Lease) -> str:
         asleep_s = self._clock.asleep_s
+        job = Assignment(lease.origin, lease.run_version, lease.entry.inputs, lease.recheck)
         try:
-            outcome = self._attempt(lease)
-            failure, has_slept = outcome.failure, self._clock.asleep_s > asleep_s
-            if has_slept and failure and (failure.retryable or failure.reason is Reason.DEADLINE):
+            failure = self._attempt(lease, job)
+            reported, has_slept = job.failure_to_report(failure), self._clock.asleep_s > asleep_s
+            if (
+                has_slept
+                and reported
+                and (reported.retryable or reported.reason is Reason.DEADLINE)
+            ):
                 raise Halted("the machine was asleep")
-            return self._commit(lease, outcome)
+            return self._commit(lease, job, failure)
         except Waiting as why:
             return str(why)
         except Deferred as why:
             lease.hand_back(str(why), why.delay_s)
             return str(why)
         except Halted as why:
+            lease.share_pages()  # the run may stay paused, and another may need them meanwhile
             lease.hand_back(str(why))
             return f"handed back: {why}"
 
-    def _attempt(self, lease: Lease) -> Outcome:
+    def _attempt(self, lease: Lease, job: Assignment) -> Failure | None:
+        """Add findings to the job. Return the failure that stopped it, if one did."""
         version, number = lease.version, lease.failed_attempts + 1
-        job = Assignment(lease.job.domain, version, lease.note, lease.task, lease.is_second_opinion)
-        oldest = _oldest_usable(lease, job)
-        needs_loads = any(question.on_site is FoundBy.TECHNOLOGY for question in job.open)
-        borrowed = lease.choose_pages(
-            lambda page: page.fetched_at >= oldest and not (needs_loads and page.loads is None)
-        )
-        lease.record(Attempt(round=lease.round, number=number, worker=self.name), pages=borrowed)
+        accepted = _policy_for_others_work(lease)
+        # Fewer questions would make another prompt, under which a paid transcript could not go on.
+        if lease.site == lease.job.domain and not paid_pages(lease.events):
+            job.adopt(read_company(lease.run, lease.site).findings, accepted)
+        attempt = Attempt(round=lease.round, number=number, worker=self.name)
+        if not job.open:
+            lease.record(attempt)
+            lease.site = lease.entry.site or lease.site
+            return None
+
+        is_usable = _page_test(job, accepted)
+        lease.record(attempt, pages=lease.choose_pages(is_usable))
+
+        def take_pages() -> None:
+            if pages := lease.choose_pages(is_usable):
+                lease.record(pages=pages)
+
         deadline = Deadline(self._clock, version.timing.deadline_s)
         sleep = partial(self._sleep, lease)
         hosts = Hosts(lease)
-        model = self._model_for(lease)
         last = number >= version.timing.max_attempts
         with closing(Transport(self._route, self._clock)) as transport:
             visit = partial(
@@ -170,14 +189,14 @@ class JobRunner:
                 last_attempt=last,
             )
             try:
-                if job.findings and lease.site == job.domain:
-                    confirm_unread(job, visit(lease.site), lease)
+                if lease.site == lease.job.domain:
+                    renew_unread(job, visit(lease.site), lease)
                 if not job.open:
-                    return job.outcome()
-                site = moves.find_site(lease, job, visit, oldest)
-                if isinstance(site, Outcome):
+                    return None
+                site = SiteFinder(lease, job, accepted, visit, take_pages).find()
+                if not isinstance(site, Fetcher):
                     return site
-                return qualify(job, site, model, lease, last_attempt=last)
+                return qualify(job, site, self._model_for(lease), lease, last_attempt=last)
             except (Fenced, Halted, Deferred, Waiting, Fault):
                 raise
             except Exception as error:  # a bug must cost one domain, not the worker
@@ -185,7 +204,7 @@ class JobRunner:
                 detail = (
                     f"leadfleet met an error ({type(error).__name__}); the worker's log has it."
                 )
-                return Outcome(None, Failure(reason=Reason.CRASHED, detail=detail, retryable=True))
+                return Failure(reason=Reason.CRASHED, detail=detail, retryable=True)
 
     def _model_for(self, lease: Lease) -> Model:
         if self._api is None:
@@ -196,14 +215,25 @@ class JobRunner:
         pace = self._paces.setdefault(name, Pace(self.store, self._api.account, name))
         return MeteredModel(self._api, lease, pace, partial(self._sleep, lease))
 
-    def _commit(self, lease: Lease, outcome: Outcome) -> str:
-        (note, failure), timing = outcome, lease.version.timing
+    def _commit(self, lease: Lease, job: Assignment, stopped_by: Failure | None) -> str:
+        failure, timing = job.failure_to_report(stopped_by), lease.version.timing
         may_pass = failure and (failure.retryable or failure.retry_after_s > 0)
         if failure and may_pass and lease.failed_attempts + 1 < timing.max_attempts:
             delay_s = max(timing.retry_delay_s * 2**lease.failed_attempts, failure.retry_after_s)
             lease.retry(failure, min(delay_s, _LONGEST_RETRY_DELAY_S))
             return f"will retry: {failure.reason}"
-        lease.finish(note, failure)
+
+        # Another run may have read the site since, as while this job waited for a batch.
+        company = read_company(lease.run, lease.site)
+        if stopped_by is None:
+            job.adopt(company.findings, _policy_for_others_work(lease))
+        own_record = (
+            company if lease.site == lease.job.domain else read_company(lease.run, lease.job.domain)
+        )
+        visit, outcome = job.finish(stopped_by, lease.site, own_record.history)
+        lease.finish(visit, outcome, failure, company.visits)
+
+        note = outcome.note
         if failure or note is None:
             return f"failed: {failure and failure.reason}"
         return f"{note.segment}: {note.reason}" if note.reason else str(note.segment)
@@ -218,13 +248,22 @@ class JobRunner:
         raise Halted("the worker was stopped")
 
 
-def _oldest_usable(lease: Lease, job: Assignment) -> datetime:
-    """Ages count from the first of these attempts, so that none outdates the pages of another."""
+def _policy_for_others_work(lease: Lease) -> Recheck:
+    """Return the policy for findings and pages that the job has not made itself.
+
+    Ages count from the first of these attempts, so that none outdates the pages of another.
+    """
     began = now()
     for event in reversed(lease.events):
         if isinstance(event, Ending) and event.result == "failed":
             break
-        began = event.at
-    ages = [own_max_age(question) for question in job.open] or [None]
-    oldest = max(lease.options.oldest_usable(began, age) for age in ages)
-    return max(oldest, lease.task.since or oldest)
+        began = min(event.at, began)
+    return lease.recheck.and_then(lease.options.recheck(began))
+
+
+def _page_test(job: Assignment, accepted: Recheck) -> Callable[[Page], bool]:
+    """Return a test of whether a stored page will do for the job's open questions."""
+    oldest = max(accepted.oldest_evidence(own_max_age(question)) for question in job.open)
+    oldest = max(oldest, accepted.pages_since or oldest)
+    needs_loads = any(question.on_site is FoundBy.TECHNOLOGY for question in job.open)
+    return lambda page: page.fetched_at >= oldest and not (needs_loads and page.loads is None)

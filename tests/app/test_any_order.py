@@ -1,23 +1,34 @@
-"""Whatever is done, in whatever order, no verdict or decision is lost or paid for twice."""
+"""Whatever is done, in whatever order, no verdict or decision is lost, mixed up or paid twice."""
 
+import os
 import random
+from collections import Counter
 from contextlib import suppress
 
 import pytest
 
-from leadfleet.app import companies, exporting, refining, steering
+from leadfleet.app import companies, deleting, exporting, refining, reports, steering, submitting
+from leadfleet.app.context import App
 from leadfleet.config.icp_file import example_text
+from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.records.outcome import Segment
 from leadfleet.sandbox.messages import Say
 from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.web import Site
-from tests.rig import HIRING, SDR, employer
+from tests.rig import HIRING, NICE, SDR, employer
 
 DOMAINS = [f"firm{n}.many.example" for n in range(4)]
 SONNET = "claude-sonnet-5-6"
 BLOCKED = Site({"*": Reply(status=403)})
+# They share an id and no question, and a company fits the one exactly when it does not fit the other.
+ICPS = {
+    "Growing": example_text().replace("Self-serve B2B SaaS", "Growing") + HIRING,
+    "Settled": 'name = "Settled"\n[[criteria]]\nid = "b2b_saas"\nquestion = "Is it B2B SaaS?"\n'
+    '[[criteria]]\nid = "hiring"\nkind = "disqualifier"\nquestion = "Is it hiring an SDR?"\n',
+}
+FOLDERS = ("north", "south")
 
 
 class Team:
@@ -27,28 +38,50 @@ class Team:
         self.rig, self.dice, self.app = rig, dice, rig.app
         self.hires = {domain: dice.random() < 0.5 for domain in DOMAINS}
         self.down = set()
-        self.has_deserved = {domain: set() for domain in DOMAINS}
-        self.verdicts, self.decisions = {}, {}  # by run and domain; by domain
+        self.has_hired = {domain: set() for domain in DOMAINS}  # each state that it has been in
+        self.judged = set()  # of run, version and domain
+        self.decisions = {}  # by ICP and domain
+        self.exports = {}  # by run, for those that are at rest
+        self.touched = set()  # the runs that the last step may have changed
+        for folder in FOLDERS:
+            (rig.folder / folder).mkdir()
+            (rig.folder / folder / "leads.csv").write_text("\n".join(("Website", *DOMAINS)))
         self._publish()
 
-    def run(self, **order):
-        name = self.dice.choice("ab")
-        self.rig.enqueue(*DOMAINS, name=name, icp=example_text() + HIRING, order=order)
+    def run(self, edit="", **order):
+        folder, name = self.rig.folder / self.dice.choice(FOLDERS), self.dice.choice(list(ICPS))
+        (icp := folder / f"{name}.toml").write_text(ICPS[name])
+        asked = Submission(folder / "leads.csv", icp, out_folder=folder, **order)
+        for text in dict.fromkeys([ICPS[name], ICPS[name] + edit]):
+            icp.write_text(text)
+            ready = submitting.prepare(self.app, asked)
+            self.rig.run = ready.plan.run
+            self.touched.add(self.rig.run.name)
+            submitting.carry_out(self.app, ready, start=False)
+
+        here = App(self.rig.settings, self.rig.store, has_workers=False, folder=folder)
+        assert reports.locate(here, None) == (self.rig.run.name, folder / "leads.csv")
 
     def sample(self):
-        self.run(sample=2)
+        self.run(self.dice.choice(["", NICE]), sample=2)
 
     def fresh(self):
         self.run(fresh=True)
 
+    def add_a_criterion(self):
+        self.run(NICE)
+
     def refresh(self):
         run = self._pick()
-        before, was_finished = self._segments(run), run.status().state == "finished"
+        was_finished, version = run.status().state == "finished", run.version_id
+        before = self._segments(run)
         flipped = self._refresh()
         if was_finished:
             after, calls = self._segments(run), len(self.rig.api.calls)
-            assert all(after[d] == self._deserved(d) for d in after.keys() - self.down)
-            assert flipped == {d for d in before if before[d] not in (None, after[d])}
+            for domain in after.keys() - self.down:
+                assert after[domain] == self._deserved(run, self.hires[domain])
+            if run.version_id == version:
+                assert flipped == {d for d in before if before[d] not in (None, after[d])}
             assert (self._refresh(), len(self.rig.api.calls)) == (set(), calls)
 
     def requeue(self):
@@ -63,8 +96,10 @@ class Team:
 
     def override(self):
         domain, segment = self.dice.choice(DOMAINS), self.dice.choice([*Segment, None])
-        companies.decide(self.app, self._pick().name, domain, segment, "Ours")
-        self.decisions[domain] = segment
+        run = self._pick()
+        companies.decide(self.app, run.name, domain, segment, f"For {_icp_name(run)}")
+        self.decisions[_icp_name(run), domain] = segment
+        self.exports.clear()
 
     def pause(self):
         steering.pause(self.app, self._pick().name)
@@ -76,9 +111,23 @@ class Team:
         steering.cancel(self.app, self._pick().name)
 
     def delete(self):
-        steering.delete(self.app, name := self._pick().name)
-        self.verdicts = {key: it for key, it in self.verdicts.items() if key[0] != name}
-        self.decisions = self.decisions if all_runs(self.rig.store) else {}
+        deleting.delete_run(self.app, name := self._pick().name)
+        self.judged = {key for key in self.judged if key[0] != name}
+
+    def delete_an_icp(self):
+        name = self.dice.choice(list(ICPS))
+        for run in [run for run in all_runs(self.rig.store) if _icp_name(run) == name]:
+            deleting.delete_run(self.app, run.name)
+            self.touched.add(run.name)
+            self.judged = {key for key in self.judged if key[0] != run.name}
+        deleting.delete_icp(self.app, name)
+        self.decisions = {key: it for key, it in self.decisions.items() if key[0] != name}
+
+    def forget(self):
+        deleting.forget(self.app, domain := self.dice.choice(DOMAINS))
+        self.decisions = {key: it for key, it in self.decisions.items() if key[1] != domain}
+        self.judged = {key for key in self.judged if key[2] != domain}
+        self.exports.clear()
 
     def work(self):
         self._pick()
@@ -100,51 +149,88 @@ class Team:
 
     def wait_for_weeks(self):
         self.rig.age(None, self.dice.choice([8, 31]))
+        self.exports.clear()
 
     def _check(self):
+        for name in self.touched:
+            self.exports.pop(name, None)
+        self.touched.clear()
         for run in all_runs(self.rig.store):
-            status, segments = run.status(), self._segments(run)
+            status = run.status()
             assert status.spent <= status.budget
-            assert sum(status.segments.values()) == sum(map(bool, segments.values()))
-            for row in exporting.rows(self.app, run.name, exporting.Filter()):
-                domain, verdict = row["lf_domain"], row["lf_machine_segment"]
-                assert row["lf_segment"] == (self.decisions.get(domain) or verdict)
-                assert verdict or (run.name, domain) not in self.verdicts
-                if verdict:
-                    assert verdict in self.has_deserved[domain]
-                    self.verdicts[run.name, domain] = verdict
+            assert sum(status.segments.values()) == sum(map(bool, self._segments(run).values()))
+            rows = list(exporting.rows(self.app, run.name, exporting.Filter()))
+            assert self.exports.setdefault(run.name, rows) == rows
+            for row in rows:
+                if row["lf_domain"]:
+                    self._check_row(run, row)
+        self._check_the_records()
+
+    def _check_row(self, run, row):
+        domain, verdict = row["lf_domain"], row["lf_machine_segment"]
+        decided = self.decisions.get((_icp_name(run), domain))
+        assert row["lf_segment"] == (decided or verdict)
+        assert row["lf_override_comment"] == (f"For {_icp_name(run)}" if decided else "")
+        job = run.name, run.version_id, domain
+        assert verdict or job not in self.judged or row["lf_reason"] == "not_sampled"
+        if verdict:
+            assert verdict in {self._deserved(run, hired) for hired in self.has_hired[domain]}
+            self.judged.add(job)
+
+    def _check_the_records(self):
+        """Each visit is counted exactly as often as it is used, and each record has a run."""
+        store, used, counted = self.rig.store, Counter(), Counter()
+        for key in store.command("KEYS", "lf:run:*:refs*"):
+            for refs in store.command("HVALS", key):
+                used.update(refs.partition(b"\t")[0].split())
+        for key in store.command("KEYS", "lf:run:*:entry:*"):
+            used.update(filter(None, [store.command("HGET", key, "visit")]))
+        stored, run_ids = set(), {run.id.encode() for run in all_runs(store)}
+        for key in store.command("KEYS", "lf:company:*"):
+            record = store.command("HGETALL", key)
+            assert run_ids >= set(record[b"runs"].split()) != set()
+            used.update(record.get(b"current", b"").split())
+            counted.update({f[5:]: int(n) for f, n in record.items() if f.startswith(b"uses:")})
+            stored.update(field[6:] for field in record if field.startswith(b"visit:"))
+        assert (counted, stored) == (used, set(used))
 
     def _refresh(self):
         self.rig.refresh(max_age=0)
         self.rig.drain()
-        return {
-            flip.domain for flip in refining.diff(self.app, self.rig.run.name, None, None).flips
-        }
+        flips = refining.diff(self.app, self.rig.run.name, None, None).flips
+        return {flip.domain for flip in flips}
 
     def _pick(self):
         if not all_runs(self.rig.store):
             self.run()
         self.rig.run = self.dice.choice(sorted(all_runs(self.rig.store), key=lambda run: run.name))
+        self.touched.add(self.rig.run.name)
         return self.rig.run
 
     def _segments(self, run):
         return {entry.domain: entry.segment for entry in run.entries(run.domains())}
 
-    def _deserved(self, domain):
-        return "fit" if self.hires[domain] else "not_fit"
+    def _deserved(self, run, is_hiring):
+        return "fit" if is_hiring == (_icp_name(run) == "Growing") else "not_fit"
 
     def _publish(self):
         for domain in DOMAINS:
-            self.has_deserved[domain].add(self._deserved(domain))
+            self.has_hired[domain].add(self.hires[domain])
             up = employer(*[SDR] * self.hires[domain])
             self.rig.web.sites[domain] = BLOCKED if domain in self.down else up
 
 
-@pytest.mark.parametrize("seed", range(6))
+def _icp_name(run):
+    return run.version().icp.name
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ANY_ORDER_SEEDS", "6"))))
 def test_no_order_of_steps_loses_a_verdict_or_a_decision(rig, seed):
     team = Team(rig, dice := random.Random(seed))
     steps = [name for name in vars(Team) if not name.startswith("_")]
-    for step in dice.choices([*steps, *["finish", "run", "refresh", "change_a_site"] * 2], k=40):
+    usual = ["finish", "finish", "run", "refresh", "override", "change_a_site"]
+
+    for step in dice.choices([*steps, *usual * 2], k=50):
         print(step)
         with suppress(BadInput):
             getattr(team, step)()

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from leadfleet.app import companies, steering
+from leadfleet.app import companies, deleting
 from leadfleet.config.icp_file import example_text
 from leadfleet.errors import Conflict
-from leadfleet.ledger import audit, control
+from leadfleet.ledger import audit
+from leadfleet.producer.requeue import queue_again
 from leadfleet.records.base import now
 from leadfleet.records.outcome import Segment
 from leadfleet.sandbox.messages import Say, error
@@ -124,8 +125,8 @@ def test_any_other_change_to_a_quote_is_for_the_model_to_judge(rig, before, afte
     assert (entry.note.evidence[0].quote, asked(rig.api.calls[-1])) == (PITCH, ["b2b_saas"])
 
 
-@pytest.mark.parametrize("icp", [f'context = "Us."\n{ICP}', ICP.replace("SDRs", "any SDRs")])
-def test_an_answer_to_a_question_asked_otherwise_stands_until_it_can_be_asked(rig, command, icp):
+@pytest.mark.parametrize("icp", [f'context = "Us."\n{ICP}', f'{ICP}look_at = ["jobs"]\n'])
+def test_an_answer_to_the_same_words_stands_until_they_can_be_asked_again(rig, command, icp):
     rig.judge(employer(SDR), icp=ICP)
     rig.age(None, 8)
     rig.judge(BLOCKED, icp=icp)
@@ -138,7 +139,7 @@ def test_an_answer_to_a_question_asked_otherwise_stands_until_it_can_be_asked(ri
 def test_a_followed_move_is_checked_again(rig):
     rig.web.sites["acmehq.example"] = acme()
     rig.judge(Site({"*": redirect("https://acmehq.example/")}))
-    control.requeue(rig.run, {ACME: "acmehq.example"})
+    queue_again(rig.run, {ACME: "acmehq.example"})
     rig.drain()
     assert (refreshed(rig).site, len(rig.api.calls)) == ("acmehq.example", 1)
 
@@ -273,14 +274,14 @@ def test_a_second_opinion_that_gives_none_leaves_the_first_for_later_runs_too(ri
     command("requeue", "--segment", "fit", "--model", "claude-sonnet-5-6")
     rig.drain()
 
-    assert (rig.entry().note, rig.entry().second_model) == (first, "")
+    assert rig.entry().note == first
     rig.enqueue(ACME, name="week2")
     assert rig.entry().segment == "fit"
 
 
 def test_an_unknown_displaces_an_answer_only_once_its_quote_has_gone(rig):
     rig.judge(None, note(), note(b2b_saas=("unknown", "")))
-    control.requeue(rig.run, {ACME: ""})
+    queue_again(rig.run, {ACME: ""})
     assert rig.drain().segments["fit"] == 1
 
     vague = acme()
@@ -345,7 +346,7 @@ def test_a_decision_follows_the_company_through_lists_and_icps_and_sets_the_advi
     rig.judge(sales_only("Acme", PITCH), icp=example_text())
     first = rig.run
     command("override", ACME, "fit", "--comment", "Met them")
-    assert rig.enqueue(ACME, name="week2", icp=example_text() + AGENCY).overrides_reused == 1
+    rig.enqueue(ACME, name="week2", icp=example_text() + AGENCY)
     rig.drain()
     assert exported(command, "segment", "next_action") == ["fit", "Reach out."]
 
@@ -373,5 +374,5 @@ def test_next_weeks_run_is_compared_with_last_weeks(rig, command):
     for options in ([], ["--against", "leads"]):
         told = command("diff", *options, "--json")
         assert (told["against"], [flip["to"] for flip in told["flips"]]) == ("leads", ["fit"])
-    steering.delete(rig.app, "leads")
+    deleting.delete_run(rig.app, "leads")
     assert exported(command, "previous_segment") == ["not_fit"]

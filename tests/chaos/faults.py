@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from leadfleet.ledger import control
+from leadfleet.ledger.deletion import delete_run
 from leadfleet.sandbox.batches import EXPIRED
 from leadfleet.sandbox.messages import error
 from leadfleet.sandbox.server import Reply
@@ -123,7 +123,7 @@ def kill_the_producer_in_mid_enqueue(stage):
         assert stage.run.exists(), producer.output
         if stage.run.status().loading:
             return
-        control.delete(stage.run)
+        delete_run(stage.run)
 
 
 def lose_a_batchs_reply(stage, dice):

@@ -63,7 +63,7 @@ def test_pipelines_get_only_data_and_a_daily_file_is_replaced(shell, world):
     assert [path.name for path in Path().glob("*.csv")] == ["stdin.qualified.csv"]
     (line,) = shell("run", "-", "--out", "-", "--json", stdin=one).splitlines()
     assert json.loads(line)["lf_segment"] == "fit"
-    (row,) = csv.DictReader(io.StringIO(shell("export", "--out", "-")))
+    (row,) = csv.DictReader(io.StringIO(shell("export", told["name"], "--out", "-")))
     assert (row["lf_domain"], len(world.api.calls)) == (one, 2)
 
 

@@ -1,9 +1,8 @@
 """What the tests of push and undo share."""
 
+from leadfleet.app.deciding import Choice, decide
 from leadfleet.app.search import Search, Show, find
-from leadfleet.ledger import decisions
-from leadfleet.records.base import now
-from leadfleet.records.override import Override
+from leadfleet.records.outcome import Segment
 from tests.standins.org import Org
 
 SEGMENT = "leadfleet_segment"
@@ -50,9 +49,7 @@ def decided(rig, portal, count, *, with_ids=True):
     ids = [portal.add(domain, f"Firm {n}") for n, domain in enumerate(domains)]
     rows = (f"{i if with_ids else ''},{domain}" for i, domain in zip(ids, domains, strict=True))
     rig.enqueue(text="\n".join(("Record ID,Website", *rows)))
-    decisions.keep(
-        rig.run, dict.fromkeys(domains, Override(segment="fit", icp_version="", at=now()))
-    )
+    decide(rig.run, dict.fromkeys(domains, Choice(Segment.FIT)))
     return ids
 
 

@@ -4,7 +4,6 @@ import signal
 
 import pytest
 
-from leadfleet.ledger import decisions
 from leadfleet.ledger.pushes import all_pushes, lock_portal, writes_of
 from leadfleet.records.outcome import Segment
 from tests.crm.steps import (
@@ -17,6 +16,7 @@ from tests.crm.steps import (
     settings_for,
     written,
 )
+from tests.rig import decide
 
 
 def test_rate_limits_are_waited_out_and_search_is_paged(rig, crm, portal, push):
@@ -129,7 +129,7 @@ def test_a_mismatch_is_never_done_waits_for_a_person_and_is_undone_too(
     assert (written(portal), queue(rig)) == (sorted(ids), ["firm001.example"])
 
     portal.distortions.clear()
-    decisions.override(rig.run, "firm001.example", Segment.FIT)
+    decide(rig.run, "firm001.example", Segment.FIT)
     assert push("--json")["done"] == 1
     assert left(command("undo", 1, "--json")) == {"firm001.example": "pushed_since"}
     undo()
@@ -166,7 +166,7 @@ def test_refused_records_never_starve_the_rest_of_a_limited_push_or_undo(rig, po
     for company in ids[:3]:
         portal.refuse(company)
     push("--limit", 2, code=1)
-    decisions.override(rig.run, "firm000.example", Segment.FIT)  # which takes its flag down
+    decide(rig.run, "firm000.example", Segment.FIT)  # which takes its flag down
     push("--limit", 2, code=1)
     push("--limit", 2)
     assert written(portal) == sorted(ids[3:])

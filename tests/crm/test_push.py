@@ -5,14 +5,13 @@ import re
 import pytest
 
 from leadfleet.config.settings import load_settings
-from leadfleet.ledger import decisions
 from leadfleet.ledger.pushes import all_pushes
 from leadfleet.records.outcome import Segment
 from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.templates import sales_only
 from leadfleet.sandbox.web import Site
 from tests.crm.steps import SEGMENT, decided, left, settings_for, written
-from tests.rig import ACME, PITCH, acme, note
+from tests.rig import ACME, PITCH, acme, decide, note
 
 
 def test_a_dry_run_shows_each_change_and_touches_nothing_and_a_push_does_just_that(
@@ -97,9 +96,7 @@ def test_rows_match_by_record_id_else_by_domain_and_the_doubtful_are_only_listed
         text="\n".join(("Record ID,Website", *(f"{i},{domain}" for domain, i in rows.items())))
     )
     for domain in rows:
-        decisions.override(
-            rig.run, domain, Segment.NOT_FIT if domain == "other.example" else Segment.FIT
-        )
+        decide(rig.run, domain, Segment.NOT_FIT if domain == "other.example" else Segment.FIT)
 
     assert "whose domain is renamed.example" in preview()
     assert left(push("--json")) == {
@@ -120,7 +117,7 @@ def test_the_ids_of_contacts_or_of_another_portal_are_not_taken_for_companies(
     rows = [f"{i},Sam,firm{n}.example" for n, i in enumerate(strangers)]
     rig.enqueue(text="\n".join(("Record ID,Owner,Website", *rows)))
     for n in range(3):
-        decisions.override(rig.run, f"firm{n}.example", Segment.FIT)
+        decide(rig.run, f"firm{n}.example", Segment.FIT)
 
     def targets(*options):
         return [change["company"] for change in preview("--json", *options)["changes"]]
@@ -147,7 +144,7 @@ def test_doubt_is_held_back_an_override_wins_and_unknown_replaces_no_decision(ri
     portal.edit(ids[vague], **{SEGMENT: "not_fit"})
     rig.enqueue(*ids, max_attempts=1)
     rig.drain()
-    decisions.override(rig.run, "big.example", Segment.FIT, "They have a trial now")
+    decide(rig.run, "big.example", Segment.FIT, "They have a trial now")
 
     def segments():
         return [portal.companies[company].get(SEGMENT) for company in ids.values()]
@@ -155,8 +152,8 @@ def test_doubt_is_held_back_an_override_wins_and_unknown_replaces_no_decision(ri
     assert left(push("--json")) == {doubtful: "needs_review", vague: "keeps_segment"}
     assert segments() == [None, "not_fit", "unknown", "fit", None]
     assert "They have a trial now" in portal.companies[ids["big.example"]]["leadfleet_evidence"]
-    decisions.override(rig.run, doubtful, Segment.NOT_FIT)
-    decisions.override(rig.run, "big.example", None)
+    decide(rig.run, doubtful, Segment.NOT_FIT)
+    decide(rig.run, "big.example", None)
     push()
     assert segments() == ["not_fit", "not_fit", "unknown", "not_fit", None]
 
@@ -177,7 +174,7 @@ def test_the_limit_stops_a_push_and_the_same_command_goes_on_with_it(rig, portal
 def test_a_verdict_that_returns_to_an_earlier_one_is_written_again(rig, portal, push, undo):
     (company,) = decided(rig, portal, 1)
     for segment in (Segment.FIT, Segment.NOT_FIT, Segment.FIT):
-        decisions.override(rig.run, "firm000.example", segment)
+        decide(rig.run, "firm000.example", segment)
         push()
         assert portal.companies[company][SEGMENT] == segment
     undo()
@@ -210,7 +207,7 @@ def test_an_edit_in_the_crm_outlasts_new_notes_and_merges_but_not_a_later_overri
     report = push("--json")
     assert (report["changes"], left(report)) == ([], {ACME: "changed_since"})
 
-    decisions.override(rig.run, ACME, Segment.FIT)
+    decide(rig.run, ACME, Segment.FIT)
     push()
     assert portal.companies[company][SEGMENT] == "fit"
 

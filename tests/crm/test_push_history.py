@@ -2,8 +2,9 @@
 
 import pytest
 
-from leadfleet.ledger import control, decisions
+from leadfleet.ledger import decisions
 from leadfleet.ledger.catalog import find_run
+from leadfleet.ledger.deletion import delete_run
 from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.pushes import (
     all_pushes,
@@ -16,7 +17,7 @@ from leadfleet.ledger.pushes import (
 from leadfleet.records.outcome import Segment
 from tests import stored
 from tests.crm.steps import decided
-from tests.rig import ACME
+from tests.rig import ACME, decide
 
 FIRST, SECOND = "firm000.example", "firm001.example"
 
@@ -28,7 +29,7 @@ def crm():
 
 
 def delete_and_run_again(rig):
-    control.delete(rig.run)
+    delete_run(rig.run)
     rig.enqueue(text=(rig.folder / "leads.csv").read_text())
 
 
@@ -53,7 +54,7 @@ def test_a_new_run_does_not_go_on_with_a_deleted_runs_open_push(rig, portal, pus
     decided(rig, portal, 2)
     push("--limit", 1)
     delete_and_run_again(rig)
-    decisions.override(rig.run, SECOND, Segment.FIT)
+    decide(rig.run, SECOND, Segment.FIT)
 
     assert push("--json")["push"] == 2
 
@@ -117,7 +118,7 @@ def test_the_upgrade_gives_a_run_no_push_from_before_it_was_made(rig, portal, pu
     decided(rig, portal, 1)
     push()
     delete_and_run_again(rig)
-    decisions.override(rig.run, FIRST, Segment.NOT_FIT)
+    decide(rig.run, FIRST, Segment.NOT_FIT)
     push()
     as_in_format_3(rig)
     for _ in range(2):

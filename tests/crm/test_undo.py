@@ -2,7 +2,7 @@
 
 import pytest
 
-from leadfleet.ledger import control
+from leadfleet.ledger.deletion import delete_run
 from leadfleet.sandbox.server import Reply
 from tests.crm.steps import SEGMENT, answering, batch_of, decided, is_a_write, left, queue
 from tests.standins.org.ids import mint
@@ -36,7 +36,7 @@ def test_what_a_person_has_changed_since_is_left_alone_by_push_and_by_undo(rig, 
     assert left(push("--json")) == {"firm000.example": "changed_since"}
     portal.archive(deleted)
     portal.edit(plain, **{SEGMENT: ""})
-    control.delete(rig.run)
+    delete_run(rig.run)
     said = undo()
     assert f'firm000.example ({edited}): leadfleet_segment is now "not_fit"' in said
     assert f"firm001.example ({plain}): leadfleet_segment is now empty" in said

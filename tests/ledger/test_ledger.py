@@ -8,6 +8,7 @@ import redis
 from leadfleet.errors import BadInput
 from leadfleet.ledger import audit, broker, codec, control
 from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.deletion import delete_run
 from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.hosts import Hosts
@@ -20,6 +21,7 @@ from leadfleet.records.status import Pause
 from leadfleet.sandbox.messages import error
 from leadfleet.sandbox.server import Reply
 from leadfleet.worker.agent import prompt
+from leadfleet.worker.agent.assignment import Assignment
 from tests.rig import ACME, acme, fetch, note
 
 FAILURE = Failure(reason=Reason.DNS, detail="No such name.")
@@ -31,6 +33,11 @@ class Killed(BaseException):
 
 def take(rig, domain=ACME):
     return claim(rig.store, rig.job(domain), 30)
+
+
+def fail(lease):
+    job = Assignment(lease.origin, lease.version, lease.entry.inputs, lease.recheck)
+    lease.finish(*job.finish(FAILURE, lease.site, ()), FAILURE, ())
 
 
 def sweep(rig, *, later=False):
@@ -53,7 +60,7 @@ def test_a_second_copy_of_a_message_claims_nothing(rig):
     lease = take(rig)
 
     assert take(rig) is Unclaimed.HELD
-    lease.finish(None, FAILURE)
+    fail(lease)
     assert take(rig) is Unclaimed.ENDED
 
 
@@ -69,7 +76,7 @@ def test_a_replaced_lease_can_neither_write_nor_fetch_nor_spend(rig):
         lambda: old.record(Nudge(text="late")),
         lambda: Hosts(old).take_turn(ACME, 1),
         lambda: old.reserve(1, pace, pace.slot()),
-        lambda: old.finish(None, FAILURE),
+        lambda: fail(old),
         lambda: old.hand_back("late"),
     ):
         with pytest.raises(Fenced):
@@ -107,7 +114,7 @@ def test_the_fourth_crash_ends_a_domain(rig):
     assert claims[4] is Unclaimed.CRASHED
     assert (rig.entry().status, rig.entry().reason) == ("failed", "crashed")
     with pytest.raises(Fenced):
-        claims[3].finish(None, FAILURE)
+        fail(claims[3])
 
 
 def test_a_process_runs_one_repeatedly_crashed_domain_at_a_time(rig):
@@ -297,7 +304,7 @@ def test_the_journal_gives_back_exactly_what_the_model_was_shown(rig):
 
 def test_page_text_expires_and_the_note_and_audit_trail_stay(rig):
     rig.judge()
-    pages = f"{rig.run.key}:pages:{ACME}"
+    pages = f"lf:snapshot:{ACME}"
     assert rig.store.command("TTL", pages) == pytest.approx(7 * 86_400, abs=600)
     before = audit.journal(rig.run, ACME)
     rig.store.command("DEL", pages)
@@ -316,7 +323,7 @@ def test_delete_frees_all_that_the_run_stored(rig):
     lease = take(rig, "other.example")
     with broker.celery_app(rig.store.url) as app:
         broker.feed(rig.store, app, rig.run.id)
-    control.delete(rig.run)
+    delete_run(rig.run)
     with pytest.raises(Fenced):
         lease.record(Nudge(text="late"))
 
@@ -332,9 +339,9 @@ def test_delete_frees_all_that_the_run_stored(rig):
 def test_no_secret_is_stored(rig):
     rig.judge(None, error(400, f"Bad key {rig.settings.api_key()}"))
 
-    (batch,) = rig.store.command(
-        "LRANGE", f"{rig.run.key}:{rig.job().version}:journal:{ACME}", 0, -1
-    )
+    record = rig.store.command("HGETALL", f"lf:company:{ACME}")
+    (batch,) = (value for name, value in record.items() if name.startswith(b"journal:"))
+
     assert b"Bad key" in codec.decompress(batch)
     assert rig.settings.api_key() not in codec.decompress(batch).decode() + rig.entry().detail
 

@@ -148,9 +148,10 @@ def test_a_version_that_had_set_the_defaults_of_format_3_keeps_its_id(rig, quest
 
 def test_an_old_answer_is_not_renewed_without_the_page_that_would_settle_it(rig):
     rig.judge(employer(SDR), note(hiring=("unknown", "")), icp=example_text() + HIRING, max_pages=3)
-    stored_note, key = rig.entry().note, rig.run.key_of("notes")
-    as_then = tuple(item.model_copy(update={"digest": ""}) for item in stored_note.evidence)
-    rig.store.command("HSET", key, ACME, pack(stored_note.model_copy(update={"evidence": as_then})))
+    (visit,) = rig.entry().inputs.visits
+    as_then = tuple(answer.model_copy(update={"digest": ""}) for answer in visit.answers)
+    without_digests = pack(visit.model_copy(update={"answers": as_then}))
+    rig.store.command("HSET", f"lf:company:{ACME}", f"visit:{visit.id}", without_digests)
     rig.refresh(max_age=0)
 
     assert (rig.drain().segments["fit"], asked(rig.api.calls[-1])) == (1, ["hiring"])

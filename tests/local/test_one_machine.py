@@ -113,3 +113,17 @@ def test_the_file_follows_the_live_data_across_many_brief_commands(shell, own_le
             store.command("SET", "lf:large", os.urandom(1_000_000))
 
     assert len(stored_bytes(shell)) < 2_000_000
+
+
+def test_a_forgotten_company_and_a_deleted_icp_are_gone_from_the_disk(shell, world):
+    secret, other = firms(world, 2)
+    shell("run", shell.write_list([secret, other]))
+    shell("override", other, "fit", "--comment", "Private words")
+
+    shell("forget", secret)
+    assert secret.encode() not in stored_bytes(shell)
+    shell("delete", "leads")
+    assert b"Private words" in stored_bytes(shell)
+    shell("delete", "--icp", "Self-serve B2B SaaS")
+
+    assert b"Private words" not in stored_bytes(shell)

@@ -9,7 +9,8 @@ import pytest
 from leadfleet.app import inbound, submitting
 from leadfleet.config.icp_file import example_text, load_icp, parse_icp
 from leadfleet.config.submission import Submission
-from leadfleet.ledger import control
+from leadfleet.ledger.deletion import delete_run
+from leadfleet.producer.requeue import queue_again
 from leadfleet.sandbox.messages import call
 from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.templates import greenhouse, loading, page
@@ -173,10 +174,10 @@ def test_a_new_list_with_a_changed_icp_fetches_nothing_that_is_held(rig):
     first, fetched = rig.run, len(rig.web.visits)
     rig.enqueue(ACME, name="other", icp=f'context = "Us."\n{example_text()}')
     rig.drain()
-    control.delete(first)
+    delete_run(first)
 
     assert (rig.entry().segment, rig.work_done) == ("fit", (fetched, 2))
-    control.requeue(rig.run, {ACME: ""})
+    queue_again(rig.run, {ACME: ""})
     assert (rig.drain().segments["fit"], rig.work_done) == (1, (fetched, 3))
 
 

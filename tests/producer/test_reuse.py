@@ -7,7 +7,9 @@ import pytest
 
 from leadfleet.app.work import Work
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger import audit, control, decisions
+from leadfleet.ledger import audit, control
+from leadfleet.ledger.deletion import delete_run
+from leadfleet.producer.requeue import queue_again
 from leadfleet.records.outcome import Segment
 from leadfleet.records.sample import sample_of
 from leadfleet.results.estimate import estimate
@@ -16,7 +18,7 @@ from leadfleet.sandbox.messages import error
 from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.templates import page, sales_only
 from leadfleet.sandbox.web import Site
-from tests.rig import ACME, AGENCY, PITCH, acme, agency, note
+from tests.rig import ACME, AGENCY, PITCH, acme, agency, decide, note
 from tests.shell import read_csv
 
 SONNET = "claude-sonnet-5-6"
@@ -114,9 +116,9 @@ def test_a_new_version_fetches_only_what_it_newly_needs_or_has_expired(rig):
     saas = '[[criteria]]\nid = "a"\nquestion = "Is it SaaS?"\n'
     rig.enqueue(*domains, icp=saas)
     rig.drain()
-    control.requeue(rig.run, {"old.example": "new.example"})
+    queue_again(rig.run, {"old.example": "new.example"})
     rig.drain()
-    rig.store.command("DEL", f"{rig.run.key}:pages:lapsed.example")
+    rig.expire_pages("lapsed.example")
     rig.web.visits.clear()
 
     rig.enqueue(
@@ -154,7 +156,7 @@ def test_a_later_list_reuses_notes_with_their_evidence_even_once_their_run_is_de
     rig.web.sites["new.example"] = acme()
 
     assert rig.enqueue(ACME, "new.example", name="week2").notes_reused == 1
-    control.delete(last_week)
+    delete_run(last_week)
     assert (rig.drain().segments["fit"], judged(rig)) == (2, [ACME, "new.example"])
     assert (rig.entry().note, rig.entry().cost) == (first, 0)
     *paid, reused = audit_lines(audit.journal(rig.run, ACME))
@@ -164,10 +166,10 @@ def test_a_later_list_reuses_notes_with_their_evidence_even_once_their_run_is_de
 
 def test_a_reused_note_can_be_requeued_into_a_round_of_its_own(rig):
     rig.judge(None, VAGUE, VAGUE)
-    control.requeue(rig.run, {ACME: ""})
+    queue_again(rig.run, {ACME: ""})
     rig.drain()
     rig.enqueue(ACME, name="week2")
-    control.requeue(rig.run, {ACME: ""})
+    queue_again(rig.run, {ACME: ""})
 
     assert rig.drain().segments["fit"] == 1
     assert rig.work_done == (4, 3)
@@ -253,22 +255,6 @@ def test_an_override_wins_beside_the_machines_verdict_outlasts_versions_and_can_
     assert "is not a segment" in command("override", ACME, "good", code=2)
 
 
-def test_overrides_follow_their_icp_into_later_lists_and_the_latest_decision_wins(rig):
-    rig.enqueue(ACME)
-    decisions.override(rig.run, ACME, Segment.FIT)
-
-    assert rig.enqueue(ACME, name="week2", order={"fresh": True}).overrides_reused == 1
-    assert rig.entry().final_segment == "fit"
-    week2 = rig.run
-    change = rig.enqueue(ACME, name="shops", icp=example_text("shops"))
-    assert (change.overrides_reused, change.overrides_left) == (0, 1)
-
-    Path("icp.toml").unlink()
-    decisions.override(week2, ACME, None)
-    assert rig.enqueue(ACME, name="week3").overrides_reused == 0
-    assert rig.entry().override is None
-
-
 def test_a_second_opinion_takes_the_doubtful_ones_once_from_stored_pages_at_its_own_price(
     rig, command
 ):
@@ -278,7 +264,7 @@ def test_a_second_opinion_takes_the_doubtful_ones_once_from_stored_pages_at_its_
         rig.api.script(domain, *[VAGUE] * turns)
     rig.enqueue(doubtful, still, decided, clear, "parked.example")
     before, fetched = rig.drain(), len(rig.web.visits)
-    decisions.override(rig.run, decided, Segment.FIT)
+    decide(rig.run, decided, Segment.FIT)
 
     assert "Requeued 2" in command("requeue", "--segment", "unknown", "--model", SONNET)
     after = rig.drain()

@@ -78,7 +78,7 @@ def test_diff_explains_a_way_up_by_what_no_longer_holds(judged, command):
 
     judged(example_text())
     assert command("diff", "--json").items() >= {"from": 3, "to": 1}.items()
-    assert [line.endswith("current") for line in command("versions").splitlines()[1:]] == [
+    assert [line.endswith("current") for line in command("versions", "leads").splitlines()[1:]] == [
         True,
         False,
         False,

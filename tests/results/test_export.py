@@ -267,7 +267,7 @@ def test_a_part_is_handed_on_with_the_best_first(rig, command):
     rig.drain()
 
     def exported(*options, columns="name"):
-        return command("export", "--out", "-", "--columns", columns, *options).splitlines()
+        return command("export", "leads", "--out", "-", "--columns", columns, *options).splitlines()
 
     assert exported() == ["Name", "Al", "Bo", "Cy", "Di", "Ed"]
     assert exported("--per-company") == ["Name", "Al", "Bo", "Cy"]

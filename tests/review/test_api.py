@@ -10,12 +10,13 @@ from leadfleet.app import inbound, submitting
 from leadfleet.app.context import open_app
 from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
-from leadfleet.ledger import control, decisions
+from leadfleet.ledger import control
+from leadfleet.ledger.deletion import delete_run
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.outcome import Segment
 from leadfleet.review.api import schemas
-from tests.rig import ACME, HIRING, SDR, acme, employer, firms, hold_the_model
+from tests.rig import ACME, HIRING, SDR, acme, decide, employer, firms, hold_the_model
 from tests.shell import Api, all_gone, family
 
 
@@ -69,7 +70,7 @@ def test_results_come_in_pages_and_can_be_filtered(api, rig):
 
 def test_added_leads_take_the_runs_notes_and_overrides_and_bring_their_own_keys(api, rig):
     rig.judge()
-    decisions.override(rig.run, ACME, Segment.NOT_FIT, "A customer")
+    decide(rig.run, ACME, Segment.NOT_FIT, "A customer")
     api.post("/runs", 201, name="inbound", leads=[{"Website": "", "Staff": 3}])
     answer = api.post("/runs/inbound/leads", leads=[{"email": f"sam@{ACME}", "Staff": 9}])
 
@@ -214,7 +215,7 @@ def test_a_key_goes_with_its_run_and_a_retry_may_be_spelled_otherwise(api, rig):
     for budget, lead in ((5, {"site": ACME, "n": 1}), (5.0, {"n": 1, "site": ACME})):
         api.post("/runs", 201, key="a", name="inbound", budget=budget, leads=[lead])
     api.post("/runs/inbound/leads", 202, key="b", leads=["b.example"])
-    control.delete(rig.run)
+    delete_run(rig.run)
     api.post("/runs", 201, key="a", name="inbound")
     api.post("/runs/inbound/leads", 202, key="b", leads=["b.example"])
 

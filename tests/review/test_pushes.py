@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from leadfleet.ledger import control
+from leadfleet.ledger.deletion import delete_run
 from tests.crm.steps import SEGMENT, decided, define_ours, hurry, settings_for
 from tests.review.steps import go_to, press, shows
 from tests.shell import origin
@@ -28,7 +28,7 @@ def run_url(rig, portal, command, review):
 
 
 def test_a_deleted_runs_push_is_undone_from_the_list_of_runs(tab, rig, portal, run_url):
-    control.delete(rig.run)
+    delete_run(rig.run)
     tab.goto(origin(run_url))
     go_to(tab, "All pushes to the CRM")
     shows(tab, "from leads (a deleted run)")
@@ -43,7 +43,7 @@ def test_a_deleted_runs_push_is_undone_from_the_list_of_runs(tab, rig, portal, r
 
 
 def test_a_new_run_does_not_show_the_pushes_of_a_deleted_one(tab, rig, run_url):
-    control.delete(rig.run)
+    delete_run(rig.run)
     rig.enqueue("other.example")
     tab.goto(f"{run_url}/crm")
 

@@ -15,6 +15,7 @@ from leadfleet.ledger import control, decisions, index
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.local.redis_server import private_redis
+from leadfleet.producer.requeue import queue_again
 from leadfleet.records.base import now
 from leadfleet.records.outcome import Reason, Segment
 from leadfleet.records.page import Page
@@ -23,7 +24,7 @@ from leadfleet.records.text import tidy
 from leadfleet.results.totals import totals
 from leadfleet.sandbox.templates import sales_only, self_serve
 from leadfleet.worker.agent.quotes import is_on, locate
-from tests.rig import ACME, NICE, PITCH, acme, eventually, hold_the_model, note
+from tests.rig import ACME, NICE, PITCH, acme, decide, eventually, hold_the_model, note
 from tests.shell import origin, printed_url, signed_in
 
 OURS = {"Sec-Fetch-Site": "same-origin"}
@@ -69,8 +70,8 @@ def test_the_table_ranks_filters_and_searches_with_overrides_taken_into_account(
         "",
     )
 
-    decisions.override(rig.run, "d.example", Segment.NOT_FIT)
-    decisions.override(rig.run, "e.example", Segment.FIT)
+    decide(rig.run, "d.example", Segment.NOT_FIT)
+    decide(rig.run, "e.example", Segment.FIT)
     decisions.flag(rig.run, "a.example", "Refused.")
     assert [found(show=show) for show in Show][1:] == ["bae", "", "cd", "", "f", "a", "ed"]
     assert totals(rig.run)[:3] == (
@@ -81,7 +82,7 @@ def test_the_table_ranks_filters_and_searches_with_overrides_taken_into_account(
 
     rig.enqueue("a.example", "b.example", icp=example_text() + NICE.replace("2", "0"))
     assert {group.score for group in index.groups(rig.run)} == {100}
-    control.requeue(rig.run, {"a.example": ""})
+    queue_again(rig.run, {"a.example": ""})
     rig.enqueue("a.example", "b.example")
     assert (found(), found(show=Show.WAITING)) == ("ba", "a")
 
@@ -124,7 +125,7 @@ def test_every_quote_that_passes_the_check_can_be_marked(lines, data):
 
 def test_once_the_pages_have_expired_the_quotes_still_show(rig, review):
     rig.judge()
-    rig.store.command("DEL", f"{rig.run.key}:pages:{ACME}")
+    rig.expire_pages()
     shown = get(f"{review(rig.run)}/domains/{ACME}").data.decode()
 
     assert f"<mark>{PITCH}</mark>" in shown

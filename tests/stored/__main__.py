@@ -11,7 +11,6 @@ from leadfleet.crm.matching import match
 from leadfleet.crm.planning import plan_push
 from leadfleet.crm.push import apply_push
 from leadfleet.crm.report import Outcome
-from leadfleet.ledger import decisions
 from leadfleet.ledger.formats import FORMAT, open_format
 from leadfleet.ledger.keys import RUNS
 from leadfleet.ledger.lease import claim
@@ -24,7 +23,7 @@ from leadfleet.sandbox.messages import Say, error
 from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.web import Site
 from leadfleet.sandbox.world import sandbox
-from tests.rig import ACME, Rig, acme, export, fetch
+from tests.rig import ACME, Rig, acme, decide, export, fetch
 from tests.standins.portal import TOKEN, Portal
 from tests.stored import FOLDER, save
 
@@ -60,7 +59,7 @@ with (
     for domain in (ACME, "dead.example", "moved.example", "halfway.example"):
         rig.runner().handle(rig.job(domain))
 
-    decisions.override(rig.run, "dead.example", Segment.NOT_FIT, "Out of business")
+    decide(rig.run, "dead.example", Segment.NOT_FIT, "Out of business")
     with Portal() as portal:
         portal.add(ACME)
         portal.refuse(portal.add("dead.example"))

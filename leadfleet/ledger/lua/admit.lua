@@ -1,6 +1,5 @@
 -- Add domains to the run.
 local version, list, position = ARGV[1], ARGV[2], tonumber(ARGV[3])
-local earlier = ARGV[5]
 
 -- Another command has opened the run with other input since this one did.
 if call('HGET', run, 'version') ~= version or call('HGET', run, 'list') ~= list then
@@ -8,6 +7,6 @@ if call('HGET', run, 'version') ~= version or call('HGET', run, 'list') ~= list 
 end
 for domain in string.gmatch(ARGV[4], '%S+') do
   position = position + 1
-  admit(job(version, domain), position, earlier)
+  admit(job(version, domain), position)
 end
 return 'ok'

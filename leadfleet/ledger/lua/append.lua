@@ -17,7 +17,7 @@ for i = 8, #ARGV, 3 do
   call('HSET', rows, ARGV[i], ARGV[i + 1])
   call('HSET', rows .. ':homes', ARGV[i], ARGV[i + 2])
 end
-for domain in string.gmatch(domains, '%S+') do admit(job(version, domain), 0, '') end
+for domain in string.gmatch(domains, '%S+') do admit(job(version, domain), 0) end
 activate()
 record_if_finished()
 return 'ok'

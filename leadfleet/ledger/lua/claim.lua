@@ -46,6 +46,6 @@ end
 
 return {
   'claimed', call('HGETALL', j.entry), call('HGET', run .. ':versions', j.version),
-  call('LRANGE', j.journal, 0, -1), call('HGETALL', j.pages), call('HMGET', run, 'name', 'options'),
-  call('HGET', j.notes, j.domain), call('HGET', j.tasks, j.domain), call('SMEMBERS', j.holders),
+  kept_journal(j), call('LRANGE', j.journal, 0, -1), call('HGETALL', j.pages),
+  call('HMGET', run, 'name', 'options', 'icp'),
 }

@@ -8,7 +8,7 @@ elseif state == 'cancelled' then
   call('HSET', run, 'state', state, 'why', '')
 elseif call('HGET', run, 'state') ~= 'cancelled' then
   call('HSET', run, 'state', 'running', 'why', '')
-  if budget ~= '' then call('HSET', run, 'budget', budget) end
+  if budget ~= '' then set_budget(budget) end
   call('DEL', run .. ':outage:api', run .. ':outage:network')
   call('HDEL', run, 'next_batch_at')
   activate()

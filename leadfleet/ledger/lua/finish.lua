@@ -1,6 +1,6 @@
--- End a job with a note, a failure, or both.
-local j, token, journal, note = job(ARGV[1], ARGV[2]), unpack(ARGV, 3, 5)
-local how = cjson.decode(ARGV[6])
+-- End a job: store its visit in the company's record, and point the job to its findings.
+local j, token, refs, visit, journal, lines = job(ARGV[1], ARGV[2]), unpack(ARGV, 3, 7)
+local how = cjson.decode(ARGV[8])
 
 if not holds(j, token) then
   -- This very call may have landed already. A job that a claim ended as crashed keeps its token too.
@@ -10,6 +10,7 @@ if not holds(j, token) then
 end
 -- The list has changed under it. What it paid for is in the journal, for the next attempt.
 if number(j.entry, 'revision') ~= how.revision then return 'halted' end
+if not visits_exist(j, refs, how.visit.name) then return 'halted' end
 
 local IN_A_ROW = 5
 
@@ -44,29 +45,27 @@ local function take_back_refusals()
   pause('refused', call('HGET', run, 'last_refusal'))
 end
 
-local news = note ~= '' and {note = note, card = how.card, is_new_fit = how.is_new_fit} or nil
+store_visit(j, how.visit, visit, journal, lines)
+how.outcome.refs = refs
 if how.failure then
-  fail(j, how.failure.reason, how.failure.detail, news)
+  fail(j, how.failure.reason, how.failure.detail, how.outcome)
   if how.failure.moved_to ~= '' then call('HSET', j.entry, 'moved_to', how.failure.moved_to) end
 else
-  move(j, 'done', {}, news)
-  call('HDEL', j.tasks, j.domain)
-  local was_second_opinion = call('HDEL', j.entry, 'price') == 1
-  if how.has_asked and not was_second_opinion then call('HDEL', j.entry, 'model') end
+  move(j, 'done', {}, how.outcome)
+  call('HDEL', j.rechecks, j.domain)
 end
+
 if how.site ~= '' then
   call('HSET', j.entry, 'site', how.site)
 elseif call('HEXISTS', j.entry, 'setback') == 0 then
   call('HDEL', j.entry, 'site', 'follow')
 end
+share_site(j)
+
 write_off(j)
-call('HDEL', j.entry, 'crashes', 'waits_for')
+call('HDEL', j.entry, 'crashes', 'waits_for', 'uses_batches')
+call('UNLINK', j.pages) -- they are in the company's snapshot by now
 wake_waiting(j)
--- The whole journal as one batch packs far smaller than its parts.
-call('DEL', j.journal)
-call('RPUSH', j.journal, journal)
-if #how.expired > 0 then call('HDEL', j.pages, unpack(how.expired)) end
-if call('HDEL', j.entry, 'uses_batches') == 1 then keep_pages(j, how.pages_last) end
 if (how.may_be_general and ends_a_streak()) or ends_with_refusals_alone() then
   take_back_refusals()
 end

@@ -1,4 +1,4 @@
--- Write some entries' cards again, and with them their lines in the index.
+-- Write some entries' summaries again, and with them their lines in the index.
 
 local function split(tabbed)
   local parts = {}
@@ -7,14 +7,14 @@ local function split(tabbed)
 end
 
 for i = 2, #ARGV do
-  local card = split(ARGV[i])
-  local j = job(ARGV[1], card[1])
+  local summary = split(ARGV[i])
+  local j = job(ARGV[1], summary[1])
   if listed(j) then tally(j, -1) end
   -- Only these two: the domain may have been judged again since its note was read.
-  for k = 2, #card, 2 do
-    local ours = card[k] == 'score' or card[k] == 'company'
+  for k = 2, #summary, 2 do
+    local ours = summary[k] == 'score' or summary[k] == 'company'
     if ours and call('HEXISTS', j.entry, 'segment') == 1 then
-      call('HSET', j.entry, card[k], card[k + 1])
+      call('HSET', j.entry, summary[k], summary[k + 1])
     end
   end
   if listed(j) then tally(j, 1) end

@@ -1,7 +1,14 @@
--- Let other runs find some domains' pages of format 1 or 2, and give an end to any that had none.
-for domain in string.gmatch(ARGV[1], '%S+') do
-  local j = job('', domain)
-  local left = call('PTTL', j.pages)
-  keep_pages(j, left > 0 and left or tonumber(ARGV[2]))
+-- Replace a run's own pages of a domain with the company's snapshot, and its journals, given as
+-- "version, events", with ones that refer to that.
+local domain, snapshot, lasts = unpack(ARGV, 1, 3)
+local any = job('', domain)
+
+join(any, domain)
+call('SET', 'lf:snapshot:' .. domain, snapshot, 'PX', lasts)
+call('UNLINK', any.pages)
+for i = 4, #ARGV, 2 do
+  local j = job(ARGV[i], domain)
+  call('DEL', j.journal)
+  call('RPUSH', j.journal, ARGV[i + 1])
 end
 return 'ok'

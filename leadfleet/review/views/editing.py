@@ -29,7 +29,14 @@ def starting_points(app: App, request: Request) -> dict[str, tuple[str, Icp]]:
     """ICPs to start from, by a key for the form, each with where it is from."""
     found = {f"example {name}": ("Examples", example(name)) for name in EXAMPLES}
     in_use = drafting.icps_in_use(app, request.app.state.around.usual_icp)
-    return {f"own {icp.digest}": (f"Yours: {where}", icp) for where, icp in in_use} | found
+    return {f"own {icp.digest}": (f"Yours: {where}", icp) for where, icp, _ in in_use} | found
+
+
+def chosen_icp_id(app: App, request: Request, form: FormData) -> str:
+    """Return the identity of the ICP that the form started from, if that is one in use."""
+    in_use = drafting.icps_in_use(app, request.app.state.around.usual_icp)
+    ids = {f"own {icp.digest}": icp_id for _, icp, icp_id in in_use}
+    return ids.get(text_in(form, "start"), "")
 
 
 def edited(app: App, request: Request, form: FormData, header: list[str]) -> tuple[IcpForm, str]:

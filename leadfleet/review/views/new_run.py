@@ -64,6 +64,7 @@ def edit_or_start(
         app,
         token,
         icp,
+        icp_id=editing.chosen_icp_id(app, request, form),
         name=text_in(form, "name") or uploads.free_name(app, upload.file_name),
         column=column,
         budget=dollars_in(text_in(form, "budget")),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from leadfleet.app import amending, budgets, pushing, reports, steering
+from leadfleet.app import amending, budgets, deleting, pushing, reports, steering
 from leadfleet.app.background import Standing
 from leadfleet.records.outcome import Reason
 from leadfleet.review.rendering import TheBackground, ThePage, dollars_in, go, render
@@ -76,5 +76,5 @@ def try_again(
 
 @router.post("/runs/{run_id}/delete")
 def delete(page: ThePage) -> Response:
-    steering.delete(page.app, page.name)
+    deleting.delete_run(page.app, page.name)
     return go("/")

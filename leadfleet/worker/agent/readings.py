@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from leadfleet.findings.finding import Finding
 from leadfleet.records.base import now
+from leadfleet.records.finding import Finding
 from leadfleet.records.note import Answer, Reading, Source
 from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Page
@@ -30,7 +30,13 @@ def reading_of(pages: Mapping[str, Page], missed: Iterable[str], sitemap: Page |
         for asked, page in pages.items()
     )
     digest = (sitemap.sha256 or "?") if sitemap else ""
-    return Reading(at=now(), pages=tuple(sources), missed=tuple(missed), sitemap=digest)
+    return Reading(
+        at=now(),
+        read_at=min(page.fetched_at for page in pages.values()),
+        pages=tuple(sources),
+        missed=tuple(missed),
+        sitemap=digest,
+    )
 
 
 class Changed(NamedTuple):
@@ -69,9 +75,7 @@ class Rereading:
         digest = self.bearing.digest(terms, answer)
         quote = self.bearing.quote_now(terms, answer) if answer.quote else ("", answer.url)
         if quote is not None:
-            renewed = Finding(answer, self.reading).but(
-                quote=quote[0], url=quote[1], digest_in_vain=""
-            )
+            renewed = finding.changed(self.reading, quote=quote[0], url=quote[1], digest_in_vain="")
             # A count in the quote may have moved, and the quote's line is part of the digest.
             if quote[0] != answer.quote:
                 digest = self.bearing.digest(terms, renewed.answer)
@@ -79,7 +83,7 @@ class Rereading:
             is_comparable = len(answer.digest) == DIGEST_CHARS
             has_the_same_bytes = not is_comparable and self._has_the_same_bytes(terms, answer)
             if digest == answer.digest or has_the_same_bytes:
-                return renewed.but(digest=digest)
+                return renewed.changed(digest=digest)
 
         linked = set(map(identity, self.navigator.pointed_to(terms, self.pages)))
         for url, failure in self.failures.items():

@@ -101,8 +101,9 @@ class Fetcher:
                 return None
         if reading.sitemap and self._sitemap(pages[0].url).sha256 != reading.sitemap:
             return None
-        renewed = tuple(page.model_copy(update={"fetched_at": now()}) for page in pages)
-        return reading.model_copy(update={"at": now(), "pages": renewed})
+        moment = now()
+        renewed = tuple(page.model_copy(update={"fetched_at": moment}) for page in pages)
+        return reading.model_copy(update={"at": moment, "read_at": moment, "pages": renewed})
 
     def stored_sitemap(self) -> Page | None:
         return self._journal.pages.get(self._sitemap_name)

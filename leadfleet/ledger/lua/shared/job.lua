@@ -18,23 +18,24 @@ local function job(version, domain, of_run)
   local owner = of_run or run
   local base = owner .. ':' .. version
   return {
-    id = version .. ' ' .. domain, version = version, domain = domain,
+    id = version .. ' ' .. domain, run = owner, version = version, domain = domain,
     entry = base .. ':entry:' .. domain, journal = base .. ':journal:' .. domain,
     listed = base .. ':listed', due = base .. ':due', counts = base .. ':counts',
-    notes = base .. ':notes', index = base .. ':index', groups = base .. ':groups',
+    refs = base .. ':refs', index = base .. ':index', groups = base .. ':groups',
     readers = base .. ':readers', waiting = base .. ':waiting:' .. domain,
-    tasks = base .. ':tasks', before = base .. ':before', holders = 'lf:holders:' .. domain,
+    rechecks = base .. ':rechecks', before = base .. ':refs_before',
     ready = base .. ':ready', bodies = base .. ':bodies', refused = base .. ':refused',
     answered = base .. ':answered',
     pages = owner .. ':pages:' .. domain,
   }
 end
 
-local function inherit(j, source, ...)
-  for _, field in ipairs({...}) do
-    local value = call('HGET', source.entry, field)
-    if value then call('HSET', j.entry, field, value) end
+-- A batch's results can be collected for 29 days, and are of no use without the pages.
+local function keep_pages(j, milliseconds)
+  if call('HEXISTS', j.entry, 'uses_batches') == 1 then
+    milliseconds = math.max(milliseconds, 30 * 86400000)
   end
+  call('PEXPIRE', j.pages, milliseconds)
 end
 
 local function listed(j)

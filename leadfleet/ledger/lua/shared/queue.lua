@@ -1,7 +1,7 @@
 -- Putting jobs on the list and in the queue, and taking them out.
 
-local function queue(j, due_at, news)
-  move(j, 'queued', {}, news)
+local function queue(j, due_at, outcome)
+  move(j, 'queued', {}, outcome)
   if listed(j) then
     call('HSET', run, 'underway', 1)
     call('ZADD', j.due, due_at, j.domain)
@@ -10,13 +10,12 @@ local function queue(j, due_at, news)
 end
 
 -- A domain that is known already keeps its state, so nothing is paid twice.
-local function admit(j, position, earlier_version)
+local function admit(j, position)
   if call('SADD', j.listed, j.domain) == 0 then return end
   call('HSET', run, 'underway', 1)
   call('HDEL', j.entry, 'suppressed')
-  local new = call('HSETNX', j.entry, 'status', 'queued') == 1
-  -- A domain that was followed to its new site stays there in the next version.
-  if new and earlier_version ~= '' then inherit(j, job(earlier_version, j.domain), 'follow') end
+  call('HSETNX', j.entry, 'status', 'queued')
+  join(j, j.domain)
   tally(j, 1)
   if call('HGET', j.entry, 'status') == 'queued' then call('ZADD', j.due, position, j.domain) end
 end
@@ -39,19 +38,16 @@ local function unlist(j)
   end
 end
 
--- A verdict outlasts a failure, which is then noted beside it. A second opinion's is not.
-local function fail(j, reason, detail, news)
-  if not news and call('HEXISTS', j.entry, 'score') == 0 then
-    -- A note that the site had nothing to judge gives way, and is kept only for its history.
-    local note = call('HGET', j.notes, j.domain)
-    return move(j, 'failed', {'reason', reason, 'detail', detail}, note and {note = note, card = {}})
+-- A verdict outlasts a failure, which is then noted beside it. A note that the site had nothing to
+-- judge has no score, and gives way.
+local function fail(j, reason, detail, outcome)
+  outcome = outcome or {}
+  if outcome.summary or call('HEXISTS', j.entry, 'score') == 1 then
+    move(j, 'done', {'setback', reason, 'detail', detail}, outcome)
+  else
+    outcome.summary = {}
+    move(j, 'failed', {'reason', reason, 'detail', detail}, outcome)
   end
-  if call('HDEL', j.entry, 'price') == 0 then
-    return move(j, 'done', {'setback', reason, 'detail', detail}, news)
-  end
-  call('HDEL', j.entry, 'model')
-  call('HDEL', j.tasks, j.domain)
-  move(j, 'done', {}, news)
 end
 
 -- A job that is in a batch, or ready for one, is queued but not due. This makes it due again.

@@ -7,7 +7,7 @@ end
 local function take_new_fits()
   local fits = {}
   for _, domain in ipairs(call('SMEMBERS', run .. ':new_fits')) do
-    if not override_of(domain) then table.insert(fits, domain) end
+    if not override_of(run, domain) then table.insert(fits, domain) end
   end
   call('UNLINK', run .. ':new_fits')
   table.sort(fits)
@@ -37,13 +37,22 @@ end
 local function begin_pass(kind)
   if call('HSET', run, 'pass', kind) == 0 then return end
   call('HSET', run, 'pass_at', now())
-  call('UNLINK', run .. ':' .. call('HGET', run, 'version') .. ':before')
+  local version = call('HGET', run, 'version')
+  for _, domain in ipairs(call('HKEYS', job(version, '').before)) do
+    release_before(job(version, domain))
+  end
+end
+
+-- No budget is below what is spent or reserved, since that could not be kept.
+local function set_budget(amount)
+  local committed = number(run, 'spent') + number(run, 'reserved') + number(run, 'batch_reserved')
+  call('HSET', run, 'budget', math.max(tonumber(amount), committed))
 end
 
 -- A refresh spends a budget of its own, and leaves the run what it had left.
 local function restore_budget()
   local left = call('HGET', run, 'budget_left')
-  if left then call('HSET', run, 'budget', number(run, 'spent') + left) end
+  if left then set_budget(number(run, 'spent') + left) end
   call('HDEL', run, 'budget_left')
 end
 

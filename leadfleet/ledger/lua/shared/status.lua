@@ -1,7 +1,11 @@
 -- Changing a job's status and note, with the counts and the index that follow them.
 
-local function override_of(domain)
-  local decision = call('HGET', run .. ':overrides', domain)
+local function decisions_key(of_run)
+  return 'lf:icp:' .. (call('HGET', of_run, 'icp') or '') .. ':decisions'
+end
+
+local function override_of(of_run, domain)
+  local decision = call('HGET', decisions_key(of_run), domain)
   local segment = decision and cjson.decode(decision).segment
   return type(segment) == 'string' and segment
 end
@@ -14,44 +18,58 @@ local function tally(j, by)
   if reason then call('HINCRBY', j.counts, 'reason:' .. reason, by) end
   if setback then call('HINCRBY', j.counts, 'setback:' .. setback, by) end
 
-  local override = override_of(j.domain)
+  local override = override_of(j.run, j.domain)
   local has_gone = (setback == 'parked' or setback == 'moved') and not override
   local group = table.concat({
     status == 'running' and 'queued' or status, segment or '', reason or '', score or '',
     override or '',
-    (has_gone or call('HEXISTS', run .. ':flags', j.domain) == 1) and 'flagged' or '',
+    (has_gone or call('HEXISTS', j.run .. ':flags', j.domain) == 1) and 'flagged' or '',
   }, ' ')
   local line = group .. '\t' .. j.domain .. '\t' .. (company or '')
   local changed = by > 0 and call('ZADD', j.index, 0, line) or call('ZREM', j.index, line)
   if changed == 1 and call('HINCRBY', j.groups, group, by) == 0 then call('HDEL', j.groups, group) end
 end
 
--- `news` has the note, and its card: the entry's fields that tell of it. One with no card is kept
--- for its findings alone, and is no verdict.
-local function replace_note(j, news)
+local function tally_in_each_version(of_run, domain, by)
+  for _, version in ipairs(call('HKEYS', of_run .. ':versions')) do
+    local j = job(version, domain, of_run)
+    if listed(j) then tally(j, by) end
+  end
+end
+
+-- `summary` has the entry's fields that are derived from its note. It is empty for no verdict.
+local function replace_summary(j, summary)
   local was = call('HGET', j.entry, 'segment')
   call('HDEL', j.entry, 'segment', 'reason', 'score', 'company')
-  if #news.card > 0 then call('HSET', j.entry, unpack(news.card)) end
-  local is = call('HGET', j.entry, 'segment')
-  if was and was ~= is then
-    call('HSETNX', j.before, j.domain, call('HGET', j.notes, j.domain))
+  if #summary > 0 then call('HSET', j.entry, unpack(summary)) end
+  if was and was ~= call('HGET', j.entry, 'segment') then
+    local refs = call('HGET', j.refs, j.domain) or ''
+    if call('HSETNX', j.before, j.domain, refs) == 1 then hold_visits(j, refs) end
     call('SREM', run .. ':new_fits', j.domain)
   end
-  if news.is_new_fit then call('SADD', run .. ':new_fits', j.domain) end
-  call('HSET', j.notes, j.domain, news.note)
+end
+
+-- `outcome` may have a summary, and references with the milestones that they lead to.
+local function apply_outcome(j, outcome)
+  if outcome.summary then replace_summary(j, outcome.summary) end
+  if outcome.is_new_fit then call('SADD', run .. ':new_fits', j.domain) end
+  if outcome.refs then
+    join(j, j.domain)
+    hold_visits(j, outcome.refs)
+    release_visits(j, call('HGET', j.refs, j.domain))
+    call('HSET', j.refs, j.domain, outcome.refs)
+    add_milestones(j, outcome.milestones)
+  end
   call('HINCRBY', j.entry, 'revision', 1)
 end
 
 -- Every change of status or note goes through here, so that counts and index cannot drift.
-local function move(j, status, fields, news)
+local function move(j, status, fields, outcome)
   local counted = listed(j)
   if counted then tally(j, -1) end
   call('HDEL', j.entry, 'setback', 'detail', 'moved_to', 'holder')
-  if news then
-    replace_note(j, news)
-  elseif call('HEXISTS', j.entry, 'segment') == 0 then
-    call('HDEL', j.entry, 'reason')
-  end
+  if outcome then apply_outcome(j, outcome) end
+  if call('HEXISTS', j.entry, 'segment') == 0 then call('HDEL', j.entry, 'reason') end
   call('HSET', j.entry, 'status', status, unpack(fields))
   if counted then tally(j, 1) end
   if status ~= 'running' then call('ZREM', run .. ':leases', j.id) end

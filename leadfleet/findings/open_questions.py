@@ -1,0 +1,64 @@
+"""What is still to be found out about a company, under a recheck policy."""
+
+from collections.abc import Collection
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.questions import Criterion, Question, own_max_age
+from leadfleet.config.version import Version
+from leadfleet.findings.matching import is_outdated
+from leadfleet.records.finding import Finding, Findings
+from leadfleet.records.note import Evidence
+from leadfleet.records.outcome import FoundBy
+from leadfleet.records.recheck import LONG_AGO, Recheck
+
+
+def open_questions(
+    version: Version, findings: Findings, recheck: Recheck, settled: Collection[str] = ()
+) -> list[Question]:
+    """Return the questions for which the site is to be read, apart from the `settled` ones."""
+
+    def is_open(question: Question) -> bool:
+        if question.on_site is None or question.id in settled:
+            return False
+        finding = findings.get(question.id)
+        return finding is None or not will_do(version, question, finding, recheck)
+
+    is_ruled_out = any(not is_open(criterion) for criterion in ruling_out(version.icp, findings))
+    return [] if is_ruled_out else list(filter(is_open, version.icp.questions))
+
+
+def will_do(version: Version, question: Question, finding: Finding, recheck: Recheck) -> bool:
+    """Tell whether a finding answers its question with no more work."""
+    if not finding.is_from_the_site:
+        return True
+    if is_too_old(question, finding, recheck):
+        return False
+    return may_be_renewed(version, question, finding, recheck)
+
+
+def is_too_old(question: Question, finding: Finding, recheck: Recheck) -> bool:
+    oldest = recheck.oldest_evidence(own_max_age(question))
+    return finding.is_from_the_site and finding.reading.read_at < oldest
+
+
+def may_be_renewed(
+    version: Version, question: Question, finding: Finding, recheck: Recheck
+) -> bool:
+    """Tell whether a finding would do again if the site's text turned out to be unchanged."""
+    if is_outdated(finding, version.question_keys[question.id]):
+        return False
+    if recheck.site and finding.visit and finding.visit.company != recheck.site:
+        return False
+    return (finding.answer.asked_at or LONG_AGO) >= (recheck.asked_since or LONG_AGO)
+
+
+def ruling_out(icp: Icp, findings: Findings) -> list[Criterion]:
+    """Return the criteria by which code alone has ruled the company out."""
+    criteria = []
+    for criterion in icp.criteria:
+        answer = findings[criterion.id].answer if criterion.id in findings else None
+        if not isinstance(answer, Evidence) or answer.source is FoundBy.MODEL:
+            continue
+        if criterion.rules_out(answer.verdict):
+            criteria.append(criterion)
+    return criteria

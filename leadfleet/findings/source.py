@@ -1,0 +1,22 @@
+"""What every source of answers implements: a list's columns, the site's tools, and the model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from leadfleet.config.questions import Question
+from leadfleet.records.finding import Finding
+from leadfleet.records.outcome import Failure, FoundBy
+
+# By the id of the question. A failure says why the earlier finding has to stand.
+Answers = Mapping[str, Finding | Failure]
+
+
+class AnswerSource(Protocol):
+    """An instance answers for one company, and is given what it reads when it is made."""
+
+    @property
+    def kind(self) -> FoundBy:
+        """Return the kind of question that it answers."""
+
+    def answer(self, questions: Sequence[Question]) -> Answers | Failure:
+        """Answer those of the questions that it can, or say why it could not start."""

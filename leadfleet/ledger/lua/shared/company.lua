@@ -1,0 +1,139 @@
+-- A company's record, which all runs share. A visit in it lasts while anything counts it as used.
+
+local function company_key(domain)
+  return 'lf:company:' .. domain
+end
+
+-- Lists of ids are kept as text, with a space before and after each.
+local function has_word(words, word)
+  return string.find(words, ' ' .. word .. ' ', 1, true) ~= nil
+end
+
+local function add_word(key, field, word)
+  local words = call('HGET', key, field) or ' '
+  if has_word(words, word) then return false end
+  call('HSET', key, field, words .. word .. ' ')
+  return true
+end
+
+local function remove_word(key, field, word)
+  local words = call('HGET', key, field) or ' '
+  local first, last = string.find(words, ' ' .. word .. ' ', 1, true)
+  if not first then return false end
+  words = string.sub(words, 1, first) .. string.sub(words, last + 1)
+  if words == ' ' then call('HDEL', key, field) else call('HSET', key, field, words) end
+  return true
+end
+
+-- The record lasts while any run has joined it.
+local function join(j, domain)
+  add_word(company_key(domain), 'runs', run_id)
+  if domain ~= j.domain then call('SADD', run .. ':sites', domain) end
+end
+
+-- A visit is named "ID", or "DOMAIN/ID" if it is in the record of a site that the job has moved to.
+local function locate(j, name)
+  local domain, id = string.match(name, '(.+)/(.+)')
+  return company_key(domain or j.domain), id or name, domain or j.domain
+end
+
+-- A job's references begin with the names of their visits, up to a tab.
+local function visit_names(refs)
+  return string.gmatch(string.match(refs or '', '^[^\t]*'), '%S+')
+end
+
+local function count_use(key, id, by)
+  if call('HINCRBY', key, 'uses:' .. id, by) <= 0 then
+    call('HDEL', key, 'uses:' .. id, 'visit:' .. id, 'journal:' .. id, 'lines:' .. id)
+  end
+end
+
+local function hold_visits(j, refs)
+  for name in visit_names(refs) do
+    local key, id, domain = locate(j, name)
+    join(j, domain)
+    count_use(key, id, 1)
+  end
+end
+
+local function release_visits(j, refs)
+  for name in visit_names(refs) do
+    local key, id = locate(j, name)
+    count_use(key, id, -1)
+  end
+end
+
+-- One may have gone since the caller read it. `new` names the one that is about to be stored.
+local function visits_exist(j, refs, new)
+  for name in visit_names(refs) do
+    local key, id = locate(j, name)
+    if name ~= new and call('HEXISTS', key, 'visit:' .. id) == 0 then return false end
+  end
+  return true
+end
+
+-- Store a visit as the job's latest. It then holds the job's journal so far.
+local function store_visit(j, about, visit, journal, lines)
+  local key, id = locate(j, about.name)
+  call('HSET', key, 'visit:' .. id, visit, 'journal:' .. id, journal)
+  if lines ~= '' then call('HSET', key, 'lines:' .. id, lines) end
+  hold_visits(j, about.name)
+  release_visits(j, call('HGET', j.entry, 'visit'))
+  call('HSET', j.entry, 'visit', about.name)
+  call('DEL', j.journal)
+
+  if about.is_current and add_word(key, 'current', id) then count_use(key, id, 1) end
+  for _, old in ipairs(about.replaces) do
+    if remove_word(key, 'current', old) then count_use(key, old, -1) end
+  end
+end
+
+local function kept_journal(j)
+  local name = call('HGET', j.entry, 'visit')
+  if not name then return false end
+  local key, id = locate(j, name)
+  return call('HGET', key, 'journal:' .. id)
+end
+
+-- A hidden run has a history of its own, or it would keep a change from being news to the others.
+local function history_field()
+  local icp, is_hidden = unpack(call('HMGET', run, 'icp', 'is_hidden'))
+  return 'history:' .. (is_hidden and run_id or icp or '')
+end
+
+local function add_milestones(j, milestones)
+  local key, field = company_key(j.domain), history_field()
+  local history = call('HGET', key, field) or ''
+  for _, milestone in ipairs(milestones) do
+    if not string.find(history, '"id":"' .. milestone.id .. '"', 1, true) then
+      history = history .. milestone.text .. '\n'
+      call('HSET', key, field, history)
+    end
+  end
+end
+
+-- Note where the job found the company, so that a later run looks there for its findings.
+local function share_site(j)
+  for _, field in ipairs({'site', 'follow'}) do
+    local site = call('HGET', j.entry, field)
+    if site then
+      join(j, site)
+      call('HSET', company_key(j.domain), field, site)
+    else
+      call('HDEL', company_key(j.domain), field)
+    end
+  end
+end
+
+local function release_before(j)
+  release_visits(j, call('HGET', j.before, j.domain))
+  call('HDEL', j.before, j.domain)
+end
+
+local function delete_entry(j)
+  release_before(j)
+  release_visits(j, call('HGET', j.refs, j.domain))
+  release_visits(j, call('HGET', j.entry, 'visit'))
+  call('HDEL', j.refs, j.domain)
+  call('UNLINK', j.entry, j.journal)
+end

@@ -1,0 +1,43 @@
+"""The order of the steps."""
+
+from collections.abc import Iterator
+
+from leadfleet.ledger import index
+from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.history import history
+from leadfleet.ledger.pushes import upgrade_pushes
+from leadfleet.ledger.run import Run
+from leadfleet.ledger.store import Store
+from leadfleet.ledger.upgrade import runs
+from leadfleet.ledger.upgrade.icps import give_icps_identities
+from leadfleet.ledger.upgrade.jobs import upgrade_jobs
+from leadfleet.ledger.upgrade.pages import merge_pages
+
+
+def upgrade(store: Store, stored_format: int) -> Iterator[None]:
+    """Upgrade the ledger, and yield after each small part of the work."""
+    oldest_first = all_runs(store)[::-1]  # by last use, for those with no time of creation
+    oldest_first.sort(key=Run.created_at_ms)
+    for run in oldest_first:
+        runs.unset_default_bounds(run, stored_format)
+        if stored_format == 1:
+            runs.number_versions(run)
+        runs.upgrade_undo_logs(run)
+        yield
+    give_icps_identities(store, oldest_first)
+    upgrade_pushes(store)
+    for run in oldest_first:
+        yield from merge_pages(run)
+
+    # The jobs that did the work come first, so that their copies can point to them.
+    versions = [known.run for run in oldest_first for known in history(run)]
+    for copies_too in (False, True):
+        for version in versions:
+            yield from upgrade_jobs(version, copies_too=copies_too)
+
+    for holders in store.scan("lf:holders:*"):
+        store.command("UNLINK", *holders)
+    if stored_format < 3:  # format 1 had no index, and format 2 kept the accents in names
+        for version in versions:
+            index.rebuild(version, version.version().icp)
+            yield

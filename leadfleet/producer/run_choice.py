@@ -1,0 +1,89 @@
+"""Which run a submission belongs to."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.icp_file import load_icp
+from leadfleet.config.submission import Submission
+from leadfleet.config.version import Version
+from leadfleet.errors import BadInput, Conflict
+from leadfleet.findings.identity import is_a_version_of
+from leadfleet.ledger import intake
+from leadfleet.ledger.catalog import all_runs
+from leadfleet.ledger.run import Run
+from leadfleet.ledger.store import Store
+from leadfleet.records.text import tidy
+
+
+def run_name(asked: Submission) -> str:
+    name = tidy(asked.stem if asked.name is None else asked.name)
+    if not 0 < len(name) <= 255:
+        raise BadInput("A run's name has 1 to 255 characters. Give one with `name`.")
+    return name
+
+
+def numbered(name: str) -> Iterator[str]:
+    """Yield the name, and then the name with -2, -3 and so on."""
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
+
+
+def submitted_version(run: Run) -> Version:
+    """Return the version that was last asked for, even if a refresh has gone back from it."""
+    return run.at(run.options().sampled_version).version()
+
+
+def named_run(store: Store, asked: Submission) -> Run:
+    """Return the run that has the submission's name or its file. It may not exist yet."""
+    run = Run(store, run_name(asked))
+    if asked.name is None:
+        run = _run_of_file(run, asked)
+    if asked.amends or not run.exists():
+        return run
+
+    stored = run.options()
+    if (stored.list_path, stored.from_values) != (asked.list_path, asked.has_values):
+        without_a_file = "a program or the page" if stored.from_values else "standard input"
+        raise Conflict(
+            f"The run {run.name!r} belongs to {stored.list_path or without_a_file}. Give this list "
+            "a run of its own with `name`."
+        )
+    if asked.leads is not None and intake.has_added_rows(run):
+        raise Conflict(
+            f"Leads have been added to the run {run.name!r}, and a new list would drop them. Leave "
+            "out the leads to keep its own, or give another `name`."
+        )
+    if not goes_on_with(run, asked):
+        raise Conflict(
+            f"The run {run.name!r} has the ICP {run.version().icp.name!r}, and this one has no "
+            "question in common with it. Give it a run of its own with `name`."
+        )
+    return run
+
+
+def _run_of_file(usual: Run, asked: Submission) -> Run:
+    """Return the file's run. Another folder's file or another product's ICP gets a numbered one."""
+    pattern = re.compile(rf"{re.escape(usual.name)}(-\d+)?")
+    runs = {run.name: run for run in all_runs(usual.store) if pattern.fullmatch(run.name)}
+    on_this_list = [run for run in runs.values() if run.options().list_path == asked.list_path]
+    candidates = [run for run in on_this_list if goes_on_with(run, asked)]
+    if not candidates:
+        return Run(usual.store, next(name for name in numbered(usual.name) if name not in runs))
+
+    icp_file = asked.icp or asked.usual_icp
+    return min(
+        candidates, key=lambda run: (run.options().icp_path != icp_file, len(run.name), run.name)
+    )
+
+
+def goes_on_with(run: Run, asked: Submission) -> bool:
+    """Tell whether the submission's ICP, if it has one, is a version of the run's."""
+    if asked.icp is None:
+        return True
+    path = asked.icp if isinstance(asked.icp, Path) else None
+    icp = asked.icp if isinstance(asked.icp, Icp) else load_icp(path)
+    earlier = (run.at(version_id).version().icp for version_id in run.version_ids())
+    return any(is_a_version_of(icp, path, other, run.options().icp_path) for other in earlier)
