@@ -91,7 +91,7 @@ def _upgrade_job(
         how["is_judged"] = bool(old.note.verdicts)
         if visit in inputs.visits or visit.error:
             how["visit"] = visit_for_lua(domain, visit, company.visits)
-        else:
+        elif [used.origin.version for used in inputs.visits] == [run.version_id]:
             events = _without_the_copied_part(events)
         blobs = [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
         how["has_events"] = bool(events)
@@ -107,7 +107,7 @@ def _site_error(entry: dict[str, str]) -> Failure | None:
 
 
 def _without_the_copied_part(events: list[Event]) -> list[Event]:
-    """Drop what only says that findings were reused, which is now told from the findings."""
+    """Drop what was copied from the one visit that a job uses, which now tells it itself."""
     marks = (n for n, e in enumerate(events) if isinstance(e, Reused) and not e.questions)
     own = events[max(marks, default=-1) + 1 :]
     return [event for event in own if not isinstance(event, Reused)]
