@@ -31,7 +31,8 @@ from leadfleet.ledger.pushes import (
     writes_of,
 )
 from leadfleet.lists.id_columns import company_id_column, passed_over
-from leadfleet.records.push import CrmName, Push, Write
+from leadfleet.records.crm_name import CrmName
+from leadfleet.records.push import Push, Write
 
 
 class PushOrder(NamedTuple):

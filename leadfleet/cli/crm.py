@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from leadfleet.cli import options
-from leadfleet.records.push import CrmName
+from leadfleet.records.crm_name import CrmName
 
 Properties = Annotated[
     list[str] | None,

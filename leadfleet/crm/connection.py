@@ -15,7 +15,7 @@ from urllib3.util import parse_url
 from leadfleet.config.listening import is_loopback
 from leadfleet.errors import BadInput, Fault
 from leadfleet.records.base import Record
-from leadfleet.records.push import CrmName
+from leadfleet.records.crm_name import CrmName
 from leadfleet.records.text import tidy
 
 T = TypeVar("T")

@@ -18,7 +18,8 @@ from leadfleet.ledger.history import history
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store, milliseconds
 from leadfleet.records.batches import batched
-from leadfleet.records.push import CrmName, Push, Write, WriteState
+from leadfleet.records.crm_name import CrmName
+from leadfleet.records.push import Push, Write, WriteState
 
 _PUSHES = "lf:pushes"
 _HOLD_S, _WAIT_S = 4, 5

@@ -5,15 +5,9 @@ from enum import StrEnum, auto
 from typing import NamedTuple, Self
 
 from leadfleet.records.base import Record
+from leadfleet.records.crm_name import CrmName
 
 Values = dict[str, str]  # by property; "" is an empty one
-
-
-class CrmName(StrEnum):
-    """Names a CRM. Each member needs an entry in `crm/registry.py`."""
-
-    HUBSPOT = auto()
-    SALESFORCE = auto()
 
 
 class Push(Record):

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 from leadfleet.crm.registry import VENDORS
 from leadfleet.ledger.formats import open_format
 from leadfleet.records.base import now
-from leadfleet.records.push import CrmName, Push
+from leadfleet.records.crm_name import CrmName
+from leadfleet.records.push import Push
 from tests import stored
 from tests.crm.steps import decided
 

@@ -7,7 +7,7 @@ import requests
 from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import GO_ON, Connection, Refused
 from leadfleet.errors import BadInput, Fault
-from leadfleet.records.push import CrmName
+from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import field, number
 
 VERSION = "2026-09"

@@ -8,7 +8,7 @@ from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import GO_ON, Connection, Refused, TurnedAway
 from leadfleet.crm.salesforce import replies
 from leadfleet.errors import BadInput, Fault
-from leadfleet.records.push import CrmName
+from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import at_path, field
 
 DATA = "/services/data/v64.0"

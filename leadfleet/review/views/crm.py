@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from leadfleet.app import pushing
 from leadfleet.app.background import Background
-from leadfleet.records.push import CrmName
+from leadfleet.records.crm_name import CrmName
 from leadfleet.review.rendering import TheApp, TheBackground, ThePage, count_in, go, link, render
 
 router = APIRouter(prefix="/runs/{run_id}/crm")
