@@ -10,7 +10,8 @@ from leadfleet.app.context import App
 from leadfleet.app.refreshing import refresh
 from leadfleet.app.steering import refuse_if_cancelled
 from leadfleet.app.work import Work, subscribe_webhook
-from leadfleet.config.submission import Submission
+from leadfleet.config.option import FrontEnd
+from leadfleet.config.submission import Submission, options_of
 from leadfleet.errors import Conflict
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.idempotency import RequestKey
@@ -22,6 +23,9 @@ from leadfleet.producer.run_choice import run_name
 from leadfleet.records.row import Cells
 from leadfleet.records.status import State
 from leadfleet.results import export
+
+# Stored fingerprints have these options in this order. A new option does not belong here.
+_ALWAYS_HASHED = ("icp", "column", "budget", "sample")
 
 
 class Added(NamedTuple):
@@ -46,9 +50,7 @@ def submit_once(
 ) -> tuple[Work, list[RuleReport]]:
     """With a key that was seen before, it changes nothing."""
     name = run_name(asked)
-    budget = asked.budget and asked.budget.normalize()
-    content = _canonical([asked.leads, asked.icp, asked.columns, budget, asked.sample])
-    request = RequestKey.of(Run(app.store, name), idempotency_key, content)
+    request = RequestKey.of(Run(app.store, name), idempotency_key, _request_content(asked))
     with app.list_lock(name):
         if request.was_seen(app.store):
             return Work(app, find_run(app.store, name)), []
@@ -85,6 +87,21 @@ def add_leads(
             if not request.was_seen(app.store):  # a retry may have overtaken it
                 append.append(run, leads, request)
     return Added(Work(app, run), leads)
+
+
+def _request_content(asked: Submission) -> str:
+    """Return the text that is hashed to tell a retry from another request under the same key."""
+    options = options_of(FrontEnd.HTTP)
+    values = {name: getattr(asked, field.attribute) for name, field in options.items()}
+    values["budget"] = asked.budget and asked.budget.normalize()
+    del values["name"]  # each run has its own keys
+
+    content = [asked.leads]
+    for name in _ALWAYS_HASHED:
+        content.append(values.pop(name))
+    # Defaults are left out, so that a new option changes no stored fingerprint.
+    given = {name: value for name, value in values.items() if value != options[name].default}
+    return _canonical([*content, given] if given else content)
 
 
 def _canonical(content: object) -> str:

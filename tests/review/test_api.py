@@ -12,6 +12,7 @@ from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
 from leadfleet.ledger import control
 from leadfleet.ledger.deletion import delete_run
+from leadfleet.ledger.idempotency import RequestKey
 from leadfleet.ledger.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.outcome import Segment
@@ -220,6 +221,21 @@ def test_a_key_goes_with_its_run_and_a_retry_may_be_spelled_otherwise(api, rig):
     api.post("/runs/inbound/leads", 202, key="b", leads=["b.example"])
 
     assert rig.run.domains() == {"b.example"}
+
+
+def test_a_key_is_refused_for_a_request_that_differs_only_in_take_overrides(api):
+    api.post("/runs", 201, key="a", name="inbound")
+    refusal = api.post("/runs", 409, key="a", name="inbound", take_overrides=True)
+
+    assert "came with another request" in str(refusal)
+
+
+def test_a_key_that_an_earlier_release_stored_still_matches_its_retry(api, rig):
+    api.post("/runs", 201, name="inbound")
+    content = f'[["{ACME}"], null, [], "5", null]'
+    RequestKey.of(Run(rig.store, "inbound"), "a", content).remember(rig.store)
+
+    assert api.post("/runs", 201, key="a", name="inbound", leads=[ACME], budget=5)["total"] == 0
 
 
 def test_raising_the_budget_of_an_unfinished_sample_keeps_it_a_sample(api, rig):
