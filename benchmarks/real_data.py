@@ -16,7 +16,7 @@ from benchmarks.judging import Judge, Measure, judging, squeezed
 from benchmarks.labelled_sites import measure_labelled_sites
 from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
 from benchmarks.site_cases import measure_cases
-from leadfleet.cli.faults import with_flags
+from leadfleet.cli.faults import for_terminal
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
 from leadfleet.ledger.rows import unpack_rows
@@ -90,7 +90,7 @@ def measure_lists(data: Path) -> Iterator[Measure]:
         try:
             leads = read_list(data / "messy" / file)
         except BadInput as refusal:
-            is_right = "refused" in right and "--column" in with_flags(str(refusal))
+            is_right = "refused" in right and "--column" in for_terminal(refusal.message)
         else:
             found = [row.skip or row.domain for chunk in leads.chunks for row in unpack_rows(chunk)]
             is_right = found == right.get("domains") and leads.column == right.get(

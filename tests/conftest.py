@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from leadfleet.app.context import App
 from leadfleet.cli import app
-from leadfleet.cli.faults import exit_code_of, with_flags
+from leadfleet.cli.faults import exit_code_of, for_terminal
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
 from leadfleet.ledger.store import Store
@@ -76,7 +76,7 @@ def command(rig, monkeypatch, capsys):
         out, err = capsys.readouterr()
         if isinstance(fault := ending.value, Fault):
             assert exit_code_of(fault) == code, str(fault)
-            return out + err + with_flags(str(fault))
+            return out + err + for_terminal(fault.message)
         assert fault.code == code, out + err
         return json.loads(out) if "--json" in arguments else out + err
 

@@ -16,7 +16,7 @@ from leadfleet.app.push_jobs import PushJobs
 from leadfleet.app.reports import Overview
 from leadfleet.app.slow import SoFar
 from leadfleet.app.work import Work, check_workers
-from leadfleet.errors import Conflict, Fault
+from leadfleet.errors import Conflict, Fault, GiveOption, Message, RunCommand
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.ledger.run import Run
 from leadfleet.local.fleet import SLOTS_PER_PROCESS
@@ -61,7 +61,7 @@ class Background:
             settings, store, has_workers=settings.redis_url is None, flower=beside.flower
         )
         self.pushes = PushJobs()
-        self.troubles: dict[str, str] = {}  # by run name: why its last work stopped
+        self.troubles: dict[str, Message] = {}  # by run name: why its last work stopped
         # One thread a run, so that work asked for while the last is winding down is not missed.
         self._lines: dict[str, tuple[threading.Thread, queue.SimpleQueue[Work | None]]] = {}
         self._places = threading.Semaphore(LISTS_AT_ONCE)
@@ -89,7 +89,7 @@ class Background:
                 try:
                     self.see_through(steering.follow(self.app, run.name))
                 except Fault as fault:
-                    self.troubles[run.name] = str(fault)
+                    self.troubles[run.name] = fault.message
 
     def standing(self, overview: Overview) -> Standing:
         status = overview.status
@@ -122,22 +122,24 @@ class Background:
         """Whether waiting for the run is of no use."""
         return self._closing.is_set() or name in self.troubles
 
-    def trouble_with(self, status: RunStatus) -> str | None:
+    def trouble_with(self, status: RunStatus) -> Message:
         """Why the run is not getting on, and the fix."""
         if trouble := self.troubles.get(status.name):
             return trouble
+        if status.pause is Pause.BUDGET:
+            fix = GiveOption("To go on, start the run again with a higher {}.", "budget")
+            return (*status.pause_message, fix)
         if status.pause:
-            more = " with a higher `budget`" if status.pause is Pause.BUDGET else ""
-            return f"{status.why_paused} To go on, start the run again{more}."
+            return (*status.pause_message, "To go on, start the run again.")
         if status.state is State.CANCELLED:
-            return "It was cancelled. To reopen it, start the run again."
+            return ("It was cancelled. To reopen it, start the run again.",)
         if status.wait and status.workers:
-            return f"It is waiting for {status.waiting_for}, and will go on by itself."
+            return (f"It is waiting for {status.waiting_for}, and will go on by itself.",)
         if status.state is State.RUNNING and not status.workers:
             if self.app.has_workers:
-                return "Its workers are starting, or it is waiting for other lists to finish."
-            return "No worker is alive. Start `leadfleet worker`."
-        return None
+                return ("Its workers are starting, or it is waiting for other lists to finish.",)
+            return ("No worker is alive.", RunCommand("Start {}.", "worker"))
+        return ()
 
     def close(self) -> None:
         """Lets the calls in flight finish."""
@@ -179,10 +181,10 @@ class Background:
         except Conflict:
             pass  # whoever started the run anew sees it through
         except Fault as fault:
-            self.troubles[work.name] = str(fault)
+            self.troubles[work.name] = fault.message
         except Exception:
             log.exception("The work on %s stopped", work.name)
-            self.troubles[work.name] = "leadfleet met an error; the server's output has it."
+            self.troubles[work.name] = ("leadfleet met an error; the server's output has it.",)
         return False
 
     @contextmanager

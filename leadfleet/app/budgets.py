@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 
 from leadfleet.config.version import Version
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.records.money import Micros, to_micros, usd
 from leadfleet.records.status import RunStatus
 
@@ -38,6 +38,6 @@ def refuse_if_committed(budget: Decimal, status: RunStatus) -> None:
     """Refuse a total that the run could no longer keep to."""
     if to_micros(budget) < (amount := committed(status)):
         raise BadInput(
-            f"The run {status.name!r} has spent or committed {usd(amount)} already, and `budget` "
-            "is its total. Give more than that."
+            f"The run {status.name!r} has spent or committed {usd(amount)} already.",
+            GiveOption("{} is its total. Give more than that.", "budget"),
         )

@@ -6,7 +6,7 @@ from leadfleet.app import deciding, evidence
 from leadfleet.app.context import App
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion
-from leadfleet.errors import NotFound
+from leadfleet.errors import GiveOption, NotFound, RunCommand
 from leadfleet.ledger import audit, membership
 from leadfleet.ledger.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.run import Run
@@ -57,7 +57,9 @@ def story(app: App, name: str | None, text: str) -> Story:
     """Tell a company's story, from the named run or else from the nearest that has the domain."""
     run, domain = _locate(app, name, text)
     if not membership.lists(run := run.at(), domain):
-        raise NotFound(f"{domain} is not in the sample. The run without `sample` judges it.")
+        raise NotFound(
+            f"{domain} is not in the sample.", GiveOption("The run without {} judges it.", "sample")
+        )
     (entry,), stored = run.entries([domain], notes=True), run.stored_list()
     row = stored.first_row(domain)
     cells = zip(header := stored.header(), row.cells if row else (), strict=False)
@@ -90,5 +92,7 @@ def _locate(app: App, name: str | None, text: str) -> tuple[Run, str]:
         for other in runs:
             membership.refuse_if_suppressed(other, domain)
         where = f"the run {name!r}" if name else "any run"
-        raise NotFound(f"{domain} is not in {where}. `leadfleet check {domain}` judges it now.")
+        raise NotFound(
+            f"{domain} is not in {where}.", RunCommand("{} judges it now.", "check", domain)
+        )
     return run, domain

@@ -16,7 +16,7 @@ from leadfleet.producer.requeue import domain_of
 from leadfleet.records.journal import Opening
 from leadfleet.records.money import to_dollars
 from leadfleet.records.outcome import Failure
-from leadfleet.records.status import Pause, why_paused
+from leadfleet.records.status import Pause, pause_message
 from leadfleet.worker.agent.call import next_call
 from leadfleet.worker.agent.prompt import Prompt
 from leadfleet.worker.agent.schemas import WORDS, tool
@@ -78,7 +78,7 @@ def _model(settings: Settings) -> str:
     answer = Api(access, process_clock()).call(version, call)
     if isinstance(answer, ApiFault):
         if isinstance(answer.kind, Pause):
-            raise Fault(why_paused(answer.kind, answer.detail))
+            raise Fault(*pause_message(answer.kind, answer.detail))
         raise Fault(
             f"{version.model} gave no answer: {answer.detail} If that lasts, check "
             "LEADFLEET_MODEL, ANTHROPIC_BASE_URL and the account's limits."

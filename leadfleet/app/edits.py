@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 from leadfleet.app import deciding
 from leadfleet.app.context import App
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption, for_programs
 from leadfleet.ledger import membership
 from leadfleet.ledger.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.outputs import Outputs
@@ -59,14 +59,17 @@ def warnings_about(app: App, path: Path) -> list[str]:
         found = edits_found(_runs_of(app, path, read_edited(path, path.name))[0], path)
     except BadInput:
         return []
-    return [f"{path.name} is an earlier output. {found.strip()}"] if found else []
+    return [f"{path.name} is an earlier output. {for_programs(found)}"] if found else []
 
 
 def _only_one(runs: list[Run], file_name: str) -> Run:
     """Return the first run. Any will do if they have one ICP, since they share its decisions."""
     if len({run.icp_id() for run in runs}) > 1:
         names = ", ".join(run.name for run in runs)
-        raise BadInput(f"{file_name} could be from several runs: {names}. Name one with --run.")
+        raise BadInput(
+            f"{file_name} could be from several runs: {names}.",
+            GiveOption("Name one with {}.", "run"),
+        )
     return runs[0]
 
 

@@ -11,7 +11,7 @@ from leadfleet.app.context import App
 from leadfleet.app.listing import whole_listing
 from leadfleet.app.search import Search, Show, find
 from leadfleet.app.work import Written
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.history import find_version
 from leadfleet.ledger.run import Run
@@ -74,7 +74,12 @@ def prepare(
     wanted = wanted or Selection()
     if slim and (wanted.columns or wanted.per_company):
         raise BadInput(
-            "`slim` has its own rows and columns. Leave out `columns` and `per_company`."
+            GiveOption(
+                "{} has its own rows and columns. Leave out {} and {}.",
+                "slim",
+                "columns",
+                "per_company",
+            )
         )
     left_out, ids = Counter[LeftOut](), ""
     if slim:

@@ -12,7 +12,7 @@ from leadfleet.app.steering import refuse_if_cancelled
 from leadfleet.app.work import Work, subscribe_webhook
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.submission import Submission, options_of
-from leadfleet.errors import Conflict
+from leadfleet.errors import Conflict, GiveOption
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.idempotency import RequestKey
 from leadfleet.ledger.run import Run
@@ -116,4 +116,6 @@ def _refuse_unless_open(run: Run) -> None:
         )
     refuse_if_cancelled(run)
     if run.is_sampled():
-        raise Conflict(f"The run {run.name!r} is a sample. Start it without `sample` first.")
+        raise Conflict(
+            f"The run {run.name!r} is a sample.", GiveOption("Start it without {} first.", "sample")
+        )

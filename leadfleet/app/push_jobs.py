@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from leadfleet.app.pushing import Proposal
 from leadfleet.app.slow import in_a_thread
 from leadfleet.crm.report import Outcome
-from leadfleet.errors import Conflict, Fault, NotFound
+from leadfleet.errors import Conflict, Fault, Message, NotFound
 from leadfleet.records.push import Values
 
 _KEPT = 20
@@ -25,7 +25,7 @@ class Report(NamedTuple):
     is_applied: bool
     proposal: Proposal | None = None
     outcome: Outcome | None = None
-    trouble: str = ""
+    trouble: Message = ()
 
 
 class _Job(NamedTuple):
@@ -76,7 +76,7 @@ class PushJobs:
         try:
             return job.report.result() if job.report.done() else Report(job.is_applied)
         except Fault as fault:
-            return Report(job.is_applied, trouble=str(fault))
+            return Report(job.is_applied, trouble=fault.message)
 
     def _start(
         self, name: str, propose: Propose, work: Callable[[], Report], *, is_applied: bool

@@ -16,7 +16,7 @@ from leadfleet.crm.push import apply_push
 from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import Outcome
 from leadfleet.crm.undo import UndoPlan, apply_undo, find_push, plan_undo
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.ledger import preferences
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.pushes import (
@@ -77,7 +77,7 @@ class Proposal:
         except Fault as fault:
             if outcome.push is None:
                 raise
-            outcome.stopped = str(fault)
+            outcome.stopped = fault.message
         if outcome.push and not took_effect(self._lock.store, outcome.push):
             outcome.push = None
         return outcome
@@ -89,7 +89,7 @@ def propose_push(
 ) -> Iterator[Proposal]:
     """Unless it is a dry run, no other push can start until the block ends."""
     if order.by_domain and order.id_column:
-        raise BadInput("Give `by_domain` or `id_column`, and not both.")
+        raise BadInput(GiveOption("Give {} or {}, and not both.", "by_domain", "id_column"))
     run = find_run(app.store, name).at()
     vendor = VENDORS[order.crm]
     header = run.stored_list().header()

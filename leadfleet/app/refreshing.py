@@ -9,7 +9,7 @@ from leadfleet.app import submitting
 from leadfleet.app.context import App
 from leadfleet.app.steering import refuse_if_cancelled
 from leadfleet.app.work import Work
-from leadfleet.errors import Conflict
+from leadfleet.errors import Conflict, RunCommand
 from leadfleet.ledger import intake, presence
 from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.options import Pass
@@ -57,5 +57,6 @@ def _refuse_unless_ready(run: Run) -> None:
     if intake.unfinished_pass(run) is not Pass.REFRESH:
         raise Conflict(
             f"The run {run.name!r} is {status.state}, with {status.total - status.ended:,} domains "
-            "to go. Finish it with `leadfleet resume`, and then refresh it."
+            "to go.",
+            RunCommand("Finish it with {}, and then refresh it.", "resume"),
         )

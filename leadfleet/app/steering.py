@@ -156,7 +156,9 @@ def cancel(app: App, name: str) -> None:
         if app.settings.has_api_key or not status.workers:  # else a worker does it
             cancel_batches(app, run)
     except Fault as fault:
-        raise Fault(f"The run is stopped, but a batch of it may still be billed. {fault}") from None
+        raise Fault(
+            "The run is stopped, but a batch of it may still be billed.", *fault.message
+        ) from None
 
 
 def refuse_if_cancelled(run: Run) -> None:

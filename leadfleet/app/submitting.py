@@ -9,7 +9,7 @@ from leadfleet.app import deciding, edits
 from leadfleet.app.context import LISTS_AT_ONCE, App
 from leadfleet.app.work import Work, check_workers, subscribe_webhook
 from leadfleet.config.submission import Submission
-from leadfleet.errors import Conflict
+from leadfleet.errors import Conflict, GiveOption
 from leadfleet.ledger import decisions, presence
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.message_batches import Batches
@@ -116,7 +116,12 @@ def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
     if sample and sample.size < status.total and (is_followed or status.workers):
         raise Conflict(
             f"The run {run.name!r} is at work on {status.total:,} domains, and a sample would stop "
-            "the rest. Let it finish or pause it, or give the sample its own `name`."
+            "the rest.",
+            GiveOption(
+                "Let it finish or pause it, or give the sample its own {}.",
+                "name",
+                otherwise="Let it finish, or pause it.",
+            ),
         )
     is_a_file = plan.options.list_path is not None
     if (
@@ -125,8 +130,10 @@ def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
         and plan.leads.digest() != run.stored_list().digest
     ):
         raise Conflict(
-            f"The run {run.name!r} is at work on other leads. Let it finish, or give these their "
-            "own `name`."
+            f"The run {run.name!r} is at work on other leads.",
+            GiveOption(
+                "Let it finish, or give these their own {}.", "name", otherwise="Let it finish."
+            ),
         )
 
 

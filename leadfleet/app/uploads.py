@@ -132,9 +132,7 @@ def _read(path: Path, column: str | None) -> Upload:
     except UnclearColumn as unclear:
         if not unclear.header:
             raise
-        return Upload(
-            path.name, unclear.header, problem=str(unclear).partition(": ")[0].partition(". ")[0]
-        )
+        return Upload(path.name, unclear.header, problem=unclear.cause)
     return Upload(
         path.name,
         leads.header,

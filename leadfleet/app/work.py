@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leadfleet.app.context import App
-from leadfleet.errors import BadInput, BadSettings, Conflict, Fault
+from leadfleet.errors import BadInput, BadSettings, Conflict, Fault, GiveOption
 from leadfleet.ledger import presence
 from leadfleet.ledger.events import Outbox
 from leadfleet.ledger.options import Options
@@ -111,8 +111,12 @@ class Work:
         if (has_shrunk or is_another) and not self._only_watches:
             raise Conflict(
                 f"Another command has started the run {self.name!r} with another list, ICP or "
-                "sample, so this one has stopped. Let that finish and ask again, or give this one "
-                "its own `name`."
+                "sample, so this one has stopped.",
+                GiveOption(
+                    "Let that finish and ask again, or give this one its own {}.",
+                    "name",
+                    otherwise="Let that finish, and ask again.",
+                ),
             )
         return status
 
@@ -124,7 +128,7 @@ def check_workers(app: App, run: Run, model: str | None, *, in_batches: bool = F
         if not others_will_do_it:
             app.executor(run).check(model, in_batches=in_batches)
     except BadInput as error:
-        raise BadSettings(str(error)) from None
+        raise BadSettings(*error.message) from None
 
 
 def subscribe_webhook(app: App, run: Run) -> None:

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 import typer
 
 from leadfleet.cli import control, crm, deciding, deleting, doctor, fleet, lists, refining, reports
-from leadfleet.cli.faults import exit_code_of, with_flags
+from leadfleet.cli.faults import exit_code_of, for_terminal
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
 
@@ -76,7 +76,7 @@ def main() -> None:
         with _writable_output():
             app(prog_name="leadfleet")
     except Fault as fault:
-        print(f"Error: {with_flags(str(fault))}", file=sys.stderr)
+        print(f"Error: {for_terminal(fault.message)}", file=sys.stderr)
         sys.exit(exit_code_of(fault))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from leadfleet.cli.faults import for_terminal
 from leadfleet.cli.views import count, print_columns, say, warn
 from leadfleet.records.push import FAULTS, Omission, OmissionReason, Write, WriteState, shown
 from leadfleet.records.text import tidy
@@ -64,7 +65,7 @@ def print_outcome(proposal: Proposal, outcome: Outcome) -> None:
         )
         say(Text(f"Not done: {faults:,}. {then}", style="red"))
     if outcome.stopped:
-        warn(f"Stopped: {outcome.stopped}")
+        warn(f"Stopped: {for_terminal(outcome.stopped)}")
     elif plan.remaining:
         say(f"{plan.remaining:,} remain. To go on, give the same command again, or raise --limit.")
     if is_push and outcome.push:
@@ -82,7 +83,7 @@ def as_json(proposal: Proposal, outcome: Outcome | None) -> dict[str, Any]:
             for write, company in plan.changes
         ],
         "done": outcome.done if outcome else 0,
-        "stopped": (outcome and outcome.stopped) or None,
+        "stopped": for_terminal(outcome.stopped) if outcome and outcome.stopped else None,
         "remaining": plan.remaining,
         "left": [left._asdict() for left in plan.left + (outcome.left if outcome else [])],
     }

@@ -1,17 +1,37 @@
 """How an error is shown on the command line."""
 
-import re
+from typing import assert_never
 
-from leadfleet.errors import BadInput, Fault
-
-_OPTION = re.compile(
-    "`(against|budget|by_domain|columns?|fit|id_column|keep_icp|label|max_age|name|no_batch"
-    "|no_suppress|not_fit|out|per_company|property|sample|slim|suppress)`"
+from leadfleet.errors import (
+    Advice,
+    BadInput,
+    Fault,
+    ForOperator,
+    GiveOption,
+    Message,
+    Repeat,
+    RunCommand,
+    as_flag,
+    render,
 )
 
 
-def with_flags(message: str) -> str:
-    return _OPTION.sub(lambda option: f"--{option[1].replace('_', '-')}", message)
+def for_terminal(message: Message) -> str:
+    """Word a message with flags and commands."""
+    return render(message, _word)
+
+
+def _word(advice: Advice) -> str:
+    match advice:
+        case GiveOption():
+            return advice.sentence(as_flag)
+        case RunCommand():
+            return advice.sentence()
+        case Repeat():
+            return "The same command goes on from here."
+        case ForOperator():
+            return advice.text
+    assert_never(advice)
 
 
 def exit_code_of(fault: Fault) -> int:

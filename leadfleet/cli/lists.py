@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from leadfleet.cli import options
+from leadfleet.cli.faults import for_terminal
 from leadfleet.errors import BadInput
 
 
@@ -83,7 +84,7 @@ def check(domain: options.Domain, icp: options.Icp = None) -> None:
     with opened(has_workers=True) as app:
         checked = checking.check(app, domain, submission(None, icp))
     if checked.status.pause:
-        warn(checked.status.why_paused)
+        warn(for_terminal(checked.status.pause_message))
         raise typer.Exit(exit_code(checked.status))
     if made := checked.entry.override:
         machine = checked.entry.segment or "none"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from rich.console import Console
 from rich.text import Text
 
+from leadfleet.cli.faults import for_terminal
 from leadfleet.records.money import to_dollars, usd
 from leadfleet.records.outcome import Reason, Segment
 from leadfleet.records.status import Batched, Pause, RunStatus, State
@@ -134,7 +135,7 @@ def advice(status: RunStatus) -> list[str]:
     if status.state is State.PAUSED:
         doubled = max(to_dollars(status.budget * 2), Decimal(1)).normalize()
         more = f" --budget {doubled:f}" if status.pause is Pause.BUDGET else ""
-        return [status.why_paused, f"To go on: leadfleet resume {name}{more}"]
+        return [for_terminal(status.pause_message), f"To go on: leadfleet resume {name}{more}"]
     if status.state is State.CANCELLED:
         stopped = "The API stops its batches. What they had done is billed, and `run` collects it."
         return [stopped] * bool(status.batched.sent) + [

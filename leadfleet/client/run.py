@@ -11,7 +11,7 @@ from leadfleet.app import companies, deleting, exporting, refining, refreshing, 
 from leadfleet.app.context import App
 from leadfleet.app.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
-from leadfleet.errors import Fault
+from leadfleet.errors import Fault, RunCommand
 from leadfleet.records.outcome import Reason, Segment, Status, code_of
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus
@@ -60,7 +60,9 @@ class Run:
             if status.workers or app.has_workers:
                 had_workers_at = moment
             elif moment - had_workers_at > _WITHOUT_WORKERS_S:
-                raise Fault("No worker is alive on the shared Redis. Start `leadfleet worker`.")
+                raise Fault(
+                    "No worker is alive on the shared Redis.", RunCommand("Start {}.", "worker")
+                )
 
         work = self._work or steering.follow(app, self.name)
         status, self._work = work.wait(watch), None

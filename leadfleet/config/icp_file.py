@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, FieldSpec
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, RunCommand
 from leadfleet.records.base import Record
 
 EXAMPLES = ("saas", "shops", "manufacturers", "local", "outbound")
@@ -40,7 +40,7 @@ def load_icp(path: Path | None) -> Icp:
         return parse_icp(path.read_text(encoding="utf-8-sig"), str(path))
     except OSError as error:
         raise BadInput(
-            f"Cannot read the ICP {path}: {error.strerror}. `leadfleet init` writes one."
+            f"Cannot read the ICP {path}: {error.strerror}.", RunCommand("{} writes one.", "init")
         ) from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

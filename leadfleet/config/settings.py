@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from leadfleet.config.bounds import Bounds, Timing
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, ForOperator, RunCommand
 
 _SCHEMES = {
     "redis_url": ("redis", "rediss", "unix"),
@@ -200,8 +200,9 @@ class Settings(Timing, Bounds):
         if (key := self.anthropic_api_key or self.anthropic_auth_token) is None:
             raise BadInput(
                 "No API key. Create one at https://console.anthropic.com, then set "
-                "ANTHROPIC_API_KEY where leadfleet runs. A .env file in its folder will do. "
-                "To try leadfleet without a key, run `leadfleet demo`."
+                "ANTHROPIC_API_KEY where leadfleet runs.",
+                ForOperator("A .env file in its folder will do."),
+                RunCommand("To try leadfleet without a key, run {}.", "demo"),
             )
         return key.get_secret_value()
 

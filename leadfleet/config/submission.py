@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, get_args, get_origin
 
 from leadfleet.config.option import FrontEnd, Option, OptionField
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.records.money import MAX_BUDGET_USD
 
 if TYPE_CHECKING:  # `--help` imports this module, and should not wait for pydantic
@@ -141,9 +141,11 @@ class Submission:
 
     def __post_init__(self) -> None:
         if self.suppress and self.no_suppress:
-            raise BadInput("Give `suppress` or `no_suppress`, and not both.")
+            raise BadInput(GiveOption("Give {} or {}, and not both.", "suppress", "no_suppress"))
         if self.sample is not None and not (isinstance(self.sample, int) and self.sample > 0):
-            raise BadInput("`sample` is a number of domains. Give 1 or more, or leave it out.")
+            raise BadInput(
+                GiveOption("{} is a number of domains. Give 1 or more, or leave it out.", "sample")
+            )
 
     @property
     def list_path(self) -> Path | None:

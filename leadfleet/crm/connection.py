@@ -13,7 +13,7 @@ from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
 from leadfleet.config.listening import is_loopback
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, Repeat
 from leadfleet.records.base import Record
 from leadfleet.records.crm_name import CrmName
 from leadfleet.records.text import tidy
@@ -22,7 +22,6 @@ T = TypeVar("T")
 Expected = TypeVar("Expected", bound=BaseModel)
 Many = Annotated[tuple[T, ...], BeforeValidator(lambda items: items or ())]  # null is none
 
-GO_ON = "The same command goes on from here."
 _MAX_TRIES, _MAX_WAITS, _LONGEST_WAIT_S = 4, 20, 120
 
 
@@ -92,7 +91,8 @@ class Connection(ABC):
                 raise InDoubt from None
             raise Fault(
                 f"{self.label} at {self._host} {instead}. Check the connection and "
-                f"{self._variable}. {GO_ON}"
+                f"{self._variable}.",
+                Repeat(),
             ) from None
 
     def rest(self, seconds: float) -> None:
@@ -115,11 +115,11 @@ class Connection(ABC):
         self._secrets.append(token)
 
     def _after_a_wait(self, seconds: float, said: str) -> Fault:
-        message = f"{self.label} takes no requests for now: {said} Try later. {GO_ON}"
+        message = f"{self.label} takes no requests for now: {said} Try later."
         if seconds > _LONGEST_WAIT_S:
-            return Fault(message)
+            return Fault(message, Repeat())
         self.rest(seconds)
-        return TurnedAway(message)
+        return TurnedAway(message, Repeat())
 
     def _authorized(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         if self._token:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from tenacity import RetryError, Retrying, retry_if_exception_type, stop_after_attempt
 
-from leadfleet.crm.connection import GO_ON, InDoubt, Refused
+from leadfleet.crm.connection import InDoubt, Refused
 from leadfleet.crm.properties import require_ours
 from leadfleet.crm.protocol import Company, Crm
-from leadfleet.errors import Fault
+from leadfleet.errors import Fault, Repeat
 from leadfleet.records.push import OmissionReason, Values, Write, WriteState, shown
 
-MEANWHILE = "while this was under way; the same command shows it afresh"
+MEANWHILE = "while this was under way; trying again shows it afresh"
 _TRIES, _SETTLE_S = 3, 1
 
 
@@ -85,7 +85,9 @@ def _send(crm: Crm, writes: Sequence[Write], unanswered: set[str]) -> dict[str, 
             update
         )
     except RetryError:
-        raise Fault(f"{crm.api.label} keeps failing to take a batch. Try later. {GO_ON}") from None
+        raise Fault(
+            f"{crm.api.label} keeps failing to take a batch. Try later.", Repeat()
+        ) from None
     except Refused as refusal:
         if refusal.status not in (400, 409, 422):
             raise

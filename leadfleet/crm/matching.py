@@ -9,7 +9,7 @@ from typing import NamedTuple
 from leadfleet.config.questions import Question
 from leadfleet.crm.properties import FIXED, SEGMENT, Property, property_of, values_for
 from leadfleet.crm.protocol import Company, Crm
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.run import Run
 from leadfleet.records.outcome import needs_review
 from leadfleet.records.push import Omission, OmissionReason, Values
@@ -91,8 +91,9 @@ def refuse_foreign_ids(matches: Matches) -> None:
         raise BadInput(
             f"{len(strangers):,} of {len(checkable):,} Record IDs lead to a company with another "
             f"domain: {lead.record} is {lead.domain} in the list, and {company.domain} in the CRM. "
-            "They may be from another portal or org. Check the settings, or match with "
-            "`by_domain`. If the IDs are right, give `id_column` with the name of their column."
+            "They may be from another portal or org.",
+            GiveOption("Check the settings, or match with {}.", "by_domain"),
+            GiveOption("If the IDs are right, give {} with the name of their column.", "id_column"),
         )
 
 

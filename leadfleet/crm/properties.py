@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Question
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Answer, Evidence
 from leadfleet.records.outcome import Segment, Verdict
@@ -64,8 +64,8 @@ def questions_named(icp: Icp, asked: Collection[str]) -> list[Question]:
     ids = [question.id for question in icp.questions]
     if unknown := [name for name in asked if name not in (*ids, "all", "none")]:
         raise BadInput(
-            f"The ICP has no criterion or field {unknown[0]!r}. Give `property` all, none, or one "
-            f"of: {', '.join(ids)}."
+            f"The ICP has no criterion or field {unknown[0]!r}.",
+            GiveOption("Give {} all, none, or one of: {ids}.", "property", ids=", ".join(ids)),
         )
     takes_all = "all" in asked and "all" not in ids
     return [question for question in icp.questions if takes_all or question.id in asked]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from leadfleet.crm.protocol import Company
+from leadfleet.errors import Message
 from leadfleet.records.push import Omission, OmissionReason, Push, Write
 
 
@@ -12,7 +13,7 @@ class Outcome:
     push: Push | None = None
     done: int = 0
     left: list[Omission] = field(default_factory=list)
-    stopped: str = ""  # why it did not get to the end
+    stopped: Message = ()  # why it did not get to the end
 
     def count(self, write: Write, why: OmissionReason | None, trouble: str) -> None:
         if why is None:

@@ -7,7 +7,7 @@ from leadfleet.crm.protocol import Company, Crm
 from leadfleet.crm.push import still_as_shown
 from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import Change, Outcome
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, RunCommand
 from leadfleet.ledger import decisions
 from leadfleet.ledger.pushes import (
     PortalLock,
@@ -40,7 +40,7 @@ def find_push(store: Store, number: int | None) -> Push:
             return push
     if number is None or not pushes:
         raise BadInput("Nothing has been pushed from this ledger, so there is nothing to undo.")
-    raise BadInput(f"There is no push {number}. `leadfleet pushes` lists them.")
+    raise BadInput(f"There is no push {number}.", RunCommand("{} lists them.", "pushes"))
 
 
 def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from leadfleet.errors import NotFound
+from leadfleet.errors import NotFound, RunCommand
 from leadfleet.ledger import keys
 from leadfleet.ledger.options import Listing, Options
 from leadfleet.ledger.run import Run
@@ -50,7 +50,7 @@ def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:
         return run
     runs = runs_nearest_to(store, folder)
     if not runs:
-        raise NotFound("There are no runs yet. Start one with `leadfleet run LIST`.")
+        raise NotFound("There are no runs yet.", RunCommand("Start one with {}.", "run", "LIST"))
     if name is None:
         return runs[0]
     names = ", ".join(run.name for run in runs[:10])

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from leadfleet.config.version import Version
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, RunCommand
 from leadfleet.ledger.run import Run
 
 
@@ -33,6 +33,6 @@ def find_version(run: Run, number: int | None) -> RunVersion:
         if version.number == number or (number is None and version.run.version_id == current):
             return version
     raise BadInput(
-        f"The run {run.name!r} has no version {number}; its last is {len(versions)}. "
-        "`leadfleet versions` lists them."
+        f"The run {run.name!r} has no version {number}; its last is {len(versions)}.",
+        RunCommand("{} lists them.", "versions"),
     )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from leadfleet.config.version import Version
-from leadfleet.errors import Conflict
+from leadfleet.errors import Conflict, GiveOption
 from leadfleet.ledger import codec, icps
 from leadfleet.ledger.idempotency import RequestKey
 from leadfleet.ledger.options import Budget, Listing, Options, Pass
@@ -39,8 +39,10 @@ def admit(run: Run, digest: str, position: int, domains: Sequence[str]) -> None:
     names = " ".join(domains)
     if run.script("admit", run.version_id, digest, position, names) != b"ok":
         raise Conflict(
-            f"Another command started the run {run.name!r} with other input meanwhile. "
-            "Let it finish, or give this one its own `name`."
+            f"Another command started the run {run.name!r} with other input meanwhile.",
+            GiveOption(
+                "Let it finish, or give this one its own {}.", "name", otherwise="Let it finish."
+            ),
         )
 
 

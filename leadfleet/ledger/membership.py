@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import chain, compress
 
-from leadfleet.errors import BadInput, NotFound
+from leadfleet.errors import BadInput, GiveOption, NotFound
 from leadfleet.ledger.run import Run
 from leadfleet.records.batches import batched
 
@@ -37,5 +37,8 @@ def refuse_if_suppressed(run: Run, domain: str) -> None:
     if entry.suppressed:
         raise BadInput(
             f"The run {run.name!r} skips {domain}: it has moved to {entry.site}, which is "
-            "suppressed. To judge it, take that off the `suppress` list and give `run` again."
+            "suppressed.",
+            GiveOption(
+                "To judge it, take that off the {} list and start the run again.", "suppress"
+            ),
         )

@@ -15,7 +15,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError
 from redis.retry import Retry
 
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, Message, RunCommand
 
 _RETRY_S = 0.25
 _CONNECTIONS = 16
@@ -166,7 +166,7 @@ class Store:
                 self._refuse_bad_tls_files()
             if (trouble := self._trouble(error)) is None:
                 raise Fault(f"Redis at {self.address} refused a command: {error}") from error
-            raise LedgerUnavailable(trouble) from None
+            raise LedgerUnavailable(*trouble) from None
 
     def _refuse_bad_tls_files(self) -> None:
         for path in parse_qs(urlsplit(self.url).query).get("ssl_ca_certs", ()):
@@ -178,20 +178,21 @@ class Store:
                     "LEADFLEET_REDIS_URL."
                 ) from None
 
-    def _trouble(self, error: redis.RedisError) -> str | None:
+    def _trouble(self, error: redis.RedisError) -> Message | None:
         """The message for a fault that waiting may mend."""
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-            return self._why_away() or (
+            why = self._why_away() or (
                 f"Redis at {self.address} does not answer. Start it, or check LEADFLEET_REDIS_URL: "
                 "it begins with rediss:// for TLS, and else with redis://."
             )
+            return (why,)
         if isinstance(error, redis.OutOfMemoryError) or "OOM command" in str(error):
             return (
-                f"Redis at {self.address} is full. Raise its maxmemory, or free space with "
-                "`leadfleet delete RUN`."
+                f"Redis at {self.address} is full.",
+                RunCommand("Raise its maxmemory, or free space with {}.", "delete", "RUN"),
             )
         if isinstance(error, redis.ReadOnlyError) or str(error).startswith(("MISCONF", "BUSY")):
-            return f"Redis at {self.address} takes no writes: {error}"
+            return (f"Redis at {self.address} takes no writes: {error}",)
         return None
 
 

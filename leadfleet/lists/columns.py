@@ -9,7 +9,7 @@ from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 from leadfleet.domains.names import clean
-from leadfleet.errors import BadInput
+from leadfleet.errors import Advice, BadInput, GiveOption
 from leadfleet.lists.table import Line, address_in
 from leadfleet.records.outcome import Skip
 from leadfleet.records.text import tidy
@@ -43,8 +43,8 @@ _STRANGERS = 3
 class UnclearColumn(BadInput):
     """A person could say which of the `header`'s columns holds the websites."""
 
-    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, *message: str | Advice, header: Sequence[str] = ()) -> None:
+        super().__init__(*message)
         self.header = list(header)
 
 
@@ -137,7 +137,7 @@ def pick_columns(
     """The columns that a row's address is taken from, the first choice first."""
     columns = _sample(header, leads)
     if asked:
-        return [find_column(name, header, len(columns), file, "`column`") for name in asked]
+        return [find_column(name, header, len(columns), file, "column") for name in asked]
 
     ranked = defaultdict(list)
     for column in columns:
@@ -152,9 +152,10 @@ def pick_columns(
         return [header.index("lf_domain")]
     if best is _Rank.NONE:
         raise NoWebsiteColumn(
-            f"{file} has no column of company websites or work e-mail addresses. Its columns are: "
-            f"{listed(header, range(len(columns))) or 'none'}. Add one, or name it with `column`.",
-            [column_name(header, column.index) for column in columns],
+            f"{file} has no column of company websites or work e-mail addresses.",
+            f"Its columns are: {listed(header, range(len(columns))) or 'none'}.",
+            GiveOption("Add one, or name it with {}.", "column"),
+            header=[column_name(header, column.index) for column in columns],
         )
 
     fullest, *others = sorted(ranked[best], key=lambda column: -len(column.domains))
@@ -163,9 +164,9 @@ def pick_columns(
     if rivals:
         names = listed(header, sorted(column.index for column in (fullest, *rivals)))
         raise UnclearColumn(
-            f"{file} has more than one column that could hold the websites: {names}. "
-            "Choose one with `column`, by name or by number.",
-            [column_name(header, column.index) for column in columns],
+            f"{file} has more than one column that could hold the websites: {names}.",
+            GiveOption("Choose one with {}, by name or by number.", "column"),
+            header=[column_name(header, column.index) for column in columns],
         )
     spares = others if best >= _Rank.LINK else []
     spares += (c for c in ranked[_Rank.EMAIL] if c is not fullest and _is_the_leads(c, fullest))
@@ -215,13 +216,14 @@ def find_column(asked: str, header: list[str], width: int, file: str, option: st
             return found[0]
         if found:
             raise BadInput(
-                f"{file} has {len(found)} columns named {asked!r}: {listed(header, found)}. "
-                f"Give {option} the number of one."
+                f"{file} has {len(found)} columns named {asked!r}: {listed(header, found)}.",
+                GiveOption("Give {} the number of one.", option),
             )
     if asked.isdecimal() and 1 <= int(asked) <= width:
         return int(asked) - 1
     raise NoWebsiteColumn(
-        f"{file} has no column {asked!r}. Give {option} one of: {listed(header, range(width))}."
+        f"{file} has no column {asked!r}.",
+        GiveOption("Give {} one of: {names}.", option, names=listed(header, range(width))),
     )
 
 

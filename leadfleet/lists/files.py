@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, ForOperator
 from leadfleet.lists import table
 from leadfleet.lists.delimited import read_delimited
 from leadfleet.lists.json_list import is_json, read_json
@@ -39,7 +39,9 @@ def _as_file(source: Path | BinaryIO, name: str) -> Iterator[Path]:
             copy.flush()
             yield Path(copy.name)
     except OSError as error:
-        raise BadInput(f"Cannot read {path or name}: {error.strerror}. Check the path.") from None
+        raise BadInput(
+            f"Cannot read {path or name}: {error.strerror}.", ForOperator("Check the path.")
+        ) from None
 
 
 def _tables(path: Path, name: str) -> list[Table]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.lists.columns import find_column, listed, plain
 
 # These are for any CRM's importer, so they do not depend on which CRMs leadfleet can push to.
@@ -28,7 +28,7 @@ class IdHeadings(NamedTuple):
 def company_id_column(headings: IdHeadings, header: list[str], asked: str | None) -> int | None:
     """Find the column of company IDs. An ambiguous heading counts only in a list of companies."""
     if asked is not None:
-        return find_column(asked, header, len(header), "The list", "`id_column`")
+        return find_column(asked, header, len(header), "The list", "id_column")
     if any(_NOT_OF_COMPANIES.fullmatch(plain(name)) for name in header):
         return _first(header, *headings.company)
     return _first(header, *headings.company, *headings.ambiguous)
@@ -43,13 +43,16 @@ def passed_over(headings: IdHeadings, header: list[str]) -> str:
 def any_id_column(header: list[str], asked: str | None) -> int:
     """The ID of the records that the list is of, in any CRM."""
     if asked is not None:
-        return find_column(asked, header, len(header), "The list", "`id_column`")
+        return find_column(asked, header, len(header), "The list", "id_column")
     found = [index for index, name in enumerate(header) if _ANY.fullmatch(plain(name))]
     if len(found) != 1:
         problem = "several columns" if found else "no column"
         raise BadInput(
             f"The list has {problem} of record IDs, and the wrong one would update other records "
-            f"or create duplicates. Give `id_column` one of: {listed(header, range(len(header)))}."
+            "or create duplicates.",
+            GiveOption(
+                "Give {} one of: {names}.", "id_column", names=listed(header, range(len(header)))
+            ),
         )
     return found[0]
 

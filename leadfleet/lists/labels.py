@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.rows import unpack_rows
 from leadfleet.lists.columns import find_column, plain
 from leadfleet.lists.lead_list import LeadList
@@ -39,10 +39,17 @@ def read_labels(
     leads: LeadList, column: str, fit: Collection[str], not_fit: Collection[str]
 ) -> Labels:
     """`fit` and `not_fit` are labels that the user has explained; they outrank the usual words."""
-    index = find_column(column, leads.header, len(leads.header), "The list", "`label`")
+    index = find_column(column, leads.header, len(leads.header), "The list", "label")
     labels = Labels(tidy(leads.header[index]))
     if both := {_key(text) for text in fit} & {_key(text) for text in not_fit}:
-        raise BadInput(f"{both.pop()!r} is given for both `fit` and `not_fit`. Choose one.")
+        raise BadInput(
+            GiveOption(
+                "{label!r} is given for both {} and {}. Choose one.",
+                "fit",
+                "not_fit",
+                label=both.pop(),
+            )
+        )
     given = {_key(text): Segment.FIT for text in fit}
     given |= {_key(text): Segment.NOT_FIT for text in not_fit}
     # Under "Disqualified", or once the user has explained one of them, a yes is not ours to read.
@@ -71,7 +78,8 @@ def read_labels(
         held = ", ".join(repr(text[:40]) for text, _ in labels.unread.most_common(8)) or "nothing"
         raise BadInput(
             f'The column "{labels.column}" holds {held}, and none of that is plainly won or '
-            "disqualified. Say what means which, with `fit` and `not_fit`."
+            "disqualified.",
+            GiveOption("Say what means which, with {} and {}.", "fit", "not_fit"),
         )
     return labels
 

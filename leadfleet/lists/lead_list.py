@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.rows import StoredList, pack_rows
 from leadfleet.lists import table
 from leadfleet.lists.addresses import AddressKeys
@@ -195,9 +195,12 @@ def _read(
         leads.remarks.append(f"Title and footer lines left out: {layout.left_out}.")
     if leads.rows == leads.skipped[Skip.INVALID] + leads.skipped[Skip.BLANK]:
         raise NoWebsiteColumn(
-            f'{name} has no website in "{leads.column}". It needs a column of company websites '
-            "or work e-mail addresses; `column` names it.",
-            leads.header,
+            f'{name} has no website in "{leads.column}".',
+            GiveOption(
+                "It needs a column of company websites or work e-mail addresses; {} names it.",
+                "column",
+            ),
+            header=leads.header,
         )
     return leads
 
@@ -206,7 +209,7 @@ def read_suppressed(path: Path) -> Collection[str]:
     try:
         leads = read_list(path)
     except BadInput as error:
-        advice = "For `suppress`, give a file with one column of websites."
-        raise BadInput(f"{str(error).partition('. ')[0]}. {advice}") from None
+        advice = GiveOption("For {}, give a file with one column of websites.", "suppress")
+        raise BadInput(error.cause, advice) from None
     # What looks like a directory may be a customer, and no lead is on a real one.
     return {*leads.domains, *leads.directories}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
-from leadfleet.errors import Conflict
+from leadfleet.errors import Conflict, GiveOption
 from leadfleet.findings.identity import identify
 from leadfleet.ledger.icps import known_icps
 from leadfleet.ledger.run import Run
@@ -52,6 +52,7 @@ def choose_icp(asked: Submission, run: Run | None) -> Chosen:
         return Chosen(own.icp, path, in_file.digest)
     raise Conflict(
         f"The ICP of {run.name!r} has been changed on the review page, and {path.name} has been "
-        'changed too. Give `keep_icp` as "file" or as "page". To have both changes, download the '
-        "page's ICP and merge them in the file."
+        "changed too.",
+        GiveOption('Give {} as "file" or as "page".', "keep_icp"),
+        "To have both changes, download the page's ICP and merge them in the file.",
     )

@@ -9,7 +9,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version
-from leadfleet.errors import BadInput, Conflict
+from leadfleet.errors import BadInput, Conflict, GiveOption
 from leadfleet.findings.identity import is_a_version_of
 from leadfleet.ledger import intake
 from leadfleet.ledger.catalog import all_runs
@@ -21,7 +21,9 @@ from leadfleet.records.text import tidy
 def run_name(asked: Submission) -> str:
     name = tidy(asked.stem if asked.name is None else asked.name)
     if not 0 < len(name) <= 255:
-        raise BadInput("A run's name has 1 to 255 characters. Give one with `name`.")
+        raise BadInput(
+            "A run's name has 1 to 255 characters.", GiveOption("Give one with {}.", "name")
+        )
     return name
 
 
@@ -48,18 +50,19 @@ def named_run(store: Store, asked: Submission) -> Run:
     if (stored.list_path, stored.from_values) != (asked.list_path, asked.has_values):
         without_a_file = "a program or the page" if stored.from_values else "standard input"
         raise Conflict(
-            f"The run {run.name!r} belongs to {stored.list_path or without_a_file}. Give this list "
-            "a run of its own with `name`."
+            f"The run {run.name!r} belongs to {stored.list_path or without_a_file}.",
+            GiveOption("Give this list a run of its own with {}.", "name"),
         )
     if asked.leads is not None and intake.has_added_rows(run):
         raise Conflict(
-            f"Leads have been added to the run {run.name!r}, and a new list would drop them. Leave "
-            "out the leads to keep its own, or give another `name`."
+            f"Leads have been added to the run {run.name!r}, and a new list would drop them.",
+            GiveOption("Leave out the leads to keep its own, or give another {}.", "name"),
         )
     if not goes_on_with(run, asked):
         raise Conflict(
             f"The run {run.name!r} has the ICP {run.version().icp.name!r}, and this one has no "
-            "question in common with it. Give it a run of its own with `name`."
+            "question in common with it.",
+            GiveOption("Give it a run of its own with {}.", "name"),
         )
     return run
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 
 Micros = int
 PER_DOLLAR = 1_000_000
@@ -14,7 +14,13 @@ def budget_of(text: str) -> Decimal:
     with suppress(InvalidOperation):
         if 0 <= (amount := Decimal(text.removeprefix("$"))) <= MAX_BUDGET_USD:
             return amount
-    raise BadInput(f"For `budget`, give dollars from 0 to {MAX_BUDGET_USD}, such as 25 or 0.50.")
+    raise BadInput(
+        GiveOption(
+            "For {}, give dollars from 0 to {most}, such as 25 or 0.50.",
+            "budget",
+            most=MAX_BUDGET_USD,
+        )
+    )
 
 
 def to_micros(dollars: Decimal) -> Micros:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
+from leadfleet.errors import GiveOption, Message, for_programs
 from leadfleet.records.money import Micros, to_dollars, usd
 from leadfleet.records.outcome import FAILURES, Reason, Segment
 
@@ -38,15 +39,20 @@ _PAUSES = {
     Pause.REFUSED: "The API is failing one domain after another, so the cause is not theirs.",
     Pause.BATCH_MISSING: "The API does not know a batch that this run has sent. Use the key and "
     "the workspace that sent it. To do without, start the list under another name.",
-    Pause.BATCH_REFUSED: "The API refused a batch as a whole. Mend that, or start the run again "
-    "with --no-batch.",
+    Pause.BATCH_REFUSED: "The API refused a batch as a whole.",
     Pause.API_OUTAGE: "The API has not been answering. Wait until it is back.",
     Pause.NETWORK_OUTAGE: "No site has been answering. Check the network, and LEADFLEET_PROXY.",
 }
 
 
-def why_paused(pause: Pause, detail: str) -> str:
-    return f"{_PAUSES[pause]} ({detail.removesuffix('.')})" if detail else _PAUSES[pause]
+def pause_message(pause: Pause, detail: str) -> Message:
+    """Return why a run is paused, and the fix."""
+    message: Message = (_PAUSES[pause],)
+    if pause is Pause.BATCH_REFUSED:
+        message += (GiveOption("Mend that, or start the run again with {}.", "no_batch"),)
+    if detail:
+        message += (f"({detail.removesuffix('.')})",)
+    return message
 
 
 class Wait(StrEnum):
@@ -119,8 +125,12 @@ class RunStatus:
         return {reason: n for reason, n in self.reasons.items() if reason not in FAILURES}
 
     @property
+    def pause_message(self) -> Message:
+        return pause_message(self.pause, self.pause_detail) if self.pause else ()
+
+    @property
     def why_paused(self) -> str:
-        return why_paused(self.pause, self.pause_detail) if self.pause else ""
+        return for_programs(self.pause_message)
 
     @property
     def waiting_for(self) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Kind, Question
 from leadfleet.config.version import Version
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger import updates
 from leadfleet.ledger.catalog import all_runs
 from leadfleet.ledger.history import RunVersion, find_version, history
@@ -131,8 +131,12 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     if since is None and not before:
         raise NothingToCompare(
             f"The run {run.name!r} has one version and has not been refreshed, so there is nothing "
-            "to compare. Edit its ICP and give its `run` command again, or name another run with "
-            "`against`."
+            "to compare.",
+            GiveOption(
+                "Edit its ICP and start the run again, or name another run with {}.",
+                "against",
+                otherwise="Edit its ICP first.",
+            ),
         )
     status, listed = new.run.status(), new.run.domains()
     entries = list(new.run.entries(sorted(before.keys() & listed), notes=True))

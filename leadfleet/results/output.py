@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import shlex
 import shutil
 import uuid
 from itertools import count
 from pathlib import Path
 
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, GiveOption, Message, RunCommand
 from leadfleet.ledger.options import Options
 from leadfleet.ledger.outputs import Outputs
 from leadfleet.ledger.run import Run
@@ -27,35 +26,44 @@ def check_output(run: Run, options: Options, path: Path) -> None:
         if source and (
             path == source or (path.exists() and source.exists() and path.samefile(source))
         ):
-            raise BadInput(f"{path} is the run's input. Choose another file with `out`.")
+            raise BadInput(
+                f"{path} is the run's input.", GiveOption("Choose another file with {}.", "out")
+            )
     if (path.exists() and not path.is_file()) or not os.access(path.parent, os.W_OK | os.X_OK):
         raise BadInput(
-            f"Cannot write {path}: its folder is missing or read-only, or it is not a file. "
-            "Choose another with `out`."
+            f"Cannot write {path}: its folder is missing or read-only, or it is not a file.",
+            GiveOption("Choose another with {}.", "out"),
         )
     current = _fingerprint(path)
     written = Outputs(run, options).fingerprints(path)
     is_as_written = current in written or _FILTERED + current in written
     if current and written and not is_as_written:
         found = edits_found(run, path)
+        rename = "Or rename" if found else "Rename"
         raise BadInput(
-            f"{path} has been edited since leadfleet wrote it, so it is left as it is. "
-            f"{found}{'Or rename' if found else 'Rename'} it, or choose another file with `out`. "
-            "The results are safe in the run."
+            f"{path} has been edited since leadfleet wrote it, so it is left as it is.",
+            *found,
+            GiveOption(
+                "{rename} it, or choose another file with {}.",
+                "out",
+                rename=rename,
+                otherwise=f"{rename} it.",
+            ),
+            "The results are safe in the run.",
         )
 
 
-def edits_found(run: Run, path: Path) -> str:
-    """Sentences that say what a person has changed in an export, and how to take it."""
+def edits_found(run: Run, path: Path) -> Message:
+    """Say what a person has changed in an export, and how to take it."""
     try:
         found = find_edits(run, read_edited(path, path.name)) if run.exists() else Edits()
     except BadInput:
-        return ""
+        return ()
     if not (changed := len(found.edits) + len(found.untaken)):
-        return ""
+        return ()
     return (
-        f"It has changed segments or comments ({changed:,}), which are not yet decisions. To see "
-        f"and take them: `leadfleet override --from {shlex.quote(str(path))}`. "
+        f"It has changed segments or comments ({changed:,}), which are not yet decisions.",
+        RunCommand("To see and take them: {}.", "override", option="from", argument=str(path)),
     )
 
 
@@ -90,8 +98,13 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
         return moved_aside
     except OSError as error:
         raise Fault(
-            f"Cannot write {path}: {error.strerror}. The results are safe: "
-            "`leadfleet export --out FILE` writes them elsewhere."
+            f"Cannot write {path}: {error.strerror}.",
+            RunCommand(
+                "The results are safe: {} writes them elsewhere.",
+                "export",
+                option="out",
+                argument="FILE",
+            ),
         ) from None
     finally:
         draft.unlink(missing_ok=True)

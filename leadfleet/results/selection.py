@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.run import Run
 from leadfleet.records.batches import batched
 from leadfleet.records.columns import Column, Result
@@ -94,13 +94,15 @@ def _named(run: Run, asked: Sequence[str]) -> list[Column]:
         if name not in known:
             near = dict.fromkeys(known[key].name for key in get_close_matches(name, known, 4))
             offered = ", ".join(near or [*header, *(column.name for column in ours)])
-            commas = " A name with a comma needs `columns` to itself." * ("," in "".join(header))
-            raise BadInput(
-                f"There is no column {name!r}. Give `columns` some of: {offered}.{commas}"
-            )
+            advice = [GiveOption("Give {} some of: {offered}.", "columns", offered=offered)]
+            if "," in "".join(header):
+                advice.append(GiveOption("A name with a comma needs {} to itself.", "columns"))
+            raise BadInput(f"There is no column {name!r}.", *advice)
         chosen[known[name].name] = known[name]
     if not chosen:
-        raise BadInput("`columns` names no column. Give some, with commas between them.")
+        raise BadInput(
+            GiveOption("{} names no column. Give some, with commas between them.", "columns")
+        )
     return list(chosen.values())
 
 

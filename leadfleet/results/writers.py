@@ -12,7 +12,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, GiveOption
 from leadfleet.records.columns import Column, Holds
 from leadfleet.records.row import Cell, Cells
 from leadfleet.records.text import FORMULA_STARTS
@@ -167,14 +167,17 @@ def _write_icp(book: Any, tables: Sequence[Sequence[Sequence[Cell]]]) -> None:
 
 def _check_row(row: int) -> None:
     if row == _XLSX_ROWS:
-        raise BadInput(f"A workbook holds {_XLSX_ROWS:,} rows. Use `out` with .csv.")
+        raise BadInput(
+            f"A workbook holds {_XLSX_ROWS:,} rows.", GiveOption("Use {} with .csv.", "out")
+        )
 
 
 def _check_text(row: int, column: int, text: str) -> None:
     if len(text) > _XLSX_CHARS:
         raise BadInput(
             f"Row {row + 1} has {len(text):,} characters in column {column + 1}, and a workbook's "
-            f"cell holds {_XLSX_CHARS:,}. Use `out` with .csv."
+            f"cell holds {_XLSX_CHARS:,}.",
+            GiveOption("Use {} with .csv.", "out"),
         )
 
 

@@ -69,7 +69,7 @@ _templates.filters |= {
     "duration": duration,
     "shown": shown,
     "host": as_people_write,
-    "plain": words.plain,
+    "for_page": words.for_page,
     "stamp": stamp_of,
     "number": "{:,}".format,
     "when": _when,

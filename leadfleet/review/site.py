@@ -16,6 +16,7 @@ from leadfleet.review import api, guard
 from leadfleet.review.rendering import render
 from leadfleet.review.server import Surroundings
 from leadfleet.review.views import ROUTERS
+from leadfleet.review.words import for_page
 
 _REVIEWER = "leadfleet-reviewer"
 _FORM_BYTES = 1_000_000  # what a form may hold beside a list
@@ -68,6 +69,7 @@ def _too_large(request: Request) -> Response | None:
 
 
 def _error_page(request: Request, error: Exception) -> Response:
+    text = for_page(error.message) if isinstance(error, Fault) else str(error)
     match error:
         case HTTPException(status_code=404 | 405):
             status, title, text = 404, "Nothing here", "The link may be old, or mistyped."
@@ -75,13 +77,9 @@ def _error_page(request: Request, error: Exception) -> Response:
             status, title = 400, "That did not work"
             text = "The link or the form was not as expected. Go back, reload, and try again."
         case NotFound():
-            status, title, text = 404, "Nothing here", str(error)
+            status, title = 404, "Nothing here"
         case BadInput():
-            status, title, text = (
-                409 if isinstance(error, Conflict) else 400,
-                "That did not work",
-                str(error),
-            )
+            status, title = 409 if isinstance(error, Conflict) else 400, "That did not work"
         case _:
-            status, title, text = 503, "That cannot be done just now", str(error)
+            status, title = 503, "That cannot be done just now"
     return render(request, "error.html", status, title=title, text=text)

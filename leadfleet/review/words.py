@@ -1,9 +1,10 @@
 """Our codes, as a sales person would say them."""
 
-import re
+from typing import assert_never
 
 from leadfleet.app.background import Standing
 from leadfleet.config.questions import Kind
+from leadfleet.errors import Advice, ForOperator, GiveOption, Message, Repeat, RunCommand, render
 from leadfleet.records.outcome import FoundBy, Reason, Segment, Skip, Status, Verdict
 from leadfleet.records.push import OmissionReason
 from leadfleet.records.status import Pause
@@ -88,19 +89,39 @@ FACTS = {
     "technologies": "Every tool that its site uses",
 }
 
-_FOR_A_TERMINAL = re.compile(r"`leadfleet |\.env\b|[Tt]he same command|Check the path|`id_column`")
-_OPTIONS = {
-    "`budget`": "the budget",
-    "`name`": "another name",
-    "`out`": "a download",
-    "`column`": "the column",
-    "`by_domain`": "the website",
+# What the page offers in place of an option or a command. Advice about any other is left out.
+_FOR_OPTIONS = {
+    "budget": "Give a higher budget, since that is the run's total.",
+    "by_domain": "Check the settings, or choose to match on the website.",
+    "column": "Choose the column that holds the websites.",
+    "name": "Give the run another name.",
+    "no_batch": "Start it without choosing half price.",
+    "out": "You can download the results as CSV.",
+    "sample": "Run the rest of the list first.",
+    "suppress": "Check the run's list of companies to leave out.",
+}
+_FOR_COMMANDS = {
+    "delete": "Delete a run that you no longer need.",
+    "export": "The results are safe, and you can download them.",
+    "override": "To take them, choose “Take edits from a file” in the table of companies.",
+    "pushes": "The list of runs links to all pushes.",
+    "resume": "Resume it, and let it finish first.",
 }
 
 
-def plain(message: str) -> str:
-    """One of our messages, less its advice for someone at a terminal."""
-    parts = re.split(r"(?<=[.;]) (?=[A-Za-z`])", message)
-    kept = " ".join(part for part in parts if not _FOR_A_TERMINAL.search(part)) or message
-    kept = re.sub(r"`\w+`", lambda option: _OPTIONS.get(option[0], option[0]), kept)
-    return re.sub(r";$", ".", kept.replace("`", ""))
+def for_page(message: Message) -> str:
+    """Word a message with what a person can do on the page."""
+    return render(message, _word) or "That cannot be done as it was asked."
+
+
+def _word(advice: Advice) -> str:
+    match advice:
+        case GiveOption():
+            return advice.otherwise or _FOR_OPTIONS.get(advice.options[0], "")
+        case RunCommand():
+            return _FOR_COMMANDS.get(advice.command, "")
+        case Repeat():
+            return "Nothing that was done is lost."
+        case ForOperator():
+            return ""
+    assert_never(advice)

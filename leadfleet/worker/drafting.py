@@ -14,7 +14,7 @@ from leadfleet.config.questions import Kind
 from leadfleet.config.settings import Settings
 from leadfleet.config.tools import known_tools
 from leadfleet.config.version import Version, freeze
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, RunCommand
 from leadfleet.records.header import place_of
 from leadfleet.records.journal import Nudge, Opening, ToolResult, Turn
 from leadfleet.records.money import Micros, usd
@@ -128,8 +128,9 @@ def draft_icp(description: str, settings: Settings, columns: Sequence[str] = ())
         )
         transcript.steps.append(Nudge(text="Call write_icp with a profile that has no mistake."))
     raise Fault(
-        f"The model drafted no usable ICP, at a cost of {usd(cost)}: {tidy(mistakes)} Describe "
-        "your customers in other words, or start from an example with `leadfleet init`."
+        f"The model drafted no usable ICP, at a cost of {usd(cost)}: {tidy(mistakes)}",
+        "Describe your customers in other words.",
+        RunCommand("Or start from an example with {}.", "init"),
     )
 
 
@@ -142,7 +143,10 @@ def _ask(api: Api, version: Version, transcript: Transcript) -> Turn:
     )
     answer = retrying(api.call, version, next_call(version, _PROMPT, transcript))
     if isinstance(answer, ApiFault):
-        raise Fault(f"The API gave no draft: {answer.detail} Try again, or use plain `init`.")
+        raise Fault(
+            f"The API gave no draft: {answer.detail} Try again.",
+            RunCommand("Or use plain {}.", "init"),
+        )
     return answer.turn
 
 

@@ -142,7 +142,7 @@ def test_many_domains_that_are_each_refused_fail_without_a_pause(rig):
 def test_a_batch_that_is_refused_as_a_whole_pauses_the_run_and_the_page_can_go_on_without(rig):
     make_ready(rig)
     rig.api.batches.script.append(lambda _: error(413))
-    assert "--no-batch" in rig.drain().why_paused
+    assert "`batch=False`" in rig.drain().why_paused
 
     steering.unpause(rig.app, "leads", None)
     assert (rig.drain().done, rig.api.batches.made) == (3, [])

@@ -5,8 +5,8 @@ import re
 import requests
 
 from leadfleet.config.settings import Settings
-from leadfleet.crm.connection import GO_ON, Connection, Refused
-from leadfleet.errors import BadInput, Fault
+from leadfleet.crm.connection import Connection, Refused
+from leadfleet.errors import BadInput, Fault, Repeat
 from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import field, number
 
@@ -44,7 +44,7 @@ class HubSpotApi(Connection):
         said = self.printable(field(response, "message") or response.reason)
         if status in _TURNED_AWAY:
             if field(response, "policyName") == "DAILY":
-                raise Fault(f"The portal's API calls are used up until its midnight. {GO_ON}")
+                raise Fault("The portal's API calls are used up until its midnight.", Repeat())
             usual_s = _interval_s(response) if status == 429 else 2
             raise self._after_a_wait(number(response.headers, "Retry-After") or usual_s, said)
         if status == 401:

@@ -4,13 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from leadfleet.crm.connection import GO_ON
 from leadfleet.crm.hubspot import replies
 from leadfleet.crm.hubspot.api import VERSION, HubSpotApi
 from leadfleet.crm.hubspot.schema import Schema
 from leadfleet.crm.properties import Property
 from leadfleet.crm.protocol import Company
-from leadfleet.errors import Fault
+from leadfleet.errors import Fault, Repeat
 from leadfleet.records.batches import batched
 from leadfleet.records.push import Write
 
@@ -57,7 +56,7 @@ class HubSpot:
             for error in answer.errors:
                 if error.category != "OBJECT_NOT_FOUND":
                     raise Fault(
-                        f"HubSpot could not read some companies: {self._said(error)} {GO_ON}"
+                        f"HubSpot could not read some companies: {self._said(error)}", Repeat()
                     )
             for company in map(self._company, answer.results):
                 found |= dict.fromkeys({company.id, *company.merged} & {*batch}, company)

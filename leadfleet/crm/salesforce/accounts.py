@@ -5,13 +5,13 @@ import string
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from leadfleet.crm.connection import GO_ON, InDoubt, Refused
+from leadfleet.crm.connection import InDoubt, Refused
 from leadfleet.crm.properties import Property, Type
 from leadfleet.crm.protocol import Company, domain_of
 from leadfleet.crm.salesforce import replies
 from leadfleet.crm.salesforce.api import DATA, SalesforceApi
 from leadfleet.crm.salesforce.schema import CUSTOM, Schema
-from leadfleet.errors import Fault
+from leadfleet.errors import Fault, Repeat
 from leadfleet.records.batches import batched
 from leadfleet.records.push import Write
 
@@ -111,7 +111,7 @@ class Salesforce:
         path, body = f"{DATA}/composite/sobjects/Account", {"ids": ids, "fields": fields}
         rows = self.api.call(replies.Rows, "POST", path, json=body).root
         if len(rows) != len(ids):
-            raise Fault(f"Salesforce could not read some Accounts. {GO_ON}")
+            raise Fault("Salesforce could not read some Accounts.", Repeat())
         return {id_: self._company(id_, row) for id_, row in zip(ids, rows, strict=True) if row}
 
     def _company(self, id_: str, row: replies.Row) -> Company:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import requests
 
 from leadfleet.config.settings import Settings
-from leadfleet.crm.connection import GO_ON, Connection, Refused, TurnedAway
+from leadfleet.crm.connection import Connection, Refused, TurnedAway
 from leadfleet.crm.salesforce import replies
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, Repeat
 from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import at_path, field
 
@@ -74,9 +74,9 @@ class SalesforceApi(Connection):
         said = self.printable(at_path(error, "message") or response.reason)
         if status == 401 and self._token_has_worked:
             self.sign_in()
-            raise TurnedAway(f"Salesforce keeps ending the session. Try later. {GO_ON}")
+            raise TurnedAway("Salesforce keeps ending the session. Try later.", Repeat())
         if code == "REQUEST_LIMIT_EXCEEDED" and "TotalRequests" in said:
-            raise Fault(f"The org's API calls for the last 24 hours are used up. {GO_ON}")
+            raise Fault("The org's API calls for the last 24 hours are used up.", Repeat())
         if code == "REQUEST_LIMIT_EXCEEDED" or status == 429:
             raise self._after_a_wait(_BUSY_S, said)
         if status in (401, 403):

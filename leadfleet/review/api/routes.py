@@ -16,6 +16,7 @@ from starlette.types import Message
 from leadfleet.app import exporting, inbound, refining, reports
 from leadfleet.app.background import Background
 from leadfleet.config.submission import Submission
+from leadfleet.errors import for_programs
 from leadfleet.review.api import schemas
 from leadfleet.review.rendering import TheApp, TheBackground
 
@@ -149,4 +150,5 @@ def get_run(background: TheBackground, name: str) -> schemas.RunState:
 
 
 def _state(background: Background, overview: reports.Overview) -> schemas.RunState:
-    return schemas.RunState(**overview.as_json(), trouble=background.trouble_with(overview.status))
+    trouble = for_programs(background.trouble_with(overview.status))
+    return schemas.RunState(**overview.as_json(), trouble=trouble or None)

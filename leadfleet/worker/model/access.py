@@ -10,7 +10,7 @@ import httpx2
 
 from leadfleet.config.price import is_on_bedrock
 from leadfleet.config.settings import Settings
-from leadfleet.errors import BadInput, Fault
+from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.records.status import Pause
 from leadfleet.responses import field
 from leadfleet.worker.model import faults
@@ -71,7 +71,8 @@ class Access:
     def check_batches(self) -> None:
         if self._get("messages/batches?limit=1").status_code in (403, 404, 405, 501):
             raise BadInput(
-                f"The API at {self.host} offers no Message Batches. Start the run with `no_batch`."
+                f"The API at {self.host} offers no Message Batches.",
+                GiveOption("Start the run with {}.", "no_batch"),
             )
 
     def reachable(self) -> bool:
