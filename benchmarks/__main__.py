@@ -17,7 +17,7 @@ from benchmarks import (
     technology,
 )
 from benchmarks.trials import MB, Load, Result, baseline, ours
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import employer
 from tests.shell import Shell
 
@@ -30,7 +30,7 @@ def row(measure: str, measured: str, target: str = "", met: bool | None = None) 
     print(f"| {measure} | {measured} | {target} | {verdict} |", flush=True)
 
 
-def side_by_side(pages: list[Site], apps: list[Site]) -> None:
+def side_by_side(pages: list[MadeUpSite], apps: list[MadeUpSite]) -> None:
     main = ours(Load(pages, 1600, 200, MODEL_S, PAGE_S))
     plain = baseline(Load(pages, 400, 12, 0.1, 0.02))
     per_domain = main.trial.per_domain
@@ -64,7 +64,7 @@ def side_by_side(pages: list[Site], apps: list[Site]) -> None:
     row("Redis CPU per domain", f"{main.redis_cpu_ms:.1f} ms")
 
 
-def with_a_gigabyte(pages: list[Site], plain: Result) -> None:
+def with_a_gigabyte(pages: list[MadeUpSite], plain: Result) -> None:
     processes = int(GIGABYTE_MB / (plain.all_mb / 12))
     full_plain = baseline(Load(pages, processes * 5, processes, MODEL_S, PAGE_S))
     full = ours(Load(pages, 2400, 400, MODEL_S, PAGE_S))
@@ -81,7 +81,7 @@ def with_a_gigabyte(pages: list[Site], plain: Result) -> None:
     )
 
 
-def with_scripts(pages: list[Site]) -> None:
+def with_scripts(pages: list[MadeUpSite]) -> None:
     result = ours(Load(pages, 1600, 200, MODEL_S, PAGE_S))
     per_domain = result.trial.per_domain
     share = result.per_s / (200 / (per_domain("calls") * MODEL_S + per_domain("requests") * PAGE_S))
@@ -136,7 +136,7 @@ def tools(data: Path) -> list[technology.Found]:
     return found
 
 
-def second_passes(pages: list[Site]) -> None:
+def second_passes(pages: list[MadeUpSite]) -> None:
     for which, some in (("these pages", pages), ("pages of a few lines", [employer()])):
         share, flips, by_others = second_pass.one_more_criterion(some)
         row(
@@ -152,7 +152,7 @@ def second_passes(pages: list[Site]) -> None:
     row("ten weekly refreshes with no change", f"Redis {growth:+.0%}", "under 20%", growth < 0.2)
 
 
-def further_lists(pages: list[Site]) -> None:
+def further_lists(pages: list[MadeUpSite]) -> None:
     added = storage.further_list(pages) / 1000
     row("Redis memory per company, for each further list", f"{added:.2f} KB", "1 KB", added <= 1)
     year = storage.weekly_lists()

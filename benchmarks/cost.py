@@ -13,7 +13,7 @@ from benchmarks.real_model import Judged, judge_all
 from benchmarks.saved import rows_of
 from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
 from leadfleet.config.icp_file import example, load_icp
-from leadfleet.config.price import list_price
+from leadfleet.config.price_lookup import list_price
 from leadfleet.config.settings import Settings
 from leadfleet.records.journal import Usage
 from leadfleet.sandbox.messages import THINKING_TOKENS

@@ -19,8 +19,8 @@ from leadfleet.config.icp_file import load_icp
 from leadfleet.config.questions import Criterion, Kind
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.errors import BadInput, Fault
+from leadfleet.records.codes import Segment, Verdict, code_of
 from leadfleet.records.money import budget_of
-from leadfleet.records.outcome import Segment, Verdict, code_of
 
 Labels = dict[tuple[str, str], Verdict]  # by domain and criterion
 

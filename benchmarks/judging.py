@@ -21,7 +21,7 @@ from leadfleet.results.export import whole_list
 from leadfleet.results.output import save
 from leadfleet.sandbox.messages import Step
 from leadfleet.sandbox.strictness import blocks
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import World, sandbox
 from leadfleet.worker.runner import JobRunner
 
@@ -55,7 +55,7 @@ class Judge:
     def __call__(
         self,
         cell: str,
-        sites: Mapping[str, Site],
+        sites: Mapping[str, MadeUpSite],
         icp: Path | Icp | None = None,
         model: Step | None = None,
     ) -> Judged:

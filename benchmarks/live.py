@@ -8,8 +8,8 @@ from benchmarks.real_model import judge_all
 from leadfleet.config.icp_file import example
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.errors import Fault
-from leadfleet.records.outcome import NEEDS_REVIEW, Reason, Segment
-from leadfleet.sandbox.companies import sample_sites
+from leadfleet.records.codes import NEEDS_REVIEW, Reason, Segment
+from leadfleet.sandbox.demo_companies import sample_sites
 
 # Those whose pages leave no room for doubt.
 EXPECTED = {

@@ -22,7 +22,7 @@ from benchmarks.judging import squeezed
 from benchmarks.saved import rows_of, saved_pages
 from benchmarks.whole_sites import web_root
 from leadfleet.records.page import ANNOTATION, TARGET
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
 
 ROUNDS = 5
 Reader = Callable[[str, str], tuple[str, float]]  # from HTML and URL to text and CPU seconds

@@ -19,9 +19,9 @@ from benchmarks.site_cases import measure_cases
 from leadfleet.cli.faults import for_terminal
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
-from leadfleet.ledger.rows import unpack_rows
+from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import read_list
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.fetch.robots import Robots, robots_text
 

@@ -6,17 +6,17 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from leadfleet.app import submitting
-from leadfleet.app.context import open_app
+from leadfleet.app.runs import submitting
+from leadfleet.app.runtime.context import open_app
 from leadfleet.config.icp import Icp
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Fault
-from leadfleet.ledger import audit
+from leadfleet.ledger.jobs import audit
 from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Turn
 from leadfleet.records.money import Micros, to_dollars
-from leadfleet.sandbox.web import Site, Web
+from leadfleet.sandbox.web import MadeUpSite, Web
 
 
 class Judged(NamedTuple):
@@ -38,7 +38,12 @@ class Judged(NamedTuple):
 
 
 def judge_all(
-    settings: Settings, sites: Mapping[str, Site], icp: Path | Icp, budget: Decimal, *, batch: bool
+    settings: Settings,
+    sites: Mapping[str, MadeUpSite],
+    icp: Path | Icp,
+    budget: Decimal,
+    *,
+    batch: bool,
 ) -> Judged:
     hosts = {host: site for name, site in sites.items() for host in (f"www.{name}", name)}
     with tempfile.TemporaryDirectory(prefix="leadfleet-") as home, Web(hosts) as web:

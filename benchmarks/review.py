@@ -13,19 +13,20 @@ import urllib3
 
 from benchmarks import commands, sites
 from benchmarks.trials import Load, write_list
-from leadfleet.app.deciding import Choice, decide
+from leadfleet.app.icps.deciding import Choice, decide
 from leadfleet.config.icp_file import example_text
-from leadfleet.findings.notes import make_note
+from leadfleet.findings.derive_note import make_note
 from leadfleet.findings.outcome import Outcome, store_in_a_visit
-from leadfleet.ledger import codec, intake, keys
-from leadfleet.ledger.options import Budget, Listing
-from leadfleet.ledger.rows import StoredList
-from leadfleet.ledger.run import Run
-from leadfleet.ledger.updates import Update, put
+from leadfleet.ledger import codec, keys
+from leadfleet.ledger.jobs.updates import Update, put
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Budget, Placement
+from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.lists.lead_list import read_list
-from leadfleet.records.batches import batched
+from leadfleet.records.chunks import batched
+from leadfleet.records.codes import Reason, Segment, Verdict
 from leadfleet.records.finding import NoteInputs
-from leadfleet.records.outcome import Reason, Segment, Verdict
 from tests.shell import Shell, printed_url
 
 NICE = '\n[[criteria]]\nid = "nice_{0}"\nkind = "nice"\nweight = {0}\nquestion = "Is it?"\n'
@@ -90,7 +91,9 @@ def fill(run: Run, shell: Shell, real: str, domains: int) -> None:
     rows.write(leads.header, leads.chunks)
     rows.write_domain_index(leads.domains)
     version, icp_id = run.version(), run.icp_id()
-    intake.open_run(run, version, icp_id, rows, run.options(), Budget(run.budget()), Listing.LATEST)
+    intake.open_run(
+        run, version, icp_id, rows, run.options(), Budget(run.budget()), Placement.LATEST
+    )
     (judged,) = run.entries([real], notes=True)
     for batch in batched(copies):
         updates, visits = [], []

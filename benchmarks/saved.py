@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from leadfleet.sandbox.server import Reply, redirect
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import Reply, redirect
+from leadfleet.sandbox.web import MadeUpSite
 
 
 class Saved(NamedTuple):
@@ -36,10 +36,12 @@ def saved_pages(data: Path) -> list[Saved]:
     ]
 
 
-def sites_for(home: Saved, others: list[Saved], elsewhere: Reply | None = None) -> dict[str, Site]:
+def sites_for(
+    home: Saved, others: list[Saved], elsewhere: Reply | None = None
+) -> dict[str, MadeUpSite]:
     """A domain whose home page leads to `home`, with each page at its own address."""
     hosts = {home.domain, f"www.{home.domain}", urlsplit(home.url).netloc}
-    sites = {host: Site({"/robots.txt": Reply(status=404)}) for host in hosts}
+    sites = {host: MadeUpSite({"/robots.txt": Reply(status=404)}) for host in hosts}
     for site in sites.values():
         site.pages["/"] = redirect(home.url)
         site.pages["*"] = elsewhere or Reply(status=404)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchmarks import sites
 from benchmarks.trials import Load
 from leadfleet.config.icp_file import example_text
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import World
 from tests.ageing import age
 from tests.rig import AGENCY, HIRING, SDR, employer
@@ -46,7 +46,7 @@ class Refreshed(NamedTuple):
     flips: int
 
 
-def one_more_criterion(pages: list[Site], domains: int = 1000) -> Added:
+def one_more_criterion(pages: list[MadeUpSite], domains: int = 1000) -> Added:
     """One site in twenty is an agency, which the new criterion rules out."""
     load = Load(pages, domains, slots=0)
     with load.staged() as (world, shell, _):
@@ -93,7 +93,7 @@ def growth_in_ten_weeks(domains: int = 500) -> float:
         return used() / first - 1
 
 
-def _in_week(number: int, *jobs: str) -> Site:
+def _in_week(number: int, *jobs: str) -> MadeUpSite:
     return employer(*jobs, at_home=f"On {number + 1} March, {900 + 13 * number} businesses use it.")
 
 

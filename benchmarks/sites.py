@@ -9,22 +9,22 @@ from pathlib import Path
 
 from benchmarks.saved import rows_of
 from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.templates import page, robots
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 
 PITCH = "Planning software for design teams."
 _LINKS = '<a href="/pricing">Pricing</a><a href="/signup">Start free trial</a>'
 _FORM = page("Sign up", "Create your account", "Work e-mail", "Password", "14 days free.")
 
 
-def small() -> list[Site]:
+def small() -> list[MadeUpSite]:
     """For the long runs, which measure the ledger and the queue rather than parsing."""
     home = page("Acme", PITCH, "$19 per month, after a free trial.", description=PITCH)
-    return [Site({"/": home, "/robots.txt": robots("Disallow: /admin")})]
+    return [MadeUpSite({"/": home, "/robots.txt": robots("Disallow: /admin")})]
 
 
-def generated(count: int = 20) -> list[Site]:
+def generated(count: int = 20) -> list[MadeUpSite]:
     """Sized like the median saved page: 200 KB of HTML, 9,000 characters of text, 130 links."""
     dice = random.Random(1)
     syllables = [a + b for a in "bcdfglmnprstvw" for b in ("a", "e", "i", "o", "u", "an", "er")]
@@ -58,9 +58,9 @@ def generated(count: int = 20) -> list[Site]:
     return sites
 
 
-def whole(data: Path) -> list[Site]:
+def whole(data: Path) -> list[MadeUpSite]:
     """Return the saved whole sites, with their links made relative to serve under any name."""
-    sites: list[Site] = []
+    sites: list[MadeUpSite] = []
     for folder in (data / name for name in FOLDERS):
         sites += (
             _UnderAnyName(root=web_root(folder, row)) for row in rows_of(folder / "sites.csv")
@@ -68,27 +68,27 @@ def whole(data: Path) -> list[Site]:
     return sites
 
 
-def apps() -> list[Site]:
+def apps() -> list[MadeUpSite]:
     """A made-up site that is empty without scripts."""
     cards = "".join(f"<h3>Feature {n}</h3><p>{PITCH}</p>" for n in range(200))
     content = json.dumps(f"<nav>{_LINKS}</nav>{cards}<p>$19 per month</p>")
     script = f'root.innerHTML = "<h1>" + location.pathname + "</h1>" + {content}'
     shell = '<div id="root"></div><script src="/app.js"></script>'
-    return [Site({"*": shell, "/app.js": Reply(script, content_type="text/javascript")})]
+    return [MadeUpSite({"*": shell, "/app.js": Reply(script, content_type="text/javascript")})]
 
 
-def one_in_ten(apps: list[Site], others: list[Site]) -> list[Site]:
+def one_in_ten(apps: list[MadeUpSite], others: list[MadeUpSite]) -> list[MadeUpSite]:
     some, rest = itertools.cycle(apps), itertools.cycle(others)
     return [next(rest if number % 10 else some) for number in range(300)]
 
 
-def _site(home: Reply, pricing: Reply) -> Site:
+def _site(home: Reply, pricing: Reply) -> MadeUpSite:
     pages = {"/": home, "/pricing": pricing, "/robots.txt": robots("Disallow: /admin")}
-    return Site(pages | {"/signup": _FORM, "*": _FORM})
+    return MadeUpSite(pages | {"/signup": _FORM, "*": _FORM})
 
 
 @dataclass(kw_only=True)
-class _UnderAnyName(Site):
+class _UnderAnyName(MadeUpSite):
     root: WebRoot
     replies: dict[str, Reply] = field(default_factory=dict)  # kept, since the cores are shared
 

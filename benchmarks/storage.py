@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import sites
-from leadfleet.ledger.deletion import delete_run
+from leadfleet.ledger.runs.deletion import delete_run
 from leadfleet.ledger.store import Store
 from leadfleet.local.redis_server import private_redis
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import sandbox
 from tests.rig import Rig, employer
 
@@ -28,7 +28,7 @@ class Year(NamedTuple):
     bytes_a_week: float  # for each company, with the findings that are renewed every 30 days
 
 
-def first_list(pages: list[Site], companies: int = 260) -> tuple[float, float]:
+def first_list(pages: list[MadeUpSite], companies: int = 260) -> tuple[float, float]:
     """Return the bytes for a company with its pages, and once those have expired."""
     with _judged(pages, companies) as (rig, _):
         with_pages = _bytes_of(rig.store, "lf:*")
@@ -36,7 +36,7 @@ def first_list(pages: list[Site], companies: int = 260) -> tuple[float, float]:
         return with_pages / companies, (with_pages - expiring) / companies
 
 
-def further_list(pages: list[Site], companies: int = 260, lists: int = 5) -> float:
+def further_list(pages: list[MadeUpSite], companies: int = 260, lists: int = 5) -> float:
     """Return the bytes that a company takes for each further list that has it."""
     with _judged(pages, companies) as (rig, domains):
         before = _bytes_of(rig.store, "lf:*")
@@ -69,7 +69,7 @@ def _plan_s(rig: Rig, domains: list[str]) -> float:
 
 
 @contextmanager
-def _judged(pages: list[Site], companies: int) -> Iterator[tuple[Rig, list[str]]]:
+def _judged(pages: list[MadeUpSite], companies: int) -> Iterator[tuple[Rig, list[str]]]:
     domains = [f"firm{number}.bench.example" for number in range(companies)]
     web = {domain: pages[number % len(pages)] for number, domain in enumerate(domains)}
     with (

@@ -18,8 +18,8 @@ from w3lib.encoding import html_to_unicode
 
 from benchmarks.saved import rows_of, saved_pages
 from leadfleet.records.page import Load
-from leadfleet.worker.page.loads import loads_in
-from leadfleet.worker.page.technology import host_and_path, tools_in
+from leadfleet.worker.page.detect.loads import loads_in
+from leadfleet.worker.page.detect.technology import host_and_path, tools_in
 
 ROUNDS = 5
 

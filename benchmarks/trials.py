@@ -15,10 +15,10 @@ from typing import NamedTuple
 import psutil
 from celery import Celery
 
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.sandbox.messages import Say, call
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import World, sandbox
 from tests.shell import Shell
 
@@ -63,7 +63,7 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Load:
-    sites: list[Site]
+    sites: list[MadeUpSite]
     domains: int
     slots: int
     model_s: float = 0

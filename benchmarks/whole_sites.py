@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from leadfleet.sandbox.server import Reply, redirect
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import Reply, redirect
+from leadfleet.sandbox.web import MadeUpSite
 
 FOLDERS = ("whole-sites", "industry", "local")  # each has its own ICP and labels
 
 
 @dataclass(kw_only=True)
-class WebRoot(Site):
+class WebRoot(MadeUpSite):
     """A folder, served as a static host would, with another name in place of its own domain."""
 
     folder: Path
@@ -44,7 +44,7 @@ def web_root(sites: Path, row: dict[str, str]) -> WebRoot:
     return WebRoot(folder=sites / domain, domain=domain, name=name, is_app=is_app)
 
 
-def case_sites(folder: Path, domain: str, visits: list) -> dict[str, Site]:
+def case_sites(folder: Path, domain: str, visits: list) -> dict[str, MadeUpSite]:
     """`visits` is the sandbox's own list, whose last one is the request being answered."""
 
     def reply(spec: dict) -> Reply:
@@ -55,8 +55,10 @@ def case_sites(folder: Path, domain: str, visits: list) -> dict[str, Site]:
         body = (folder / spec["file"]).read_bytes() if "file" in spec else b""
         return Reply(body, spec["status"], headers=spec.get("headers", {}))
 
-    sites: dict[str, Site] = {}
+    sites: dict[str, MadeUpSite] = {}
     for key, spec in json.loads((folder / "site.json").read_text()).items():
         host, _, path = key.partition("/")
-        sites.setdefault(host or domain, Site()).pages[f"/{path}"] = lambda spec=spec: reply(spec)
+        sites.setdefault(host or domain, MadeUpSite()).pages[f"/{path}"] = lambda spec=spec: reply(
+            spec
+        )
     return sites

@@ -2,7 +2,7 @@
 
 A message is a sequence of parts. A string suits every reader. A fix that differs by front end is
 an `Advice`, which holds facts. This module words advice for Python and HTTP, `cli/faults.py` for
-the command line, and `review/words.py` for the page.
+the command line, and `web/words.py` for the page.
 """
 
 import shlex

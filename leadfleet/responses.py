@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 
-class Response(Protocol):
+class LenientReply(Protocol):
     @property
     def content(self) -> bytes: ...
 
 
-def field(response: Response, *path: str) -> Any:
+def field(response: LenientReply, *path: str) -> Any:
     """A value from a JSON body, or None if the body is of any other shape."""
     try:
         return at_path(json.loads(response.content), *path)

@@ -6,15 +6,15 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from leadfleet.app.context import App
+from leadfleet.app.runtime.context import App
 from leadfleet.cli import app
 from leadfleet.cli.faults import exit_code_of, for_terminal
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
 from leadfleet.ledger.store import Store
 from leadfleet.local.redis_server import private_redis
-from leadfleet.review.server import ReviewServer
 from leadfleet.sandbox.world import sandbox
+from leadfleet.web.server import ReviewServer
 from tests.rig import Rig
 from tests.shell import Shell, origin
 

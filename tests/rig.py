@@ -10,8 +10,9 @@ from ipaddress import ip_network
 
 from xlsxwriter import Workbook
 
-from leadfleet.app import deciding, refreshing
-from leadfleet.app.context import App
+from leadfleet.app.icps import deciding
+from leadfleet.app.runs import refreshing
+from leadfleet.app.runtime.context import App
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.ledger.keys import Job, snapshot_key
@@ -20,8 +21,8 @@ from leadfleet.producer.plan import plan
 from leadfleet.records.status import State
 from leadfleet.results.export import whole_list
 from leadfleet.results.output import save
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import call
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.strictness import blocks
 from leadfleet.sandbox.templates import page, self_serve
 from leadfleet.worker.fetch.addresses import Dialer

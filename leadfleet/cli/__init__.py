@@ -15,7 +15,17 @@ from contextlib import contextmanager
 
 import typer
 
-from leadfleet.cli import control, crm, deciding, deleting, doctor, fleet, lists, refining, reports
+from leadfleet.cli.commands import (
+    control_commands,
+    crm_commands,
+    delete_commands,
+    doctor_command,
+    icp_commands,
+    list_commands,
+    override_command,
+    report_commands,
+    server_commands,
+)
 from leadfleet.cli.faults import exit_code_of, for_terminal
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
@@ -30,36 +40,36 @@ app = typer.Typer(
 )
 
 for command in (
-    fleet.app,
-    lists.run,
-    lists.demo,
-    doctor.doctor,
-    lists.check,
-    lists.inspect,
-    refining.init,
-    fleet.review,
-    reports.runs,
-    reports.status,
-    reports.show,
-    reports.export,
-    deciding.override,
-    refining.versions,
-    refining.diff,
-    refining.backtest,
-    crm.push,
-    crm.undo,
-    crm.pushes,
-    control.refresh,
-    control.requeue,
-    control.pause,
-    control.resume,
-    control.cancel,
-    deleting.icps,
-    deleting.delete,
-    deleting.forget,
-    lists.enqueue,
-    fleet.worker,
-    fleet.flower,
+    server_commands.app,
+    list_commands.run,
+    list_commands.demo,
+    doctor_command.doctor,
+    list_commands.check,
+    list_commands.inspect,
+    icp_commands.init,
+    server_commands.review,
+    report_commands.runs,
+    report_commands.status,
+    report_commands.show,
+    report_commands.export,
+    override_command.override,
+    icp_commands.versions,
+    icp_commands.diff,
+    icp_commands.backtest,
+    crm_commands.push,
+    crm_commands.undo,
+    crm_commands.pushes,
+    control_commands.refresh,
+    control_commands.requeue,
+    control_commands.pause,
+    control_commands.resume,
+    control_commands.cancel,
+    delete_commands.icps,
+    delete_commands.delete,
+    delete_commands.forget,
+    list_commands.enqueue,
+    server_commands.worker,
+    server_commands.flower,
 ):
     app.command(cls=StrictCommand)(command)
 

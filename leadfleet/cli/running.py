@@ -11,42 +11,44 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from leadfleet.app import exporting, refining, reports, submitting
-from leadfleet.cli import findings, plans, progress, views
-from leadfleet.cli.opening import usual_icp
-from leadfleet.cli.progress import INTERRUPTED, exit_code
-from leadfleet.cli.reports import print_estimate
+from leadfleet.app.icps import refining
+from leadfleet.app.results import exporting, reports
+from leadfleet.app.runs import submitting
+from leadfleet.cli.commands.report_commands import print_estimate
+from leadfleet.cli.invocation import usual_icp
+from leadfleet.cli.output import analysis_output, plan_output, progress, terminal
+from leadfleet.cli.output.progress import INTERRUPTED, exit_code
 from leadfleet.errors import Fault
 from leadfleet.records.money import usd
 from leadfleet.records.status import Pause, RunStatus, State
 
 if TYPE_CHECKING:
-    from leadfleet.app.context import App
-    from leadfleet.app.refreshing import Refresh
-    from leadfleet.app.work import Work
+    from leadfleet.app.runs.refreshing import StartedRefresh
+    from leadfleet.app.runtime.context import App
+    from leadfleet.app.runtime.work import Work
     from leadfleet.config.submission import Submission
 
 _GO_ON = "The same command goes on from here."
 _FLIPS_SHOWN = 20
 
 
-class Ending(NamedTuple):
+class FinalOutput(NamedTuple):
     """What is given once the work has stopped."""
 
     as_json: bool = False
     rows_to_stdout: bool = False
-    advice: Callable[[RunStatus], Sequence[str | Text]] = views.advice
+    advice: Callable[[RunStatus], Sequence[str | Text]] = terminal.advice
 
 
-USUAL_ENDING = Ending()
+USUAL_ENDING = FinalOutput()
 
 
-def run_list(app: App, asked: Submission, ending: Ending = USUAL_ENDING) -> int:
-    from leadfleet.review.server import ReviewServer, Surroundings
+def run_list(app: App, asked: Submission, ending: FinalOutput = USUAL_ENDING) -> int:
+    from leadfleet.web.server import ReviewServer, Surroundings
 
     is_for_a_program = ending.as_json or ending.rows_to_stdout
     with (
-        views.aside(is_for_a_program),
+        terminal.aside(is_for_a_program),
         ReviewServer(app, on_demand=True, around=Surroundings(usual_icp())) as page,
     ):
         work = submit(app, submitting.prepare(app, asked, will_write=not ending.rows_to_stdout))
@@ -56,11 +58,11 @@ def run_list(app: App, asked: Submission, ending: Ending = USUAL_ENDING) -> int:
         # Whoever is on the page keeps it, not least to resume what they have paused there.
         if not (os.isatty(0) or work.status().pause is Pause.USER):
             return code
-        views.say(f"The review page stays up at {page.url} until Ctrl-C.")
+        terminal.say(f"The review page stays up at {page.url} until Ctrl-C.")
         page.wait(tell := _telling_of_changes(app, work))
         tell()
         if (status := work.status()).state is State.RUNNING:
-            views.say(_GO_ON)
+            terminal.say(_GO_ON)
             return INTERRUPTED
         return exit_code(status)
 
@@ -74,19 +76,19 @@ def _telling_of_changes(app: App, work: Work) -> Callable[[], None]:
         with suppress(Fault):
             overview = reports.overview(app, work.name)
             if overview.status.state is State.RUNNING and told is not State.RUNNING:
-                views.say("", f"{work.name} is running again.")
+                terminal.say("", f"{work.name} is running again.")
             elif overview.status.state is not told:
-                views.say("", *views.summary(overview))
+                terminal.say("", *terminal.summary(overview))
             told = overview.status.state
 
     return tell
 
 
-def submit(app: App, ready: submitting.Checked) -> Work:
-    views.warn(*ready.warnings)
-    views.say(*plans.describe_plan(ready))
+def submit(app: App, ready: submitting.PreparedRun) -> Work:
+    terminal.warn(*ready.warnings)
+    terminal.say(*plan_output.describe_plan(ready))
     submitted = submitting.carry_out(app, ready)
-    views.say(*plans.describe_change(ready.plan, submitted.change, submitted.decisions))
+    terminal.say(*plan_output.describe_change(ready.plan, submitted.change, submitted.decisions))
     return submitted.work
 
 
@@ -94,50 +96,52 @@ def go_on(app: App, work: Work) -> int:
     """After a requeue or a resume."""
     if app.has_workers:
         return see_through(app, work)
-    views.say(*views.advice(work.status()))
+    terminal.say(*terminal.advice(work.status()))
     return 0
 
 
-def see_refresh_through(app: App, begun: Refresh, *, as_json: bool) -> int:
+def see_refresh_through(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
     work, budget = begun.work, usd(begun.budget)
     if begun.passed_over:
-        views.say("Its latest version is only a sample, so this is of the last whole one.")
-    views.say(
-        f"Refreshing {work.name}: {views.count(begun.domains, 'domain')}, for at most {budget}."
+        terminal.say("Its latest version is only a sample, so this is of the last whole one.")
+    terminal.say(
+        f"Refreshing {work.name}: {terminal.count(begun.domains, 'domain')}, for at most {budget}."
     )
 
     def advice(status: RunStatus) -> list[str | Text]:
-        findings.print_diff(refining.diff(app, work.name, None, None), at_most=_FLIPS_SHOWN)
+        analysis_output.print_diff(refining.diff(app, work.name, None, None), at_most=_FLIPS_SHOWN)
         spent = f"This refresh spent {usd(status.spent - begun.spent_before)} of {budget}."
         if status.pause is Pause.BUDGET:
             return [spent, f"To go on: leadfleet refresh {shlex.quote(work.name)} --budget USD"]
-        return [spent, *views.advice(status)]
+        return [spent, *terminal.advice(status)]
 
-    return see_through(app, work, Ending(as_json, advice=advice))
+    return see_through(app, work, FinalOutput(as_json, advice=advice))
 
 
-def see_through(app: App, work: Work, ending: Ending = USUAL_ENDING, page_url: str = "") -> int:
+def see_through(
+    app: App, work: Work, ending: FinalOutput = USUAL_ENDING, page_url: str = ""
+) -> int:
     if work.status().state is State.RUNNING:
         addresses = {"Review": page_url, "Flower": work.flower_url}
-        views.say(*(f"{name}: {url}" for name, url in addresses.items() if url))
+        terminal.say(*(f"{name}: {url}" for name, url in addresses.items() if url))
     interrupted = _until_it_stops(app, work)
 
     overview = reports.overview(app, work.name)
-    views.say("", *views.summary(overview, interrupted=interrupted))
+    terminal.say("", *terminal.summary(overview, interrupted=interrupted))
     written = None
     if ending.rows_to_stdout:
-        exporting.stream(work.sheet(), views.standard_output(), as_json_lines=ending.as_json)
+        exporting.stream(work.sheet(), terminal.standard_output(), as_json_lines=ending.as_json)
     else:
         written = work.write_output()
     print_estimate(app, work.name, work.sample)
-    views.say(*([] if ending.rows_to_stdout else views.describe_output(work.name, written)))
+    terminal.say(*([] if ending.rows_to_stdout else terminal.describe_output(work.name, written)))
     if interrupted and overview.status.state is State.RUNNING:
-        views.say(_GO_ON)
+        terminal.say(_GO_ON)
     else:
-        views.say(*ending.advice(overview.status))
+        terminal.say(*ending.advice(overview.status))
     if ending.as_json and not ending.rows_to_stdout:
         told = overview.as_json() | {"output": written and str(written.path)}
-        print(json.dumps(told, indent=2), file=views.standard_output())
+        print(json.dumps(told, indent=2), file=terminal.standard_output())
     return INTERRUPTED if interrupted else exit_code(overview.status)
 
 
@@ -147,7 +151,7 @@ def _until_it_stops(app: App, work: Work) -> bool:
         progress.follow(work)
         return False
     except KeyboardInterrupt:
-        views.warn("Letting the calls in flight finish. Ctrl-C again stops at once.")
+        terminal.warn("Letting the calls in flight finish. Ctrl-C again stops at once.")
     with suppress(KeyboardInterrupt):
         work.stop()
     app.close()

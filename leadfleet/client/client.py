@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from leadfleet.app import reports, submitting
-from leadfleet.app.context import App, open_app
+from leadfleet.app.results import reports
+from leadfleet.app.runs import submitting
+from leadfleet.app.runtime.context import App, open_app
 from leadfleet.client import arguments
 from leadfleet.client.arguments import Leads, QualifyOptions, SubmitOptions, with_options_of
 from leadfleet.client.run import Run

@@ -7,12 +7,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from leadfleet.app import companies, deleting, exporting, refining, refreshing, reports, steering
-from leadfleet.app.context import App
-from leadfleet.app.work import Work
+from leadfleet.app.icps import refining
+from leadfleet.app.results import company_details, exporting, reports
+from leadfleet.app.runs import deleting, refreshing, run_control
+from leadfleet.app.runtime.context import App
+from leadfleet.app.runtime.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
 from leadfleet.errors import Fault, RunCommand
-from leadfleet.records.outcome import Reason, Segment, Status, code_of
+from leadfleet.records.codes import Reason, Segment, Status, code_of
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus
 
@@ -64,7 +66,7 @@ class Run:
                     "No worker is alive on the shared Redis.", RunCommand("Start {}.", "worker")
                 )
 
-        work = self._work or steering.follow(app, self.name)
+        work = self._work or run_control.follow(app, self.name)
         status, self._work = work.wait(watch), None
         if on_progress and status != told:
             on_progress(status)
@@ -98,7 +100,9 @@ class Run:
     def override(self, domain: str, segment: str | None, comment: str = "") -> None:
         """Decide a domain yourself or, with no segment, take that back."""
         decided = None if segment is None else code_of(Segment, segment)
-        companies.decide(self._app(), self.name, domain, decided, text_of(comment, "comment") or "")
+        company_details.decide(
+            self._app(), self.name, domain, decided, text_of(comment, "comment") or ""
+        )
 
     def requeue(
         self,
@@ -109,13 +113,13 @@ class Run:
         model: str = "",
     ) -> int:
         """Try the failed domains again, or those that are named. Says how many."""
-        chosen = steering.Selection(
+        chosen = run_control.RequeueSelection(
             [code_of(Reason, reason) for reason in _several(reasons)],
             _several(domains),
             [code_of(Segment, segment) for segment in _several(segments)],
             model,
         )
-        _, entries, work = steering.requeue(self._app(), self.name, chosen, will_write=False)
+        _, entries, work = run_control.requeue(self._app(), self.name, chosen, will_write=False)
         self._start(work)
         return len(entries)
 
@@ -133,14 +137,16 @@ class Run:
         return refining.diff(self._app(), self.name, None, None, against).as_json()
 
     def pause(self) -> None:
-        steering.pause(self._app(), self.name)
+        run_control.pause(self._app(), self.name)
 
     def resume(self, budget: Dollars | None = None) -> None:
         """`budget` is the run's new total."""
-        self._start(steering.resume(self._app(), self.name, dollars_of(budget), will_write=False))
+        self._start(
+            run_control.resume(self._app(), self.name, dollars_of(budget), will_write=False)
+        )
 
     def cancel(self) -> None:
-        steering.cancel(self._app(), self.name)
+        run_control.cancel(self._app(), self.name)
 
     def delete(self) -> None:
         deleting.delete_run(self._app(), self.name)

@@ -18,8 +18,8 @@ from leadfleet.config.questions import (
     words_of,
 )
 from leadfleet.records.base import Record
-from leadfleet.records.columns import Column, Holds, columns
-from leadfleet.records.outcome import FoundBy, Verdict
+from leadfleet.records.codes import FoundBy, Verdict
+from leadfleet.records.export_columns import Column, Holds, columns
 
 DEFAULT_NAME = "My ICP"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from leadfleet.config.tables import read_table
+from leadfleet.config.data_files import read_table
 from leadfleet.config.tools import vendor_sites
 
 _NAME = r"(?P<name>[A-Za-z0-9](?:[\w-]|%20|\.(?=\w)){0,80})(?=[/?#&]|$)"
@@ -13,7 +13,7 @@ _NAME = r"(?P<name>[A-Za-z0-9](?:[\w-]|%20|\.(?=\w)){0,80})(?=[/?#&]|$)"
 _SUBDOMAIN = r"(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,62})"
 
 
-class Vendor(NamedTuple):
+class BoardVendor(NamedTuple):
     tool: str
     page: str
     list_url: str
@@ -22,7 +22,7 @@ class Vendor(NamedTuple):
 
 
 class BoardTable(NamedTuple):
-    vendors: dict[str, Vendor]
+    vendors: dict[str, BoardVendor]
     customer_path: re.Pattern[str]
     job_words: re.Pattern[str]
     name_prefix: re.Pattern[str]
@@ -43,7 +43,7 @@ def board_table() -> BoardTable:
     vendors = {}
     for name, entry in table["boards"].items():
         addresses = [compiled(pattern) for pattern, _example in entry["addresses"]]
-        vendors[name] = Vendor(
+        vendors[name] = BoardVendor(
             entry["tool"], entry["page"], entry["list"], entry["rate_limit"], addresses
         )
     return BoardTable(

@@ -2,7 +2,7 @@
 
 import re
 
-from leadfleet.config.tables import read_table
+from leadfleet.config.data_files import read_table
 
 _TABLE = read_table("markup.toml")
 

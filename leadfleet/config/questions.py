@@ -16,7 +16,7 @@ from pydantic import (
 
 from leadfleet.config.tools import Tool, tool_named
 from leadfleet.records.base import Record
-from leadfleet.records.outcome import FoundBy, Verdict
+from leadfleet.records.codes import FoundBy, Verdict
 
 
 def _as_list(given: object) -> object:

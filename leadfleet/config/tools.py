@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
-from leadfleet.config.tables import read_table
+from leadfleet.config.data_files import read_table
 
 _HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
 

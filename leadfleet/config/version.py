@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from leadfleet.config.bounds import MAX_PAGES, SURVEY_CHARS, Bounds, Timing, usual_output_tokens
 from leadfleet.config.icp import Icp
-from leadfleet.config.price import given_price, list_price
+from leadfleet.config.price_lookup import given_price, list_price
 from leadfleet.config.questions import request_for_the_site, short_hash, words_for_the_site
 from leadfleet.config.settings import Settings
 from leadfleet.records.base import Record
+from leadfleet.records.codes import FoundBy
 from leadfleet.records.journal import Usage
 from leadfleet.records.money import Micros, to_micros
-from leadfleet.records.outcome import FoundBy
 from leadfleet.records.price import Price, PricedModel
 
 Limits = TypeVar("Limits", Bounds, Timing)

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from leadfleet.config.tables import read_table
-from leadfleet.records.text import folded
+from leadfleet.config.data_files import read_table
+from leadfleet.records.clean_text import folded
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s\xa1-\xbf\u2010-\u2027\u3001-\u3011]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")

@@ -15,8 +15,8 @@ from urllib3.util import parse_url
 from leadfleet.config.listening import is_loopback
 from leadfleet.errors import BadInput, Fault, Repeat
 from leadfleet.records.base import Record
+from leadfleet.records.clean_text import tidy
 from leadfleet.records.crm_name import CrmName
-from leadfleet.records.text import tidy
 
 T = TypeVar("T")
 Expected = TypeVar("Expected", bound=BaseModel)
@@ -25,7 +25,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(lambda items: items or ())]  # n
 _MAX_TRIES, _MAX_WAITS, _LONGEST_WAIT_S = 4, 20, 120
 
 
-class Reply(Record):
+class CrmReply(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 

@@ -7,9 +7,9 @@ from tenacity import RetryError, Retrying, retry_if_exception_type, stop_after_a
 
 from leadfleet.crm.connection import InDoubt, Refused
 from leadfleet.crm.properties import require_ours
-from leadfleet.crm.protocol import Company, Crm
+from leadfleet.crm.protocol import Crm, CrmCompany
 from leadfleet.errors import Fault, Repeat
-from leadfleet.records.push import OmissionReason, Values, Write, WriteState, shown
+from leadfleet.records.push_records import OmissionReason, Values, Write, WriteState, shown
 
 MEANWHILE = "while this was under way; trying again shows it afresh"
 _TRIES, _SETTLE_S = 3, 1
@@ -53,7 +53,7 @@ def deliver(crm: Crm, writes: Sequence[Write]) -> dict[str, Receipt]:
     return {write.company: receipt(write) for write in writes}
 
 
-def mismatch(crm: Crm, written: Values, found: Company) -> str:
+def mismatch(crm: Crm, written: Values, found: CrmCompany) -> str:
     differences = (
         f"{name} is {shown(found.value(name))}, not {shown(value)}"
         for name, value in written.items()

@@ -6,15 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from leadfleet.crm.delivery import mismatch
-from leadfleet.crm.matching import Lead, Matches
+from leadfleet.crm.match_companies import Lead, Matches
 from leadfleet.crm.properties import SEGMENT, Property
-from leadfleet.crm.protocol import Company, Crm
-from leadfleet.crm.report import Change
+from leadfleet.crm.protocol import Crm, CrmCompany
+from leadfleet.crm.report import CrmChange
 from leadfleet.ledger.pushes import all_pushes, last_refusals, owns, standing_writes
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs.run import Run
 from leadfleet.records.base import now
-from leadfleet.records.outcome import Segment
-from leadfleet.records.push import Omission, OmissionReason, Push, Write, WriteState, shown
+from leadfleet.records.codes import Segment
+from leadfleet.records.push_records import Omission, OmissionReason, Push, Write, WriteState, shown
 
 
 @dataclass
@@ -23,7 +23,7 @@ class PushPlan:
     new_properties: list[Property]
     no_verdict: int
     left: list[Omission]
-    changes: list[Change] = field(default_factory=list)
+    changes: list[CrmChange] = field(default_factory=list)
     remaining: int = 0  # changes beyond the limit
     up_to_date: int = 0
     settled: list[Write] = field(default_factory=list)  # earlier writes that were in doubt
@@ -55,7 +55,7 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
             plan.unmended.add(lead.domain)
         elif write := _write(crm.portal, lead, company, last, plan.left):
             if len(plan.changes) < limit:
-                plan.changes.append(Change(write, company))
+                plan.changes.append(CrmChange(write, company))
                 written_in.add(last and last.push)
             else:
                 plan.remaining += 1
@@ -70,7 +70,7 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
     return plan
 
 
-def _as_it_turned_out(last: Write, company: Company) -> Write | None:
+def _as_it_turned_out(last: Write, company: CrmCompany) -> Write | None:
     """What a dead command left in doubt is settled by what the company holds. None never landed."""
     if company.has(last.after):
         return last.became(WriteState.VERIFIED)
@@ -82,7 +82,7 @@ def _as_it_turned_out(last: Write, company: Company) -> Write | None:
 
 
 def _write(
-    portal: str, lead: Lead, company: Company, last: Write | None, left: list[Omission]
+    portal: str, lead: Lead, company: CrmCompany, last: Write | None, left: list[Omission]
 ) -> Write | None:
     """What may be written of a verdict. What may not is added to `left`."""
     held = defaultdict(str, company.values)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Question
 from leadfleet.errors import BadInput, GiveOption
+from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Answer, Evidence
-from leadfleet.records.outcome import Segment, Verdict
-from leadfleet.records.push import Values
+from leadfleet.records.push_records import Values
 from leadfleet.results.score import score_of
 
 PREFIX = "leadfleet_"

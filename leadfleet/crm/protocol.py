@@ -8,13 +8,13 @@ from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection
 from leadfleet.crm.properties import Property, Type, as_written
 from leadfleet.domains.names import clean
-from leadfleet.lists.id_columns import IdHeadings
-from leadfleet.records.outcome import Skip
-from leadfleet.records.push import Values, Write
-from leadfleet.records.text import tidy
+from leadfleet.lists.columns.id_columns import IdHeadings
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Skip
+from leadfleet.records.push_records import Values, Write
 
 
-class Company(NamedTuple):
+class CrmCompany(NamedTuple):
     id: str
     name: str
     domain: str  # cleaned as a list's are
@@ -66,7 +66,7 @@ class Crm(Protocol):
     def find(self, domains: Collection[str]) -> dict[str, list[str]]:
         """The IDs of the companies that have each domain."""
 
-    def read(self, ids: Iterable[str]) -> dict[str, Company]:
+    def read(self, ids: Iterable[str]) -> dict[str, CrmCompany]:
         """By the ID asked for. A merged company has another ID, and a deleted one is left out."""
 
     def update(self, writes: Collection[Write]) -> dict[str, str]:

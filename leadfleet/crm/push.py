@@ -2,16 +2,16 @@
 
 from leadfleet.crm.delivery import MEANWHILE, deliver
 from leadfleet.crm.planning import PushPlan
-from leadfleet.crm.protocol import Company, Crm
-from leadfleet.crm.report import Change, Outcome
-from leadfleet.ledger import decisions
+from leadfleet.crm.protocol import Crm, CrmCompany
+from leadfleet.crm.report import CrmChange, PushOutcome
+from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.pushes import PortalLock, all_pushes
 from leadfleet.records.base import now
-from leadfleet.records.batches import batched
-from leadfleet.records.push import FAULTS, Omission, OmissionReason, Push, Values, Write
+from leadfleet.records.chunks import batched
+from leadfleet.records.push_records import FAULTS, Omission, OmissionReason, Push, Values, Write
 
 
-def apply_push(crm: Crm, plan: PushPlan, lock: PortalLock, outcome: Outcome) -> None:
+def apply_push(crm: Crm, plan: PushPlan, lock: PortalLock, outcome: PushOutcome) -> None:
     """Fills in `outcome` as it goes, so that a push that is cut short can still say what it did."""
     run, push = plan.run, plan.continues
     for domain in plan.mended:
@@ -45,7 +45,7 @@ def apply_push(crm: Crm, plan: PushPlan, lock: PortalLock, outcome: Outcome) -> 
     lock.record(push.model_copy(update={"open": plan.remaining > 0}))
 
 
-def still_as_shown(crm: Crm, batch: list[Change], outcome: Outcome) -> list[Write]:
+def still_as_shown(crm: Crm, batch: list[CrmChange], outcome: PushOutcome) -> list[Write]:
     """Time has passed since the plan was read, and a person agreed to that plan alone."""
     current = crm.read(shown.id for _, shown in batch)
     writes = []
@@ -60,11 +60,11 @@ def still_as_shown(crm: Crm, batch: list[Change], outcome: Outcome) -> list[Writ
     return writes
 
 
-def _looks(company: Company) -> tuple[str, str, Values]:
+def _looks(company: CrmCompany) -> tuple[str, str, Values]:
     return company.id, company.domain, company.values
 
 
-def _delivered(crm: Crm, plan: PushPlan, writes: list[Write], outcome: Outcome) -> list[Write]:
+def _delivered(crm: Crm, plan: PushPlan, writes: list[Write], outcome: PushOutcome) -> list[Write]:
     receipts = deliver(crm, writes)
     flagged, settled = decisions.flags(plan.run), []
     for write in writes:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from leadfleet.crm.protocol import Company
+from leadfleet.crm.protocol import CrmCompany
 from leadfleet.errors import Message
-from leadfleet.records.push import Omission, OmissionReason, Push, Write
+from leadfleet.records.push_records import Omission, OmissionReason, Push, Write
 
 
 @dataclass
-class Outcome:
+class PushOutcome:
     push: Push | None = None
     done: int = 0
     left: list[Omission] = field(default_factory=list)
@@ -22,6 +22,6 @@ class Outcome:
             self.left.append(Omission(why, write.domain, trouble, write.company))
 
 
-class Change(NamedTuple):
+class CrmChange(NamedTuple):
     write: Write
-    company: Company  # as the person who confirms it was shown it
+    company: CrmCompany  # as the person who confirms it was shown it

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from leadfleet.crm.delivery import deliver
-from leadfleet.crm.protocol import Company, Crm
+from leadfleet.crm.protocol import Crm, CrmCompany
 from leadfleet.crm.push import still_as_shown
 from leadfleet.crm.registry import VENDORS
-from leadfleet.crm.report import Change, Outcome
+from leadfleet.crm.report import CrmChange, PushOutcome
 from leadfleet.errors import BadInput, RunCommand
-from leadfleet.ledger import decisions
+from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.pushes import (
     PortalLock,
     all_pushes,
@@ -18,15 +18,15 @@ from leadfleet.ledger.pushes import (
     writes_of,
 )
 from leadfleet.ledger.store import Store
-from leadfleet.records.batches import batched
-from leadfleet.records.push import Omission, OmissionReason, Push, Write, WriteState, shown
+from leadfleet.records.chunks import batched
+from leadfleet.records.push_records import Omission, OmissionReason, Push, Write, WriteState, shown
 
 
 @dataclass
 class UndoPlan:
     push: Push
     writes: dict[str, Write]  # those that still stand, by company
-    changes: list[Change] = field(default_factory=list)  # each a write in reverse
+    changes: list[CrmChange] = field(default_factory=list)  # each a write in reverse
     remaining: int = 0
     left: list[Omission] = field(default_factory=list)
     nothing_to_do: list[Write] = field(default_factory=list)
@@ -68,7 +68,7 @@ def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
     return plan
 
 
-def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: Outcome) -> None:
+def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: PushOutcome) -> None:
     push = outcome.push = plan.push.model_copy(update={"open": False})
     lock.record(push, (write.became(WriteState.UNDONE) for write in plan.nothing_to_do))
     for batch in batched(plan.changes, crm.batch_size):
@@ -93,7 +93,7 @@ def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: Outcome) -> 
         lock.record(push.model_copy(update={"undone": True}))
 
 
-def _plan_one(plan: UndoPlan, write: Write, company: Company, limit: int) -> None:
+def _plan_one(plan: UndoPlan, write: Write, company: CrmCompany, limit: int) -> None:
     # If it never landed, a value that looks like ours is someone's own.
     landed = write.state is not WriteState.PENDING or company.has_left(write.before)
     restore, theirs = {}, []
@@ -116,4 +116,4 @@ def _plan_one(plan: UndoPlan, write: Write, company: Company, limit: int) -> Non
     else:
         before = {name: company.value(name) for name in restore}
         reverse = {"key": f"undo{write.key[4:]}", "before": before, "after": restore}
-        plan.changes.append(Change(write.model_copy(update=reverse), company))
+        plan.changes.append(CrmChange(write.model_copy(update=reverse), company))

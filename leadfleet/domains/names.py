@@ -11,8 +11,8 @@ from tldextract import TLDExtract
 
 from leadfleet.domains import platforms
 from leadfleet.domains.redirectors import unwrapped
-from leadfleet.records.outcome import Skip
-from leadfleet.records.text import tidy
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Skip
 
 _BLANKS = re.compile(
     r"[\W_0]*|#?n[/.]?a\.?|none|null|nil|nan|unknown|tb[acd]|no (web ?)?site|not? (available|found)"

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from leadfleet.config.questions import short_hash
 from leadfleet.records.base import now
+from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.note import Milestone, Note
-from leadfleet.records.outcome import FoundBy, Segment
 
 History = tuple[Milestone, ...]  # the earliest first
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from leadfleet.config.version import QuestionKey, Version
+from leadfleet.records.codes import FoundBy
 from leadfleet.records.finding import Finding
 from leadfleet.records.note import Reading
-from leadfleet.records.outcome import FoundBy
 
 
 def matching(version: Version, candidates: Iterable[Finding]) -> dict[str, Finding]:

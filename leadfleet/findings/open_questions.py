@@ -6,9 +6,9 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Question, own_max_age
 from leadfleet.config.version import Version
 from leadfleet.findings.matching import is_outdated
+from leadfleet.records.codes import FoundBy
 from leadfleet.records.finding import Finding, Findings
 from leadfleet.records.note import Evidence
-from leadfleet.records.outcome import FoundBy
 from leadfleet.records.recheck import LONG_AGO, Recheck
 
 

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leadfleet.findings.history import History, extended
+from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
 from leadfleet.records.note import Note, Reading
-from leadfleet.records.outcome import Failure, Segment
 
 
 class Outcome(NamedTuple):

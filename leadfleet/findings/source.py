@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from leadfleet.config.questions import Question
+from leadfleet.records.codes import Failure, FoundBy
 from leadfleet.records.finding import Finding
-from leadfleet.records.outcome import Failure, FoundBy
 
 # By the id of the question. A failure says why the earlier finding has to stand.
 Answers = Mapping[str, Finding | Failure]

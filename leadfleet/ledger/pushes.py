@@ -13,13 +13,13 @@ from contextlib import contextmanager, suppress
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from leadfleet.errors import Fault
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.ledger.history import history
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import history
 from leadfleet.ledger.store import Store, milliseconds
-from leadfleet.records.batches import batched
+from leadfleet.records.chunks import batched
 from leadfleet.records.crm_name import CrmName
-from leadfleet.records.push import Push, Write, WriteState
+from leadfleet.records.push_records import Push, Write, WriteState
 
 _PUSHES = "lf:pushes"
 _HOLD_S, _WAIT_S = 4, 5

@@ -20,6 +20,7 @@ from leadfleet.errors import BadInput, Fault, Message, RunCommand
 _RETRY_S = 0.25
 _CONNECTIONS = 16
 _REPLY_S, _CONNECT_S = 10, 5
+_SUBJECTS = ("jobs", "runs", "batches", "companies", "icps", "fleet", "upgrade")  # lua's folders
 # The files that go before every script. Each may call the functions of those before it.
 _SHARED_LUA = ("job", "company", "status", "run", "queue", "fence", "money")
 
@@ -213,6 +214,8 @@ def milliseconds(seconds: float) -> int:
 @cache
 def _script(name: str) -> tuple[bytes, str]:
     folder = files("leadfleet.ledger") / "lua"
-    parts = [*(folder / "shared" / f"{part}.lua" for part in _SHARED_LUA), folder / f"{name}.lua"]
-    source = b"".join(part.read_bytes() for part in parts)
+    shared = [folder / "shared" / f"{part}.lua" for part in _SHARED_LUA]
+    candidates = (folder / subject / f"{name}.lua" for subject in _SUBJECTS)
+    script = next(path for path in candidates if path.is_file())
+    source = b"".join(part.read_bytes() for part in (*shared, script))
     return source, hashlib.sha1(source, usedforsecurity=False).hexdigest()

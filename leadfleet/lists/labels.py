@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger.rows import unpack_rows
-from leadfleet.lists.columns import find_column, plain
+from leadfleet.ledger.runs.stored_list import unpack_rows
+from leadfleet.lists.columns.website_column import find_column, plain
 from leadfleet.lists.lead_list import LeadList
-from leadfleet.records.outcome import Segment
-from leadfleet.records.text import tidy
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Segment
 
 # "Lost" is in neither: a deal can be lost to a rival at a company that fits perfectly.
 _WORDS = {

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger.rows import StoredList, pack_rows
-from leadfleet.lists import table
-from leadfleet.lists.addresses import AddressKeys
-from leadfleet.lists.columns import (
+from leadfleet.ledger.runs.stored_list import StoredList, pack_rows
+from leadfleet.lists.columns.address_keys import AddressKeys
+from leadfleet.lists.columns.website_column import (
     AddressKind,
     NoWebsiteColumn,
     UnclearColumn,
@@ -23,14 +22,15 @@ from leadfleet.lists.columns import (
     names_addresses,
     pick_columns,
 )
-from leadfleet.lists.files import tables_in
-from leadfleet.lists.layout import Layout, find_layout
-from leadfleet.lists.rows import RowReader
+from leadfleet.lists.formats import table
+from leadfleet.lists.formats.file_formats import tables_in
+from leadfleet.lists.formats.layout import Layout, find_layout
+from leadfleet.lists.formats.table import Table
+from leadfleet.lists.formats.value_lists import WEBSITE, table_of
+from leadfleet.lists.row_reader import RowReader
 from leadfleet.lists.spool import Spool
-from leadfleet.lists.table import Table
-from leadfleet.lists.values import WEBSITE, table_of
-from leadfleet.records.batches import batched
-from leadfleet.records.outcome import Skip
+from leadfleet.records.chunks import batched
+from leadfleet.records.codes import Skip
 from leadfleet.records.row import Row
 
 _ROWS_LOOKED_AT, _LINKS_ON_A_COVER = 200, 5

@@ -34,7 +34,7 @@ class _Worker(NamedTuple):
 
 
 def flower(descriptor: str) -> int:
-    from leadfleet.local.flower.server import serve_flower
+    from leadfleet.local.flower.flower_server import serve_flower
 
     settings, orders = _orders()
     _stop_with(_STDIN)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
-from leadfleet.ledger import presence
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.fleet import presence
+from leadfleet.ledger.runs.run import Run
 from leadfleet.local.child import MAX_ERRORS, how_it_ended
 from leadfleet.local.process import Child
 from leadfleet.records.status import RunStatus

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from leadfleet.errors import BadInput
-from leadfleet.ledger import intake, membership
-from leadfleet.ledger.idempotency import RequestKey
-from leadfleet.ledger.moves import Suppressed
-from leadfleet.ledger.options import Budget
-from leadfleet.ledger.rows import unpack_rows
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.runs import intake, membership
+from leadfleet.ledger.runs.idempotency import RequestKey
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Budget
+from leadfleet.ledger.runs.stored_list import unpack_rows
+from leadfleet.lists.formats.value_lists import MAX_COLUMNS
 from leadfleet.lists.lead_list import LeadList, read_values
-from leadfleet.lists.screening import screen
-from leadfleet.lists.values import MAX_COLUMNS
+from leadfleet.lists.rules.screening import screen
 from leadfleet.producer.plan import Plan, policy_of
 from leadfleet.producer.reuse import Reuse
 from leadfleet.records.base import now

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from leadfleet.domains.names import is_covered
-from leadfleet.ledger import index, intake, moves
-from leadfleet.ledger.rows import StoredList
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs import moved_domains
+from leadfleet.ledger.runs import intake, ranking
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
-from leadfleet.records.batches import BATCH, batched
+from leadfleet.records.chunks import BATCH, batched
 from leadfleet.records.recheck import Retry
 
 
 @dataclass(frozen=True)
-class Change:
+class EnqueueCounts:
     """How many domains."""
 
     kept: int
@@ -27,7 +28,7 @@ class Change:
     queued: int = 0  # by this call, of those that had ended
 
 
-def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change:
+def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> EnqueueCounts:
     """Safe to repeat, and to kill: the same call goes on where it stopped."""
     run, leads = plan.run.at(plan.version.id), plan.leads
     rows = StoredList(run.store, run.key, leads.digest())
@@ -38,12 +39,12 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change
         run.version_id in run.version_ids()
         and run.version().icp.criteria != plan.version.icp.criteria
     ):
-        index.rebuild(run, plan.version.icp)  # the same version, with other weights
+        ranking.rebuild(run, plan.version.icp)  # the same version, with other weights
     if not leads.stored_as:
         rows.write(leads.header, leads.chunks)
         rows.write_domain_index(leads.domains)
-    moves.Suppressed(run).replace(leads.suppressed)
-    moves.recount_suppressed(run)
+    moved_domains.Suppressed(run).replace(leads.suppressed)
+    moved_domains.recount_suppressed(run)
     intake.open_run(
         run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
     )
@@ -65,7 +66,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Change
 
     kept = len(leads.domains if same_list else before & leads.domains.keys())
     gone = 0 if same_list else len(before) - kept
-    return Change(
+    return EnqueueCounts(
         kept=kept,
         new=len(leads.domains) - kept,
         gone=gone,
@@ -91,7 +92,7 @@ def _without_suppressed_moves(run: Run, batch: list[str], plan: Plan) -> list[st
     entries = run.entries(batch) if suppressed else ()
     entries = (e for e in entries if e.ended or not plan.again)  # the move may be over
     sites = {e.domain: e.site for e in entries if e.site and is_covered(e.site, suppressed)}
-    moves.suppress(run, sites)
+    moved_domains.suppress(run, sites)
     return [domain for domain in batch if domain not in sites]
 
 

@@ -8,8 +8,8 @@ from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict, GiveOption
 from leadfleet.findings.identity import identify
-from leadfleet.ledger.icps import known_icps
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.icps.icp_records import known_icps
+from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.producer.run_choice import submitted_version
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from leadfleet.config.questions import own_max_age
 from leadfleet.config.version import Version
 from leadfleet.findings.company import Company
+from leadfleet.findings.derive_note import make_note, writeups_of
 from leadfleet.findings.matching import is_better, is_outdated, matching, stand_ins
-from leadfleet.findings.notes import make_note, writeups_of
 from leadfleet.findings.open_questions import is_too_old, open_questions, ruling_out
 from leadfleet.findings.outcome import Outcome, final_outcome
-from leadfleet.ledger.updates import Location, Update
+from leadfleet.ledger.jobs.updates import Location, Update
+from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Reason, Segment, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Visit
-from leadfleet.records.outcome import NOTHING_TO_JUDGE, Failure, Reason, Segment, Status
 from leadfleet.records.recheck import LONG_AGO, Recheck, Retry
 
 

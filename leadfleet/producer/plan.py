@@ -10,22 +10,22 @@ from pathlib import Path
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version, freeze
-from leadfleet.ledger import intake
-from leadfleet.ledger.catalog import options_by_run
-from leadfleet.ledger.moves import Suppressed
-from leadfleet.ledger.options import Budget, Listing, Options, Pass, Sample
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.catalog import options_by_run
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Placement, Sample
 from leadfleet.ledger.store import Store
 from leadfleet.lists.lead_list import LeadList, read_list, stored_leads
-from leadfleet.lists.screening import Screening, screen
+from leadfleet.lists.rules.screening import Screening, screen
 from leadfleet.producer.icp_choice import choose_icp, icp_id_for
 from leadfleet.producer.run_choice import named_run, run_name, submitted_version
 from leadfleet.records.base import now
+from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import to_micros
 from leadfleet.records.recheck import Recheck, Retry
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
-from leadfleet.records.text import tidy
 
 DEFAULT_BUDGET = Budget(to_micros(Decimal(10)), given=False)
 
@@ -39,7 +39,7 @@ class Plan:
     options: Options
     budget: Budget
     earlier: Version | None  # the one that the run has now
-    listing: Listing = Listing.LATEST
+    listing: Placement = Placement.LATEST
     screening: Screening = field(default_factory=Screening)
     again: Pass | None = None
     recheck: Recheck = field(default_factory=Recheck)  # for the results that the version has

@@ -8,16 +8,16 @@ from leadfleet.config.version import overlay
 from leadfleet.domains.names import clean, site_at
 from leadfleet.errors import BadInput
 from leadfleet.findings.open_questions import ruling_out
-from leadfleet.ledger import control, membership
-from leadfleet.ledger.moves import Suppressed
-from leadfleet.ledger.run import Run
-from leadfleet.ledger.updates import Location, Update, put
+from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.jobs.updates import Location, Update, put
+from leadfleet.ledger.runs import membership, run_state
+from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.lead_list import read_suppressed
 from leadfleet.producer.job_plan import can_go_on
 from leadfleet.records.base import now
-from leadfleet.records.batches import batched
+from leadfleet.records.chunks import batched
+from leadfleet.records.codes import NOTHING_TO_JUDGE, Reason, Segment, Skip
 from leadfleet.records.entry import Entry
-from leadfleet.records.outcome import NOTHING_TO_JUDGE, Reason, Segment, Skip
 from leadfleet.records.price import PricedModel
 from leadfleet.records.recheck import Recheck
 
@@ -115,4 +115,4 @@ def _requeued(entry: Entry, site: str, second: PricedModel | None, at: datetime)
 def take_timing(run: Run, settings: Settings) -> None:
     """A longer timeout is often the very reason to try again."""
     version = run.version()
-    control.retime(run, version.model_copy(update={"timing": overlay(version.timing, settings)}))
+    run_state.retime(run, version.model_copy(update={"timing": overlay(version.timing, settings)}))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from leadfleet.findings.company import Company
-from leadfleet.ledger.companies import read_companies
-from leadfleet.ledger.options import Listing
-from leadfleet.ledger.updates import put
-from leadfleet.lists.column_source import ColumnSource
+from leadfleet.ledger.companies.company_records import read_companies
+from leadfleet.ledger.jobs.updates import put
+from leadfleet.ledger.runs.run_options import Placement
+from leadfleet.lists.rules.column_source import ColumnSource
 from leadfleet.producer.job_plan import JobPlan, Terms
 from leadfleet.producer.plan import Plan
 from leadfleet.records.base import now
@@ -43,7 +43,7 @@ class Reuse:
 
     def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
         plan, rules = self._plan, self._plan.version.icp.rules
-        is_on_its_own = plan.listing is Listing.HIDDEN
+        is_on_its_own = plan.listing is Placement.HIDDEN
         companies = {} if is_on_its_own else read_companies(self._run, domains)
         earlier = self._earlier_entries(domains)
         for entry in self._run.entries(domains, notes=True):

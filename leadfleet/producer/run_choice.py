@@ -11,11 +11,11 @@ from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, Conflict, GiveOption
 from leadfleet.findings.identity import is_a_version_of
-from leadfleet.ledger import intake
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
-from leadfleet.records.text import tidy
+from leadfleet.records.clean_text import tidy
 
 
 def run_name(asked: Submission) -> str:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from leadfleet.config.icp_file import load_icp
 from leadfleet.errors import BadInput
-from leadfleet.ledger import intake
-from leadfleet.ledger.history import history
-from leadfleet.ledger.options import Budget, Pass
-from leadfleet.ledger.run import Run
-from leadfleet.lists.screening import screen
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Budget, Pass
+from leadfleet.ledger.runs.versions import history
+from leadfleet.lists.rules.screening import screen
 from leadfleet.producer.plan import DEFAULT_BUDGET, Plan, leads_of, policy_of
 from leadfleet.records.base import now
 from leadfleet.records.money import to_micros

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from leadfleet.records.codes import USUAL_ADVICE, Reason, Segment, Status, needs_review
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note
-from leadfleet.records.outcome import USUAL_ADVICE, Reason, Segment, Status, needs_review
 from leadfleet.records.override import Override
 from leadfleet.records.recheck import Recheck
 

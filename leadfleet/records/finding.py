@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from leadfleet.records.base import Record
+from leadfleet.records.codes import Failure, FoundBy, Segment
 from leadfleet.records.note import Answer, Milestone, Reading
-from leadfleet.records.outcome import Failure, FoundBy, Segment
 
 # Only evidence has a verdict, so the first type that fits is the right one.
 StoredAnswer = Annotated[Answer, Field(union_mode="left_to_right")]

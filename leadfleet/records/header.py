@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leadfleet.records.text import tidy
+from leadfleet.records.clean_text import tidy
 
 
 def place_of(header: Sequence[str], column: str) -> int | None:

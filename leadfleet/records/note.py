@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import PlainSerializer
 
 from leadfleet.records.base import Record
-from leadfleet.records.outcome import NOTHING_TO_JUDGE, FoundBy, Reason, Segment, Verdict
+from leadfleet.records.codes import NOTHING_TO_JUDGE, FoundBy, Reason, Segment, Verdict
 
 Dollars = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from leadfleet.records.base import Record
-from leadfleet.records.outcome import Segment
+from leadfleet.records.codes import Segment
 
 MAX_COMMENT_CHARS = 1000
 

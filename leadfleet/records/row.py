@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from leadfleet.records.outcome import Skip
-from leadfleet.records.text import tidy
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Skip
 
 Cell = str | int | float | bool | date  # all but text come from workbooks, JSON and Python
 Cells = dict[str, Cell]  # a row, by the names of its columns

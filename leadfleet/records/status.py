@@ -5,8 +5,8 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from leadfleet.errors import GiveOption, Message, for_programs
+from leadfleet.records.codes import FAILURES, Reason, Segment
 from leadfleet.records.money import Micros, to_dollars, usd
-from leadfleet.records.outcome import FAILURES, Reason, Segment
 
 
 class State(StrEnum):

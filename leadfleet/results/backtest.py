@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from leadfleet.config.questions import Kind
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.codes import Segment
 from leadfleet.records.note import Evidence, answer_json
-from leadfleet.records.outcome import Segment
 from leadfleet.results.compare import deciding
 
 FIT, NOT_FIT, UNKNOWN = Segment

@@ -9,14 +9,14 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, Kind, Question
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger import updates
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.ledger.history import RunVersion, find_version, history
-from leadfleet.ledger.options import Listing
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs import updates
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Placement
+from leadfleet.ledger.runs.versions import RunVersion, find_version, history
+from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Evidence, Note, answer_json
-from leadfleet.records.outcome import Segment, Verdict
 
 
 class NothingToCompare(BadInput):
@@ -204,7 +204,9 @@ def _version_before(run: Run, new: RunVersion) -> RunVersion | None:
 def _run_before(new: RunVersion) -> RunVersion | None:
     """Return the latest earlier run that has the same ICP and some of the same domains."""
     ours, created = new.run.domains(), new.run.created_at_ms()
-    for run in sorted(all_runs(new.run.store, Listing.LATEST), key=Run.created_at_ms, reverse=True):
+    for run in sorted(
+        all_runs(new.run.store, Placement.LATEST), key=Run.created_at_ms, reverse=True
+    ):
         old = find_version(run, None)
         has_the_icp = run.id != new.run.id and run.icp_id() == new.run.icp_id()
         if has_the_icp and run.created_at_ms() <= created and not ours.isdisjoint(run.domains()):

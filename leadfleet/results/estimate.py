@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from leadfleet.config.version import Version
-from leadfleet.ledger import audit
-from leadfleet.ledger.history import RunVersion, history
-from leadfleet.ledger.options import Sample
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Sample
+from leadfleet.ledger.runs.versions import RunVersion, history
+from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Attempt, Ending, Event, Reused, Turn, cost_of, of_round
 from leadfleet.records.money import Micros
-from leadfleet.records.outcome import FoundBy, Segment
 from leadfleet.records.price import BATCH_SHARE
 from leadfleet.records.sample import sample_of
 from leadfleet.results.compare import ruled_out_by

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from leadfleet.domains.names import site_at
-from leadfleet.ledger.options import Sample
-from leadfleet.ledger.run import Run
-from leadfleet.records.columns import Result
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Sample
+from leadfleet.records.codes import Skip, Status
 from leadfleet.records.entry import Entry
-from leadfleet.records.outcome import Skip, Status
+from leadfleet.records.export_columns import Result
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State

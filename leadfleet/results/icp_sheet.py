@@ -1,6 +1,6 @@
 """The ICP that judged a list, laid out for a sheet of its workbook."""
 
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs.run import Run
 from leadfleet.records.row import Cell
 
 

@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 
 from leadfleet.errors import BadInput, Fault, GiveOption, Message, RunCommand
-from leadfleet.ledger.options import Options
-from leadfleet.ledger.outputs import Outputs
-from leadfleet.ledger.run import Run
-from leadfleet.lists.edited import read_edited
-from leadfleet.results.edits import Edits, find_edits
+from leadfleet.ledger.runs.output_hashes import Outputs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Options
+from leadfleet.lists.edited_export import read_edited
+from leadfleet.results.find_edits import Edits, find_edits
 from leadfleet.results.writers import Sheet, writer_for
 
 _FINGERPRINTS_KEPT = 4  # two commands may be writing the same file

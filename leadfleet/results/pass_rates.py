@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion
+from leadfleet.records.codes import FoundBy, Verdict
 from leadfleet.records.entry import Entry
-from leadfleet.records.outcome import FoundBy, Verdict
 
 
 class PassRate(NamedTuple):

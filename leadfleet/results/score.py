@@ -1,8 +1,8 @@
 """The score that ranks the fits. It is worked out when read, so new weights cost nothing."""
 
 from leadfleet.config.icp import Icp
+from leadfleet.records.codes import Segment
 from leadfleet.records.entry import Entry
-from leadfleet.records.outcome import Segment
 
 
 def score_of(entry: Entry, icp: Icp) -> int | None:

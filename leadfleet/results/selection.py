@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger.run import Run
-from leadfleet.records.batches import batched
-from leadfleet.records.columns import Column, Result
-from leadfleet.records.outcome import Segment
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.chunks import batched
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Segment
+from leadfleet.records.export_columns import Column, Result
 from leadfleet.records.row import Row
-from leadfleet.records.text import tidy
 from leadfleet.results.export import results, sheet_of
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.writers import Sheet

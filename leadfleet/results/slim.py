@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 
-from leadfleet.ledger.history import find_version
-from leadfleet.ledger.run import Run
-from leadfleet.records.columns import Column, Holds, Result
-from leadfleet.records.outcome import Skip
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import find_version
+from leadfleet.records.codes import Skip
+from leadfleet.records.export_columns import Column, Holds, Result
 from leadfleet.records.row import Cell
 from leadfleet.results.export import results
 from leadfleet.results.writers import Sheet

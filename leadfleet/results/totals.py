@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from leadfleet.ledger import index, moves
-from leadfleet.ledger.run import Run
-from leadfleet.records.outcome import FAILURES, Reason
+from leadfleet.ledger.jobs import moved_domains
+from leadfleet.ledger.runs import ranking
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.codes import FAILURES, Reason
 
 
 class Totals(NamedTuple):
@@ -25,11 +26,11 @@ class Totals(NamedTuple):
 
 
 def totals(run: Run) -> Totals:
-    groups, outcomes, reasons = index.groups(run), Counter[str](), Counter[Reason]()
+    groups, outcomes, reasons = ranking.groups(run), Counter[str](), Counter[Reason]()
     for group in groups:
         outcomes[group.segment or group.status] += group.size
         if group.reason and not group.overridden:
             reasons[group.reason] += group.size
     overridden = sum(group.size for group in groups if group.overridden)
     to_review = sum(group.size for group in groups if group.needs_review)
-    return Totals(outcomes, overridden, to_review, moves.suppressed_count(run), reasons)
+    return Totals(outcomes, overridden, to_review, moved_domains.suppressed_count(run), reasons)

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.records.columns import Column, Holds
+from leadfleet.records.clean_text import FORMULA_STARTS
+from leadfleet.records.export_columns import Column, Holds
 from leadfleet.records.row import Cell, Cells
-from leadfleet.records.text import FORMULA_STARTS
 
 
 class Sheet(NamedTuple):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example_text, parse_icp
-from leadfleet.sandbox.companies import HEADER, list_rows, sample_sites
+from leadfleet.sandbox.demo_companies import HEADER, list_rows, sample_sites
 from leadfleet.sandbox.templates import greenhouse, loading
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 
 _MORE = """
 [[criteria]]
@@ -44,7 +44,7 @@ def demo_icp() -> Icp:
     return parse_icp(example_text() + _MORE)
 
 
-def demo_sites() -> dict[str, Site]:
+def demo_sites() -> dict[str, MadeUpSite]:
     sites = sample_sites()
     for name, script in _SCRIPTS.items():
         pages = sites[f"{name}.example"].pages

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.strictness import UNUSABLE_CALL, Json, blocks, signature
 
 NAME = "leadfleet-stand-in"

@@ -3,9 +3,9 @@
 import csv
 from pathlib import Path
 
-from leadfleet.sandbox.companies import HEADER, list_rows, sample_sites
+from leadfleet.sandbox.demo_companies import HEADER, list_rows, sample_sites
 from leadfleet.sandbox.templates import page, self_serve
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 
 # Each has a tool to sell, and so passes the default ICP.
 _AGENCIES = {
@@ -19,7 +19,7 @@ _STAGES = {
 }
 
 
-def practice_sites() -> dict[str, Site]:
+def practice_sites() -> dict[str, MadeUpSite]:
     sites = sample_sites()
     for name, admission in _AGENCIES.items():
         pitch = "Campaign reporting software for marketing teams."

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from leadfleet.sandbox import batches, judge
+from leadfleet.sandbox import batch_standin, judge
+from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from leadfleet.sandbox.messages import Say, Step, Writer, error, json_reply
-from leadfleet.sandbox.server import Handler, Reply, Server
 from leadfleet.sandbox.strictness import Json, blocks, objections
 
 KEY = "stand-in-key-0123456789"
@@ -24,7 +24,7 @@ MODELS = {
 }
 
 
-class Call(NamedTuple):
+class ReceivedCall(NamedTuple):
     domain: str
     request: Json
     status: int
@@ -41,10 +41,10 @@ class StandIn(Server):
         self.workspace = ""  # if set, each request must name it
         self.inference_geo = "global"
         self.is_bedrock = False  # with its model ids, messages alone, and no strict tools
-        self.calls: list[Call] = []  # those in batches too
+        self.calls: list[ReceivedCall] = []  # those in batches too
         self.scripts: defaultdict[str, deque[Step]] = defaultdict(deque)  # by domain, one per call
         self.always: Step | None = None  # for every call that has no script
-        self.batches = batches.Batches(self.url, partial(self.messages, in_batch=True))
+        self.batches = batch_standin.StandInBatches(self.url, partial(self.messages, in_batch=True))
         self._writer = Writer()
         self._allowance, self._counted_at = math.inf, time.monotonic()
         self._lock = threading.Lock()
@@ -89,7 +89,7 @@ class StandIn(Server):
 
     def _logged(self, request: Json, reply: Reply, usage: Json | None = None) -> Reply:
         self.calls.append(
-            Call(_domain(request), request, reply.status, usage or {}, time.monotonic())
+            ReceivedCall(_domain(request), request, reply.status, usage or {}, time.monotonic())
         )
         return reply
 
@@ -115,7 +115,7 @@ class _ApiHandler(Handler):
             return error(400, "anthropic-workspace-id is required, and must be the key's")
         if (self.command, path) == ("POST", "/v1/messages"):
             return api.messages(json.loads(body))
-        if path.startswith(batches.PATH) and not api.is_bedrock:
+        if path.startswith(batch_standin.PATH) and not api.is_bedrock:
             return api.batches.reply(self.command, self.path, body)
         if path.startswith("/v1/models") and not api.is_bedrock:
             return _about(path.removeprefix("/v1/models").strip("/"))

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from html import escape
 
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import Reply
+from leadfleet.sandbox.web import MadeUpSite
 
 
 def page(
@@ -28,9 +28,9 @@ def loading(html: str, *scripts: str) -> str:
     return html.replace("</head>", f"{tags}</head>")
 
 
-def greenhouse(boards: Mapping[str, Mapping[str, str]]) -> Site:
+def greenhouse(boards: Mapping[str, Mapping[str, str]]) -> MadeUpSite:
     """Its public API. Each board has job titles, with their places."""
-    site = Site()
+    site = MadeUpSite()
     for name, jobs in boards.items():
         listed = [{"title": title, "location": {"name": place}} for title, place in jobs.items()]
         reply = Reply(json.dumps({"jobs": listed}), content_type="application/json")
@@ -44,19 +44,19 @@ def robots(*lines: str) -> Reply:
 
 def self_serve(
     name: str, pitch: str, price: str, *, pricing: str = "/pricing", signup: str = "/signup"
-) -> Site:
+) -> MadeUpSite:
     links = {"Pricing": pricing, "Start free trial": signup, "Log in": "/login"}
     home = page(
         name, pitch, "Set up in an afternoon, with no training.", links=links, description=pitch
     )
     plans = page(f"Plans | {name}", "Starter", price, "Cancel at any time.", links=links)
     form = page(f"Join | {name}", "Create your account", "14 days free. No card needed.")
-    return Site(
+    return MadeUpSite(
         {"/": home, pricing: plans, signup: form, "/robots.txt": robots("Disallow: /admin")}
     )
 
 
-def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> Site:
+def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> MadeUpSite:
     links = {"Request a demo": "/demo", "Customers": "/customers"}
     links |= {"Pricing": "/pricing"} if pricing_page else {}
     home = page(
@@ -65,12 +65,14 @@ def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> Site:
     quote = page(
         f"Pricing | {name}", "Each contract is different. Ask us for a quote.", links=links
     )
-    return Site(
+    return MadeUpSite(
         {"/": home, "/pricing": quote, "/demo": page("Demo", "Tell us about your project.")}
     )
 
 
-def brochure(name: str, pitch: str, *lines: str) -> Site:
+def brochure(name: str, pitch: str, *lines: str) -> MadeUpSite:
     links = {"About": "/about", "Contact": "/contact"}
     about = page(f"About | {name}", f"{name} has been independent since it was founded.")
-    return Site({"/": page(name, pitch, *lines, links=links, description=pitch), "/about": about})
+    return MadeUpSite(
+        {"/": page(name, pitch, *lines, links=links, description=pitch), "/about": about}
+    )

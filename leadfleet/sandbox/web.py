@@ -12,14 +12,14 @@ from urllib.parse import urlsplit
 
 import trustme
 
-from leadfleet.sandbox.server import Handler, Reply, Server
+from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 
 Answer = str | Reply | Callable[[], str | Reply]
 _TLS_HELLO = b"\x16"
 
 
 @dataclass
-class Site:
+class MadeUpSite:
     pages: dict[str, Answer] = field(default_factory=dict)  # by path; "*" answers for the rest
     schemes: tuple[str, ...] = ("https", "http")
     certificate_for: str = ""  # a name other than its own
@@ -32,7 +32,7 @@ class Site:
         return Reply(answer) if isinstance(answer, str) else answer
 
 
-class Visit(NamedTuple):
+class ReceivedRequest(NamedTuple):
     host: str
     target: str
     scheme: str
@@ -42,13 +42,13 @@ class Visit(NamedTuple):
 
 
 class Web(Server):
-    def __init__(self, sites: Mapping[str, Site] | None = None, delay_s: float = 0) -> None:
+    def __init__(self, sites: Mapping[str, MadeUpSite] | None = None, delay_s: float = 0) -> None:
         super().__init__(_WebHandler)
         self.sites = dict(sites or {})
         self.delay_s = delay_s
         self.offline = False  # as when the proxy has lost its own network
         self.gives_etags = False
-        self.visits: list[Visit] = []
+        self.visits: list[ReceivedRequest] = []
         self.authority = trustme.CA()
         self._contexts: dict[str, ssl.SSLContext] = {}
         self._issuing = threading.Lock()
@@ -59,7 +59,7 @@ class Web(Server):
         path.write_bytes(self.authority.cert_pem.bytes())
         return path
 
-    def site(self, host: str, scheme: str) -> Site | None:
+    def site(self, host: str, scheme: str) -> MadeUpSite | None:
         site = self.sites.get(host)
         return site if site and scheme in site.schemes and not self.offline else None
 
@@ -110,7 +110,9 @@ class _WebHandler(Handler):
         if (site := self.server.site(host, self.scheme)) is None:
             self.answer(Reply(status=502))
             return
-        visit = Visit(host, target, self.scheme, time.monotonic(), dict(self.headers), self.command)
+        visit = ReceivedRequest(
+            host, target, self.scheme, time.monotonic(), dict(self.headers), self.command
+        )
         self.server.visits.append(visit)
         reply = site.reply(target)
         if self.server.gives_etags and reply.status == 200 and isinstance(reply.body, str | bytes):

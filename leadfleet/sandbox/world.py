@@ -8,7 +8,7 @@ from pathlib import Path
 
 from leadfleet.config.settings import variable_for
 from leadfleet.sandbox.standin import KEY, StandIn
-from leadfleet.sandbox.web import Site, Web
+from leadfleet.sandbox.web import MadeUpSite, Web
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ class World:
 
 @contextmanager
 def sandbox(
-    sites: Mapping[str, Site] | None = None, *, page_delay_s: float = 0, model_delay_s: float = 0
+    sites: Mapping[str, MadeUpSite] | None = None,
+    *,
+    page_delay_s: float = 0,
+    model_delay_s: float = 0,
 ) -> Iterator[World]:
     with (
         tempfile.TemporaryDirectory(prefix="leadfleet-sandbox-") as folder,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from leadfleet.errors import Fault
-from leadfleet.records.outcome import Failure, Reason
+from leadfleet.records.codes import Failure, Reason
 
 _TICK_S = 0.05
 _GAP_S = 1.5

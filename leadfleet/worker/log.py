@@ -3,7 +3,7 @@
 import json
 import logging
 
-from leadfleet.ledger.lease import Lease
+from leadfleet.ledger.jobs.lease import Lease
 from leadfleet.records.base import now
 from leadfleet.records.journal import Request, Turn, cost_of
 from leadfleet.records.money import to_dollars

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from leadfleet.ledger.hosts import Hosts
-from leadfleet.ledger.lease import Lease
+from leadfleet.ledger.fleet.hosts import Hosts
+from leadfleet.ledger.jobs.lease import Lease
 from leadfleet.worker.clock import AwakeClock
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.fetch.scope import web_url

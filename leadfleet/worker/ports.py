@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
+from leadfleet.records.codes import Failure
 from leadfleet.records.journal import Event
 from leadfleet.records.note import Reading
-from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Page
 
 

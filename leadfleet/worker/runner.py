@@ -13,26 +13,35 @@ from typing import NamedTuple, NoReturn
 from leadfleet.config.questions import own_max_age
 from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
-from leadfleet.ledger.catalog import run_with_id
-from leadfleet.ledger.companies import read_company
-from leadfleet.ledger.hosts import Hosts
+from leadfleet.ledger.companies.company_records import read_company
+from leadfleet.ledger.fleet.call_rate import CallRate
+from leadfleet.ledger.fleet.hosts import Hosts
+from leadfleet.ledger.jobs.lease import (
+    Deferred,
+    Fenced,
+    Halted,
+    Lease,
+    Unclaimed,
+    Waiting,
+    claim,
+    renew,
+)
+from leadfleet.ledger.jobs.message_batches import has_batch_work
 from leadfleet.ledger.keys import Job
-from leadfleet.ledger.lease import Deferred, Fenced, Halted, Lease, Unclaimed, Waiting, claim, renew
-from leadfleet.ledger.message_batches import has_batch_work
-from leadfleet.ledger.pace import Pace
+from leadfleet.ledger.runs.catalog import run_with_id
 from leadfleet.ledger.store import Store
 from leadfleet.records.base import now
+from leadfleet.records.codes import Failure, FoundBy, Reason
 from leadfleet.records.journal import Attempt, Ending, paid_pages
-from leadfleet.records.outcome import Failure, FoundBy, Reason
 from leadfleet.records.page import Page
 from leadfleet.records.recheck import Recheck
 from leadfleet.records.status import Pause
-from leadfleet.worker.agent.assignment import Assignment
 from leadfleet.worker.agent.call import Call
 from leadfleet.worker.agent.loop import Model
-from leadfleet.worker.agent.qualifying import qualify
-from leadfleet.worker.agent.renewal import renew_unread
-from leadfleet.worker.batches.api import BatchApi
+from leadfleet.worker.agent.sources.assignment import Assignment
+from leadfleet.worker.agent.sources.qualifying import qualify
+from leadfleet.worker.agent.sources.renewal import renew_unread
+from leadfleet.worker.batches.batch_api import BatchApi
 from leadfleet.worker.batches.batcher import Batcher
 from leadfleet.worker.clock import Deadline, process_clock, repeating
 from leadfleet.worker.fetch.fetcher import Fetcher
@@ -41,12 +50,12 @@ from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.fetch.transport import Transport
 from leadfleet.worker.log import log_ending
 from leadfleet.worker.model.access import Access
-from leadfleet.worker.model.api import Api
 from leadfleet.worker.model.batching import BatchedModel
+from leadfleet.worker.model.messages_api import Api
 from leadfleet.worker.model.metering import MeteredModel
-from leadfleet.worker.moves import SiteFinder
 from leadfleet.worker.network import NetworkProbe, NetworkWatch
 from leadfleet.worker.render.lightpanda import Lightpanda
+from leadfleet.worker.site_finder import SiteFinder
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +88,7 @@ class JobRunner:
         self._batch_api = BatchApi(access) if access else None
         reachable = access.reachable if access else lambda: True
         self._network_probe = NetworkProbe(self._route, self._clock, reachable)
-        self._paces: dict[str, Pace] = {}
+        self._paces: dict[str, CallRate] = {}
         self._held: set[Lease] = set()
         self._one_suspect = threading.Lock()
 
@@ -212,7 +221,7 @@ class JobRunner:
         if lease.options.batch and not lease.is_second_opinion:
             return BatchedModel(lease)
         name = lease.version.model
-        pace = self._paces.setdefault(name, Pace(self.store, self._api.account, name))
+        pace = self._paces.setdefault(name, CallRate(self.store, self._api.account, name))
         return MeteredModel(self._api, lease, pace, partial(self._sleep, lease))
 
     def _commit(self, lease: Lease, job: Assignment, stopped_by: Failure | None) -> str:

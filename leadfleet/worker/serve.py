@@ -8,7 +8,7 @@ from celery.apps.worker import Worker
 from celery.concurrency.thread import TaskPool
 from celery.exceptions import Retry
 
-from leadfleet.ledger import broker
+from leadfleet.ledger.fleet import broker
 from leadfleet.ledger.keys import Job
 from leadfleet.worker import tuning
 from leadfleet.worker.log import start_logging

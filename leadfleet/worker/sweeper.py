@@ -6,8 +6,9 @@ from typing import Any
 
 from celery import Celery, bootsteps
 
-from leadfleet.ledger import broker, keys, presence
-from leadfleet.ledger.catalog import active_runs
+from leadfleet.ledger import keys
+from leadfleet.ledger.fleet import broker, presence
+from leadfleet.ledger.runs.catalog import active_runs
 from leadfleet.worker.runner import JobRunner
 
 log = logging.getLogger(__name__)

@@ -7,21 +7,23 @@ from contextlib import suppress
 
 import pytest
 
-from leadfleet.app import companies, deleting, exporting, refining, reports, steering, submitting
-from leadfleet.app.context import App
+from leadfleet.app.icps import refining
+from leadfleet.app.results import company_details, exporting, reports
+from leadfleet.app.runs import deleting, run_control, submitting
+from leadfleet.app.runtime.context import App
 from leadfleet.config.icp_file import example_text
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.records.outcome import Segment
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.records.codes import Segment
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import HIRING, NICE, SDR, employer
 
 DOMAINS = [f"firm{n}.many.example" for n in range(4)]
 SONNET = "claude-sonnet-5-6"
-BLOCKED = Site({"*": Reply(status=403)})
+BLOCKED = MadeUpSite({"*": Reply(status=403)})
 # They share an id and no question, and a company fits the one exactly when it does not fit the other.
 ICPS = {
     "Growing": example_text().replace("Self-serve B2B SaaS", "Growing") + HIRING,
@@ -85,30 +87,32 @@ class Team:
             assert (self._refresh(), len(self.rig.api.calls)) == (set(), calls)
 
     def requeue(self):
-        chosen = steering.Selection(domains=self.dice.sample(DOMAINS, self.dice.randrange(2)))
-        steering.requeue(self.app, self._pick().name, chosen)
+        chosen = run_control.RequeueSelection(
+            domains=self.dice.sample(DOMAINS, self.dice.randrange(2))
+        )
+        run_control.requeue(self.app, self._pick().name, chosen)
 
     def second_opinion(self):
         said = self.dice.choice([None, Say(text="No.", stop_reason="refusal"), Say(text="Hm.")])
         self.rig.api.always = lambda request: said if request["model"] == SONNET else None
-        chosen = steering.Selection(segments=["fit"], model=SONNET)
-        steering.requeue(self.app, self._pick().name, chosen)
+        chosen = run_control.RequeueSelection(segments=["fit"], model=SONNET)
+        run_control.requeue(self.app, self._pick().name, chosen)
 
     def override(self):
         domain, segment = self.dice.choice(DOMAINS), self.dice.choice([*Segment, None])
         run = self._pick()
-        companies.decide(self.app, run.name, domain, segment, f"For {_icp_name(run)}")
+        company_details.decide(self.app, run.name, domain, segment, f"For {_icp_name(run)}")
         self.decisions[_icp_name(run), domain] = segment
         self.exports.clear()
 
     def pause(self):
-        steering.pause(self.app, self._pick().name)
+        run_control.pause(self.app, self._pick().name)
 
     def resume(self):
-        steering.resume(self.app, self._pick().name)
+        run_control.resume(self.app, self._pick().name)
 
     def cancel(self):
-        steering.cancel(self.app, self._pick().name)
+        run_control.cancel(self.app, self._pick().name)
 
     def delete(self):
         deleting.delete_run(self.app, name := self._pick().name)

@@ -6,16 +6,18 @@ from pathlib import Path
 import brotli
 import pytest
 
-from leadfleet.app.deciding import Reviewer
+from leadfleet.app.icps.deciding import Reviewer
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger import audit, broker, codec
-from leadfleet.ledger.catalog import find_run
-from leadfleet.ledger.lease import Fenced, claim
-from leadfleet.ledger.lines import read_lines
+from leadfleet.ledger import codec
+from leadfleet.ledger.companies.line_hashes import read_lines
+from leadfleet.ledger.fleet import broker
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.jobs.lease import Fenced, claim
+from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.records.journal import Nudge
 from leadfleet.records.snapshot import line_hashes
-from leadfleet.sandbox.server import redirect
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import redirect
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, HIRING, acme, decide, employer
 from tests.shell import read_csv
 from tests.stored import contents
@@ -144,7 +146,7 @@ def test_icps_of_one_name_are_told_apart_by_their_ids(rig, command):
 
 
 def test_a_forgotten_company_is_nowhere_in_the_ledger(rig, command):
-    rig.web.sites |= {ACME: acme(), OTHER: Site(acme().pages)}
+    rig.web.sites |= {ACME: acme(), OTHER: MadeUpSite(acme().pages)}
     text = f"Contact,Website\nSam Smith,{ACME}\nPat,{OTHER}\nSam Jones,www.{ACME}"
     for name, icp in (("leads", example_text()), ("leads", example_text() + AGENCY), ("b", HIRING)):
         rig.enqueue(text=text, name=name, icp=icp)
@@ -198,7 +200,7 @@ def test_a_batch_goes_on_without_a_forgotten_company(rig, command):
 
 
 def test_the_domains_that_lead_to_a_forgotten_site_go_with_it(rig, command):
-    rig.web.sites |= {ACME: Site({"*": redirect("https://acme.test/")}), "acme.test": acme()}
+    rig.web.sites |= {ACME: MadeUpSite({"*": redirect("https://acme.test/")}), "acme.test": acme()}
     rig.enqueue(ACME)
     rig.drain()
 

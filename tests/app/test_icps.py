@@ -5,17 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from leadfleet.app import steering
+from leadfleet.app.runs import run_control
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger.catalog import find_run
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import call, error
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, HIRING, PITCH, SDR, acme, decide, employer, note
 from tests.shell import read_csv
 
 SONNET = "claude-sonnet-5-6"
-BLOCKED = Site({"*": Reply(status=403)})
+BLOCKED = MadeUpSite({"*": Reply(status=403)})
 TWO_QUESTIONS = """
 [[criteria]]
 id = "industry"
@@ -256,7 +256,7 @@ def test_resume_counts_what_a_sent_batch_may_cost(rig, command):
     rig.enqueue(ACME, order={"batch": True})
     rig.runner().handle(rig.job())
     rig.runner().tend_batches(rig.run.id)
-    steering.pause(rig.app, "leads")
+    run_control.pause(rig.app, "leads")
 
     command("resume", "--budget", "0", code=2)
     assert rig.run.status().state == "paused"

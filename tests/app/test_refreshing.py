@@ -6,22 +6,23 @@ from pathlib import Path
 
 import pytest
 
-from leadfleet.app import companies, deleting
+from leadfleet.app.results import company_details
+from leadfleet.app.runs import deleting
 from leadfleet.config.icp_file import example_text
 from leadfleet.errors import Conflict
-from leadfleet.ledger import audit
+from leadfleet.ledger.jobs import audit
 from leadfleet.producer.requeue import queue_again
 from leadfleet.records.base import now
-from leadfleet.records.outcome import Segment
+from leadfleet.records.codes import Segment
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.messages import Say, error
-from leadfleet.sandbox.server import Reply, redirect
 from leadfleet.sandbox.templates import page, sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, HIRING, PITCH, SDR, acme, asked, employer, note
 from tests.shell import read_csv
 
 ICP = example_text() + HIRING
-BLOCKED = Site({"/": Reply(status=403)})
+BLOCKED = MadeUpSite({"/": Reply(status=403)})
 
 
 def exported(command, *names):
@@ -138,7 +139,7 @@ def test_an_answer_to_the_same_words_stands_until_they_can_be_asked_again(rig, c
 
 def test_a_followed_move_is_checked_again(rig):
     rig.web.sites["acmehq.example"] = acme()
-    rig.judge(Site({"*": redirect("https://acmehq.example/")}))
+    rig.judge(MadeUpSite({"*": redirect("https://acmehq.example/")}))
     queue_again(rig.run, {ACME: "acmehq.example"})
     rig.drain()
     assert (refreshed(rig).site, len(rig.api.calls)) == ("acmehq.example", 1)
@@ -149,7 +150,7 @@ def test_a_followed_move_is_checked_again(rig):
 
 def test_a_fit_that_is_now_parked_waits_for_a_person_in_later_runs_too(rig, command):
     rig.judge()
-    rig.web.sites[ACME] = Site({"/": page("x", "Buy this domain")})
+    rig.web.sites[ACME] = MadeUpSite({"/": page("x", "Buy this domain")})
     rig.refresh(max_age=0)
     rig.drain()
     rig.enqueue(ACME, name="week2")
@@ -221,11 +222,11 @@ def test_requests_are_conditional_whether_or_not_the_text_is_still_held(rig, day
     ("site", "reason"),
     [
         (BLOCKED, "blocked"),
-        (Site({"/": page("x", "Buy this domain")}), "parked"),
-        (Site({"/": page("Acme", "Coming soon")}), "partial"),
-        (Site({"*": redirect("https://buyer.example/")}), "moved"),
-        (Site(acme().pages | {"/pricing": Reply(status=503)}), "http_error"),
-        (Site(acme().pages | {"/pricing": Reply(status=404)}), "http_error"),
+        (MadeUpSite({"/": page("x", "Buy this domain")}), "parked"),
+        (MadeUpSite({"/": page("Acme", "Coming soon")}), "partial"),
+        (MadeUpSite({"*": redirect("https://buyer.example/")}), "moved"),
+        (MadeUpSite(acme().pages | {"/pricing": Reply(status=503)}), "http_error"),
+        (MadeUpSite(acme().pages | {"/pricing": Reply(status=404)}), "http_error"),
     ],
 )
 def test_a_verdict_stands_with_its_date_while_the_site_cannot_be_read(rig, command, site, reason):
@@ -350,7 +351,7 @@ def test_a_decision_follows_the_company_through_lists_and_icps_and_sets_the_advi
     rig.drain()
     assert exported(command, "segment", "next_action") == ["fit", "Reach out."]
 
-    companies.decide(rig.app, "week2", ACME, Segment.UNKNOWN)
+    company_details.decide(rig.app, "week2", ACME, Segment.UNKNOWN)
     assert next(first.entries([ACME])).final_segment == "unknown"
 
 

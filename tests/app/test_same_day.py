@@ -6,7 +6,7 @@ from pathlib import Path
 import leadfleet
 from leadfleet.config.icp_file import example_text
 from leadfleet.sandbox.templates import page, sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, PITCH, acme, agency
 from tests.shell import Api
 
@@ -45,7 +45,7 @@ def by_http(shell):
 def test_the_command_line_python_and_http_give_the_same_rows_for_the_same_work(
     shell, world, own_ledger
 ):
-    parked = Site({"/": page("x", "Buy this domain")})
+    parked = MadeUpSite({"/": page("x", "Buy this domain")})
     world.web.sites |= dict(
         zip(SITES, (acme(), agency(), sales_only("Big", PITCH), parked), strict=False)
     )

@@ -5,11 +5,13 @@ import json
 import pytest
 from standardwebhooks import Webhook as Verifier
 
-from leadfleet.app import companies, steering, webhook
-from leadfleet.app.work import subscribe_webhook
-from leadfleet.ledger.run import Run
-from leadfleet.records.outcome import Segment
-from leadfleet.sandbox.server import Handler, Reply, Server
+from leadfleet.app.results import company_details
+from leadfleet.app.runs import run_control
+from leadfleet.app.runtime import webhook
+from leadfleet.app.runtime.work import subscribe_webhook
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.codes import Segment
+from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from tests.rig import ACME, HIRING, SDR, acme, employer, eventually
 
 SECRET = "whsec_" + "c2VjcmV0" * 4
@@ -41,7 +43,7 @@ def start(rig, name="leads", **order):
 def test_each_pause_and_each_finish_is_told_once_as_it_was_then(rig, receiver):
     start(rig, budget=0)
     rig.drain()
-    steering.resume(rig.app, "leads", 1)
+    run_control.resume(rig.app, "leads", 1)
     rig.drain()
     start(rig)
     start(rig, "all reused")
@@ -104,7 +106,7 @@ def test_an_event_names_each_new_fit_once_and_none_that_a_person_has_decided(rig
     subscribe_webhook(rig.app, Run(rig.store, "leads"))
     rig.enqueue(starts, decided, always, icp=HIRING)
     rig.drain()
-    companies.decide(rig.app, "leads", decided, Segment.NOT_FIT)
+    company_details.decide(rig.app, "leads", decided, Segment.NOT_FIT)
     rig.web.sites |= {starts: employer(SDR), decided: employer(SDR)}
     for _ in range(2):
         rig.refresh(max_age=0)

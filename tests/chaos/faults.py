@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import psutil
 
-from leadfleet.ledger.deletion import delete_run
-from leadfleet.sandbox.batches import EXPIRED
+from leadfleet.ledger.runs.deletion import delete_run
+from leadfleet.sandbox.batch_standin import EXPIRED
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import error
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.chaos.stage import LEASE_S
 
 
@@ -109,7 +109,7 @@ def poison_a_domain(stage, dice):
         return Reply(hang_up=True, delay_s=1)
 
     stage.poisoned.add(domain)
-    stage.world.web.sites[domain] = Site({"/": kill_the_reader})
+    stage.world.web.sites[domain] = MadeUpSite({"/": kill_the_reader})
 
 
 def kill_the_producer_in_mid_enqueue(stage):

@@ -3,8 +3,8 @@
 import psutil
 
 from leadfleet.config.bounds import MAX_PAGES
-from leadfleet.ledger import audit
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.journal import Attempt
 from leadfleet.sandbox.messages import Say

@@ -7,14 +7,15 @@ import time
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from leadfleet.app.search import Search, find
+from leadfleet.app.results.search import Search, find
 from leadfleet.config.bounds import MAX_PAGES
-from leadfleet.ledger import audit, control
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs import run_state
 from leadfleet.records.journal import LeaseLost
 from leadfleet.records.status import State
 from leadfleet.results.totals import totals
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import Reply
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import sandbox
 from tests.chaos import faults
 from tests.chaos.stage import LEASE_S, Stage, site, too_many_pages
@@ -65,7 +66,7 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
     dice_for_delays = random.Random(seed)
     with (
         sandbox(
-            dict.fromkeys(domains, Site(site().pages | {"/": home})), page_delay_s=0.02
+            dict.fromkeys(domains, MadeUpSite(site().pages | {"/": home})), page_delay_s=0.02
         ) as world,
         Shell(folder, world.environment()) as shell,
     ):
@@ -85,7 +86,7 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
             money = stage.store.fields(stage.run.key)
             committed = sum(int(money.get(x, 0)) for x in ("spent", "reserved", "batch_reserved"))
             unspent = (2 * count - len(world.api.calls)) * USUAL_CALL // (1 + batch)
-            control.resume(stage.run, budget := committed + unspent // 2)
+            run_state.resume(stage.run, budget := committed + unspent // 2)
             _wait_for_a_stop(stage)
             capped = stage.run.status()
             at_the_cap = billed(world.api), capped.spent

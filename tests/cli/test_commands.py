@@ -11,8 +11,8 @@ import pytest
 
 from leadfleet.errors import BadInput
 from leadfleet.local.redis_server import find_server
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import NAME, error
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.standin import KEY
 from leadfleet.sandbox.templates import sales_only
 from tests.rig import ACME, PITCH, acme, eventually, firms, hold_the_model

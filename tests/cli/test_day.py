@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from leadfleet.sandbox.templates import page, sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.docs import doc
 from tests.rig import AGENCY, PITCH, acme, agency
 from tests.shell import read_csv
@@ -14,7 +14,7 @@ from tests.shell import read_csv
 def test_the_whole_day(shell, world):
     sites = {f"firm{n}.many.example": acme() for n in range(8)}
     sites |= {"studio.example": agency(), "big.example": sales_only("Big", PITCH)}
-    world.web.sites |= sites | {"parked.example": Site({"/": page("x", "Buy this domain")})}
+    world.web.sites |= sites | {"parked.example": MadeUpSite({"/": page("x", "Buy this domain")})}
     stages = {"firm0.many.example": "Won", "studio.example": "Disqualified", "big.example": "Won"}
     Path("leads.csv").write_text(
         "\n".join(("Website,Stage", *(f"{d},{stages.get(d, '')}" for d in world.web.sites)))

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger import intake
-from leadfleet.ledger.lease import claim
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs.lease import claim
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.run import Run
 from tests.rig import ACME, AGENCY, acme, eventually, firms, hold_the_model, workbook
 from tests.shell import read_csv
 

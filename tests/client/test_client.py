@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import leadfleet
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from tests.rig import ACME, HIRING, SDR, acme, employer, eventually, firms, hold_the_model
 from tests.shell import all_gone
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from leadfleet.worker.agent.numbers import numbers_in
+from leadfleet.worker.agent.checks.numbers import numbers_in
 
 DATA = tomllib.loads((files("leadfleet.config") / "numbers.toml").read_text(encoding="utf-8"))
 ENTRIES = [*DATA["patterns"].values(), *DATA["languages"].values()]

@@ -16,7 +16,7 @@ from leadfleet.cli import app
 from leadfleet.client.arguments import QualifyOptions, SubmitOptions, submission_fields
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.submission import Submission, options_of
-from leadfleet.review.api.schemas import NewRun
+from leadfleet.web.api.schemas import NewRun
 
 
 class Stopped(Exception):
@@ -33,7 +33,7 @@ def submitted_by(monkeypatch):
             app(list(arguments))
         return stopped.value.args[0]
 
-    monkeypatch.setattr("leadfleet.cli.opening.Submission", stop)
+    monkeypatch.setattr("leadfleet.cli.invocation.Submission", stop)
     return give
 
 

@@ -1,8 +1,8 @@
 """What the tests of push and undo share."""
 
-from leadfleet.app.deciding import Choice, decide
-from leadfleet.app.search import Search, Show, find
-from leadfleet.records.outcome import Segment
+from leadfleet.app.icps.deciding import Choice, decide
+from leadfleet.app.results.search import Search, Show, find
+from leadfleet.records.codes import Segment
 from tests.standins.org import Org
 
 SEGMENT = "leadfleet_segment"

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from leadfleet.ledger.pushes import all_pushes, lock_portal, writes_of
-from leadfleet.records.outcome import Segment
+from leadfleet.records.codes import Segment
 from tests.crm.steps import (
     SEGMENT,
     batch_of,

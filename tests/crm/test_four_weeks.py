@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 from leadfleet.config.icp_file import example_text
-from leadfleet.sandbox.server import Reply
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.loopback_server import Reply
+from leadfleet.sandbox.web import MadeUpSite
 from tests.crm.steps import SEGMENT
 from tests.rig import AGENCY, HIRING, SDR, employer
 from tests.shell import read_csv
 
 ICP = example_text() + HIRING
-BLOCKED = Site({"*": Reply(status=403)})
+BLOCKED = MadeUpSite({"*": Reply(status=403)})
 
 
 @pytest.mark.parametrize("crm", ["hubspot"])

@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.crm.connection import Connection
 from leadfleet.crm.hubspot import companies
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from tests.crm.steps import answering, decided, is_a_write, written
 
 pytestmark = pytest.mark.parametrize("crm", ["hubspot"])

@@ -6,10 +6,10 @@ import pytest
 
 from leadfleet.config.settings import load_settings
 from leadfleet.ledger.pushes import all_pushes
-from leadfleet.records.outcome import Segment
-from leadfleet.sandbox.server import redirect
+from leadfleet.records.codes import Segment
+from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.templates import sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.crm.steps import SEGMENT, decided, left, settings_for, written
 from tests.rig import ACME, PITCH, acme, decide, note
 
@@ -256,7 +256,7 @@ def test_a_company_that_has_moved_is_found_by_its_new_domain_unless_its_old_one_
     olds = ("one.example", "two.example")
     for old in olds:
         rig.web.sites[new := old.replace("example", "test")] = acme()
-        rig.web.sites[old] = Site({"*": redirect(f"https://{new}/")})
+        rig.web.sites[old] = MadeUpSite({"*": redirect(f"https://{new}/")})
     moved, stayed, _ = portal.add("one.test"), portal.add("two.example"), portal.add("two.test")
     rig.enqueue(*olds)
     rig.drain()

@@ -2,10 +2,8 @@
 
 import pytest
 
-from leadfleet.ledger import decisions
-from leadfleet.ledger.catalog import find_run
-from leadfleet.ledger.deletion import delete_run
 from leadfleet.ledger.formats import open_format
+from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.pushes import (
     all_pushes,
     forget_domain,
@@ -14,7 +12,9 @@ from leadfleet.ledger.pushes import (
     upgrade_pushes,
     writes_of,
 )
-from leadfleet.records.outcome import Segment
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.deletion import delete_run
+from leadfleet.records.codes import Segment
 from tests import stored
 from tests.crm.steps import decided
 from tests.rig import ACME, decide

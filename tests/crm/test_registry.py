@@ -9,7 +9,7 @@ from leadfleet.crm.registry import VENDORS
 from leadfleet.ledger.formats import open_format
 from leadfleet.records.base import now
 from leadfleet.records.crm_name import CrmName
-from leadfleet.records.push import Push
+from leadfleet.records.push_records import Push
 from tests import stored
 from tests.crm.steps import decided
 

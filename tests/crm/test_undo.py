@@ -2,8 +2,8 @@
 
 import pytest
 
-from leadfleet.ledger.deletion import delete_run
-from leadfleet.sandbox.server import Reply
+from leadfleet.ledger.runs.deletion import delete_run
+from leadfleet.sandbox.loopback_server import Reply
 from tests.crm.steps import SEGMENT, answering, batch_of, decided, is_a_write, left, queue
 from tests.standins.org.ids import mint
 

@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.findings.company import Company, current_visits
 from leadfleet.findings.matching import is_better, matching, stand_ins
-from leadfleet.records.outcome import Failure
+from leadfleet.records.codes import Failure
 from tests.findings.steps import ICP, VERSION, finding, findings, version_of, visit_with
 
 BLOCKED = Failure(reason="blocked", detail="403")

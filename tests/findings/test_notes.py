@@ -2,9 +2,9 @@
 
 import pytest
 
-from leadfleet.findings.notes import make_note
+from leadfleet.findings.derive_note import make_note
+from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Advice, NoteInputs, Writeup
-from leadfleet.records.outcome import Failure
 from tests.findings.steps import VERSION, ago, finding, findings, visit_with
 
 PASSING = {"bakes": "met", "chain": "not_met", "hiring": "met", "shop": "not_met", "size": "met"}

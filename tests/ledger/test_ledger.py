@@ -6,22 +6,25 @@ import pytest
 import redis
 
 from leadfleet.errors import BadInput
-from leadfleet.ledger import audit, broker, codec, control
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.ledger.deletion import delete_run
+from leadfleet.ledger import codec
+from leadfleet.ledger.fleet import broker
+from leadfleet.ledger.fleet.call_rate import CallRate
+from leadfleet.ledger.fleet.hosts import Hosts
 from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.health import check_server
-from leadfleet.ledger.hosts import Hosts
-from leadfleet.ledger.lease import Fenced, Halted, Lease, Unclaimed, claim, renew
-from leadfleet.ledger.pace import Pace
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.jobs.lease import Fenced, Halted, Lease, Unclaimed, claim, renew
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.deletion import delete_run
 from leadfleet.ledger.store import Store
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Attempt, LeaseLost, Nudge, Opening, ToolResult
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.status import Pause
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import error
-from leadfleet.sandbox.server import Reply
 from leadfleet.worker.agent import prompt
-from leadfleet.worker.agent.assignment import Assignment
+from leadfleet.worker.agent.sources.assignment import Assignment
 from tests.rig import ACME, acme, fetch, note
 
 FAILURE = Failure(reason=Reason.DNS, detail="No such name.")
@@ -69,7 +72,7 @@ def test_a_replaced_lease_can_neither_write_nor_fetch_nor_spend(rig):
     old = take(rig)
     rig.lapse()
     new = take(rig)
-    pace = Pace(rig.store, "account", "model")
+    pace = CallRate(rig.store, "account", "model")
 
     assert new.token > old.token
     for action in (
@@ -214,7 +217,7 @@ def test_under_another_prompt_the_transcript_starts_again_from_the_stored_pages(
 
     monkeypatch.setattr(prompt, "_SYSTEM", "A later release. " + prompt._SYSTEM)
     monkeypatch.setattr("leadfleet.worker.agent.brief.prompt_for", prompt.prompt_for.__wrapped__)
-    control.resume(rig.run)
+    run_state.resume(rig.run)
     rig.drain()
 
     assert rig.entry().segment == "fit"
@@ -267,14 +270,14 @@ def test_a_message_is_sent_again_only_once_it_must_have_been_lost(rig):
 
 def test_a_pause_stops_new_work_but_keeps_the_turn_that_was_paid_for(rig):
     rig.web.sites[ACME] = acme()
-    rig.api.script(ACME, lambda _: control.pause(rig.run, Pause.USER) or fetch("/about"))
+    rig.api.script(ACME, lambda _: run_state.pause(rig.run, Pause.USER) or fetch("/about"))
     rig.enqueue(ACME)
 
     assert rig.drain().pause == "user"
     assert "/about" not in rig.paths
     assert take(rig) is Unclaimed.HALTED
 
-    control.resume(rig.run)
+    run_state.resume(rig.run)
     rig.drain()
     assert len(rig.api.calls) == 2
     assert {e.number for e in audit.journal(rig.run, ACME) if isinstance(e, Attempt)} == {1}

@@ -10,12 +10,12 @@ from datetime import timedelta
 
 import pytest
 
-from leadfleet.app.deciding import Reviewer
+from leadfleet.app.icps.deciding import Reviewer
 from leadfleet.config.icp_file import as_toml
 from leadfleet.ledger import formats
-from leadfleet.ledger.catalog import all_runs, find_run
 from leadfleet.ledger.formats import open_format
-from leadfleet.ledger.history import history
+from leadfleet.ledger.runs.catalog import all_runs, find_run
+from leadfleet.ledger.runs.versions import history
 from leadfleet.ledger.store import Store
 from leadfleet.results.export import whole_list
 from tests import stored

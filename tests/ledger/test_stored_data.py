@@ -5,16 +5,17 @@ from datetime import timedelta
 
 import pytest
 
-from leadfleet.app.search import Search, Show, find
+from leadfleet.app.results.search import Search, Show, find
 from leadfleet.config.icp_file import as_toml, example_text
 from leadfleet.config.version import Version
-from leadfleet.ledger import audit, control
-from leadfleet.ledger.catalog import find_run
 from leadfleet.ledger.codec import pack
 from leadfleet.ledger.formats import FORMAT, open_format
-from leadfleet.ledger.history import history
+from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.pushes import all_pushes, writes_of
-from leadfleet.results.story import audit_lines
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.versions import history
+from leadfleet.results.audit_trail import audit_lines
 from tests import stored
 from tests.rig import ACME, AGENCY, HIRING, SDR, acme, asked, employer, export, note
 from tests.shell import read_csv
@@ -59,7 +60,7 @@ def test_its_state_money_and_audit_trails_are_whole(old, rig):
 
 def test_it_resumes_without_fetching_what_it_had(old, rig):
     rig.web.sites |= {"halfway.example": acme(), "new.example": acme()}
-    control.resume(rig.run)
+    run_state.resume(rig.run)
 
     assert rig.drain().segments["fit"] == 3
     had = {"/", "/pricing", "/signup"}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from leadfleet.ledger.rows import unpack_rows
+from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import read_list
 
 

@@ -12,9 +12,9 @@ from xlsxwriter import Workbook
 
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
-from leadfleet.lists import table
+from leadfleet.lists.formats import table
 from leadfleet.lists.lead_list import read_list
-from leadfleet.records.outcome import Skip
+from leadfleet.records.codes import Skip
 from tests.lists.steps import found, read, rows
 from tests.rig import workbook
 

@@ -8,8 +8,8 @@ import pytest
 from leadfleet.config.icp_file import parse_icp
 from leadfleet.errors import BadInput
 from leadfleet.lists.lead_list import read_list
-from leadfleet.lists.quantities import band_of
-from leadfleet.lists.screening import screen
+from leadfleet.lists.rules.quantities import band_of
+from leadfleet.lists.rules.screening import screen
 
 SAAS = '[[criteria]]\nid = "saas"\nquestion = "Is it SaaS?"\n'
 

@@ -9,7 +9,7 @@ import pytest
 
 from leadfleet.client.arguments import values_of
 from leadfleet.errors import BadInput
-from leadfleet.ledger.rows import unpack_rows
+from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import read_list
 
 LEADS = [

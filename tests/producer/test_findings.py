@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from leadfleet.app import inbound, submitting
+from leadfleet.app.runs import inbound, submitting
 from leadfleet.config.icp_file import example_text, load_icp, parse_icp
 from leadfleet.config.submission import Submission
-from leadfleet.ledger.deletion import delete_run
+from leadfleet.ledger.runs.deletion import delete_run
 from leadfleet.producer.requeue import queue_again
+from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.messages import call
-from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.templates import greenhouse, loading, page
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, PITCH, SDR, acme, agency, asked, note
 from tests.shell import read_csv
 
@@ -27,7 +27,7 @@ def vendor(name, *lines, tool="https://js.hs-scripts.com/1.js", security="We are
     links = {"Security": "/security", "About": "/about", "Careers": board}
     home = page(name, PITCH, *lines, "Set up in an afternoon, with no training. " * 9, links=links)
     about = page("About", "We are a team of 120 in Leeds.")
-    return Site(
+    return MadeUpSite(
         {"/": loading(home, tool), "/security": page("Security", security), "/about": about}
     )
 
@@ -149,7 +149,7 @@ def test_a_cell_that_changes_while_the_model_answers_wins_and_the_answer_is_kept
 
 
 def test_domains_that_share_a_site_keep_their_own_cells(rig):
-    rig.web.sites |= {"acme.test": Site({"*": redirect(f"https://{ACME}/")}), ACME: acme()}
+    rig.web.sites |= {"acme.test": MadeUpSite({"*": redirect(f"https://{ACME}/")}), ACME: acme()}
     icp = f'{example_text()}{SIZE}kind = "nice"\n'
     rig.enqueue(text=f"Website,Size\n{ACME},80\nacme.test,4", icp=icp)
 
@@ -214,7 +214,7 @@ def test_a_draft_may_see_a_lists_column_names_and_never_its_cells(rig, command):
 
 
 def test_a_domain_that_has_moved_is_asked_only_what_its_new_site_was_not(rig):
-    rig.web.sites |= {"acme.test": Site({"*": redirect(f"https://{ACME}/")}), ACME: acme()}
+    rig.web.sites |= {"acme.test": MadeUpSite({"*": redirect(f"https://{ACME}/")}), ACME: acme()}
     icp = f'{example_text()}{SIZE}question = "Does it have 50 employees?"\n'
     rig.enqueue(text=f"Website,Size\n{ACME},80\nacme.test,", icp=icp)
     rig.drain()
@@ -225,7 +225,7 @@ def test_a_domain_that_has_moved_is_asked_only_what_its_new_site_was_not(rig):
 def test_a_new_disqualifier_that_could_not_be_asked_marks_the_fit_for_review(rig):
     rig.judge(agency(), icp=example_text())
     rig.age(None, 10)
-    entry = rig.judge(Site(), icp=example_text() + AGENCY)
+    entry = rig.judge(MadeUpSite(), icp=example_text() + AGENCY)
 
     assert (entry.segment, entry.needs_review, entry.setback) == ("fit", True, "http_error")
     assert "Not asked" in entry.note.evidence[3].why

@@ -5,19 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from leadfleet.app.work import Work
+from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp_file import example_text
-from leadfleet.ledger import audit, control
-from leadfleet.ledger.deletion import delete_run
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.deletion import delete_run
 from leadfleet.producer.requeue import queue_again
-from leadfleet.records.outcome import Segment
+from leadfleet.records.codes import Segment
 from leadfleet.records.sample import sample_of
+from leadfleet.results.audit_trail import audit_lines
 from leadfleet.results.estimate import estimate
-from leadfleet.results.story import audit_lines
+from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.messages import error
-from leadfleet.sandbox.server import redirect
 from leadfleet.sandbox.templates import page, sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, AGENCY, PITCH, acme, agency, decide, note
 from tests.shell import read_csv
 
@@ -94,10 +95,10 @@ def test_the_estimate_holds_what_the_rest_then_costs_and_is_set_against_the_budg
     assert [rate.verdicts.total() for rate in guess.pass_rates.rates] == [20] * 3
     assert guess.pass_rates.rates[1].verdicts["met"] == sampled.segments["fit"]
     assert "should be enough" in command("status")
-    control.resume(rig.run, sampled.spent + 10)
+    run_state.resume(rig.run, sampled.spent + 10)
     assert "is not enough; --budget 1" in command("status")
 
-    control.resume(rig.run, 10**7)
+    run_state.resume(rig.run, 10**7)
     rig.enqueue(*domains)
     whole = rig.drain(4)
     assert guess.cost.low < whole.spent - sampled.spent < guess.cost.high < guess.cost.low * 2
@@ -108,8 +109,8 @@ def test_a_new_version_fetches_only_what_it_newly_needs_or_has_expired(rig):
     rig.web.sites |= {
         ACME: acme(),
         "lapsed.example": acme(),
-        "parked.example": Site({"/": page("x", "Buy this domain")}),
-        "old.example": Site({"*": redirect("https://new.example/")}),
+        "parked.example": MadeUpSite({"/": page("x", "Buy this domain")}),
+        "old.example": MadeUpSite({"*": redirect("https://new.example/")}),
         "new.example": acme(),
     }
     domains = (ACME, "lapsed.example", "parked.example", "old.example")
@@ -259,7 +260,7 @@ def test_a_second_opinion_takes_the_doubtful_ones_once_from_stored_pages_at_its_
     rig, command
 ):
     doubtful, still, decided, clear = rig.firms(4)
-    rig.web.sites["parked.example"] = Site({"/": page("x", "Buy this domain")})
+    rig.web.sites["parked.example"] = MadeUpSite({"/": page("x", "Buy this domain")})
     for domain, turns in ((doubtful, 1), (still, 2), (decided, 1)):
         rig.api.script(domain, *[VAGUE] * turns)
     rig.enqueue(doubtful, still, decided, clear, "parked.example")

@@ -7,14 +7,15 @@ import pytest
 from leadfleet.config.icp_file import example_text
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
-from leadfleet.ledger import audit, intake
-from leadfleet.producer.enqueue import Change, enqueue
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs import intake
+from leadfleet.producer.enqueue import EnqueueCounts, enqueue
 from leadfleet.producer.plan import plan
 from leadfleet.producer.requeue import requeue, select
+from leadfleet.records.codes import Reason
 from leadfleet.records.journal import Attempt
-from leadfleet.records.outcome import Reason
 from leadfleet.sandbox.templates import page
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, acme
 
 
@@ -23,7 +24,9 @@ def test_a_changed_list_is_covered_and_nothing_is_paid_twice(rig):
     rig.enqueue("a.example", "b.example")
     rig.drain()
 
-    assert rig.enqueue("b.example", "c.example") == Change(kept=1, new=1, gone=1, notes_kept=1)
+    assert rig.enqueue("b.example", "c.example") == EnqueueCounts(
+        kept=1, new=1, gone=1, notes_kept=1
+    )
     assert (rig.drain().total, len(rig.api.calls)) == (2, 3)
     rig.enqueue("a.example", "b.example", "c.example")
     assert (rig.drain().segments["fit"], len(rig.api.calls)) == (3, 3)
@@ -102,7 +105,10 @@ def test_a_list_that_was_half_enqueued_is_not_finished_and_can_be_completed(rig,
 
 
 def test_requeue_takes_the_failed_unless_told_otherwise(rig):
-    rig.web.sites |= {ACME: acme(), "parked.example": Site({"/": page("x", "Buy this domain")})}
+    rig.web.sites |= {
+        ACME: acme(),
+        "parked.example": MadeUpSite({"/": page("x", "Buy this domain")}),
+    }
     rig.enqueue(ACME, "parked.example", "dead.example", max_attempts=1)
     rig.drain()
 
@@ -117,7 +123,7 @@ def test_requeue_takes_the_failed_unless_told_otherwise(rig):
 
 
 def test_requeueing_a_finished_domain_opens_a_round_and_the_latest_note_wins(rig):
-    assert rig.judge(Site({"/": page("x", "Buy this domain")})).reason == "parked"
+    assert rig.judge(MadeUpSite({"/": page("x", "Buy this domain")})).reason == "parked"
     rig.web.sites[ACME] = acme()
     requeue(rig.run, select(rig.run, [], [ACME]), rig.settings)
     status = rig.drain()

@@ -11,7 +11,7 @@ import pytest
 from typer.main import get_command
 
 import leadfleet
-from leadfleet.app.budgets import BudgetTooSmall
+from leadfleet.app.runs.budgets import BudgetTooSmall
 from leadfleet.cli import app
 from leadfleet.cli.faults import for_terminal
 from leadfleet.errors import (
@@ -25,12 +25,12 @@ from leadfleet.errors import (
     as_flag,
     for_programs,
 )
-from leadfleet.lists.columns import UnclearColumn
-from leadfleet.review import words
+from leadfleet.lists.columns.website_column import UnclearColumn
+from leadfleet.web import words
 
 PACKAGE = Path(leadfleet.__file__).parent
 # These word messages for their own readers.
-NOT_LOWER_LAYERS = {"cli", "client", "review", "errors.py"}
+NOT_LOWER_LAYERS = {"cli", "client", "web", "errors.py"}
 HELP_KEYWORDS = {"help", "http_help", "description"}
 
 COMMANDS = get_command(app).commands

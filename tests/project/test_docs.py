@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from leadfleet.config.icp_file import load_icp
-from leadfleet.records.outcome import Reason, Skip
+from leadfleet.records.codes import Reason, Skip
 from tests.docs import ROOT, doc
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from leadfleet.config.icp_file import example_text
-from leadfleet.lists.resaved import is_as_saved
+from leadfleet.lists.spreadsheet_changes import is_as_saved
 from leadfleet.sandbox.templates import sales_only
 from tests.rig import AGENCY, PITCH, acme, agency, workbook
 from tests.shell import read_csv

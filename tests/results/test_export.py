@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 from leadfleet.config.icp_file import example_text
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput, Fault
-from leadfleet.ledger import control
+from leadfleet.ledger.runs import run_state
 from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.plan import plan
@@ -147,7 +147,7 @@ def test_a_run_can_be_exported_at_any_time(rig, tmp_path):
     export(rig.run, out := tmp_path / "out.csv")
     assert [(r["lf_status"], r["lf_reason"]) for r in read_csv(out)] == [("queued", "")]
 
-    control.cancel(rig.run)
+    run_state.cancel(rig.run)
     export(rig.run, out)
     assert [(r["lf_status"], r["lf_reason"]) for r in read_csv(out)] == [("skipped", "cancelled")]
 

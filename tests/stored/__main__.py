@@ -7,21 +7,21 @@ from leadfleet.config.icp_file import example_text
 from leadfleet.config.settings import Settings
 from leadfleet.crm.hubspot.api import HubSpotApi
 from leadfleet.crm.hubspot.companies import HubSpot
-from leadfleet.crm.matching import match
+from leadfleet.crm.match_companies import match
 from leadfleet.crm.planning import plan_push
 from leadfleet.crm.push import apply_push
-from leadfleet.crm.report import Outcome
+from leadfleet.crm.report import PushOutcome
+from leadfleet.ledger.fleet.call_rate import CallRate
 from leadfleet.ledger.formats import FORMAT, open_format
+from leadfleet.ledger.jobs.lease import claim
 from leadfleet.ledger.keys import RUNS
-from leadfleet.ledger.lease import claim
-from leadfleet.ledger.pace import Pace
 from leadfleet.ledger.pushes import lock_portal
 from leadfleet.ledger.store import Store
 from leadfleet.local.redis_server import private_redis
-from leadfleet.records.outcome import Segment
+from leadfleet.records.codes import Segment
+from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.messages import Say, error
-from leadfleet.sandbox.server import redirect
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import sandbox
 from tests.rig import ACME, Rig, acme, decide, export, fetch
 from tests.standins.portal import TOKEN, Portal
@@ -38,7 +38,7 @@ question = "What is the lowest price?"
 SITES = {
     ACME: acme(),
     "halfway.example": acme(),
-    "moved.example": Site({"*": redirect("https://newco.example/")}),
+    "moved.example": MadeUpSite({"*": redirect("https://newco.example/")}),
 }
 
 with (
@@ -52,7 +52,7 @@ with (
     rig.enqueue(text=LIST, max_attempts=1, order={"sample": 1})
     rig.enqueue(text=LIST, icp=ICP, order={"icp": Path(folder) / "icp.toml"})
 
-    pace = Pace(store, "account", "model")
+    pace = CallRate(store, "account", "model")
     claim(store, rig.job(), 30).reserve(1000, pace, pace.slot())
     rig.lapse()
     world.api.script("halfway.example", Say(text="Let me think."), fetch("/about"), error(402))
@@ -66,7 +66,7 @@ with (
         hubspot = HubSpot(HubSpotApi(Settings(hubspot_token=TOKEN, hubspot_url=portal.url)))
         with lock_portal(store, hubspot.portal) as lock:
             plan = plan_push(hubspot, rig.run, match(hubspot, rig.run, None), limit=9)
-            apply_push(hubspot, plan, lock, Outcome())
+            apply_push(hubspot, plan, lock, PushOutcome())
 
     leads = rig.run
     rig.enqueue(ACME, name="reused", order={"icp": Path(folder) / "icp.toml", "sample": 1})

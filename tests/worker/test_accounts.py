@@ -8,15 +8,15 @@ from decimal import Decimal
 import pytest
 import trustme
 
-from leadfleet.app import steering
+from leadfleet.app.runs import run_control
 from leadfleet.config.settings import load_settings
 from leadfleet.errors import BadInput
-from leadfleet.ledger import control
+from leadfleet.ledger.runs import run_state
 from leadfleet.producer.requeue import requeue, select
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say, error
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.standin import KEY, StandIn
-from leadfleet.worker.agent.schemas import tool
+from leadfleet.worker.agent.tool_schemas import tool
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.model.access import Access
 from tests.rig import ACME, acme, billed, eventually, note
@@ -42,7 +42,7 @@ def test_one_refusal_after_another_pauses_the_run_and_fails_no_domain(rig, statu
         paused = rig.drain(threads)
         assert (paused.pause, paused.failed, paused.queued) == ("refused", 0, count)
         assert "Over budget" in paused.why_paused
-        control.resume(rig.run)
+        run_state.resume(rig.run)
     assert len({visit.host for visit in rig.web.visits}) <= 5 + 2 * (threads - 1) + 1
     rig.api.always = None
     assert rig.drain(threads).segments["fit"] == count
@@ -67,7 +67,7 @@ def test_refusals_that_only_happened_to_come_in_a_row_pause_the_run_once(rig):
     rig.enqueue(*domains)
     assert rig.drain().pause == "refused"
 
-    control.resume(rig.run)
+    run_state.resume(rig.run)
     rig.runner().handle(rig.job(domains[5]))
     status = rig.drain()
     assert (status.state, status.failed, status.done) == ("finished", 5, 1)
@@ -88,7 +88,7 @@ def test_a_model_that_is_too_slow_is_paid_once_a_domain_is_no_outage_and_can_get
     assert "LEADFLEET_CALL_TIMEOUT_S" in status.why_paused
 
     rig.overrides["call_timeout_s"] = 30
-    steering.resume(rig.app, None)
+    run_control.resume(rig.app, None)
     assert rig.drain(threads=3).segments["fit"] == 3
 
 

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import pytest
 
-from leadfleet.ledger import audit
+from leadfleet.ledger.jobs import audit
 from leadfleet.records.base import now
 from leadfleet.records.journal import Nudge
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import NAME, Say, call
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.strictness import blocks
 from leadfleet.sandbox.templates import page, self_serve
 from leadfleet.worker.agent import prompt

@@ -9,20 +9,20 @@ from decimal import Decimal
 import anthropic
 import pytest
 
-from leadfleet.app import steering, submitting
+from leadfleet.app.runs import run_control, submitting
 from leadfleet.config.icp_file import example_text, parse_icp
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict, Fault
-from leadfleet.ledger import control
-from leadfleet.ledger.message_batches import Batches
-from leadfleet.ledger.options import Sample
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.jobs.message_batches import Batches
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Sample
 from leadfleet.results.estimate import estimate
-from leadfleet.sandbox.batches import EXPIRED
+from leadfleet.sandbox.batch_standin import EXPIRED
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say, error
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.standin import KEY
-from leadfleet.worker.batches.api import BatchApi
+from leadfleet.worker.batches.batch_api import BatchApi
 from leadfleet.worker.batches.batcher import Batcher
 from leadfleet.worker.model.access import Access
 from tests.rig import ACME, AGENCY, billed, eventually, fetch, firms, note
@@ -99,7 +99,7 @@ def test_a_budget_is_used_in_ever_smaller_batches_and_never_passed(rig):
 
     assert (status.pause, status.failed, status.done) == ("budget", 0, len(rig.api.calls))
     assert 5000 <= billed(rig.api) <= status.spent <= 7000
-    control.resume(rig.run, 1_000_000)
+    run_state.resume(rig.run, 1_000_000)
     assert rig.drain().done == len(rig.api.calls) == 14
 
 
@@ -125,7 +125,7 @@ def test_a_fault_of_the_account_in_mid_batch_pauses_the_run_and_fails_no_domain(
     assert (status.pause, status.failed, status.batched.reserved) == (why, 0, 0)
 
     rig.api.always = None
-    control.resume(rig.run)
+    run_state.resume(rig.run)
     assert rig.drain().segments["fit"] == 3
     assert set(times_billed(rig.api).values()) == {1}
 
@@ -144,7 +144,7 @@ def test_a_batch_that_is_refused_as_a_whole_pauses_the_run_and_the_page_can_go_o
     rig.api.batches.script.append(lambda _: error(413))
     assert "`batch=False`" in rig.drain().why_paused
 
-    steering.unpause(rig.app, "leads", None)
+    run_control.unpause(rig.app, "leads", None)
     assert (rig.drain().done, rig.api.batches.made) == (3, [])
 
 
@@ -234,13 +234,13 @@ def test_a_pause_sends_nothing_new_and_loses_nothing_that_was_sent(rig):
     first, *_ = make_ready(rig)
     rig.api.script(first, fetch("/about"))
     rig.runner().tend_batches(rig.run.id)
-    steering.pause(rig.app, None)
+    run_control.pause(rig.app, None)
     tend_until(rig, lambda status: not status.batched.sent)
     assert (len(rig.api.batches.made), rig.drain().pause) == (1, "user")
     with pytest.raises(Conflict, match="would waste them"):
         submitting.prepare(rig.app, Submission(rig.folder / "leads.csv", fresh=True))
 
-    steering.resume(rig.app, None)
+    run_control.resume(rig.app, None)
     assert (rig.drain().done, len(rig.api.calls)) == (3, 4)
 
 
@@ -253,7 +253,7 @@ def test_cancel_stops_a_batch_with_no_worker_alive_and_what_it_had_done_is_kept(
     with pytest.raises(Conflict, match="would waste them"):
         submitting.prepare(rig.app, stricter)
 
-    steering.cancel(rig.app, "leads")
+    run_control.cancel(rig.app, "leads")
     eventually(lambda: rig.api.batches.made[0].status == "ended")
     assert len(rig.api.calls) == 1
     rig.enqueue(*rig.firms(3), order={"batch": False})
@@ -266,7 +266,7 @@ def test_a_batch_that_the_key_cannot_see_pauses_the_run_and_is_never_given_up(ri
     hidden = rig.api.batches.made.pop()
     assert rig.drain().pause == "batch_missing"
     with pytest.raises(Fault, match="may still be billed"):
-        steering.cancel(rig.app, "leads")
+        run_control.cancel(rig.app, "leads")
 
     rig.api.batches.made.append(hidden)
     rig.enqueue(*rig.firms(3))
@@ -274,7 +274,7 @@ def test_a_batch_that_the_key_cannot_see_pauses_the_run_and_is_never_given_up(ri
 
 
 def test_workers_that_tend_at_once_send_each_request_once(rig, monkeypatch):
-    monkeypatch.setattr("leadfleet.ledger.message_batches.MOST_REQUESTS", 2)
+    monkeypatch.setattr("leadfleet.ledger.jobs.message_batches.MOST_REQUESTS", 2)
     domains = make_ready(rig, 9)
     rig.api.script(domains[0], Say(note().calls, text="A line\u2028break"))
     with ThreadPoolExecutor() as pool:

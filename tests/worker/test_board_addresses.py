@@ -2,11 +2,11 @@
 
 import pytest
 
+from leadfleet.config.data_files import read_table
 from leadfleet.config.job_boards import board_table
-from leadfleet.config.tables import read_table
 from leadfleet.config.tools import tool_named
-from leadfleet.worker.page.boards import Board, board_at, is_named_after, unread_boards
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.detect.board_links import Board, board_at, is_named_after, unread_boards
+from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME
 
 TABLE = read_table("job_boards.toml")

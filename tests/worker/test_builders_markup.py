@@ -2,8 +2,8 @@
 
 import pytest
 
-from leadfleet.worker.page.css import Sheet
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
+from leadfleet.worker.page.style.css import StyleSheet
 
 OPENING = "Acme has looked after families in Leeds for twenty years, and is proud of it. " * 3
 HIDDEN_BELOW = "@media only screen and (max-width:767px){.a{display:none!important}}"
@@ -56,7 +56,7 @@ def test_what_a_visitor_can_see_is_read(html, line):
     ],
 )
 def test_what_is_hidden_on_every_screen_is_left_out(html):
-    sheets = {"https://acme.example/s.css": Sheet(".a{display:none}")}
+    sheets = {"https://acme.example/s.css": StyleSheet(".a{display:none}")}
 
     assert read(html, sheets=sheets).body[1:] == ()
 

@@ -8,7 +8,7 @@ from leadfleet.config.questions import Criterion
 from leadfleet.records.page import GAP
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.page.excerpt import CUT, ExcerptInput, excerpts
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
 from leadfleet.worker.page.passages import NOTHING_NEW, passages_of
 from leadfleet.worker.page.search_terms import terms_of
 

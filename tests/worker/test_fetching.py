@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leadfleet.ledger import audit
+from leadfleet.ledger.jobs import audit
 from leadfleet.producer.requeue import requeue, select
-from leadfleet.records.outcome import Reason
-from leadfleet.sandbox.server import Reply, redirect
+from leadfleet.records.codes import Reason
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.templates import page, robots
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.worker.fetch.addresses import is_allowed
 from leadfleet.worker.fetch.robots import Robots, robots_text
 from leadfleet.worker.fetch.scope import web_url
@@ -160,7 +160,7 @@ def test_the_user_agent_is_honest_and_carries_the_contact(rig):
 
 def test_a_home_page_that_redirects_elsewhere_is_moved_and_requeue_follows_it(rig):
     rig.web.sites["newco.example"] = acme()
-    entry = rig.judge(Site({"*": redirect("https://newco.example/")}))
+    entry = rig.judge(MadeUpSite({"*": redirect("https://newco.example/")}))
 
     assert (entry.status, entry.segment, entry.reason) == ("done", "unknown", "moved")
     assert "https://newco.example/" in entry.note.summary
@@ -173,7 +173,7 @@ def test_a_home_page_that_redirects_elsewhere_is_moved_and_requeue_follows_it(ri
 
 def test_a_move_to_a_shared_platform_is_never_followed(rig):
     rig.web.sites["www.facebook.com"] = acme()
-    rig.judge(Site({"*": redirect("https://www.facebook.com/")}))
+    rig.judge(MadeUpSite({"*": redirect("https://www.facebook.com/")}))
     requeue(rig.run, select(rig.run, [Reason.MOVED], []), rig.settings)
     rig.drain()
 
@@ -198,7 +198,9 @@ def test_each_hop_passes_every_rule(rig, answer, reason):
 
 
 def test_a_subdomain_has_its_own_robots_txt(rig):
-    rig.web.sites[f"app.{ACME}"] = Site({"/robots.txt": robots("Disallow: /"), "*": "Welcome in"})
+    rig.web.sites[f"app.{ACME}"] = MadeUpSite(
+        {"/robots.txt": robots("Disallow: /"), "*": "Welcome in"}
+    )
     rig.judge(acme_with(signup=redirect(f"https://app.{ACME}/join")))
 
     assert [v.target for v in rig.web.visits if v.host != ACME] == ["/robots.txt"]
@@ -206,7 +208,7 @@ def test_a_subdomain_has_its_own_robots_txt(rig):
 
 def test_redirects_end_after_five(rig):
     hops = itertools.count()
-    site = Site({"/robots.txt": robots(), "*": lambda: redirect(f"/{next(hops)}")})
+    site = MadeUpSite({"/robots.txt": robots(), "*": lambda: redirect(f"/{next(hops)}")})
 
     assert rig.judge(site).reason == "http_error"
     assert len(rig.paths) == 1 + 6
@@ -345,7 +347,7 @@ def test_files_are_not_read_as_text(rig, answer):
 )
 def test_text_is_decoded_as_a_browser_would(rig, words, encoding, header, meta):
     html = f'<meta charset="{meta}"><p>{PITCH}</p><p>{words}</p>'.encode(encoding)
-    rig.judge(Site({"/": Reply(html, content_type=f"text/html{header}")}))
+    rig.judge(MadeUpSite({"/": Reply(html, content_type=f"text/html{header}")}))
 
     assert words in rig.results()[0]
 

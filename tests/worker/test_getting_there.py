@@ -14,10 +14,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import AuthorityInformationAccessOID, ExtendedKeyUsageOID
 
-from leadfleet.ledger import audit
-from leadfleet.sandbox.server import Reply, redirect
+from leadfleet.ledger.jobs import audit
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.templates import page, robots
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.worker.fetch.addresses import Dialer
 from tests.rig import ACME, LOOPBACK, acme, acme_with, without_proxy
 
@@ -45,7 +45,7 @@ def raw(*headers, body=HOME, before="", missing=0, hang_up=False):
 )
 def test_www_is_tried_when_the_bare_name_has_no_site(rig, bare):
     rig.web.sites[f"www.{ACME}"] = acme()
-    entry = rig.judge(Site({"*": bare}))
+    entry = rig.judge(MadeUpSite({"*": bare}))
 
     assert (entry.segment, entry.note.pages[0].url) == ("fit", f"https://www.{ACME}/")
 
@@ -54,15 +54,15 @@ def test_www_is_no_way_around_a_bot_challenge(rig):
     rig.web.sites[f"www.{ACME}"] = acme()
 
     assert (
-        rig.judge(Site({"/": page("Just a moment...", "Checking your browser")})).reason
+        rig.judge(MadeUpSite({"/": page("Just a moment...", "Checking your browser")})).reason
         == "blocked"
     )
 
 
 def test_when_www_is_no_better_the_bare_name_says_why_and_is_asked_once(rig):
-    rig.web.sites[f"www.{ACME}"] = Site({"/": redirect(f"https://{ACME}/")})
+    rig.web.sites[f"www.{ACME}"] = MadeUpSite({"/": redirect(f"https://{ACME}/")})
 
-    assert rig.judge(Site({"/": page(ACME, "This domain is for sale.")})).reason == "parked"
+    assert rig.judge(MadeUpSite({"/": page(ACME, "This domain is for sale.")})).reason == "parked"
     assert [(v.host, v.scheme) for v in rig.web.visits if v.target == "/"] == [
         (ACME, "https"),
         (f"www.{ACME}", "https"),
@@ -150,7 +150,7 @@ def test_dead_ipv6_addresses_do_not_use_up_the_time(monkeypatch):
 
 
 def test_robots_txt_is_followed_to_another_host(rig):
-    rig.web.sites["files.example"] = Site({"/acme/robots.txt": robots("Disallow: /")})
+    rig.web.sites["files.example"] = MadeUpSite({"/acme/robots.txt": robots("Disallow: /")})
     entry = rig.judge(acme_with(robots=redirect("https://files.example/acme/robots.txt")))
 
     assert (entry.reason, audit.requests(rig.run, "files.example")) == ("robots_disallowed", 1)
@@ -186,7 +186,7 @@ def without_its_issuer(rig, issuer, name=ACME):
     der = Reply(
         signer.public_bytes(serialization.Encoding.DER), content_type="application/pkix-cert"
     )
-    rig.web.sites["certificates.example"] = Site({"/issuer.der": der})
+    rig.web.sites["certificates.example"] = MadeUpSite({"/issuer.der": der})
     return replace(acme(), schemes=("https",), tls=tls)
 
 

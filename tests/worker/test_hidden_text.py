@@ -3,8 +3,8 @@
 import pytest
 
 from leadfleet.records.page import Area, Link
-from leadfleet.worker.page.css import Sheet
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
+from leadfleet.worker.page.style.css import StyleSheet
 from tests.worker.test_visible_text import OPENING, read, text
 
 SCRIPT = '<script src="/site.js"></script>'
@@ -100,7 +100,7 @@ def test_a_hidden_menu_that_also_offers_to_sign_in_is_read():
 )
 def test_a_linked_sheet_hides_text_only_if_it_is_for_every_screen(media, seen):
     html = f"<link rel=stylesheet href=/a.css {media}><p>{OPENING}</p>{PRICE}"
-    sheets = {"https://acme.example/a.css": Sheet(".price{display:none}")}
+    sheets = {"https://acme.example/a.css": StyleSheet(".price{display:none}")}
 
     assert extract(html, "https://acme.example/", "", sheets=sheets).page.body[1:] == seen
 

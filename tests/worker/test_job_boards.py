@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import pytest
 
-from leadfleet.ledger import audit
-from leadfleet.ledger.hosts import Hosts
-from leadfleet.ledger.lease import claim
-from leadfleet.sandbox.server import Reply, redirect
+from leadfleet.ledger.fleet.hosts import Hosts
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.jobs.lease import claim
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.templates import greenhouse, page
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.worker.fetch import job_lists
 from tests.rig import ACME, HIRING, PITCH, SDR, acme_with, fetch, with_menus
 
@@ -58,15 +58,15 @@ def boards(rig):
     moved = redirect(f"https://apply.workable.com{widget}acme")
     rig.web.sites |= {
         API: greenhouse({"acme": {SDR: "Leeds"}, "other": {SDR: "Paris"}}),
-        "api.lever.co": Site({"/v0/postings/acme?mode=json": lever}),
-        "api.eu.lever.co": Site({"/v0/postings/acme?mode=json": lever}),
-        "api.ashbyhq.com": Site({"/posting-api/job-board/acme": listing({"jobs": ashby})}),
-        "acme.jobs.personio.de": Site({"/xml": personio}),
-        "acme.teamtailor.com": Site({"/jobs.rss": teamtailor_feed(SDR)}),
-        "acme.bamboohr.com": Site({"/careers/list": bamboo}),
-        "acme.breezy.hr": Site({"/json": breezy}),
-        "www.workable.com": Site({"/api/accounts/acme": moved}),
-        "apply.workable.com": Site({f"{widget}acme": workable, f"{widget}42": workable}),
+        "api.lever.co": MadeUpSite({"/v0/postings/acme?mode=json": lever}),
+        "api.eu.lever.co": MadeUpSite({"/v0/postings/acme?mode=json": lever}),
+        "api.ashbyhq.com": MadeUpSite({"/posting-api/job-board/acme": listing({"jobs": ashby})}),
+        "acme.jobs.personio.de": MadeUpSite({"/xml": personio}),
+        "acme.teamtailor.com": MadeUpSite({"/jobs.rss": teamtailor_feed(SDR)}),
+        "acme.bamboohr.com": MadeUpSite({"/careers/list": bamboo}),
+        "acme.breezy.hr": MadeUpSite({"/json": breezy}),
+        "www.workable.com": MadeUpSite({"/api/accounts/acme": moved}),
+        "apply.workable.com": MadeUpSite({f"{widget}acme": workable, f"{widget}42": workable}),
     }
 
 
@@ -104,8 +104,8 @@ def test_a_board_that_is_linked_or_embedded_is_read_and_can_be_quoted(rig, caree
         (greenhouse({"acme": {f"Engineer in team {n}": "Leeds" for n in range(1500)}}), "not_fit"),
         (greenhouse({"acme": {f"Engineer in team {n}": "Leeds" for n in range(2001)}}), "unknown"),
         (greenhouse({}), "unknown"),
-        (Site({"*": listing({"error": "no"})}), "unknown"),
-        (Site({"/v1/boards/acme/jobs": Reply(status=503)}), "unknown"),
+        (MadeUpSite({"*": listing({"error": "no"})}), "unknown"),
+        (MadeUpSite({"/v1/boards/acme/jobs": Reply(status=503)}), "unknown"),
     ],
 )
 def test_no_such_job_counts_only_if_the_whole_list_was_read_and_shown(rig, board, segment):
@@ -134,7 +134,7 @@ def test_no_board_is_read_unless_a_question_is_about_hiring(rig):
 @pytest.mark.usefixtures("boards")
 def test_the_fleet_spaces_its_requests_to_a_board_and_holds_no_thread_for_long(rig, monkeypatch):
     monkeypatch.setattr(job_lists, "GAP_S", 0.5)
-    monkeypatch.setattr("leadfleet.ledger.hosts._LONGEST_BOARD_WAIT_S", 0.05)
+    monkeypatch.setattr("leadfleet.ledger.fleet.hosts._LONGEST_BOARD_WAIT_S", 0.05)
     domains = rig.firms(4)
     rig.web.sites |= {domain: company(LINK) for domain in domains}
     rig.enqueue(*domains, icp=HIRING, max_attempts=1)
@@ -187,7 +187,7 @@ FULL_PAGE = teamtailor_feed(*["Welder"] * 100)
 )
 def test_a_teamtailor_feed_is_read_to_its_end_or_counts_as_cut(rig, second_page, segment):
     pages = {"/jobs.rss": FULL_PAGE, "/jobs.rss?offset=100": second_page}
-    rig.web.sites["acme.teamtailor.com"] = Site(pages)
+    rig.web.sites["acme.teamtailor.com"] = MadeUpSite(pages)
 
     assert rig.judge(company(TEAMTAILOR), icp=HIRING).segment == segment
 
@@ -196,7 +196,9 @@ def test_a_greenhouse_job_with_no_place_is_shown_with_its_office(rig):
     job = {"id": 7, "title": SDR, "location": {"name": "Hybrid"}}
     offices = {"offices": [{"name": "Leeds", "departments": [{"jobs": [job]}]}]}
     lists = {"jobs": listing({"jobs": [job]}), "offices": listing(offices)}
-    rig.web.sites[API] = Site({f"/v1/boards/acme/{name}": reply for name, reply in lists.items()})
+    rig.web.sites[API] = MadeUpSite(
+        {f"/v1/boards/acme/{name}": reply for name, reply in lists.items()}
+    )
     rig.judge(company(LINK), icp=HIRING)
 
     assert f"{SDR} | Leeds; Hybrid" in rig.shown
@@ -212,7 +214,7 @@ def test_a_job_title_cannot_imitate_our_marks(rig):
 @pytest.mark.usefixtures("boards")
 @pytest.mark.parametrize("target", ["https://www.teamtailor.com/", "https://acme.breezy.hr/json"])
 def test_a_board_may_redirect_only_to_a_board_of_its_own_vendor(rig, target):
-    rig.web.sites["acme.teamtailor.com"] = Site({"/jobs.rss": redirect(target)})
+    rig.web.sites["acme.teamtailor.com"] = MadeUpSite({"/jobs.rss": redirect(target)})
     rig.judge(company(TEAMTAILOR), icp=HIRING)
 
     assert {visit.host for visit in rig.web.visits} == {ACME, "acme.teamtailor.com"}
@@ -224,7 +226,7 @@ def test_a_long_retry_after_closes_all_of_a_vendors_boards_and_the_run_still_end
     for domain in domains:
         host = f"{domain.partition('.')[0]}.breezy.hr"
         rig.web.sites[domain] = company(f'<a href="https://{host}/">Jobs</a>')
-        rig.web.sites[host] = Site({path: Reply(status=429, headers={"Retry-After": "7200"})})
+        rig.web.sites[host] = MadeUpSite({path: Reply(status=429, headers={"Retry-After": "7200"})})
     rig.enqueue(*domains, icp=HIRING)
 
     assert rig.drain().segments["unknown"] == 3
@@ -234,7 +236,7 @@ def test_a_long_retry_after_closes_all_of_a_vendors_boards_and_the_run_still_end
 
 def test_a_retry_after_of_hours_is_remembered_for_hours(rig):
     refusal = Reply(status=429, headers={"Retry-After": "7200"})
-    rig.web.sites[API] = Site({"/v1/boards/acme/jobs": refusal})
+    rig.web.sites[API] = MadeUpSite({"/v1/boards/acme/jobs": refusal})
     rig.judge(company(LINK), icp=HIRING)
 
     assert rig.store.command("TTL", f"lf:board:{API}") > 7000
@@ -244,7 +246,7 @@ def test_a_retry_after_of_hours_is_remembered_for_hours(rig):
 def test_what_was_found_on_a_board_stands_while_the_board_is_closed(rig):
     rig.judge(company(LINK), icp=HIRING)
     refusal = Reply(status=429, headers={"Retry-After": "7200"})
-    rig.web.sites[API] = Site({"/v1/boards/acme/jobs": refusal})
+    rig.web.sites[API] = MadeUpSite({"/v1/boards/acme/jobs": refusal})
     rig.age(ACME, 400)
     rig.refresh()
     rig.drain()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from leadfleet.worker.fetch.job_formats import Job, parse_jobs, with_offices
+from leadfleet.worker.fetch.job_formats import JobPosting, parse_jobs, with_offices
 
 
 def places(tool, data):
@@ -103,6 +103,8 @@ def test_xml_that_is_unsafe_or_no_list_is_refused(body, reason):
 def test_only_a_job_that_lacks_a_place_is_given_its_office(place, shown):
     departments = [{"jobs": [{"id": 7, "title": "Cook"}]}]
     offices = [{"name": name, "departments": departments} for name in ("Leeds", "No Office")]
-    (job,) = with_offices([Job("Cook", [place], "7")], json.dumps({"offices": offices}).encode())
+    (job,) = with_offices(
+        [JobPosting("Cook", [place], "7")], json.dumps({"offices": offices}).encode()
+    )
 
     assert job.places == shown

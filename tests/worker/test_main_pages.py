@@ -3,8 +3,8 @@
 import pytest
 
 from leadfleet.sandbox.templates import page
-from leadfleet.sandbox.web import Site
-from leadfleet.worker.page.extract import extract
+from leadfleet.sandbox.web import MadeUpSite
+from leadfleet.worker.page.html.extract import extract
 from leadfleet.worker.page.links import links_of
 from leadfleet.worker.page.main_pages import main_pages
 from tests.rig import ACME, PITCH, note
@@ -27,7 +27,7 @@ def site_of(count):
     """A site whose menu has so many pages, with labels that no word list knows."""
     paths = [f"/sivu-{number}" for number in range(count)]
     pages = {path: page("Sivu", f"Tämä on {path}.") for path in paths}
-    return Site(pages | {"/": f"<nav>{links(*paths)}</nav><p>{PITCH * 9}</p>"})
+    return MadeUpSite(pages | {"/": f"<nav>{links(*paths)}</nav><p>{PITCH * 9}</p>"})
 
 
 @pytest.mark.parametrize(

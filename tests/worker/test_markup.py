@@ -5,7 +5,7 @@ import re
 import pytest
 
 from leadfleet.config import markup
-from leadfleet.config.tables import read_table
+from leadfleet.config.data_files import read_table
 from tests.worker.test_visible_text import read, text
 
 ENTRIES = [

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from leadfleet.config.price import list_price
+from leadfleet.config.price_lookup import list_price
 from leadfleet.errors import BadInput
-from leadfleet.ledger import control
-from leadfleet.ledger.lease import Reservation, claim
-from leadfleet.ledger.pace import Pace
+from leadfleet.ledger.fleet.call_rate import CallRate
+from leadfleet.ledger.jobs.lease import Reservation, claim
+from leadfleet.ledger.runs import run_state
 from leadfleet.records.journal import Usage
 from leadfleet.sandbox.messages import Say
 from tests.rig import ACME, acme, billed, note
@@ -24,7 +24,7 @@ def test_a_capped_run_uses_most_of_a_small_budget_and_never_more(rig):
     assert (status.pause, status.failed) == ("budget", 0)
     assert 24_000 <= billed(rig.api) <= status.spent <= 30_000
 
-    control.resume(rig.run, 1_000_000)
+    run_state.resume(rig.run, 1_000_000)
     assert rig.drain(threads=20).done == len(rig.api.calls) == 60
 
 
@@ -32,7 +32,7 @@ def test_open_reservations_hold_a_quarter_of_what_is_left_but_always_one_call(ri
     domains = [f"{name}.example" for name in "abcd"]
     rig.enqueue(*domains, order={"budget": Decimal(1)})
     a, b, c, d = (claim(rig.store, rig.job(domain), 30) for domain in domains)
-    pace = Pace(rig.store, "account", "model")
+    pace = CallRate(rig.store, "account", "model")
 
     assert a.reserve(900_000, pace, pace.slot()) is Reservation.OK
     assert b.reserve(1, pace, pace.slot()) is Reservation.WAIT

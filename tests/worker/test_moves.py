@@ -5,9 +5,9 @@ import pytest
 from leadfleet.domains.names import under_new_ending
 from leadfleet.ledger.formats import open_format
 from leadfleet.producer.requeue import requeue, select
-from leadfleet.records.outcome import Reason
-from leadfleet.sandbox.server import Reply, redirect
-from leadfleet.sandbox.web import Site
+from leadfleet.records.codes import Reason
+from leadfleet.sandbox.loopback_server import Reply, redirect
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, acme, acme_with, export
 from tests.shell import read_csv
 
@@ -16,7 +16,9 @@ NEW = "acme.test"
 
 def moved(rig, target, *domains):
     rig.web.sites[target] = acme()
-    rig.web.sites |= {domain: Site({"*": redirect(f"https://{target}/")}) for domain in domains}
+    rig.web.sites |= {
+        domain: MadeUpSite({"*": redirect(f"https://{target}/")}) for domain in domains
+    }
     return domains
 
 
@@ -112,7 +114,7 @@ def test_domains_sold_to_one_buyer_share_one_reading(rig):
 
 def test_they_share_a_failure_too_until_they_are_requeued(rig):
     rig.enqueue(*sold(rig))
-    rig.web.sites["buyer.example"] = Site({"/": Reply(status=403)})
+    rig.web.sites["buyer.example"] = MadeUpSite({"/": Reply(status=403)})
     rig.drain()
 
     assert (follow_moved(rig).failed, home_visits(rig, "buyer.example")) == (12, 1)
@@ -158,7 +160,7 @@ def test_a_target_that_is_suppressed_later_is_no_fit_and_its_note_is_kept(rig, n
 @pytest.mark.parametrize("listed", [(ACME,), (ACME, NEW)])
 def test_two_names_that_lead_to_each_other_end_as_moved(rig, listed):
     moved(rig, NEW, ACME)
-    rig.web.sites[NEW] = Site({"*": redirect(f"https://{ACME}/")})
+    rig.web.sites[NEW] = MadeUpSite({"*": redirect(f"https://{ACME}/")})
     rig.enqueue(*listed)
 
     assert rig.drain().reasons == {Reason.MOVED: len(listed)}
@@ -167,8 +169,8 @@ def test_two_names_that_lead_to_each_other_end_as_moved(rig, listed):
 def test_a_move_to_a_page_or_a_subdomain_is_a_move_to_its_domain(rig):
     rig.web.sites[NEW] = acme_with(home=Reply(status=404), start=acme().pages["/"])
     rig.web.sites[f"en.{NEW}"] = acme()
-    rig.web.sites[ACME] = Site({"/": redirect(f"https://{NEW}/start")})
-    rig.web.sites["acme.org"] = Site({"/": redirect(f"https://en.{NEW}/")})
+    rig.web.sites[ACME] = MadeUpSite({"/": redirect(f"https://{NEW}/start")})
+    rig.web.sites["acme.org"] = MadeUpSite({"/": redirect(f"https://en.{NEW}/")})
     rig.enqueue(ACME, "acme.org")
     rig.drain()
 
@@ -176,7 +178,7 @@ def test_a_move_to_a_page_or_a_subdomain_is_a_move_to_its_domain(rig):
 
 
 def test_a_move_that_led_nowhere_is_asked_for_again(rig):
-    assert rig.judge(Site({"/": redirect(f"https://{NEW}/", 302)})).reason == "unreachable"
+    assert rig.judge(MadeUpSite({"/": redirect(f"https://{NEW}/", 302)})).reason == "unreachable"
     rig.web.sites[ACME] = acme()
     requeue(rig.run, select(rig.run))
     rig.drain()

@@ -7,12 +7,13 @@ from dataclasses import replace
 import pytest
 
 from leadfleet.errors import BadInput, Fault
-from leadfleet.ledger import audit, control
-from leadfleet.ledger.pace import Pace
+from leadfleet.ledger.fleet.call_rate import CallRate
+from leadfleet.ledger.jobs import audit
+from leadfleet.ledger.runs import run_state
 from leadfleet.producer.requeue import requeue, select
 from leadfleet.records.journal import Attempt, ModelFault
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import error
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.standin import StandIn
 from leadfleet.worker.fetch.transport import Route
 from leadfleet.worker.model.access import Access
@@ -54,7 +55,7 @@ def test_no_credit_or_a_bad_key_pauses_the_run_and_fails_no_domain(rig, reply, w
     status = rig.run.status()
     assert (status.pause, status.failed, status.queued, status.spent) == (why, 0, 1, 0)
 
-    control.resume(rig.run)
+    run_state.resume(rig.run)
     rig.drain()
     assert (rig.entry().segment, attempts(rig), len(rig.paths)) == ("fit", 1, 4)
 
@@ -117,7 +118,7 @@ def test_a_429_holds_every_worker_and_uses_no_attempt(rig):
     rig.web.sites |= {ACME: acme(), "other.example": acme()}
     rig.api.script(ACME, error(429, retry_after_s=2))
     rig.enqueue(ACME, "other.example")
-    pace = Pace(rig.store, Access(rig.settings).account, rig.run.version().model)
+    pace = CallRate(rig.store, Access(rig.settings).account, rig.run.version().model)
     with ThreadPoolExecutor() as pool:
         first = pool.submit(rig.runner().handle, rig.job())
         eventually(lambda: "epoch" in rig.store.fields(pace.key))
@@ -129,7 +130,7 @@ def test_a_429_holds_every_worker_and_uses_no_attempt(rig):
 
 
 def test_the_rate_is_cut_once_for_a_burst_of_refusals_and_then_climbs(store):
-    pace = Pace(store, "account", "model")
+    pace = CallRate(store, "account", "model")
     slots = [pace.slot() for _ in range(5)]
     for slot in slots:
         pace.slow_down(slot, 1)

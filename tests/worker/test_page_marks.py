@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
 from tests.worker.test_visible_text import text
 
 

@@ -9,8 +9,8 @@ import pytest
 from leadfleet.config.icp_file import example
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.agent.navigation import Navigator
-from leadfleet.worker.page import obstacles
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.detect import obstacles
+from leadfleet.worker.page.html.extract import extract
 from leadfleet.worker.page.search_terms import terms_of
 from tests.rig import ACME
 

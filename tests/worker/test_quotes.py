@@ -4,14 +4,14 @@ import pytest
 
 from leadfleet.config.icp_file import example_text
 from leadfleet.records.page import COMMENT, MAYBE_HIDDEN, TESTIMONIAL
-from leadfleet.worker.agent.quotes import (
+from leadfleet.worker.agent.checks.quotes import (
     as_evidence,
     is_on,
     locate,
     why_refused,
     with_its_neighbours,
 )
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.page.html.extract import extract
 from tests.rig import acme, note
 
 LINES = """<p>Это небесплатный тариф для всех</p><p>Ένα μηδωρεάν πακέτο για όλους</p>

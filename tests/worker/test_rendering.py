@@ -7,13 +7,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from leadfleet.ledger import audit
+from leadfleet.ledger.jobs import audit
 from leadfleet.producer.requeue import requeue, select
+from leadfleet.records.codes import Reason
 from leadfleet.records.journal import Request
-from leadfleet.records.outcome import Reason
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.templates import page, robots
-from leadfleet.sandbox.web import Site, Web
+from leadfleet.sandbox.web import MadeUpSite, Web
 from leadfleet.worker.fetch import script_requests
 from leadfleet.worker.render import lightpanda
 from tests.rig import ACME, LOOPBACK, PITCH, acme, acme_with, script, with_menus, without_proxy
@@ -25,7 +25,9 @@ SHOW = f"root.innerHTML = {json.dumps(HOME)};"
 
 
 def app(code):
-    return Site({"/robots.txt": robots("Disallow: /admin"), "/": SHELL, "/app.js": script(code)})
+    return MadeUpSite(
+        {"/robots.txt": robots("Disallow: /admin"), "/": SHELL, "/app.js": script(code)}
+    )
 
 
 def browsers():
@@ -110,8 +112,8 @@ def test_the_browser_has_no_secret_and_no_telemetry(rig, monkeypatch):
 @pytest.mark.parametrize("proxied", [False, True])
 def test_a_scripts_requests_pass_the_address_rule(rig, proxied):
     """inner.example and 127.0.0.1 are both answered by servers of this test, if they are reached."""
-    with Web({"127.0.0.1": Site({"*": "inner"})}) as inner:
-        rig.web.sites |= dict.fromkeys(("inner.example", "127.0.0.1"), Site({"*": "inner"}))
+    with Web({"127.0.0.1": MadeUpSite({"*": "inner"})}) as inner:
+        rig.web.sites |= dict.fromkeys(("inner.example", "127.0.0.1"), MadeUpSite({"*": "inner"}))
         if proxied:
             targets = ["http://127.0.0.1/a"]
         else:

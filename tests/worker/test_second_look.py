@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.sandbox.messages import Say, call, error
 from leadfleet.sandbox.templates import page
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.worker.page.excerpt import CUT
 from tests.rig import ACME, fetch
 
@@ -17,7 +17,7 @@ YES = call("write_note", criteria=[{"id": "cars", "verdict": "met", "quote": EVI
 def long_site(lines, *last):
     text = [f"Rivi {n} kertoo pitkästi ja tylsästi aivan muusta asiasta." for n in range(lines)]
     home = page("Acme", "Konepaja.", links={"Tuotteet": "/tuotteet"})
-    return Site({"/": home, "/tuotteet": page("Tuotteet", *text[:-9], *last, *text[-9:])})
+    return MadeUpSite({"/": home, "/tuotteet": page("Tuotteet", *text[:-9], *last, *text[-9:])})
 
 
 def no_unless_shown(request):

@@ -3,9 +3,9 @@
 import pytest
 
 from leadfleet.config.icp_file import example_text
-from leadfleet.sandbox.server import Reply, redirect
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.templates import greenhouse, page, robots, sales_only
-from leadfleet.sandbox.web import Site
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, PITCH, acme, acme_with, fetch, note, with_menus
 
 ABSENT = ("not_met", "")
@@ -92,7 +92,7 @@ def test_a_page_that_was_not_really_read_shows_nothing_by_its_silence(rig, prici
 def test_a_home_page_that_only_stands_in_the_way_is_partial(rig, home, verdict):
     said = (verdict, "")
     rig.api.always = note(b2b_saas=("unknown", ""), self_serve=said, public_pricing=said)
-    entry = rig.judge(Site({"/": home}))
+    entry = rig.judge(MadeUpSite({"/": home}))
 
     assert (entry.segment, entry.reason) == ("unknown", "partial")
 
@@ -127,17 +127,17 @@ def silence_on(rig, site, icp=SHOP):
 def test_silence_does_not_count_behind_a_gate_in_any_language(rig, gate):
     small_print = "<footer>Acme Ltd, 1 Mill Lane. " + "All rights are reserved. " * 14 + "</footer>"
 
-    assert silence_on(rig, Site({"/": gate + small_print + LEGAL})) == "unknown"
+    assert silence_on(rig, MadeUpSite({"/": gate + small_print + LEGAL})) == "unknown"
 
 
 def test_silence_does_not_count_where_every_page_shows_the_same_notice(rig):
-    site = Site({"*": with_menus("<h1>Hetkinen</h1><p>Palaamme pian asiaan.</p>")})
+    site = MadeUpSite({"*": with_menus("<h1>Hetkinen</h1><p>Palaamme pian asiaan.</p>")})
 
     assert silence_on(rig, site) == "unknown"
 
 
 def test_silence_counts_on_a_site_of_one_real_page(rig):
-    assert silence_on(rig, Site({"/": f"<h1>Acme</h1>{ABOUT_US}{LEGAL}"})) == "not_met"
+    assert silence_on(rig, MadeUpSite({"/": f"<h1>Acme</h1>{ABOUT_US}{LEGAL}"})) == "not_met"
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ CERTIFIED = "Does it hold ISO 9001?"
 )
 @pytest.mark.parametrize("is_asked_about", [True, False])
 def test_an_unread_part_bars_silence_on_its_subject_alone(rig, part, question, is_asked_about):
-    site = Site({"/": f"<h1>Acme</h1>{ABOUT_US}{part}"})
+    site = MadeUpSite({"/": f"<h1>Acme</h1>{ABOUT_US}{part}"})
     verdict = silence_on(
         rig, site, asking(question if is_asked_about else "Has it a second branch?")
     )
@@ -366,7 +366,7 @@ def test_a_pricing_page_is_found_under_a_less_usual_name(rig, label):
 def test_a_small_page_is_told_from_an_obstacle(rig, home, reason):
     rig.api.always = note(b2b_saas=("unknown", ""), self_serve=ABSENT, public_pricing=ABSENT)
 
-    assert rig.judge(Site({"/": home})).reason == reason
+    assert rig.judge(MadeUpSite({"/": home})).reason == reason
 
 
 def test_a_frame_on_the_domain_is_part_of_its_page(rig):

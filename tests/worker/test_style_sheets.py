@@ -2,8 +2,8 @@
 
 import pytest
 
-from leadfleet.records.outcome import Failure, Reason
-from leadfleet.sandbox.server import Reply
+from leadfleet.records.codes import Failure, Reason
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.templates import robots
 from leadfleet.worker.fetch.style_sheets import MAX_BYTES, MAX_FOR_A_VISIT, StyleSheets
 from tests.rig import ACME, acme_with, with_menus

@@ -4,10 +4,10 @@ import pytest
 
 from leadfleet.config.tools import known_tools, tool_named
 from leadfleet.records.page import Load, Via
-from leadfleet.sandbox.server import Reply, redirect
+from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.templates import loading, page
-from leadfleet.worker.page.extract import extract
-from leadfleet.worker.page.technology import tools_in
+from leadfleet.worker.page.detect.technology import tools_in
+from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME, PITCH, acme, acme_with, with_menus
 
 HUBSPOT = "https://js.hs-scripts.com/123.js"

@@ -7,8 +7,8 @@ import pytest
 
 from leadfleet.config.questions import Criterion
 from leadfleet.config.tools import known_tools, vendor_sites
-from leadfleet.worker.agent.tools_used import ToolsUsed
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.agent.sources.tools_used import ToolsUsed
+from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME, PITCH, with_menus
 
 CREATE = "var s=document.createElement('script');"

@@ -3,9 +3,9 @@
 import pytest
 
 from leadfleet.config.questions import FieldSpec
-from leadfleet.worker.agent.quotes import as_evidence, is_on, with_its_neighbours
-from leadfleet.worker.agent.values import Unfounded, checked_value
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.agent.checks.field_values import Unfounded, checked_value
+from leadfleet.worker.agent.checks.quotes import as_evidence, is_on, with_its_neighbours
+from leadfleet.worker.page.html.extract import extract
 
 TEXT = FieldSpec(id="fact", question="What is it?")
 NUMBER = FieldSpec(id="count", question="How many?", type="number")

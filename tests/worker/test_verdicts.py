@@ -3,12 +3,12 @@
 import pytest
 
 from leadfleet.config.icp_file import example_text
+from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say
-from leadfleet.sandbox.server import Reply
 from leadfleet.sandbox.templates import loading, page, sales_only
-from leadfleet.sandbox.web import Site
-from leadfleet.worker.agent.quotes import is_on
-from leadfleet.worker.page.extract import extract
+from leadfleet.sandbox.web import MadeUpSite
+from leadfleet.worker.agent.checks.quotes import is_on
+from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME, PITCH, acme, acme_with, note
 
 INVENTED = ("met", "Plans start at just $5 a month")
@@ -160,7 +160,7 @@ def test_a_hinted_page_beyond_the_first_reading_must_be_read_before_absence_coun
 def test_a_placeholder_stays_unknown_whatever_the_model_says(rig, lines):
     claims = note(b2b_saas=("not_met", lines[-1]), self_serve=ABSENT, public_pricing=ABSENT)
 
-    assert rig.judge(Site({"/": page(*lines)}), claims).segment == "unknown"
+    assert rig.judge(MadeUpSite({"/": page(*lines)}), claims).segment == "unknown"
 
 
 @pytest.mark.parametrize(

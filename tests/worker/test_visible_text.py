@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leadfleet.records.page import ANNOTATION
-from leadfleet.worker.agent.quotes import is_on
-from leadfleet.worker.page import obstacles
-from leadfleet.worker.page.extract import extract
+from leadfleet.worker.agent.checks.quotes import is_on
+from leadfleet.worker.page.detect import obstacles
+from leadfleet.worker.page.html.extract import extract
 from leadfleet.worker.page.passages import NOTHING_NEW, passages_of
 
 OPENING = "Acme makes invoicing software for small firms, and has done so for twenty years. " * 3

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 from leadfleet.crm.hubspot import replies
 from leadfleet.crm.hubspot.api import VERSION, HubSpotApi
-from leadfleet.crm.hubspot.schema import Schema
+from leadfleet.crm.hubspot.schema import HubSpotSchema
 from leadfleet.crm.properties import Property
-from leadfleet.crm.protocol import Company
+from leadfleet.crm.protocol import CrmCompany
 from leadfleet.errors import Fault, Repeat
-from leadfleet.records.batches import batched
-from leadfleet.records.push import Write
+from leadfleet.records.chunks import batched
+from leadfleet.records.push_records import Write
 
 _COMPANIES = f"/crm/objects/{VERSION}/companies"
 _MERGED = "hs_merged_object_ids"
@@ -26,7 +26,7 @@ class HubSpot:
         self.api = api
         account = api.call(replies.Account, "GET", f"/account-info/{VERSION}/details")
         self.portal = str(account.portalId)
-        self._schema = Schema(api)
+        self._schema = HubSpotSchema(api)
 
     def id_in(self, cell: str) -> str | None:
         if cell.isascii() and cell.isdecimal() and len(cell) < 20:
@@ -46,13 +46,15 @@ class HubSpot:
                 found[company.domain].add(company.id)
         return {domain: sorted(ids) for domain, ids in found.items()}
 
-    def read(self, ids: Iterable[str]) -> dict[str, Company]:
+    def read(self, ids: Iterable[str]) -> dict[str, CrmCompany]:
         asked_for = ["name", "domain", _MERGED, *self._schema.types]
-        found: dict[str, Company] = {}
+        found: dict[str, CrmCompany] = {}
         for batch in batched(dict.fromkeys(ids), self.batch_size):
             inputs = [{"id": company} for company in batch]
             body = {"inputs": inputs, "properties": asked_for, "propertiesWithHistory": []}
-            answer = self.api.call(replies.Batch, "POST", f"{_COMPANIES}/batch/read", json=body)
+            answer = self.api.call(
+                replies.BatchReply, "POST", f"{_COMPANIES}/batch/read", json=body
+            )
             for error in answer.errors:
                 if error.category != "OBJECT_NOT_FOUND":
                     raise Fault(
@@ -68,7 +70,7 @@ class HubSpot:
         ]
         path = f"{_COMPANIES}/batch/update"
         answer = self.api.call(
-            replies.Batch, "POST", path, json={"inputs": inputs}, repeatable=False
+            replies.BatchReply, "POST", path, json={"inputs": inputs}, repeatable=False
         )
         taken, errors = {record.id for record in answer.results}, answer.errors
         return {
@@ -77,21 +79,23 @@ class HubSpot:
             if errors and w.company not in taken
         }
 
-    def _company(self, record: replies.Found) -> Company:
+    def _company(self, record: replies.FoundCompany) -> CrmCompany:
         read = defaultdict(str, {name: value or "" for name, value in record.properties.items()})
         values = ((name, kind, read[name]) for name, kind in self._schema.types.items())
-        company = Company.of(record.id, read["name"], read["domain"], values)
+        company = CrmCompany.of(record.id, read["name"], read["domain"], values)
         return company._replace(merged=frozenset(filter(None, read[_MERGED].split(";"))))
 
-    def _said(self, error: replies.Error) -> str:
+    def _said(self, error: replies.HubSpotError) -> str:
         return self.api.printable(error.message or error.category or "No reason was given.")
 
-    def _search(self, spellings: list[str]) -> Iterator[replies.Found]:
+    def _search(self, spellings: list[str]) -> Iterator[replies.FoundCompany]:
         condition = {"propertyName": "domain", "operator": "IN", "values": spellings}
         body = {"filterGroups": [{"filters": [condition]}], "properties": ["domain"]}
         page: dict[str, object] = {"limit": _SEARCH_PAGE}
         while True:
-            answer = self.api.call(replies.Search, "POST", f"{_COMPANIES}/search", json=body | page)
+            answer = self.api.call(
+                replies.SearchReply, "POST", f"{_COMPANIES}/search", json=body | page
+            )
             self.api.rest(_SEARCH_GAP_S)
             if answer.total > _SEARCH_RESULTS:
                 raise Fault(

@@ -2,35 +2,35 @@
 
 from typing import Any
 
-from leadfleet.crm.connection import Many, Reply
+from leadfleet.crm.connection import CrmReply, Many
 
 
-class Account(Reply):
+class Account(CrmReply):
     portalId: int  # noqa: N815
 
 
-class Option(Reply):
+class PropertyOption(CrmReply):
     value: str
     label: str = ""
     hidden: bool = False
 
 
-class Property(Reply):
+class PropertyReply(CrmReply):
     name: str
     type: str
-    options: Many[Option] = ()
+    options: Many[PropertyOption] = ()
 
 
-class Properties(Reply):
-    results: tuple[Property, ...]
+class Properties(CrmReply):
+    results: tuple[PropertyReply, ...]
 
 
-class Found(Reply):
+class FoundCompany(CrmReply):
     id: str
     properties: dict[str, str | None] = {}  # noqa: RUF012 - pydantic copies it
 
 
-class Error(Reply):
+class HubSpotError(CrmReply):
     category: str | None = None
     message: str | None = None
     context: dict[str, Many[str]] | None = None
@@ -39,13 +39,13 @@ class Error(Reply):
         return any(name in ids for names in (self.context or {}).values() for name in names)
 
 
-class Batch(Reply):
-    results: Many[Found] = ()
-    errors: Many[Error] = ()
+class BatchReply(CrmReply):
+    results: Many[FoundCompany] = ()
+    errors: Many[HubSpotError] = ()
 
 
-class Search(Reply):
-    results: tuple[Found, ...]
+class SearchReply(CrmReply):
+    results: tuple[FoundCompany, ...]
     total: int = 0
     paging: dict[str, Any] | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from leadfleet.crm.connection import Refused, Reply
+from leadfleet.crm.connection import CrmReply, Refused
 from leadfleet.crm.hubspot import replies
 from leadfleet.crm.hubspot.api import VERSION, HubSpotApi
 from leadfleet.crm.properties import PREFIX, Property, Type
@@ -25,7 +25,7 @@ _LABELS = {"fit": "Fit", "not_fit": "Not a fit", "unknown": "Unknown"}
 _LABELS |= {"met": "Yes", "not_met": "No"}
 
 
-class Schema:
+class HubSpotSchema:
     def __init__(self, api: HubSpotApi) -> None:
         self._api = api
         found = api.call(replies.Properties, "GET", _PATH).results
@@ -60,7 +60,7 @@ class Schema:
 
     def _send(self, name: str, method: str, path: str, body: dict[str, Any]) -> None:
         try:
-            self._api.call(Reply, method, path, json=body)
+            self._api.call(CrmReply, method, path, json=body)
         except Refused as refusal:
             if refusal.status != 409:  # it is there already
                 raise Fault(
@@ -76,10 +76,12 @@ def _definition(ours: Property) -> dict[str, Any]:
     return {**named, "type": kind, "fieldType": field, **options}
 
 
-def _options(ours: Property, theirs: Iterable[replies.Option]) -> list[dict[str, Any]]:
+def _options(ours: Property, theirs: Iterable[replies.PropertyOption]) -> list[dict[str, Any]]:
     """Theirs stay, since companies may hold them."""
     options = {option.value: option for option in theirs}
     labels = _LABELS if {*ours.options} <= _LABELS.keys() else {}
     for value in ours.options:
-        options.setdefault(value, replies.Option(value=value, label=labels.get(value, value)))
+        options.setdefault(
+            value, replies.PropertyOption(value=value, label=labels.get(value, value))
+        )
     return [it.model_dump() | {"displayOrder": n} for n, it in enumerate(options.values())]

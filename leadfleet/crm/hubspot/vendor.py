@@ -7,7 +7,7 @@ from leadfleet.config.settings import Settings
 from leadfleet.crm.hubspot.api import HubSpotApi
 from leadfleet.crm.hubspot.companies import HubSpot
 from leadfleet.crm.protocol import Crm, Vendor
-from leadfleet.lists.id_columns import IdHeadings
+from leadfleet.lists.columns.id_columns import IdHeadings
 
 
 @contextmanager

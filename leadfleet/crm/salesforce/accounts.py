@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable
 
 from leadfleet.crm.connection import InDoubt, Refused
 from leadfleet.crm.properties import Property, Type
-from leadfleet.crm.protocol import Company, domain_of
+from leadfleet.crm.protocol import CrmCompany, domain_of
 from leadfleet.crm.salesforce import replies
 from leadfleet.crm.salesforce.api import DATA, SalesforceApi
-from leadfleet.crm.salesforce.schema import CUSTOM, Schema
+from leadfleet.crm.salesforce.schema import CUSTOM, SalesforceSchema
 from leadfleet.errors import Fault, Repeat
-from leadfleet.records.batches import batched
-from leadfleet.records.push import Write
+from leadfleet.records.chunks import batched
+from leadfleet.records.push_records import Write
 
 _ID = re.compile(r"001[0-9A-Za-z]{12}([0-5A-Za-z]{3})?")  # an Account's starts with 001
 _CASE_DIGITS = string.ascii_uppercase + "012345"
@@ -29,7 +29,7 @@ class Salesforce:
     def __init__(self, api: SalesforceApi) -> None:
         self.api = api
         self.portal, user = api.sign_in()
-        self._schema = Schema(api, user)
+        self._schema = SalesforceSchema(api, user)
 
     def id_in(self, cell: str) -> str | None:
         """The ID of a Lead or a Contact, or a row's number, is no Account's."""
@@ -52,8 +52,8 @@ class Salesforce:
                 found[domain].append(row["Id"])
         return {domain: sorted(set(ids)) for domain, ids in found.items()}
 
-    def read(self, ids: Iterable[str]) -> dict[str, Company]:
-        found: dict[str, Company] = {}
+    def read(self, ids: Iterable[str]) -> dict[str, CrmCompany]:
+        found: dict[str, CrmCompany] = {}
         for batch in batched(dict.fromkeys(ids), self.batch_size):
             found |= self._live(batch)
             if merged := self._merged_into([id_ for id_ in batch if id_ not in found]):
@@ -66,7 +66,7 @@ class Salesforce:
         return found
 
     def update(self, writes: Collection[Write]) -> dict[str, str]:
-        errors: dict[str, replies.Error | None] = {}
+        errors: dict[str, replies.SalesforceError | None] = {}
         unsent = list(writes)
         for tried in range(_LOCKED_TRIES):
             self.api.rest(_LOCKED_S * tried)
@@ -82,7 +82,7 @@ class Salesforce:
             if it
         }
 
-    def _save(self, writes: list[Write]) -> dict[str, replies.Error | None]:
+    def _save(self, writes: list[Write]) -> dict[str, replies.SalesforceError | None]:
         body = {"allOrNone": False, "records": list(map(self._record, writes))}
         path = f"{DATA}/composite/sobjects"
         saves = self.api.call(
@@ -94,7 +94,9 @@ class Salesforce:
         if len(writes) > 1 and codes & _OF_AUTOMATION and not any(it.success for it in saves):
             raise Refused(self.api.label, 400, "A trigger or a flow failed the whole batch.")
         return {
-            write.company: None if saved.success else next(iter(saved.errors), replies.Error())
+            write.company: None
+            if saved.success
+            else next(iter(saved.errors), replies.SalesforceError())
             for write, saved in zip(writes, saves, strict=True)
         }
 
@@ -106,7 +108,7 @@ class Salesforce:
         fields = {name + CUSTOM: typed(name, value) for name, value in write.after.items()}
         return {"attributes": {"type": "Account"}, "id": write.company, **fields}
 
-    def _live(self, ids: list[str]) -> dict[str, Company]:
+    def _live(self, ids: list[str]) -> dict[str, CrmCompany]:
         fields = ["Id", "Name", "Website", *(name + CUSTOM for name in self._schema.types)]
         path, body = f"{DATA}/composite/sobjects/Account", {"ids": ids, "fields": fields}
         rows = self.api.call(replies.Rows, "POST", path, json=body).root
@@ -114,10 +116,10 @@ class Salesforce:
             raise Fault("Salesforce could not read some Accounts.", Repeat())
         return {id_: self._company(id_, row) for id_, row in zip(ids, rows, strict=True) if row}
 
-    def _company(self, id_: str, row: replies.Row) -> Company:
+    def _company(self, id_: str, row: replies.Row) -> CrmCompany:
         read = defaultdict(str, {k.lower(): str(v) for k, v in row.items() if v is not None})
         values = ((name, kind, read[name + CUSTOM]) for name, kind in self._schema.types.items())
-        return Company.of(id_, read["name"], read["website"], values)
+        return CrmCompany.of(id_, read["name"], read["website"], values)
 
     def _merged_into(self, ids: list[str]) -> dict[str, str]:
         """A merged Account is a deleted one that names the Account that was kept."""

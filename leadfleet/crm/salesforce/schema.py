@@ -22,7 +22,7 @@ _TYPES: dict[Type, tuple[str, dict[str, Any]]] = {  # as it is described, and as
 _READ_AS = {"double": Type.NUMBER, "date": Type.DATE}
 
 
-class Schema:
+class SalesforceSchema:
     def __init__(self, api: SalesforceApi, user: str) -> None:
         self._api, self._user = api, user
         self._describe()

@@ -7,7 +7,7 @@ from leadfleet.config.settings import Settings
 from leadfleet.crm.protocol import Crm, Vendor
 from leadfleet.crm.salesforce.accounts import Salesforce
 from leadfleet.crm.salesforce.api import SalesforceApi
-from leadfleet.lists.id_columns import IdHeadings
+from leadfleet.lists.columns.id_columns import IdHeadings
 
 
 @contextmanager

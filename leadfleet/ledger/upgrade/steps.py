@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from leadfleet.ledger import index
-from leadfleet.ledger.catalog import all_runs
-from leadfleet.ledger.history import history
 from leadfleet.ledger.pushes import upgrade_pushes
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.runs import ranking
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import history
 from leadfleet.ledger.store import Store
-from leadfleet.ledger.upgrade import runs
-from leadfleet.ledger.upgrade.icps import give_icps_identities
-from leadfleet.ledger.upgrade.jobs import upgrade_jobs
-from leadfleet.ledger.upgrade.pages import merge_pages
+from leadfleet.ledger.upgrade import old_runs
+from leadfleet.ledger.upgrade.old_icps import give_icps_identities
+from leadfleet.ledger.upgrade.old_jobs import upgrade_jobs
+from leadfleet.ledger.upgrade.old_pages import merge_pages
 
 
 def upgrade(store: Store, stored_format: int) -> Iterator[None]:
@@ -19,10 +19,10 @@ def upgrade(store: Store, stored_format: int) -> Iterator[None]:
     oldest_first = all_runs(store)[::-1]  # by last use, for those with no time of creation
     oldest_first.sort(key=Run.created_at_ms)
     for run in oldest_first:
-        runs.unset_default_bounds(run, stored_format)
+        old_runs.unset_default_bounds(run, stored_format)
         if stored_format == 1:
-            runs.number_versions(run)
-        runs.upgrade_undo_logs(run)
+            old_runs.number_versions(run)
+        old_runs.upgrade_undo_logs(run)
         yield
     give_icps_identities(store, oldest_first)
     upgrade_pushes(store)
@@ -39,5 +39,5 @@ def upgrade(store: Store, stored_format: int) -> Iterator[None]:
         store.command("UNLINK", *holders)
     if stored_format < 3:  # format 1 had no index, and format 2 kept the accents in names
         for version in versions:
-            index.rebuild(version, version.version().icp)
+            ranking.rebuild(version, version.version().icp)
             yield

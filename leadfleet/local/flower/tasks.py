@@ -8,9 +8,9 @@ from typing import Any
 from flower.events import EventsState
 from flower.utils.search import TaskSearchEngine, Term
 
-from leadfleet.ledger.broker import TASK
-from leadfleet.ledger.run import Run
-from leadfleet.records.outcome import Segment
+from leadfleet.ledger.fleet.broker import TASK
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.codes import Segment
 
 TASKS_KEPT = 20_000
 

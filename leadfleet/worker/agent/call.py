@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from leadfleet.config.price import is_on_bedrock
+from leadfleet.config.price_lookup import is_on_bedrock
 from leadfleet.config.version import Version
 from leadfleet.records.money import Micros
 from leadfleet.worker.agent.prompt import Prompt

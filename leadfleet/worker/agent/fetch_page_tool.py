@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
+from leadfleet.records.codes import Failure
 from leadfleet.records.journal import Block, ToolCall, ToolResult, Turn
-from leadfleet.records.outcome import Failure
 from leadfleet.records.page import Link, Page
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.navigation import Navigator, Pages, page_at
-from leadfleet.worker.agent.tools_used import ToolsUsed
+from leadfleet.worker.agent.sources.tools_used import ToolsUsed
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.fetch.scope import identity, is_on, is_within, web_url
 from leadfleet.worker.page.excerpt import ExcerptInput, excerpts, link_line

@@ -12,15 +12,15 @@ from typing import NamedTuple, Protocol
 from pydantic import ValidationError
 
 from leadfleet.config.version import Version
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Nudge, ToolCall, ToolResult, Turn
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.call import Call, next_call
+from leadfleet.worker.agent.checks.coverage import Coverage
+from leadfleet.worker.agent.checks.verify import Draft, Judgement, Sources, judge, revise
 from leadfleet.worker.agent.fetch_page_tool import FetchPageTool, refusal
-from leadfleet.worker.agent.silence import Coverage
 from leadfleet.worker.agent.transcript import Transcript
-from leadfleet.worker.agent.verify import Draft, Judgement, Sources, judge, revise
 from leadfleet.worker.ports import Journal
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from leadfleet.config.vocabulary import Terms, has_any, link_words, searchable, topics
 from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, is_on, is_within
-from leadfleet.worker.page.boards import Board, own_boards
+from leadfleet.worker.page.detect.board_links import Board, own_boards
 from leadfleet.worker.page.links import SiteLink, links_of, matching
 from leadfleet.worker.page.main_pages import main_pages, needs_sitemap
 from leadfleet.worker.page.search_terms import PageHint, SearchTerms

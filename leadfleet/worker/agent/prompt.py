@@ -11,9 +11,9 @@ from typing import Any, Self
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Criterion, FieldSpec, Kind
 from leadfleet.config.tools import Tool
-from leadfleet.records.outcome import Verdict
+from leadfleet.records.codes import Verdict
 from leadfleet.records.page import COMMENT, GAP, MAYBE_HIDDEN, TESTIMONIAL
-from leadfleet.worker.agent.schemas import WORDS, list_of, object_of, one_of, tool
+from leadfleet.worker.agent.tool_schemas import WORDS, list_of, object_of, one_of, tool
 
 FETCH_PAGE = "fetch_page"
 WRITE_NOTE = "write_note"

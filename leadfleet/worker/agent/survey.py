@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from leadfleet.config.questions import Criterion, Kind
-from leadfleet.records.outcome import Failure
+from leadfleet.records.codes import Failure
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.navigation import USUAL_PAGES, Navigator, page_at
 from leadfleet.worker.fetch.scope import identity, is_on

@@ -11,14 +11,14 @@ from itertools import takewhile
 from typing import Literal
 
 from leadfleet.errors import Fault
-from leadfleet.ledger.holdups import Holdups
-from leadfleet.ledger.message_batches import Batch, Batches, BatchState
-from leadfleet.ledger.run import Run
+from leadfleet.ledger.fleet.outages import Outages
+from leadfleet.ledger.jobs.message_batches import Batch, Batches, BatchState
+from leadfleet.ledger.runs.run import Run
 from leadfleet.records.status import Pause, State, Wait
-from leadfleet.worker.batches.api import BatchApi, BatchFault, Remote
-from leadfleet.worker.batches.results import collect, custom_id, written_off
+from leadfleet.worker.batches.batch_api import BatchApi, BatchFault, Remote
+from leadfleet.worker.batches.batch_results import collect, custom_id, written_off
 from leadfleet.worker.clock import repeating
-from leadfleet.worker.model.faults import Trouble
+from leadfleet.worker.model.api_errors import Trouble
 
 _SOONEST_LOOK_S, _LATEST_LOOK_S = 0.25, 60
 _RESULTS_LAST_S = 29 * 86_400
@@ -34,7 +34,7 @@ class Batcher:
         self._run, self._api, self._hold_s = run, api, hold_s
         self._batches = Batches(run)
         self._timing = run.version().timing
-        self._holdups = Holdups(run.store, run.key, self._timing.outage_s)
+        self._holdups = Outages(run.store, run.key, self._timing.outage_s)
 
     def step(self) -> bool:
         """Look at one batch, or send one. False if nothing was due."""

@@ -6,17 +6,17 @@ from functools import partial
 from typing import Protocol
 
 from leadfleet.records.base import now
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Attempt, Ending, Opening
 from leadfleet.records.note import Reading
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Extent, Page
-from leadfleet.worker.fetch import replies, sitemap
+from leadfleet.worker.fetch import site_replies, sitemap
 from leadfleet.worker.fetch.job_lists import read_board
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.loading import Loader
 from leadfleet.worker.fetch.scope import Url, identity, is_on, web_url
-from leadfleet.worker.page import obstacles
-from leadfleet.worker.page.boards import Board, board_at
+from leadfleet.worker.page.detect import obstacles
+from leadfleet.worker.page.detect.board_links import Board, board_at
 from leadfleet.worker.ports import Renderer
 
 NO_ANSWER = (Reason.DNS, Reason.UNREACHABLE, Reason.TLS, Reason.TIMEOUT)
@@ -191,7 +191,7 @@ class Fetcher:
         latest_first = sorted(stored.values(), key=lambda page: page.fetched_at, reverse=True)
         best = min(latest_first, key=_is_not_the_site, default=None)
         if best and (self._is_being_judged() or not _is_not_the_site(best)):
-            return replies.leaves_scope(starts[0], best.moved_to) if best.moved_to else best
+            return site_replies.leaves_scope(starts[0], best.moved_to) if best.moved_to else best
         home = self._despite_outages(lambda: self._first_site(starts, dict(stored)))
         if isinstance(home, Page):
             self._network.answered(home.url)

@@ -27,7 +27,7 @@ _NAMES_NO_PLACE = re.compile(
 )
 
 
-class Job(NamedTuple):
+class JobPosting(NamedTuple):
     title: str
     places: list[str]  # with "Remote", "Hybrid" or "On-site" last, where the list says which
     id: str = ""
@@ -37,12 +37,12 @@ class Job(NamedTuple):
         return all(_NAMES_NO_PLACE.fullmatch(place[:200]) for place in self.places)
 
 
-def parse_jobs(tool: str, body: bytes) -> list[Job]:
+def parse_jobs(tool: str, body: bytes) -> list[JobPosting]:
     """Parse the list of the vendor that has this name in tools.toml."""
     return _PARSERS[tool](body)
 
 
-def with_offices(jobs: Iterable[Job], body: bytes) -> list[Job]:
+def with_offices(jobs: Iterable[JobPosting], body: bytes) -> list[JobPosting]:
     """Give each job that lacks a place the offices under which Greenhouse's /offices lists it."""
     offices: defaultdict[str, list[str]] = defaultdict(list)
     for office in _Offices.model_validate_json(body).offices:
@@ -83,7 +83,7 @@ class _CommonJob(Record):
     is_remote: bool | None = Field(None, validation_alias=AliasChoices("isRemote", "telecommuting"))
     is_listed: bool = Field(True, validation_alias="isListed")
 
-    def as_job(self) -> Job:
+    def as_job(self) -> JobPosting:
         is_a_name = len(self.country or "") > 2  # Lever's is a code, beside a place that says it
         places = _present(
             _address(self.place, self.country if is_a_name else ""),
@@ -91,7 +91,7 @@ class _CommonJob(Record):
             *(self.all_places or ()),
             _workplace(self.workplace, is_remote=self.is_remote),
         )
-        return Job(self.title, places, str(self.id or self.title))
+        return JobPosting(self.title, places, str(self.id or self.title))
 
 
 class _CommonJobs(Record):
@@ -123,10 +123,10 @@ class _BambooJob(Record):
     workplace: int | str | None = Field(None, validation_alias="locationType")
     is_remote: bool | None = Field(None, validation_alias="isRemote")
 
-    def as_job(self) -> Job:
+    def as_job(self) -> JobPosting:
         place = _address(self.city or self.other_city, self.state or self.other_state, self.country)
         stated = _BAMBOOHR_WORKPLACES.get(str(self.workplace))
-        return Job(self.title, _present(place, _workplace(stated, is_remote=self.is_remote)))
+        return JobPosting(self.title, _present(place, _workplace(stated, is_remote=self.is_remote)))
 
 
 class _BambooJobs(Record):
@@ -146,37 +146,37 @@ class _BreezyJob(Record):
     location: _BreezyPlace | None = None
     locations: list[_BreezyPlace] | None = None
 
-    def as_job(self) -> Job:
+    def as_job(self) -> JobPosting:
         places = []
         for place in filter(None, (self.location, *(self.locations or ()))):
             address = place.name or _address(place.city, place.country)
             places += _present(address, _workplace(place.workplace, is_remote=place.is_remote))
-        return Job(self.name, places)
+        return JobPosting(self.name, places)
 
 
-def _common(body: bytes) -> list[Job]:
+def _common(body: bytes) -> list[JobPosting]:
     listed = TypeAdapter(_CommonJobs | list[_CommonJob]).validate_json(body)
     jobs = listed.jobs if isinstance(listed, _CommonJobs) else listed
     return [job.as_job() for job in jobs if job.is_listed]
 
 
-def _bamboohr(body: bytes) -> list[Job]:
+def _bamboohr(body: bytes) -> list[JobPosting]:
     return [job.as_job() for job in _BambooJobs.model_validate_json(body).result]
 
 
-def _breezy(body: bytes) -> list[Job]:
+def _breezy(body: bytes) -> list[JobPosting]:
     return [job.as_job() for job in TypeAdapter(list[_BreezyJob]).validate_json(body)]
 
 
-def _personio(body: bytes) -> list[Job]:
+def _personio(body: bytes) -> list[JobPosting]:
     jobs = []
     for position in _parse_xml(body, "workzag-jobs").iterfind("position"):
         offices = (office.text for office in position.iter("office"))
-        jobs.append(Job(position.findtext("name", ""), _present(*offices)))
+        jobs.append(JobPosting(position.findtext("name", ""), _present(*offices)))
     return jobs
 
 
-def _teamtailor(body: bytes) -> list[Job]:
+def _teamtailor(body: bytes) -> list[JobPosting]:
     jobs = []
     for item in _parse_xml(body, "rss").iterfind("channel/item"):
         places = []
@@ -184,7 +184,7 @@ def _teamtailor(body: bytes) -> list[Job]:
             city = place.findtext("{*}city") or place.findtext("{*}name")
             places.append(_address(city, place.findtext("{*}country")))
         workplace = _workplace(item.findtext("{*}remoteStatus"))
-        jobs.append(Job(item.findtext("title", ""), _present(*places, workplace)))
+        jobs.append(JobPosting(item.findtext("title", ""), _present(*places, workplace)))
     return jobs
 
 
@@ -217,7 +217,7 @@ def _present(*texts: str | None) -> list[str]:
     return [text.strip() for text in texts if text and text.strip()]
 
 
-_PARSERS: dict[str, Callable[[bytes], list[Job]]] = {
+_PARSERS: dict[str, Callable[[bytes], list[JobPosting]]] = {
     "Greenhouse": _common,
     "Lever": _common,
     "Ashby": _common,

@@ -9,17 +9,17 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from leadfleet.records.base import now
-from leadfleet.records.outcome import Failure, Reason
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.page import CELL_EDGE, Page, escape_marks
-from leadfleet.records.text import tidy
-from leadfleet.worker.fetch import replies
-from leadfleet.worker.fetch.job_formats import Job, parse_jobs, with_offices
+from leadfleet.worker.fetch import site_replies
+from leadfleet.worker.fetch.job_formats import JobPosting, parse_jobs, with_offices
 from leadfleet.worker.fetch.limiter import HostLimiter, HostTurn
 from leadfleet.worker.fetch.robots import Robots
 from leadfleet.worker.fetch.robots_files import RobotsFiles
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Response
-from leadfleet.worker.page.boards import Board, board_at
+from leadfleet.worker.page.detect.board_links import Board, board_at
 
 GAP_S = 0.125  # between the whole fleet's requests to one vendor
 _MAX_BYTES = 20_000_000  # Lever and Ashby send every description whole
@@ -52,7 +52,7 @@ class _Client:
         self._vendor = board.spec
         self._limiter = limiter
 
-    def jobs_at(self, address: str) -> list[Job] | Failure:
+    def jobs_at(self, address: str) -> list[JobPosting] | Failure:
         if isinstance(response := self.get(address), Failure):
             return response
         try:
@@ -67,14 +67,16 @@ class _Client:
         url = web_url(address)
         assert url is not None
         response = self._request(url)
-        location = isinstance(response, Response) and replies.redirect_of(response)
+        location = isinstance(response, Response) and site_replies.redirect_of(response)
         target = web_url(location, address) if location else None
         if target and (moved := board_at(str(target))) and moved.spec.tool == self._vendor.tool:
             url, response = target, self._request(target)
         if isinstance(response, Failure):
             return response
         if response.status not in (200, 404):
-            return self._rest_after(replies.status_failure(response, url), _rest_asked_s(response))
+            return self._rest_after(
+                site_replies.status_failure(response, url), _rest_asked_s(response)
+            )
         self.hash.update(response.body)
         return response
 
@@ -134,7 +136,9 @@ def _rest_asked_s(response: Response) -> float:
     return _REST_AFTER_429_S if response.status == 429 else 0
 
 
-def _with_later_pages(first: list[Job], board: Board, client: _Client) -> tuple[list[Job], bool]:
+def _with_later_pages(
+    first: list[JobPosting], board: Board, client: _Client
+) -> tuple[list[JobPosting], bool]:
     """Return the jobs on all of a Teamtailor feed's pages, and whether its end was reached."""
     jobs, latest = list(first), first
     for _ in range(_MOST_TEAMTAILOR_PAGES - 1):
@@ -148,7 +152,9 @@ def _with_later_pages(first: list[Job], board: Board, client: _Client) -> tuple[
     return jobs, len(latest) < _TEAMTAILOR_PAGE_SIZE
 
 
-def _with_offices(jobs: list[Job], board: Board, client: _Client) -> tuple[list[Job], bool]:
+def _with_offices(
+    jobs: list[JobPosting], board: Board, client: _Client
+) -> tuple[list[JobPosting], bool]:
     """Return Greenhouse's jobs with their offices, and whether those could be read."""
     response = client.get(f"{board.list_url.removesuffix('/jobs')}/offices")
     if isinstance(response, Failure):
@@ -161,7 +167,7 @@ def _with_offices(jobs: list[Job], board: Board, client: _Client) -> tuple[list[
         return jobs, False
 
 
-def _as_page(board: Board, jobs: list[Job], sha256: str, *, is_whole: bool) -> Page:
+def _as_page(board: Board, jobs: list[JobPosting], sha256: str, *, is_whole: bool) -> Page:
     places_by_title: defaultdict[str, list[str]] = defaultdict(list)
     for job in jobs:
         if title := tidy(job.title)[:_LONGEST_TITLE]:

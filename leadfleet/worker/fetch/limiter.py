@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from leadfleet.config.bounds import Timing
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Request
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.worker.clock import Deadline
-from leadfleet.worker.fetch import replies
+from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Message, Response, Transport
 from leadfleet.worker.ports import HostBook, Journal
@@ -80,7 +80,7 @@ class HostLimiter:
             if response.reason in (Reason.DNS, Reason.PRIVATE_ADDRESS):
                 turn.rest_s = 0  # no server was troubled
         else:
-            turn.rest_s = max(turn.rest_s, replies.retry_after_s(response))
+            turn.rest_s = max(turn.rest_s, site_replies.retry_after_s(response))
         return response, journal_entry(turn.url, response, seconds)
 
     def _complete_chain(self, url: Url, timeout_s: float) -> bool:
@@ -107,7 +107,7 @@ def journal_entry(url: Url, response: Response | Failure, seconds: float) -> Req
     entry = Request(url=str(url), seconds=round(seconds, 3))
     if isinstance(response, Failure):
         return entry.model_copy(update={"error": response.detail})
-    redirect = replies.redirect_of(response) or ""
+    redirect = site_replies.redirect_of(response) or ""
     return entry.model_copy(
         update={"status": response.status, "size": len(response.body), "redirect": redirect}
     )

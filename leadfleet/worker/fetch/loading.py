@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from leadfleet.records.base import now
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Ending, Moved, Request
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.page import Extent, Page, Unread
-from leadfleet.worker.fetch import replies, style_sheets
+from leadfleet.worker.fetch import site_replies, style_sheets
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.robots_files import RobotsFiles
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.scripts import ScriptRunner
 from leadfleet.worker.fetch.transport import Response
-from leadfleet.worker.page import boards, gaps, obstacles, technology
-from leadfleet.worker.page.extract import Document
+from leadfleet.worker.page.detect import board_links, missing_content, obstacles, technology
+from leadfleet.worker.page.html.extract import Document
 from leadfleet.worker.ports import Journal, Renderer
 
 _MOST_FRAMES = 4  # for one page
@@ -52,7 +52,9 @@ class Loader:
         response = self._download(url, max_bytes)
         if isinstance(response, Failure):
             return response
-        return response.body if response.status == 200 else replies.status_failure(response, url)
+        return (
+            response.body if response.status == 200 else site_replies.status_failure(response, url)
+        )
 
     def _download(self, url: Url, max_bytes: int) -> Response | Failure:
         """Return the last reply for a file, after its redirects on the domain."""
@@ -97,7 +99,7 @@ class Loader:
                 return result
             target = web_url(result, str(url))
             if target is None or not target.within(self._domain):
-                return replies.leaves_scope(url, result)
+                return site_replies.leaves_scope(url, result)
             url = target._replace(route=target.route or url.route)
         detail = f"{load.start} redirects more than {most} times."
         return Failure(reason=Reason.HTTP_ERROR, detail=detail)
@@ -114,7 +116,7 @@ class Loader:
         elif held and response.status == 304:
             read = held.model_copy(update={"fetched_at": now()})
         else:
-            read = replies.read_page(response, url, self._sheets.parsed)
+            read = site_replies.read_page(response, url, self._sheets.parsed)
         if request and isinstance(read, str):
             request = request.model_copy(update={"redirect": read})
         unrecorded = [request] if request else []
@@ -125,7 +127,7 @@ class Loader:
             if sheets or read.frames or read.other_version or _needs_scripts(read, url, load.home):
                 self._journal.record(unrecorded.pop())  # before the requests that follow from it
             if isinstance(response, Response) and self._sheets.fetch(sheets):
-                styled = replies.read_page(response, url, self._sheets.parsed)
+                styled = site_replies.read_page(response, url, self._sheets.parsed)
                 read = styled if isinstance(styled, Document) else read
             result = self._complete(read, url, load, is_part)
             if isinstance(result, Page) and (result.body, result.unread) != (
@@ -181,7 +183,7 @@ class Loader:
                 return ran
             document = ran
         elif document.scripts.are_the_page or _only_embeds_a_board(document, load.home):
-            document = document.lacking(*gaps.left_by(document.scripts))
+            document = document.lacking(*missing_content.left_by(document.scripts))
 
         other = None if load.home or is_part else web_url(document.other_version)
         if other and other.within(self._domain):
@@ -210,7 +212,7 @@ class Loader:
             elif isinstance(framed, Failure) and framed.retryable and not document.page.body:
                 return framed
             else:
-                page = page.lacking(*gaps.in_frame(frame, document.page))
+                page = page.lacking(*missing_content.in_frame(frame, document.page))
         # A frameset around another site is a registrar's way of forwarding a domain.
         return elsewhere if elsewhere and document.is_frameset and not page.body else page
 
@@ -235,7 +237,7 @@ def _embeds_a_tool(page: Page, domain: str) -> bool:
 
 def _only_embeds_a_board(document: Document, home: Page | None) -> bool:
     """Its list is read from the board itself, under that host's limit."""
-    return bool(home and document.scripts.needed and boards.embedded_in(document.page))
+    return bool(home and document.scripts.needed and board_links.embedded_in(document.page))
 
 
 def _interrupted_redirects(journal: Journal) -> dict[str, str]:

@@ -2,13 +2,13 @@
 
 from collections.abc import MutableMapping
 
-from leadfleet.records.outcome import Failure, Reason
-from leadfleet.worker.fetch import replies, robots
+from leadfleet.records.codes import Failure, Reason
+from leadfleet.worker.fetch import robots, site_replies
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.robots import Robots
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Response
-from leadfleet.worker.page import obstacles
+from leadfleet.worker.page.detect import obstacles
 
 _PATH = "/robots.txt"
 
@@ -72,5 +72,5 @@ def _rules_in(response: Response | Failure, url: Url) -> str | Failure:
     if isinstance(response, Failure):
         return response
     if response.status == 429 or 500 <= response.status < 600:
-        return replies.read_error(response, url, Reason.ROBOTS_UNAVAILABLE)
+        return site_replies.read_error(response, url, Reason.ROBOTS_UNAVAILABLE)
     return robots.robots_text(response.body) if 200 <= response.status < 300 else ""

@@ -4,9 +4,9 @@ import re
 import threading
 from dataclasses import dataclass, field
 
+from leadfleet.records.codes import Failure
 from leadfleet.records.journal import Request
-from leadfleet.records.outcome import Failure
-from leadfleet.worker.fetch import replies
+from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.limiter import HostLimiter, journal_entry
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Message, Response, Transport
@@ -141,11 +141,11 @@ class ScriptRequests:
     def _reply(self, url: Url, got: Response | Failure) -> ScriptReply:
         if isinstance(got, Failure):
             return self._miss(url, got)
-        if got.cut or replies.is_challenged(got):
+        if got.cut or site_replies.is_challenged(got):
             return self._miss(url, None)
         headers = {k: v for k, v in got.headers.itermerged() if _SENT_BACK.fullmatch(k.lower())}
         if got.status >= 400 and got.status != 401:  # an app asks whether anyone is signed in
-            self.missed.append((url, replies.status_failure(got, url)))
+            self.missed.append((url, site_replies.status_failure(got, url)))
         return ScriptReply(got.status, headers, got.body)
 
     def _miss(self, url: Url, why: Failure | None) -> ScriptReply:

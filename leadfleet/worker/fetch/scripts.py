@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping
 from contextlib import closing
 
-from leadfleet.records.outcome import Failure, Reason
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.page import Extent, Unread
-from leadfleet.worker.fetch import replies
+from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.script_requests import Cache, ScriptRequests
-from leadfleet.worker.page import gaps, obstacles
-from leadfleet.worker.page.css import Sheet
-from leadfleet.worker.page.extract import Document
+from leadfleet.worker.page.detect import missing_content, obstacles
+from leadfleet.worker.page.html.extract import Document
+from leadfleet.worker.page.style.css import StyleSheet
 from leadfleet.worker.ports import Renderer
 
 _CHOICE = re.compile(r"\?[a-z]+=[a-zA-Z_-]{2,5}$")  # such as a language, and too short for a token
@@ -26,11 +26,11 @@ class ScriptRunner:
         self._cache = Cache()
 
     def run(
-        self, before: Document, url: Url, sheets: Mapping[str, Sheet]
+        self, before: Document, url: Url, sheets: Mapping[str, StyleSheet]
     ) -> Document | Failure | str:
         """The page once its scripts have run, with what they left missing; or where they lead."""
         if self._renderer is None:
-            return before.lacking(*gaps.left_by(before.scripts))
+            return before.lacking(*missing_content.left_by(before.scripts))
         with closing(ScriptRequests(url, before.html, self._limiter, self._cache)) as requests:
             rendered = self._renderer.render(str(url), requests.answer, requests.check)
         if requests.made:
@@ -40,9 +40,9 @@ class ScriptRunner:
         if requests.navigation:
             return _onward(url, requests.navigation)
         if rendered is None or not rendered.html:
-            return before.lacking(*gaps.left_by(before.scripts))
+            return before.lacking(*missing_content.left_by(before.scripts))
 
-        after = replies.read_rendered(rendered.html, url, before, sheets)
+        after = site_replies.read_rendered(rendered.html, url, before, sheets)
         if obstacle := obstacles.find(after, url.site):
             return obstacle
         ours = [why for source, why in requests.missed if source.within(self._domain) or not why]
@@ -63,13 +63,13 @@ def _still_missing(
     was, now = before.scripts, after.scripts
     went_wrong = cut_short or lacks_any
     if now.are_awaited or (now.needed and went_wrong):
-        return gaps.left_by(now)
+        return missing_content.left_by(now)
     if after.page.body == before.page.body and was.are_the_page:
-        return gaps.left_by(was) if went_wrong or was.have_only_headings else []
-    is_thin = sum(map(len, after.page.body)) < 2 * gaps.THIN_CHARS
+        return missing_content.left_by(was) if went_wrong or was.have_only_headings else []
+    is_thin = sum(map(len, after.page.body)) < 2 * missing_content.THIN_CHARS
     if cut_short or (was.are_the_page and is_thin and went_wrong):
         extent = Extent.PAGE if is_thin and (cut_short or lacks_own) else Extent.PART
-        return [Unread(extent, "what its scripts did not get to"), *gaps.left_by(now)]
+        return [Unread(extent, "what its scripts did not get to"), *missing_content.left_by(now)]
     return []
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from leadfleet.records.outcome import Failure
+from leadfleet.records.codes import Failure
 from leadfleet.records.page import Link
 from leadfleet.worker.fetch.scope import Url, web_url
 
@@ -18,14 +18,14 @@ _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]{1,500})")
 _OF_ARTICLES = re.compile(r"post|blog|news|product|tag|categor|author|image|video|collection")
 
 
-class Listing(NamedTuple):
+class SitemapLinks(NamedTuple):
     links: tuple[Link, ...]
     cut: bool  # it may leave out pages other than articles and products
 
 
 def listed_links(
     starts: Iterable[str], domain: str, download: Callable[[Url], bytes | Failure]
-) -> Listing:
+) -> SitemapLinks:
     """Return the pages that the first few files list, those nearest the home page first."""
     files, pages = _on_domain(starts, domain), list[Url]()
     read: dict[Url, bool] = {}  # whether each was read whole
@@ -43,7 +43,7 @@ def listed_links(
     pages = sorted(dict.fromkeys(pages), key=_distance)
     missed = [file for file in files if not read.get(file)] + pages[_MOST_LINKS:]
     links = tuple(Link("", str(url)) for url in pages[:_MOST_LINKS])
-    return Listing(links, cut=not all(map(_is_of_articles, missed)))
+    return SitemapLinks(links, cut=not all(map(_is_of_articles, missed)))
 
 
 def _is_of_articles(url: Url) -> bool:

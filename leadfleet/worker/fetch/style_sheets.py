@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from leadfleet.config import markup
-from leadfleet.records.outcome import Failure
-from leadfleet.worker.fetch import replies
+from leadfleet.records.codes import Failure
+from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Response
-from leadfleet.worker.page.css import Sheet
+from leadfleet.worker.page.style.css import StyleSheet
 
 MAX_BYTES = 1_500_000
 MAX_FOR_A_PAGE = 3
@@ -18,7 +18,7 @@ _FRAMEWORK = markup.pattern("framework_sheet")
 class StyleSheets:
     def __init__(self, domain: str, download: Callable[[Url], Response | Failure | None]) -> None:
         """`download` returns None for a request that is not worth its time."""
-        self.parsed: dict[str, Sheet] = {}  # by the address that pages link to
+        self.parsed: dict[str, StyleSheet] = {}  # by the address that pages link to
         self._domain = domain
         self._download = download
         self._tried: set[str] = set()
@@ -39,9 +39,9 @@ class StyleSheets:
             self._tried.add(address)
             reply = self._download(url)
             if isinstance(reply, Response) and reply.status != 200:
-                reply = replies.status_failure(reply, url)
+                reply = site_replies.status_failure(reply, url)
             if isinstance(reply, Response) and _is_a_whole_sheet(reply):
-                self.parsed[address] = replies.read_sheet(reply)
+                self.parsed[address] = site_replies.read_sheet(reply)
             elif isinstance(reply, Failure) and reply.retryable:
                 self._has_stopped = True  # a server in trouble is asked only for pages
                 break

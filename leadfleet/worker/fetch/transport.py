@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import urllib3
 from urllib3.exceptions import DecodeError, HTTPError, ProtocolError
 
-from leadfleet.records.outcome import Failure, Reason
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.worker.clock import AwakeClock
 from leadfleet.worker.fetch.addresses import PrivateAddress, is_private_literal
 from leadfleet.worker.fetch.connections import Plain, Secure, pool_manager

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 import httpx2
 
-from leadfleet.config.price import is_on_bedrock
+from leadfleet.config.price_lookup import is_on_bedrock
 from leadfleet.config.settings import Settings
 from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.records.status import Pause
 from leadfleet.responses import field
-from leadfleet.worker.model import faults
+from leadfleet.worker.model import api_errors
 
 _API_VERSION = "2023-06-01"
 _CHECK_S = 15
@@ -87,7 +87,7 @@ class Access:
             with self.client(timeout_s) as client:
                 return client.get(path)
         except httpx2.HTTPError as error:
-            if distrust := faults.distrust(error):
+            if distrust := api_errors.distrust(error):
                 raise BadInput(distrust) from None
             raise Fault(
                 f"The API at {self.host} could not be reached. Check this machine's connection "
@@ -95,8 +95,8 @@ class Access:
             ) from None
 
     def _refuse_bad_account(self, response: httpx2.Response) -> None:
-        fault = faults.refusal(response, self.key) if response.is_error else None
-        if fault and faults.WORKSPACE_ADVICE in fault.detail:
+        fault = api_errors.refusal(response, self.key) if response.is_error else None
+        if fault and api_errors.WORKSPACE_ADVICE in fault.detail:
             raise BadInput(f"The API refused the workspace: {fault.detail}")
         if fault and (fault.kind is Pause.KEY or response.status_code == 403):
             raise BadInput(f"The API refused the key: {fault.detail} Check {self._key_name}.")

@@ -8,9 +8,9 @@ import json
 import math
 from dataclasses import dataclass
 
-from leadfleet.ledger.lease import Lease, Waiting
+from leadfleet.ledger.jobs.lease import Lease, Waiting
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Ending, ModelFault, Opening, Turn
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.price import BATCH_SHARE
 from leadfleet.worker.agent.call import Call
 

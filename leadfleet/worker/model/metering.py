@@ -4,16 +4,16 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from leadfleet.ledger.holdups import Outage
-from leadfleet.ledger.lease import Halted, Lease, Reservation
-from leadfleet.ledger.pace import Pace, Slot
+from leadfleet.ledger.fleet.call_rate import CallRate, Slot
+from leadfleet.ledger.fleet.outages import Outage
+from leadfleet.ledger.jobs.lease import Halted, Lease, Reservation
+from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import ModelFault, Turn
 from leadfleet.records.money import Micros
-from leadfleet.records.outcome import Failure, Reason
 from leadfleet.records.status import Pause
 from leadfleet.worker.agent.call import Call
-from leadfleet.worker.model.api import Api
-from leadfleet.worker.model.faults import ApiFault, Trouble
+from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.messages_api import Api
 
 _QUICK_TRIES = 3
 _BLIP_S = 2
@@ -25,7 +25,7 @@ _LONGEST_HOLD_S = 15
 class MeteredModel:
     api: Api
     lease: Lease
-    pace: Pace
+    pace: CallRate
     sleep: Callable[[float], None]
     _tries: int = 0  # failed calls that count against this step
     _outage_since: int | None = None

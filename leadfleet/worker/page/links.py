@@ -5,14 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from leadfleet.config.tables import read_table
-from leadfleet.config.vocabulary import (
-    Terms,
-    has_any,
-    link_names,
-    link_words,
-    searchable,
-)
+from leadfleet.config.data_files import read_table
+from leadfleet.config.vocabulary import Terms, has_any, link_names, link_words, searchable
 from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, web_url
 

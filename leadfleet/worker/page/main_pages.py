@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
-from leadfleet.config.tables import read_table
+from leadfleet.config.data_files import read_table
 from leadfleet.config.vocabulary import has_any, topics
 from leadfleet.records.page import Area, Extent, Page
 from leadfleet.worker.fetch.scope import is_within

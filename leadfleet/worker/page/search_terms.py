@@ -16,7 +16,7 @@ from leadfleet.config.vocabulary import (
     terms_for,
     topics,
 )
-from leadfleet.worker.page.prices import has_price
+from leadfleet.worker.page.detect.prices import has_price
 
 _ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
 _ENGLISH = re.compile(

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from leadfleet.sandbox.server import Handler, Reply, Server
+from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from tests.standins.org import accounts, ids, routes
 from tests.standins.org.records import Records
 from tests.standins.org.replies import Refusal

@@ -4,7 +4,7 @@ import re
 import secrets
 from urllib.parse import parse_qsl
 
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from tests.standins.org import accounts, customizing, fields, queries
 from tests.standins.org.replies import Refusal, require
 from tests.standins.portal import routes as hubspot

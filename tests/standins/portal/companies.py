@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from tests.standins.portal import values
 from tests.standins.portal.replies import Refusal, answer, batch, not_found, page, require
 

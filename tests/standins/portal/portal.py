@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from leadfleet.sandbox.server import Handler, Reply, Server
+from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from tests.standins.portal import routes
 from tests.standins.portal.companies import update_batch
 from tests.standins.portal.limits import Limits, Window

@@ -2,7 +2,7 @@
 
 import re
 
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 from tests.standins.portal.replies import Refusal, answer, batch, not_found, require
 
 DEFAULT_GROUP = "companyinformation"

@@ -4,7 +4,7 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-from leadfleet.sandbox.server import Reply
+from leadfleet.sandbox.loopback_server import Reply
 
 JSON = "application/json;charset=utf-8"
 

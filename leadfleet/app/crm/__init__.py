@@ -1,0 +1,1 @@
+"""The use cases that write to a CRM and undo that."""

@@ -1,0 +1,171 @@
+"""Writing to the CRM, and taking it back. Each is first a proposal, for a person to agree to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from leadfleet.app.runtime.context import App
+from leadfleet.config.questions import Question
+from leadfleet.crm.match_companies import match, refuse_foreign_ids
+from leadfleet.crm.planning import PushPlan, plan_push
+from leadfleet.crm.properties import questions_named
+from leadfleet.crm.protocol import Crm, Vendor
+from leadfleet.crm.push import apply_push
+from leadfleet.crm.registry import VENDORS
+from leadfleet.crm.report import PushOutcome
+from leadfleet.crm.undo import UndoPlan, apply_undo, find_push, plan_undo
+from leadfleet.errors import BadInput, Fault, GiveOption
+from leadfleet.ledger.pushes import (
+    PortalLock,
+    all_pushes,
+    has_pushes,
+    lock_portal,
+    pushes_of,
+    run_of,
+    size_of,
+    took_effect,
+    writes_of,
+)
+from leadfleet.ledger.runs import preferences
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.lists.columns.id_columns import company_id_column, passed_over
+from leadfleet.records.crm_name import CrmName
+from leadfleet.records.push_records import Push, Write
+
+
+class PushOrder(NamedTuple):
+    crm: CrmName
+    limit: int
+    properties: Sequence[str] | None = None  # ids of criteria and fields; None: as the last time
+    id_column: str | None = None
+    by_domain: bool = False
+
+
+class PushSummary(NamedTuple):
+    push: Push
+    place: str  # where it went, as in "HubSpot portal 123"
+    size: int  # how many companies it has tried to write
+    is_run_deleted: bool
+
+
+@dataclass(frozen=True)
+class Proposal:
+    run: str
+    crm: Vendor
+    portal: str
+    _lock: PortalLock | None  # None in a dry run
+    _carry_out: Callable[[PortalLock, PushOutcome], None]
+    push: PushPlan | None = None  # it has this, or `undo`
+    undo: UndoPlan | None = None
+    id_column: str = ""
+    unused_ids: str = ""  # a column that may be of other records than companies
+
+    @property
+    def plan(self) -> PushPlan | UndoPlan:
+        plan = self.push or self.undo
+        assert plan is not None
+        return plan
+
+    def apply(self) -> PushOutcome:
+        """As far as it goes. A fault after the first write is in the outcome."""
+        assert self._lock is not None
+        outcome = PushOutcome()
+        try:
+            self._carry_out(self._lock, outcome)
+        except Fault as fault:
+            if outcome.push is None:
+                raise
+            outcome.stopped = fault.message
+        if outcome.push and not took_effect(self._lock.store, outcome.push):
+            outcome.push = None
+        return outcome
+
+
+@contextmanager
+def propose_push(
+    app: App, name: str | None, order: PushOrder, *, dry_run: bool
+) -> Iterator[Proposal]:
+    """Unless it is a dry run, no other push can start until the block ends."""
+    if order.by_domain and order.id_column:
+        raise BadInput(GiveOption("Give {} or {}, and not both.", "by_domain", "id_column"))
+    run = find_run(app.store, name).at()
+    vendor = VENDORS[order.crm]
+    header = run.stored_list().header()
+    column = None
+    if not order.by_domain:
+        column = company_id_column(vendor.id_headings, header, order.id_column)
+    chosen = chosen_properties(app, run.name)
+    if order.properties is not None:
+        chosen = questions_named(run.version().icp, order.properties)
+    with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
+        matches = match(crm, run, column, chosen)
+        if order.id_column is None:
+            refuse_foreign_ids(matches)
+        plan = plan_push(crm, run, matches, order.limit)
+
+        def carry_out(lock: PortalLock, outcome: PushOutcome) -> None:
+            preferences.choose(run, "properties", [question.id for question in chosen])
+            apply_push(crm, plan, lock, outcome)
+
+        found_no_ids = column is None and not order.by_domain
+        yield Proposal(
+            run.name,
+            vendor,
+            crm.portal,
+            lock,
+            carry_out,
+            push=plan,
+            id_column="" if column is None else header[column],
+            unused_ids=passed_over(vendor.id_headings, header) if found_no_ids else "",
+        )
+
+
+@contextmanager
+def propose_undo(app: App, number: int | None, limit: int, *, dry_run: bool) -> Iterator[Proposal]:
+    push = find_push(app.store, number)
+    vendor = VENDORS[push.crm]
+    with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
+        plan = plan_undo(crm, app.store, push, limit)
+        carry_out = partial(apply_undo, crm, plan)
+        yield Proposal(push.run, vendor, push.portal, lock, carry_out, undo=plan)
+
+
+def connected(app: App) -> dict[CrmName, Vendor]:
+    """Return the CRMs that the settings have credentials for."""
+    return {name: vendor for name, vendor in VENDORS.items() if vendor.is_configured(app.settings)}
+
+
+def chosen_properties(app: App, name: str) -> list[Question]:
+    """The criteria and fields that the run's last push gave properties of their own."""
+    ids = preferences.chosen(run := find_run(app.store, name), "properties") or ()
+    return [question for question in run.version().icp.questions if question.id in ids]
+
+
+def pushes(app: App) -> list[tuple[PushSummary, list[Write]]]:
+    """Return every push with its writes, the latest first."""
+    return [(_summary(app, push), writes_of(app.store, push)) for push in all_pushes(app.store)]
+
+
+def summaries(app: App, name: str | None = None) -> list[PushSummary]:
+    """Summarize the pushes of the named run, or of the whole ledger, the latest first."""
+    found = all_pushes(app.store) if name is None else pushes_of(find_run(app.store, name))
+    return [_summary(app, push) for push in found]
+
+
+def has_pushed(app: App) -> bool:
+    return has_pushes(app.store)
+
+
+def _summary(app: App, push: Push) -> PushSummary:
+    return PushSummary(
+        push,
+        place=VENDORS[push.crm].place(push.portal),
+        size=size_of(app.store, push),
+        is_run_deleted=run_of(app.store, push) is None,
+    )
+
+
+def _lock(app: App, crm: Crm, dry_run: bool) -> AbstractContextManager[PortalLock | None]:
+    return nullcontext() if dry_run else lock_portal(app.store, crm.portal)

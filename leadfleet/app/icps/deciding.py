@@ -1,0 +1,144 @@
+"""A person's decisions on companies. Every front end makes them through `decide`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leadfleet.app.runtime.context import App
+from leadfleet.errors import BadInput, Conflict
+from leadfleet.ledger.icps import decisions, icp_records
+from leadfleet.ledger.icps.decisions import Swap
+from leadfleet.ledger.icps.undo_log import Step, UndoLog
+from leadfleet.ledger.runs import membership
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.base import now
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Segment
+from leadfleet.records.override import MAX_COMMENT_CHARS, Override
+
+
+class Choice(NamedTuple):
+    segment: Segment | None  # None takes a decision back
+    comment: str | None = ""  # None keeps that of the decision before
+
+
+def decide(
+    run: Run,
+    choices: Mapping[str, Choice],
+    has_seen: Callable[[str, Override | None], bool] = lambda domain, decision: True,
+) -> dict[str, Swap]:
+    """Decide domains under the run's ICP. Return each change that was made.
+
+    A domain is left alone if `has_seen` says that the person did not know its latest decision.
+    """
+    icp_version = run.version().icp.version
+    made: dict[str, Swap] = {}
+    pending = set(choices)
+    while pending:  # someone else may decide a domain between the reading and the writing
+        swaps = {}
+        for domain, before in decisions.decisions_on(run, pending).items():
+            if has_seen(domain, before):
+                swaps[domain] = Swap(before, _decision(choices[domain], before, icp_version))
+        pending = decisions.swap(run, swaps)
+        made |= {domain: swap for domain, swap in swaps.items() if domain not in pending}
+    return made
+
+
+def take_over(run: Run, made: Mapping[str, Override]) -> None:
+    """Make decisions of other ICPs hold under the run's too, with their dates and comments."""
+    before = decisions.decisions_on(run, made)
+    decisions.swap(run, {domain: Swap(before[domain], made[domain]) for domain in made})
+
+
+def _decision(choice: Choice, before: Override | None, icp_version: str) -> Override:
+    if choice.comment is None:
+        comment = before.comment if before and before.segment else ""
+    else:
+        comment = tidy(choice.comment)
+    if len(comment) > MAX_COMMENT_CHARS:
+        raise BadInput(f"A comment has at most {MAX_COMMENT_CHARS:,} characters. Shorten it.")
+    return Override(segment=choice.segment, comment=comment, icp_version=icp_version, at=now())
+
+
+def stamp_of(decision: Override | None) -> str:
+    """Return the text by which a form says which decision the person has seen."""
+    return f"{decision.at.timestamp():.3f}" if decision and decision.segment else ""
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """One browser's decisions on the page, each of which it can take back exactly."""
+
+    app: App
+    run: str
+    name: str  # of the browser
+
+    def decide(
+        self, step_id: str, seen: Mapping[str, str], segment: Segment | None, comment: str | None
+    ) -> list[str]:
+        """Return the domains that someone else has decided since, which are left as they are.
+
+        `seen` has each domain's stamp. With no comment, each keeps its own. The same `step_id`
+        again amends that step, so a form that is sent twice is one decision.
+        """
+        if not seen:
+            raise BadInput("Tick the companies to decide first.")
+        run = find_run(self.app.store, self.run).at()
+        for domain in seen:
+            membership.require(run, domain)
+
+        log = UndoLog(run, self.name)
+        with self.app.list_lock(f"{run.name} {self.name}"):
+            latest = log.latest()
+            amended = latest if latest and latest.id == step_id else None
+
+            def has_seen(domain: str, decision: Override | None) -> bool:
+                is_ours = bool(amended and decision and amended.made.get(domain) == decision)
+                return is_ours or stamp_of(decision) == seen[domain]
+
+            flags = _flags_on(run, seen)
+            swaps = decide(run, dict.fromkeys(seen, Choice(segment, comment)), has_seen)
+            replaced = {domain: swap.expected for domain, swap in swaps.items()}
+            if swaps and amended:
+                log.remove(amended)
+                replaced, flags = replaced | amended.replaced, flags | amended.flags
+            if swaps:
+                made = {domain: swap.new for domain, swap in swaps.items() if swap.new}
+                said = {"segment": segment, "comment": comment or ""}
+                log.add(Step(id=step_id, made=made, replaced=replaced, flags=flags, **said))
+        return [domain for domain in seen if domain not in swaps]
+
+    def latest(self) -> Step | None:
+        return UndoLog(find_run(self.app.store, self.run), self.name).latest()
+
+    def undo(self, step_id: str) -> list[str]:
+        """Return the step's domains. One that someone has decided since keeps that decision."""
+        run = find_run(self.app.store, self.run)
+        log = UndoLog(run, self.name)
+        if (step := log.find(step_id)) is None:
+            raise Conflict("That decision has been taken back already.")
+
+        swaps = {domain: Swap(made, step.replaced[domain]) for domain, made in step.made.items()}
+        overtaken = decisions.swap(run, swaps)
+        undone = [domain for domain in swaps if domain not in overtaken]
+        for name, flags in step.flags.items():
+            for domain in flags.keys() & undone:
+                decisions.flag(Run(run.store, name), domain, flags[domain])
+        log.remove(step)
+        if overtaken:
+            raise Conflict(
+                f"Someone else has decided {', '.join(sorted(overtaken))} since, so that stands."
+                + (" The rest were taken back." if undone else "")
+            )
+        return undone
+
+
+def _flags_on(run: Run, domains: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Return the flags that deciding these domains would take down, by the name of their run."""
+    found = {}
+    for other in icp_records.runs_of(run.store, run.icp_id()):
+        flags = decisions.flags(other)
+        if on_them := {domain: flags[domain] for domain in flags.keys() & domains.keys()}:
+            found[other.name] = on_them
+    return found

@@ -1,0 +1,139 @@
+"""Getting an ICP right: its versions, what changed between two, and a backtest."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from leadfleet.app.runtime.background_cache import CachedValue
+from leadfleet.app.runtime.context import App
+from leadfleet.config.submission import Submission
+from leadfleet.config.version import Version, freeze
+from leadfleet.ledger.icps import decisions
+from leadfleet.ledger.jobs import updates
+from leadfleet.ledger.runs import ranking
+from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Placement
+from leadfleet.ledger.runs.versions import history
+from leadfleet.lists.labels import Labels, read_labels
+from leadfleet.lists.lead_list import read_list
+from leadfleet.producer.backtest_run import accounts_run, plan_accounts
+from leadfleet.producer.icp_choice import choose_icp, icp_id_for
+from leadfleet.producer.plan import Plan, leads_of
+from leadfleet.producer.run_choice import goes_on_with
+from leadfleet.records.codes import Segment
+from leadfleet.records.status import RunStatus
+from leadfleet.results import compare
+from leadfleet.results.backtest import Backtest, Truth, backtest
+
+
+class VersionSummary(NamedTuple):
+    number: int
+    opened_at: datetime
+    version: Version
+    status: RunStatus
+    is_a_sample: bool
+    is_current: bool
+
+
+class Accounts(NamedTuple):
+    """What is known of some companies, and the run whose verdicts are to be set against it."""
+
+    labels: Labels
+    truths: dict[str, Truth]
+    version: Version
+    run: Run
+    to_judge: Plan | None  # to be carried out first, if some have no verdict under this version
+
+    def compare(self) -> Backtest:
+        return backtest(self.run.at(self.version.id), self.truths)
+
+
+def versions(app: App, name: str | None) -> list[VersionSummary]:
+    run = find_run(app.store, name)
+    return [
+        VersionSummary(
+            number, at, version, then.status(), then.is_sampled(), then.version_id == run.version_id
+        )
+        for number, at, version, then in history(run)
+    ]
+
+
+def diff(
+    app: App, name: str | None, old: int | None, new: int | None, against: str | None = None
+) -> compare.Diff:
+    other = None if against is None else find_run(app.store, against)
+    found = compare.diff(find_run(app.store, name), old, new, other)
+    return replace(found, flips=list(found.flips))
+
+
+def latest_change(
+    app: App, name: str, since: int | None = None
+) -> CachedValue[compare.Diff | None]:
+    """Its value is None too for a run that has nothing to be compared with."""
+    run = find_run(app.store, name).at()
+
+    def work() -> compare.Diff | None:
+        try:
+            return compare.diff(run, since, None, None)
+        except compare.NothingToCompare:
+            return None
+
+    state = (str(run.status()), tuple(ranking.groups(run)), updates.pass_began_at(run))
+    return app.slow.get(("diff", run.id, since, run.about()["opened_at"]), state, work)
+
+
+def read_accounts(
+    app: App,
+    asked: Submission,
+    name: str | None,
+    label: str,
+    fit: Collection[str],
+    not_fit: Collection[str],
+) -> Accounts:
+    run, is_its_own = _run_for(app, asked, name)
+    columns = asked.columns or (run.options().columns if run and is_its_own else ())
+    accounts = read_list(asked.leads or [], columns)
+    labels = read_labels(accounts, label, fit, not_fit)
+    truths = {domain: Truth(*known) for domain, known in labels.by_domain.items()}
+    icp, icp_path, _ = choose_icp(asked, run)
+    if run and goes_on_with(run, asked):
+        icp_id = run.icp_id()
+    else:  # the run's decisions are about another product
+        icp_id = icp_id_for(app.store, icp, icp_path)
+    for domain, segment in _decided(
+        app, icp_id, run, accounts_run(app.store, asked, icp_id)
+    ).items():
+        truths[domain] = Truth(segment, "override", is_an_override=True)
+
+    version = freeze(icp, app.settings, run.version() if run else None)
+    if run and all(entry.ended for entry in run.at(version.id).entries(truths)):
+        return Accounts(labels, truths, version, run, None)
+    known = {domain: truth.source for domain, truth in truths.items()}
+    lists = [accounts, *([leads_of(run)] if run and icp.rules else [])]
+    plan = plan_accounts(app.store, replace(asked, icp=icp_path), version, icp_id, known, lists)
+    return Accounts(labels, truths, version, plan.run, plan)
+
+
+def _run_for(app: App, asked: Submission, name: str | None) -> tuple[Run | None, bool]:
+    """The run whose ICP and overrides count, and whether it is the list's own."""
+    path = asked.list_path
+    nearest = runs_nearest_to(app.store, app.folder, Placement.LATEST)
+    runs = [find_run(app.store, name)] if name else nearest
+    own = next((run for run in runs if path and run.options().list_path == path), None)
+    return own or next(iter(runs), None), own is not None
+
+
+def _decided(app: App, icp_id: str, *runs: Run | None) -> dict[str, Segment]:
+    """Return the ICP's decisions for or against the domains of these runs' lists."""
+    listed: set[str] = set()
+    for run in runs:
+        if run and run.exists():
+            listed |= run.stored_list().domains()
+    segments = {d: made.segment for d, made in decisions.decisions_of(app.store, icp_id).items()}
+    return {
+        domain: segment
+        for domain, segment in segments.items()
+        if domain in listed and segment and segment is not Segment.UNKNOWN
+    }

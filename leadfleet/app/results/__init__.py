@@ -1,0 +1,1 @@
+"""The use cases that read a run's results."""

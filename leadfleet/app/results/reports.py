@@ -1,0 +1,96 @@
+"""Reading a run: how far it is, and what it has spent."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from leadfleet.app.runtime.background_cache import CachedValue
+from leadfleet.app.runtime.context import App
+from leadfleet.config.version import Version
+from leadfleet.errors import NotFound
+from leadfleet.ledger.runs.catalog import all_runs, find_run, run_with_id
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Sample
+from leadfleet.records.entry import Entry
+from leadfleet.records.status import RunStatus, State
+from leadfleet.results.pass_rates import PassRates, pass_rates
+from leadfleet.results.totals import Totals, totals
+
+if TYPE_CHECKING:
+    from leadfleet.results.estimate import Estimate
+
+
+class RunRef(NamedTuple):
+    id: str
+    name: str
+
+
+class Located(NamedTuple):
+    run: str
+    list_path: Path | None
+
+
+class Overview(NamedTuple):
+    run: RunRef
+    status: RunStatus
+    totals: Totals
+    version: Version
+    number: int  # of the version
+    sample: Sample | None
+
+    def as_json(self) -> dict[str, Any]:
+        return self.status.as_json() | {"needs_review": self.totals.to_review}
+
+
+def overviews(app: App) -> list[Overview]:
+    """The latest first."""
+    return list(map(_overview, all_runs(app.store)))
+
+
+def overview(app: App, name: str | None) -> Overview:
+    return _overview(find_run(app.store, name))
+
+
+def locate(app: App, name: str | None) -> Located:
+    """Return the named run, or the one that a command means if it names none, with its list."""
+    run = find_run(app.store, name, app.folder)
+    return Located(run.name, run.options().list_path)
+
+
+def with_id(app: App, run_id: str) -> RunRef:
+    if (run := run_with_id(app.store, run_id)) is None:
+        raise NotFound("There is no such run. It may have been deleted.")
+    return RunRef(run.id, run.name)
+
+
+def failures(app: App, name: str) -> list[Entry]:
+    run = find_run(app.store, name)
+    return [entry for entry in run.entries(sorted(run.domains())) if entry.has_failed]
+
+
+def estimate_for(app: App, name: str, sample: Sample | None) -> "Estimate | None":
+    """What a sample that has ended says of the whole list."""
+    run = find_run(app.store, name)
+    if not (sample and sample.size and run.status().state is State.FINISHED):
+        return None
+    from leadfleet.results.estimate import estimate
+
+    return estimate(run, sample, app.settings.concurrency)
+
+
+def estimate_so_far(app: App, about: Overview) -> "CachedValue[Estimate | None]":
+    state = (about.version.id, about.version.icp.digest, str(about.status), about.status.budget)
+    name = about.run.name
+    return app.slow.get(("estimate", name), state, lambda: estimate_for(app, name, about.sample))
+
+
+def pass_rates_of(app: App, name: str) -> PassRates:
+    run = find_run(app.store, name).at()
+    return pass_rates(run.version().icp, run.entries(run.domains(), notes=True))
+
+
+def _overview(run: Run) -> Overview:
+    run = run.at()
+    number = int(run.about()["number"])
+    return Overview(
+        RunRef(run.id, run.name), run.status(), totals(run), run.version(), number, run.sample()
+    )

@@ -1,0 +1,151 @@
+"""Removing what is stored: a run, an ICP with its decisions, or all about one company."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from leadfleet.app.runs.run_control import cancel_batches
+from leadfleet.app.runtime.context import App
+from leadfleet.errors import Conflict, Fault, NotFound
+from leadfleet.findings.identity import KnownIcp
+from leadfleet.ledger import health, pushes
+from leadfleet.ledger.icps import decisions, icp_records
+from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.runs import deletion
+from leadfleet.ledger.runs.catalog import all_runs, find_run, is_listed
+from leadfleet.ledger.runs.output_hashes import Outputs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Options
+from leadfleet.local.fleet import log_path
+from leadfleet.producer.requeue import domain_of
+from leadfleet.records.clean_text import tidy
+
+
+class IcpSummary(NamedTuple):
+    id: str
+    name: str
+    runs: list[str]
+    decisions: int  # that stand
+
+
+class Deleted(NamedTuple):
+    """What is left after a run has been deleted."""
+
+    icp: IcpSummary | None  # None if it went with the run
+    pushes: list[int]  # the numbers of those that can still be undone
+    warning: str
+
+
+class Forgotten(NamedTuple):
+    domains: list[str]  # the one that was named, and those that lead to it
+    undoable_writes: int  # to a CRM, which can now no longer be undone
+    suppressed_in: list[str]  # the runs whose suppression list still has it
+
+
+def icp_summaries(app: App) -> list[IcpSummary]:
+    """Return every ICP, with the latest used first."""
+    return [_summary(app, known) for known in icp_records.known_icps(app.store)]
+
+
+def delete_run(app: App, name: str) -> Deleted:
+    """Delete a run. Decisions are its ICP's, and pushes the CRM's history, so both stay."""
+    run = Run(app.store, name)
+    if not is_listed(run):  # one that is half deleted is still listed
+        run = find_run(app.store, name)
+    app.release(run)
+    icp_id, undoable, warning = "", [], ""
+    if run.exists():
+        icp_id, undoable = run.icp_id(), pushes.undoable_pushes(run)
+        try:
+            cancel_batches(app, run)
+        except Fault as fault:  # nothing may stand in the way of deleting data
+            warning = (
+                f"A batch of it may still be billed: cancel that in the API's console. {fault}"
+            )
+
+    deletion.forget_robots(run)
+    deletion.delete_run(run)
+    log_path(app.settings, run).unlink(missing_ok=True)
+    _clear_the_disk(app)
+    kept = (
+        _summary(app, known) for known in icp_records.known_icps(app.store) if known.id == icp_id
+    )
+    return Deleted(next(kept, None), undoable, warning)
+
+
+def delete_icp(app: App, name_or_id: str) -> IcpSummary:
+    """Delete an ICP that no run uses, with its decisions. Return what it had."""
+    found = _find_icp(app, name_or_id)
+    if not icp_records.delete(app.store, found.id):
+        raise Conflict(
+            f"The ICP {found.name!r} is used by these runs: {', '.join(found.runs)}. "
+            "Delete them first."
+        )
+    _clear_the_disk(app)
+    return found
+
+
+def forget(app: App, text: str) -> Forgotten:
+    """Remove all that is stored about a company, from every run and ICP.
+
+    A suppression list keeps it, or a later lead could get through.
+    """
+    store, domain = app.store, domain_of(text)
+    runs = all_runs(store)
+    domains = [*deletion.domains_moved_to(store, domain), domain]
+    was_known, undoable = False, 0
+    for name in domains:
+        undoable += pushes.forget_domain(store, name)
+        for run in runs:
+            _forget_in_log(log_path(app.settings, run), name)
+        was_known |= deletion.forget_company(store, name)
+    _clear_the_disk(app)
+    suppressed_in = [run.name for run in runs if domain in Suppressed(run)]
+    if not (was_known or undoable or suppressed_in):
+        raise NotFound(f"Nothing is stored about {domain}. Check its spelling.")
+    return Forgotten(domains[::-1], undoable, suppressed_in)
+
+
+def start_afresh(app: App, name: str, out: Path) -> None:
+    """Delete the run, if there is one, but remember that `out` is its own to replace."""
+    run = Run(app.store, name)
+    outputs = Outputs(run, Options())
+    written = outputs.fingerprints(out)
+    deletion.delete_run(run)
+    outputs.remember(out, written)
+
+
+def _summary(app: App, known: KnownIcp) -> IcpSummary:
+    runs = sorted(run.name for run in icp_records.runs_of(app.store, known.id))
+    made = decisions.decisions_of(app.store, known.id).values()
+    standing = sum(decision.segment is not None for decision in made)
+    return IcpSummary(known.id, known.icp.name, runs, standing)
+
+
+def _find_icp(app: App, name_or_id: str) -> IcpSummary:
+    every, wanted = icp_summaries(app), tidy(name_or_id).casefold()
+    found = [icp for icp in every if wanted in (icp.id, icp.name.casefold())]
+    if len(found) == 1:
+        return found[0]
+    listed = ", ".join(f"{icp.name} ({icp.id})" for icp in found or every[:10]) or "none"
+    if found:
+        raise Conflict(f"Several ICPs have that name: {listed}. Give the id of one.")
+    raise NotFound(f"There is no ICP {name_or_id!r}. The latest are: {listed}.")
+
+
+def _forget_in_log(path: Path, domain: str) -> None:
+    """Take a domain's lines out of a log, in place, since a worker may be appending to it."""
+    if not path.exists():
+        return
+    with path.open("r+b") as log:
+        lines = log.readlines()
+        kept = [line for line in lines if domain.encode() not in line]
+        if len(kept) < len(lines):
+            log.seek(0)
+            log.writelines(kept)
+            log.truncate()
+
+
+def _clear_the_disk(app: App) -> None:
+    """Rewrite a private Redis's file. A shared one is its owner's to rewrite."""
+    if not app.is_shared:
+        health.rewrite_file(app.store)

@@ -1,0 +1,121 @@
+"""Runs that a program feeds: started on values, and added to a lead at a time."""
+
+import json
+from datetime import timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from leadfleet.app.runs import submitting
+from leadfleet.app.runs.refreshing import refresh
+from leadfleet.app.runs.run_control import refuse_if_cancelled
+from leadfleet.app.runtime.context import App
+from leadfleet.app.runtime.work import Work, subscribe_webhook
+from leadfleet.config.option import FrontEnd
+from leadfleet.config.submission import Submission, options_of
+from leadfleet.errors import Conflict, GiveOption
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.idempotency import RequestKey
+from leadfleet.ledger.runs.run import Run
+from leadfleet.lists.lead_list import LeadList
+from leadfleet.lists.rules.screening import RuleReport
+from leadfleet.producer import append
+from leadfleet.producer.run_choice import run_name
+from leadfleet.records.row import Cells
+from leadfleet.records.status import State
+from leadfleet.results import export
+
+# Stored fingerprints have these options in this order. A new option does not belong here.
+_ALWAYS_HASHED = ("icp", "column", "budget", "sample")
+
+
+class Added(NamedTuple):
+    work: Work
+    leads: LeadList
+
+    def have_ended(self) -> bool:
+        entries = self.work.run.entries(self.leads.domains)
+        return all(entry.ended or entry.suppressed for entry in entries)
+
+    def are_being_judged(self) -> bool:
+        return not self.have_ended() and self.work.status().state is State.RUNNING
+
+    def results(self) -> list[Cells]:
+        run = self.work.run.at()
+        rows = append.rows_under(run.stored_list().header(), self.leads)
+        return list(export.sheet_of(run, export.results(run, [rows])).records())
+
+
+def submit_once(
+    app: App, asked: Submission, idempotency_key: str | None
+) -> tuple[Work, list[RuleReport]]:
+    """With a key that was seen before, it changes nothing."""
+    name = run_name(asked)
+    request = RequestKey.of(Run(app.store, name), idempotency_key, _request_content(asked))
+    with app.list_lock(name):
+        if request.was_seen(app.store):
+            return Work(app, find_run(app.store, name)), []
+        work, _, rules, _ = submitting.carry_out(app, submitting.prepare(app, asked), start=False)
+        request.remember(app.store)
+        return work, rules
+
+
+def refresh_once(
+    app: App, name: str, max_age: timedelta | None, budget: Decimal | None, key: str | None
+) -> Work:
+    run = find_run(app.store, name)
+    request = RequestKey.of(
+        run, key, _canonical(["refresh", max_age, budget and budget.normalize()])
+    )
+    if request.was_seen(app.store):
+        return Work(app, run)
+    work = refresh(app, name, max_age, budget, will_write=False, start=False).work
+    request.remember(app.store)
+    return work
+
+
+def add_leads(
+    app: App, name: str, values: list[object], idempotency_key: str | None = None
+) -> Added:
+    """They are judged under the run's ICP, budget and overrides, and kept if that must wait."""
+    run = find_run(app.store, name)
+    request = RequestKey.of(run, idempotency_key, _canonical(values))
+    leads = append.read_added(run, values)
+    if not request.was_seen(app.store):
+        _refuse_unless_open(run)
+        subscribe_webhook(app, run)
+        with app.list_lock(run.name):
+            if not request.was_seen(app.store):  # a retry may have overtaken it
+                append.append(run, leads, request)
+    return Added(Work(app, run), leads)
+
+
+def _request_content(asked: Submission) -> str:
+    """Return the text that is hashed to tell a retry from another request under the same key."""
+    options = options_of(FrontEnd.HTTP)
+    values = {name: getattr(asked, field.attribute) for name, field in options.items()}
+    values["budget"] = asked.budget and asked.budget.normalize()
+    del values["name"]  # each run has its own keys
+
+    content = [asked.leads]
+    for name in _ALWAYS_HASHED:
+        content.append(values.pop(name))
+    # Defaults are left out, so that a new option changes no stored fingerprint.
+    given = {name: value for name, value in values.items() if value != options[name].default}
+    return _canonical([*content, given] if given else content)
+
+
+def _canonical(content: object) -> str:
+    return json.dumps(content, sort_keys=True, default=str)
+
+
+def _refuse_unless_open(run: Run) -> None:
+    if not run.options().from_values:
+        raise Conflict(
+            f"The run {run.name!r} follows a file, which would drop added leads. Add them to a run "
+            "that an API started; it reuses the notes and overrides of runs with the same ICP."
+        )
+    refuse_if_cancelled(run)
+    if run.is_sampled():
+        raise Conflict(
+            f"The run {run.name!r} is a sample.", GiveOption("Start it without {} first.", "sample")
+        )

@@ -1,0 +1,33 @@
+"""How a list would be read, and what an ICP's rules make of it. It needs no ledger and no key."""
+
+from typing import Any, NamedTuple
+
+from leadfleet.config.submission import Submission
+from leadfleet.lists.lead_list import LeadList, read_list
+from leadfleet.lists.rules.screening import Screening, screen
+from leadfleet.producer.icp_choice import choose_icp
+
+
+class Inspection(NamedTuple):
+    leads: LeadList
+    screening: Screening | None  # None with no ICP
+
+    def as_json(self) -> dict[str, Any]:
+        leads = self.leads
+        counts = {"rows": leads.rows, "domains": len(leads.domains), "duplicates": leads.duplicates}
+        found = {
+            "column": leads.column,
+            **counts,
+            "skipped": leads.skipped,
+            "remarks": leads.remarks,
+        }
+        if self.screening is None:
+            return found
+        rules = [report.as_json() for report in self.screening.reports()]
+        return found | {"rules": rules, "excluded": len(self.screening.excluded())}
+
+
+def inspect(asked: Submission) -> Inspection:
+    icp = choose_icp(asked, None).icp if asked.icp else None
+    leads = read_list(asked.leads or [], asked.columns, asked.suppress)
+    return Inspection(leads, screen(leads, icp) if icp else None)

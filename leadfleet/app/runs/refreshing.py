@@ -1,0 +1,65 @@
+"""Reading again what has grown too old, and paying only for what has changed."""
+
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from leadfleet.app.runs import submitting
+from leadfleet.app.runs.run_control import refuse_if_cancelled
+from leadfleet.app.runtime.context import App
+from leadfleet.app.runtime.work import Work
+from leadfleet.errors import Conflict, RunCommand
+from leadfleet.ledger.fleet import presence
+from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Pass
+from leadfleet.producer.stored_plans import plan_refresh
+from leadfleet.records.money import Micros
+from leadfleet.records.status import State
+
+
+class StartedRefresh(NamedTuple):
+    work: Work
+    domains: int  # that are read again
+    budget: Micros
+    spent_before: Micros
+    passed_over: str  # the id of a later version that is only a sample, if there is one
+
+
+def refresh(
+    app: App,
+    name: str | None,
+    max_age: timedelta | None = None,
+    budget: Decimal | None = None,
+    *,
+    out: Path | None = None,
+    will_write: bool = True,
+    start: bool = True,
+) -> StartedRefresh:
+    """One that was cut short goes on, with this budget in place of what it had left."""
+    run = find_run(app.store, name)
+    with app.list_lock(run.name):
+        _refuse_unless_ready(run)
+        spent, plan = run.status().spent, plan_refresh(run, max_age, budget, out)
+        ready = submitting.checked(app, plan, will_write=will_write)
+        work, change, *_ = submitting.carry_out(app, ready, start=start)
+    return StartedRefresh(
+        work, change.queued, plan.budget.amount, spent, plan.options.sampled_version
+    )
+
+
+def _refuse_unless_ready(run: Run) -> None:
+    refuse_if_cancelled(run)
+    status = run.status()
+    if status.state is State.FINISHED:
+        return
+    if status.state is State.RUNNING and presence.is_followed(run.store, run.id):
+        raise Conflict(f"The run {run.name!r} is at work. Let it finish, and then refresh it.")
+    if intake.unfinished_pass(run) is not Pass.REFRESH:
+        raise Conflict(
+            f"The run {run.name!r} is {status.state}, with {status.total - status.ended:,} domains "
+            "to go.",
+            RunCommand("Finish it with {}, and then refresh it.", "resume"),
+        )

@@ -1,0 +1,190 @@
+"""Changing what a run does: requeue, pause, resume and cancel."""
+
+from collections.abc import Collection
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from leadfleet.app.runs import budgets
+from leadfleet.app.runtime.context import App
+from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
+from leadfleet.config.price_lookup import priced_model
+from leadfleet.errors import Conflict, Fault
+from leadfleet.ledger.jobs.message_batches import Batches
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.run import Run
+from leadfleet.producer import requeue as producer
+from leadfleet.producer.enqueue import enqueue
+from leadfleet.producer.stored_plans import plan_the_rest
+from leadfleet.records.codes import Reason, Segment, Status
+from leadfleet.records.entry import Entry
+from leadfleet.records.money import to_micros, usd
+from leadfleet.records.status import Pause, State
+from leadfleet.results.forecast import cost_of_asking
+from leadfleet.results.output import check_output
+
+
+class RequeueSelection(NamedTuple):
+    """The failed domains, unless reasons, domains or segments are named."""
+
+    reasons: Collection[Reason] = ()
+    domains: Collection[str] = ()
+    segments: Collection[Segment] = ()
+    model: str = ""  # to ask for a second opinion
+
+
+class Requeued(NamedTuple):
+    run: str
+    entries: list[Entry]
+    work: Work | None  # None if nothing was changed
+
+
+def requeue(
+    app: App,
+    name: str | None,
+    chosen: RequeueSelection,
+    *,
+    dry_run: bool = False,
+    out: Path | None = None,
+    will_write: bool = True,
+) -> Requeued:
+    domains = [producer.domain_of(text) for text in chosen.domains]
+    run = find_run(app.store, name)
+    second = priced_model(chosen.model, app.settings) if chosen.model else None
+    entries = producer.select(run, chosen.reasons, domains, chosen.segments, chosen.model)
+    if dry_run or not entries:
+        return Requeued(run.name, entries, None)
+    _make_ready(app, run, chosen.model or run.version().model_to_check, out, will_write)
+    producer.requeue(
+        run, entries, app.settings, second, follows_moves=Reason.MOVED in chosen.reasons
+    )
+    return Requeued(run.name, entries, Work(app, run))
+
+
+def without_second_opinion(app: App, requeued: Requeued, model: str) -> int:
+    """How many of the domains kept their first verdict, since `model` gave none."""
+    domains = (entry.domain for entry in requeued.entries)
+    ended = Run(app.store, requeued.run).entries(domains, notes=True)
+    return sum(e.status is Status.DONE and not e.has_an_opinion_of(model) for e in ended)
+
+
+def resume(
+    app: App,
+    name: str | None,
+    budget: Decimal | None = None,
+    *,
+    out: Path | None = None,
+    will_write: bool = True,
+) -> Work:
+    run = find_run(app.store, name)
+    if budget is not None:
+        budgets.refuse_if_committed(budget, run.status())
+    _make_ready(app, run, run.version().model_to_check, out, will_write)
+    producer.take_timing(run, app.settings)
+    run_state.resume(run, None if budget is None else to_micros(budget))
+    return Work(app, run)
+
+
+def unpause(app: App, name: str, budget: Decimal | None) -> Work:
+    """`resume` for a form, which may be old: it lowers no budget, and starts nothing in vain."""
+    run = find_run(app.store, name)
+    status = run.status()
+    higher = budget if budget is not None and to_micros(budget) > status.budget else None
+    if budget is not None and status.pause is not Pause.BUDGET:
+        raise Conflict("This run is no longer waiting for a budget, so its budget was left alone.")
+    if status.pause is Pause.BUDGET:
+        budgets.require(higher or status.budget, budgets.least_budget(run.version(), status))
+    if status.pause is Pause.BATCH_REFUSED:
+        run_state.set_options(run, run.options().model_copy(update={"batch": False}))
+    return resume(app, name, higher, will_write=False)
+
+
+def raise_budget(app: App, name: str, budget: Decimal) -> None:
+    """It starts nothing, and an old form cannot lower what someone has raised."""
+    run = find_run(app.store, name)
+    if (amount := to_micros(budget)) < (current := run.budget()):
+        raise Conflict(f"The budget is {usd(current)} already. To spend no more, pause the run.")
+    run_state.set_budget(run, amount)
+
+
+def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | None) -> Requeued:
+    """`requeue` for a form: it asks for a larger budget first, rather than pause the run."""
+    run = find_run(app.store, name)
+    with app.list_lock(run.name):
+        found = requeue(app, name, chosen, dry_run=True)
+        domains = [entry.domain for entry in found.entries if chosen.domains or not entry.override]
+        if not domains:
+            return Requeued(run.name, [], None)
+        status, version = run.status(), run.version()
+        amount = max(to_micros(budget or Decimal(0)), status.budget)
+        cost = cost_of_asking(version, len(version.icp.for_the_model), len(domains), batch=False)
+        if status.state is State.FINISHED:
+            budgets.require(amount, budgets.least_budget(version, status, cost.high))
+            run_state.resume(run, amount)
+        return requeue(app, name, chosen._replace(domains=domains), will_write=False)
+
+
+def follow(app: App, name: str | None) -> Work:
+    """The run as it is, to be waited for."""
+    run = find_run(app.store, name)
+    if run.status().state is State.RUNNING:
+        _make_ready(app, run, run.version().model_to_check, None, will_write=False)
+    return Work(app, run)
+
+
+def watch(app: App, name: str) -> Work:
+    """The run, to be waited for with no part in it, whatever it is started with meanwhile."""
+    return Work(app, find_run(app.store, name), only_watches=True)
+
+
+def pause(app: App, name: str | None) -> str:
+    """Returns the run's name."""
+    run = find_run(app.store, name)
+    if (status := run.status()).state is State.RUNNING or status.takes_leads:
+        subscribe_webhook(app, run)
+        run_state.pause(run, Pause.USER)
+    return run.name
+
+
+def cancel(app: App, name: str) -> None:
+    run = find_run(app.store, name)
+    if (status := run.status()).state is not State.FINISHED or status.takes_leads:
+        run_state.cancel(run)
+    try:
+        if app.settings.has_api_key or not status.workers:  # else a worker does it
+            cancel_batches(app, run)
+    except Fault as fault:
+        raise Fault(
+            "The run is stopped, but a batch of it may still be billed.", *fault.message
+        ) from None
+
+
+def refuse_if_cancelled(run: Run) -> None:
+    if run.status().state is State.CANCELLED:
+        raise Conflict(f"{run.name} was cancelled. Start it again on its list to reopen it.")
+
+
+def cancel_batches(app: App, run: Run) -> None:
+    if not Batches(run).all():
+        return
+    from leadfleet.worker.batches.batch_api import BatchApi
+    from leadfleet.worker.batches.batcher import Batcher
+    from leadfleet.worker.model.access import Access
+
+    with closing(BatchApi(Access(app.settings))) as api:
+        Batcher(run, api, app.settings.lease_s).cancel()
+
+
+def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_write: bool) -> None:
+    refuse_if_cancelled(run)
+    options = run.options().model_copy(update={"sample": run.sample()}).writing_to(out)
+    if (path := options.usual_out) and will_write and app.has_workers:
+        check_output(run, options, path)
+    check_workers(app, run, model)
+    subscribe_webhook(app, run)
+    if out:
+        run_state.set_options(run, options)
+    if run.status().loading:
+        enqueue(plan_the_rest(run))

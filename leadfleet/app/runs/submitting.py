@@ -1,0 +1,153 @@
+"""Starting a run on a list, or bringing it up to date with one."""
+
+import time
+from collections.abc import Container, Iterable
+from itertools import chain
+from typing import NamedTuple
+
+from leadfleet.app.icps import deciding, spreadsheet_edits
+from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
+from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
+from leadfleet.config.submission import Submission
+from leadfleet.errors import Conflict, GiveOption
+from leadfleet.ledger.fleet import presence
+from leadfleet.ledger.health import check_server
+from leadfleet.ledger.icps import decisions
+from leadfleet.ledger.jobs.message_batches import Batches
+from leadfleet.ledger.runs.stored_list import unpack_rows
+from leadfleet.lists.rules.screening import RuleReport
+from leadfleet.producer import plan as planning
+from leadfleet.producer.enqueue import EnqueueCounts, enqueue
+from leadfleet.producer.other_decisions import decided_elsewhere
+from leadfleet.producer.plan import Plan
+from leadfleet.records.override import Override
+from leadfleet.records.status import State
+from leadfleet.results.output import check_output
+from leadfleet.results.writers import check_workbook
+
+
+class PreparedRun(NamedTuple):
+    """A submission that has been read and can be carried out. Nothing is stored yet."""
+
+    plan: Plan
+    warnings: list[str]
+    returns_to_a_version: bool
+    takes_decisions: bool = False  # those that its domains have under other ICPs
+
+
+class Decisions(NamedTuple):
+    """How many of the list's domains have a decision."""
+
+    reused: int  # from earlier runs
+    left: int  # under other ICPs only
+
+
+class Submitted(NamedTuple):
+    work: Work
+    change: EnqueueCounts
+    rules: list[RuleReport]
+    decisions: Decisions
+
+
+def submit(app: App, asked: Submission) -> Submitted:
+    """Each run has worker processes of its own, so it waits while several others are at work."""
+    with app.list_lock(asked.name):
+        ready = prepare(app, asked)
+        while app.release_idle() >= LISTS_AT_ONCE and not app.is_at_work_on(ready.plan.run):
+            time.sleep(0.2)
+        return carry_out(app, ready)
+
+
+def prepare(app: App, asked: Submission, *, will_write: bool = True) -> PreparedRun:
+    ready = checked(app, planning.plan(app.store, app.settings, asked), will_write=will_write)
+    return ready._replace(takes_decisions=asked.take_overrides)
+
+
+def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
+    run, out = plan.run, plan.options.usual_out
+    _refuse_to_cut_short(plan, is_starting=app.is_at_work_on(run))
+    _refuse_to_waste_batches(plan)
+    if out and will_write:
+        check_output(run, plan.options, out)
+        if out.suffix.lower() == ".xlsx":
+            rows = (row.cells for chunk in plan.leads.chunks for row in unpack_rows(chunk))
+            check_workbook(chain([plan.leads.header], rows))
+    check_workers(app, run, plan.version.model_to_check, in_batches=plan.options.batch)
+    warnings = check_server(app.store, plan.size if plan.is_new_version else 0)
+    if plan.leads.is_an_export and (path := plan.options.list_path):
+        warnings += spreadsheet_edits.warnings_about(app, path)
+    return PreparedRun(plan, warnings, plan.version.id in run.version_ids())
+
+
+def carry_out(app: App, ready: PreparedRun, *, start: bool = True) -> Submitted:
+    """With `start`, work on a long list's first domains begins while the rest are admitted."""
+    plan, run = ready.plan, ready.plan.run
+
+    had_before = run.stored_list().domains() if plan.earlier else set()
+    elsewhere = decided_elsewhere(plan)
+    taken: dict[str, Override] = elsewhere if ready.takes_decisions else {}
+
+    def on_open() -> None:
+        deciding.take_over(run, taken)
+        if start and plan.is_new_version:
+            app.start_workers(run, plan.size)
+
+    subscribe_webhook(app, run)
+    change = enqueue(plan, on_open=on_open)
+    work = Work(app, run, plan.options)
+    if start:
+        work.start()
+    counts = _count_decisions(plan, had_before - taken.keys(), elsewhere)
+    return Submitted(work, change, list(plan.screening.reports()), counts)
+
+
+def _count_decisions(plan: Plan, known: Container[str], elsewhere: Iterable[str]) -> Decisions:
+    """Count the decisions on the list's domains, apart from those that the run has `known`."""
+    ours = decisions.decisions_of(plan.run.store, plan.icp_id)
+    standing = (domain for domain, decision in ours.items() if decision.segment)
+    reused = sum(domain in plan.leads.domains and domain not in known for domain in standing)
+    return Decisions(reused, left=sum(domain not in ours for domain in elsewhere))
+
+
+def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
+    run, sample = plan.run, plan.options.sample
+    if plan.earlier is None or (status := run.status()).state is not State.RUNNING:
+        return
+    is_followed = presence.is_followed(run.store, run.id)
+    if sample and sample.size < status.total and (is_followed or status.workers):
+        raise Conflict(
+            f"The run {run.name!r} is at work on {status.total:,} domains, and a sample would stop "
+            "the rest.",
+            GiveOption(
+                "Let it finish or pause it, or give the sample its own {}.",
+                "name",
+                otherwise="Let it finish, or pause it.",
+            ),
+        )
+    is_a_file = plan.options.list_path is not None
+    if (
+        (is_followed or status.workers or is_starting)
+        and not is_a_file
+        and plan.leads.digest() != run.stored_list().digest
+    ):
+        raise Conflict(
+            f"The run {run.name!r} is at work on other leads.",
+            GiveOption(
+                "Let it finish, or give these their own {}.", "name", otherwise="Let it finish."
+            ),
+        )
+
+
+def _refuse_to_waste_batches(plan: Plan) -> None:
+    if plan.earlier is None:
+        return
+    starts_afresh = plan.options.fresh_since not in (None, plan.run.options().fresh_since)
+    if not (plan.is_new_version or starts_afresh):
+        return
+    status = plan.run.status()
+    paid = status.batched.sent + Batches(plan.run).answers_waiting()
+    if paid and status.state is not State.CANCELLED:
+        raise Conflict(
+            f"The run {status.name!r} has {paid:,} requests in batches that are not yet verdicts, "
+            "and judging afresh now would waste them. Let the run finish, or cancel it, first."
+        )

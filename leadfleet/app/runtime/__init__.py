@@ -1,0 +1,1 @@
+"""What the use cases run on: the ledger, the workers and background threads."""

@@ -1,0 +1,38 @@
+"""The parts of a shared fleet that run until they are stopped."""
+
+import socket
+from collections.abc import Callable
+from typing import NamedTuple
+
+from leadfleet.app.runtime.context import App
+from leadfleet.errors import BadInput, Fault
+from leadfleet.ledger.health import check_server
+
+
+class WorkerStarted(NamedTuple):
+    name: str
+    redis: str
+    warnings: list[str]
+
+
+def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> bool:
+    """Work on every run until SIGTERM or Ctrl-C. Says whether it ended cleanly."""
+    from leadfleet.worker.model.access import Access
+    from leadfleet.worker.runner import JobRunner
+    from leadfleet.worker.serve import serve
+
+    warnings, runner = check_server(app.store), JobRunner(app.settings, app.store)
+    try:
+        Access(app.settings).check_key()
+    except BadInput:
+        raise
+    except Fault as outage:  # a worker may start during one
+        warnings.append(str(outage))
+    on_start(WorkerStarted(runner.name, app.store.address, warnings))
+    return serve(runner, slots) == 0
+
+
+def show_flower(app: App, listener: socket.socket) -> None:
+    from leadfleet.local.flower.flower_server import serve_flower
+
+    serve_flower(app.settings, app.store, listener)

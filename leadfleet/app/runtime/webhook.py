@@ -1,0 +1,152 @@
+"""Telling a webhook that a run has finished or paused, as Standard Webhooks describes."""
+
+import base64
+import hmac
+import html
+import json
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from urllib.parse import urlsplit
+
+import requests
+from tenacity import Retrying, retry_if_result, stop_after_attempt, stop_after_delay, wait_fixed
+
+from leadfleet.app.runtime.context import App
+from leadfleet.config.listening import is_loopback
+from leadfleet.config.settings import Settings, signing_key
+from leadfleet.errors import Fault
+from leadfleet.ledger.runs.webhook_events import Outbox, RunEvent
+from leadfleet.ledger.store import Store
+from leadfleet.records.codes import Segment
+from leadfleet.records.money import usd
+from leadfleet.records.status import RunStatus
+
+log = logging.getLogger(__name__)
+log.addHandler(logging.NullHandler())
+
+RETRY_AFTER_S = (5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)
+_POLL_S, _QUICK_RETRY_S = 0.5, 0.5
+_TIMEOUT_S = 15
+_HOLD_S = 60
+_GONE = 410
+_NAMED_IN_TEXT = 20
+
+
+@contextmanager
+def sending_events(app: App, *, for_every_run: bool) -> Iterator[None]:
+    """Sends what is due while the block runs, and once more at its end."""
+    done = threading.Event()
+    with closing(app.store.waiting_up_to(2)) as own:
+        webhook = Webhook(app.settings, own)
+
+        def send() -> None:
+            with suppress(Fault):  # the events stay in the ledger
+                if for_every_run:
+                    webhook.outbox.subscribe_to_the_rest()
+                webhook.send_due()
+
+        def keep_sending() -> None:
+            send()
+            while not done.wait(_POLL_S):
+                send()
+            send()
+
+        sender = threading.Thread(target=keep_sending, name="webhook", daemon=True)
+        sender.start()
+        try:
+            yield
+        finally:
+            done.set()
+            # A slow receiver must not hold up a command that only reads.
+            sender.join(_TIMEOUT_S if for_every_run or app.expects_events.is_set() else 2)
+
+
+class Webhook:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        assert settings.webhook_url is not None
+        self._url = settings.webhook_url.get_secret_value()
+        self._key = signing_key(settings.webhook_secret) if settings.webhook_secret else None
+        self.outbox = Outbox(store, self._url)
+
+    def send_due(self) -> None:
+        """It stops at the first failure, since the rest would fail too."""
+        retrying = Retrying(
+            retry=retry_if_result(lambda status: status == 0 or status >= 500),
+            stop=stop_after_attempt(3) | stop_after_delay(3),
+            wait=wait_fixed(_QUICK_RETRY_S),
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        while event := self.outbox.take(_HOLD_S):
+            status = retrying(self._post, event)
+            if 200 <= status < 300:
+                self.outbox.remove(event)
+                continue
+            answer = f"answered {status}" if status else "could not be reached"
+            if status == _GONE or event.tries > len(RETRY_AFTER_S):
+                self.outbox.remove(event)
+                log.warning("The webhook %s, and its event was given up.", answer)
+            else:
+                self.outbox.postpone(event, RETRY_AFTER_S[event.tries - 1])
+                log.warning("The webhook %s. Its event is kept, and will be sent again.", answer)
+            return
+
+    def _post(self, event: RunEvent) -> int:
+        """The status of the answer, or 0 for none."""
+        body, name, moment = body_of(event), f"msg_{event.id}", str(int(time.time()))
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": name,
+            "webhook-timestamp": moment,
+        }
+        if self._key:
+            digest = hmac.digest(self._key, f"{name}.{moment}.".encode() + body, "sha256")
+            headers["webhook-signature"] = f"v1,{base64.b64encode(digest).decode()}"
+        with suppress(requests.RequestException, ValueError), requests.Session() as session:
+            session.trust_env = not is_loopback(urlsplit(self._url).hostname or "")
+            with session.post(
+                self._url,
+                body,
+                headers=headers,
+                timeout=_TIMEOUT_S,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                return response.status_code
+        return 0
+
+
+def body_of(event: RunEvent) -> bytes:
+    data = event.status.as_json()
+    for momentary in ("workers", "waiting_for", "in_batches", "reserved_for_batches_usd"):
+        del data[momentary]
+    data |= {"new_fits": event.new_fits, "new_fit_count": event.new_fit_count}
+    payload = {
+        "type": f"run.{event.status.state}",
+        "timestamp": event.at.isoformat(),
+        "text": _for_slack(_sentence(event.status) + _new_fits(event)),
+        "data": data,
+    }
+    return json.dumps(payload).encode()
+
+
+def _sentence(status: RunStatus) -> str:
+    why = f" ({status.pause})" if status.pause else ""
+    counts = ", ".join(f"{status.segments[segment]:,} {segment}" for segment in Segment)
+    return (
+        f"The run {status.name} is {status.state}{why}: {status.ended:,} of {status.total:,} "
+        f"domains; {counts}, {status.failed:,} failed; {usd(status.spent)} spent."
+    )
+
+
+def _new_fits(event: RunEvent) -> str:
+    named = event.new_fits[:_NAMED_IN_TEXT]
+    more = f" and {rest:,} more" if (rest := event.new_fit_count - len(named)) else ""
+    return f" New fits: {', '.join(named)}{more}." if named else ""
+
+
+def _for_slack(text: str) -> str:
+    """There, <!channel> would call everyone and <address|words> would be a disguised link."""
+    return html.escape(text, quote=False)

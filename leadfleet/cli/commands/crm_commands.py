@@ -1,0 +1,91 @@
+"""Commands that write to the CRM."""
+
+from typing import Annotated
+
+import typer
+
+from leadfleet.cli import parameters
+from leadfleet.records.crm_name import CrmName
+
+Properties = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--property",
+        metavar="ID",
+        help="A criterion or field that gets its own property; or all, or none. Repeatable. "
+        "The run keeps this.",
+    ),
+]
+Limit = Annotated[
+    int,
+    typer.Option(
+        metavar="N", min=1, help="The most companies to write. Default: 500.", show_default=False
+    ),
+]
+
+
+def push(
+    crm: Annotated[
+        CrmName,
+        typer.Argument(
+            metavar="CRM", help="hubspot or salesforce. For others, see `export --slim`."
+        ),
+    ],
+    name: parameters.RunName = None,
+    apply: parameters.Apply = False,
+    yes: parameters.Yes = False,
+    limit: Limit = 500,
+    properties: Properties = None,
+    id_column: parameters.IdColumn = None,
+    by_domain: Annotated[bool, typer.Option("--by-domain", help="Ignore any Record IDs.")] = False,
+    as_json: parameters.Json = False,
+) -> None:
+    """Write verdicts to HubSpot or Salesforce: a dry run unless --apply.
+
+    It writes only its own leadfleet_* company properties, and creates and deletes no company.
+
+    Example: leadfleet push hubspot leads --apply
+    """
+    from leadfleet.app.crm.pushing import PushOrder, propose_push
+    from leadfleet.cli.invocation import opened, run_meant
+    from leadfleet.cli.push_confirmation import Gate
+
+    chosen = properties and [part.strip() for text in properties for part in text.split(",")]
+    gate, order = Gate(apply, yes, as_json), PushOrder(crm, limit, chosen, id_column, by_domain)
+    with (
+        opened() as app,
+        propose_push(app, run_meant(app, name), order, dry_run=not apply) as proposal,
+    ):
+        raise typer.Exit(gate.put(proposal))
+
+
+def undo(
+    number: Annotated[
+        int | None, typer.Argument(metavar="[PUSH]", help="Its number. Left out: the latest.")
+    ] = None,
+    apply: parameters.Apply = False,
+    yes: parameters.Yes = False,
+    limit: Limit = 500,
+    as_json: parameters.Json = False,
+) -> None:
+    """Restore what a push replaced: a dry run unless --apply.
+
+    A value that someone has changed since is left alone, and listed.
+    """
+    from leadfleet.app.crm.pushing import propose_undo
+    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.push_confirmation import Gate
+
+    gate = Gate(apply, yes, as_json)
+    with opened() as app, propose_undo(app, number, limit, dry_run=not apply) as proposal:
+        raise typer.Exit(gate.put(proposal))
+
+
+def pushes() -> None:
+    """List the pushes, the latest first."""
+    from leadfleet.app.crm import pushing
+    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.output.crm_output import print_pushes
+
+    with opened() as app:
+        print_pushes(pushing.pushes(app))

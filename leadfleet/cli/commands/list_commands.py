@@ -1,0 +1,119 @@
+"""Commands that start from a list or a domain."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from leadfleet.cli import parameters
+from leadfleet.cli.faults import for_terminal
+from leadfleet.errors import BadInput
+
+
+@parameters.with_submission_options
+def run(
+    list_file: parameters.ListFile,
+    *,
+    out: parameters.OutOrStream = None,
+    as_json: Annotated[
+        bool,
+        typer.Option("--json", help="End with its status as JSON; with --out -, with JSON Lines."),
+    ] = False,
+    **given: Any,
+) -> None:
+    """Qualify a list, with live progress.
+
+    The same command again resumes the run, and pays for nothing twice. A new run's budget is $10.
+
+    Example: leadfleet run leads.csv --icp icp.toml --budget 25
+    """
+    from leadfleet.cli.invocation import STANDARD_STREAM, opened, submission
+
+    asked = submission(list_file, out=out, **given)
+    with opened(has_workers=True, with_flower=True) as app:
+        from leadfleet.cli.running import FinalOutput, run_list  # while the workers are starting
+
+        raise typer.Exit(run_list(app, asked, FinalOutput(as_json, out == STANDARD_STREAM)))
+
+
+@parameters.with_submission_options
+def enqueue(list_file: parameters.ListFile, **given: Any) -> None:
+    """Hand a list to the workers of a fleet, and exit."""
+    from leadfleet.app.runs import submitting
+    from leadfleet.cli import running
+    from leadfleet.cli.invocation import STANDARD_STREAM, opened, submission
+    from leadfleet.cli.output import terminal
+
+    out = given["out"]
+    if out == STANDARD_STREAM:
+        raise BadInput("enqueue exits before there are results. Use `leadfleet export --out -`.")
+    asked = submission(list_file, **given)
+    with opened(has_workers=False) as app:
+        work = running.submit(app, submitting.prepare(app, asked, will_write=bool(out)))
+        terminal.say(*terminal.advice(work.status()))
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the result.")] = Path(
+        "demo.qualified.csv"
+    ),
+    model_delay: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=0, max=60, help="Slow the stand-in, to watch Flower."),
+    ] = 0.7,
+    shell: Annotated[
+        bool, typer.Option("--shell", help="Open a shell in which every command works on them.")
+    ] = False,
+) -> None:
+    """Qualify made-up companies: no key, no network."""
+    from leadfleet.cli.run_demo import practise, run_demo
+
+    raise typer.Exit(practise(model_delay) if shell else run_demo(out, model_delay))
+
+
+def check(domain: parameters.Domain, icp: parameters.Icp = None) -> None:
+    """Qualify one domain, and print its note as JSON.
+
+    Example: leadfleet check acme.com
+    """
+    from leadfleet.app.runs import checking
+    from leadfleet.cli.invocation import opened, submission
+    from leadfleet.cli.output.progress import exit_code
+    from leadfleet.cli.output.terminal import warn
+
+    with opened(has_workers=True) as app:
+        checked = checking.check(app, domain, submission(None, icp))
+    if checked.status.pause:
+        warn(for_terminal(checked.status.pause_message))
+        raise typer.Exit(exit_code(checked.status))
+    if made := checked.entry.override:
+        machine = checked.entry.segment or "none"
+        warn(f"A person has decided it as {made.segment}; the machine's verdict is {machine}.")
+    print(json.dumps(checked.as_json(), indent=2))
+
+
+def inspect(
+    list_file: parameters.ListFile,
+    icp: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also say what its column rules rule out.")
+    ] = None,
+    column: parameters.Column = None,
+    suppress: parameters.Suppress = None,
+    as_json: parameters.Json = False,
+) -> None:
+    """Say how a list would be read. Free; needs no key."""
+    from leadfleet.app.runs import inspecting
+    from leadfleet.cli.invocation import submission
+    from leadfleet.cli.output.plan_output import describe_list, describe_rules
+    from leadfleet.cli.output.terminal import say
+
+    found = inspecting.inspect(submission(list_file, icp, columns=column or (), suppress=suppress))
+    if as_json:
+        print(json.dumps(found.as_json(), indent=2))
+        return
+    say(*describe_list(found.leads))
+    if found.screening is not None:
+        say(
+            *describe_rules(found.screening, len(found.leads.domains)) or ["It has no column rule."]
+        )

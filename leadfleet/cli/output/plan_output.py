@@ -1,0 +1,116 @@
+"""What is said before a run's work begins: its list, its rules and what is reused."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from leadfleet.cli.output.terminal import by_reason, count, short
+from leadfleet.config.icp_file import example
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.money import usd
+
+if TYPE_CHECKING:
+    from leadfleet.app.runs.submitting import Decisions, PreparedRun
+    from leadfleet.lists.lead_list import LeadList
+    from leadfleet.lists.rules.screening import Screening
+    from leadfleet.producer.enqueue import EnqueueCounts
+    from leadfleet.producer.plan import Plan
+
+
+def describe_list(leads: LeadList) -> list[str]:
+    skipped = f", {leads.skipped.total():,} skipped ({by_reason(leads.skipped)})"
+    return [
+        f'Websites: the column "{leads.column}"',
+        f"{count(leads.rows, 'row')}: {count(len(leads.domains), 'domain')}, "
+        f"{count(leads.duplicates, 'duplicate')}{skipped if leads.skipped else ''}",
+        *leads.remarks,
+    ]
+
+
+def describe_plan(ready: PreparedRun) -> list[str | Text]:
+    plan = ready.plan
+    version, path = plan.version, plan.options.icp_path
+    source = short(path) if path else "the default; `leadfleet init` writes one to edit"
+    if not path and plan.earlier and Path("icp.toml").exists():
+        source = "the default, as before; --icp icp.toml switches to yours"
+    if not path and version.icp.version != example().version:
+        source = "as it was given"
+    if path and not path.exists():
+        source += " is gone, so as the run stored it"
+    elif plan.options.icp_file_digest:
+        source = f"as changed on the review page; --keep-icp file goes back to {source}"
+    lines: list[str | Text] = [
+        Text(f"{'Resuming' if plan.earlier else 'New'} run: {plan.run.name}", style="bold"),
+        *describe_list(plan.leads),
+        f"ICP: {tidy(version.icp.name)} ({source})",
+        f"Model: {version.model}, with a budget of {usd(plan.budget.amount)}"
+        if version.model_to_check
+        else "Model: none, since code decides every question",
+        *describe_rules(plan.screening, len(plan.leads.domains)),
+    ]
+    if plan.options.batch and version.model_to_check:
+        lines.append(
+            "In batches, at half price. Most end within an hour, and all within a day. You may "
+            "stop this meanwhile: the same command collects them."
+        )
+    if plan.earlier and plan.is_new_version:
+        which = "an earlier" if ready.returns_to_a_version else "a new"
+        lines.append(f"The ICP, model or bounds have changed: this is {which} version of the run.")
+    if sample := plan.options.sample:
+        lines.append(
+            f"Sample: {sample.size:,} of its {count(sample.of, 'domain')}, chosen at random"
+        )
+    return lines
+
+
+def describe_change(plan: Plan, change: EnqueueCounts, decisions: Decisions) -> list[str]:
+    lines = []
+    if plan.earlier and (change.new or change.gone):
+        lines.append(
+            f"The list has changed: {change.kept:,} domains kept, {change.new:,} new, "
+            f"{change.gone:,} gone."
+        )
+    if change.notes_kept:
+        lines.append(f"Reused from this run: {count(change.notes_kept, 'note')}.")
+    if change.notes_reused or decisions.reused:
+        notes, overrides = (
+            count(change.notes_reused, "note"),
+            count(decisions.reused, "override"),
+        )
+        lines.append(f"Reused from earlier runs: {notes} and {overrides}.")
+    if decisions.left:
+        left = count(decisions.left, "override")
+        lines.append(
+            f"Not taken over, being for another ICP: {left} in earlier runs. "
+            "To take them, add --take-overrides."
+        )
+    if change.with_some_answers:
+        lines.append(f"Asked only what is new: {count(change.with_some_answers, 'domain')}.")
+    if change.too_old:
+        days = plan.options.max_age / timedelta(days=1)
+        why = "--fresh was given" if plan.again else f"--max-age is {days:.3g} days"
+        lines.append(f"Read again, since {why}: {count(change.too_old, 'note')}.")
+    return lines
+
+
+def describe_rules(screening: Screening, companies: int) -> list[str | Text]:
+    lines: list[str | Text] = []
+    for rule, _, unclear, excluded, commonest in screening.reports():
+        told = f"  {rule.id} ({tidy(rule.wording)}): excludes {excluded:,}"
+        if commonest:
+            told += f", most often {', '.join(f'{cell[:40]} ({n:,})' for cell, n in commonest)}"
+        if unclear:
+            fate = "asked of the site" if rule.question else "unknown"
+            told += f"; {unclear:,} blank or unclear, so {fate}"
+        lines.append(told)
+    if not lines:
+        return []
+    excluded = len(screening.excluded())
+    heading = f"Column rules exclude {excluded:,} of {count(companies, 'company')}"
+    if excluded == companies > 0:
+        return [Text(f"{heading}: every one. Check them against these values.", "yellow"), *lines]
+    return [f"{heading}, at no cost:", *lines]

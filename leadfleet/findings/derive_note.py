@@ -1,0 +1,181 @@
+"""Deriving a company's note from its findings: its segment, its doubts and what is said of it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.questions import Criterion, Kind, Question
+from leadfleet.config.version import Version
+from leadfleet.findings.open_questions import ruling_out
+from leadfleet.records.codes import NEEDS_REVIEW, USUAL_ADVICE, FoundBy, Reason, Segment, Verdict
+from leadfleet.records.finding import Advice, Findings, NoteInputs, Visit, Writeup
+from leadfleet.records.note import Answer, Evidence, FieldValue, Note, Reading
+from leadfleet.records.recheck import LONG_AGO
+
+WHY_NO_ANSWER = {
+    Reason.STEP_CAP: "The model used all its turns without writing a note.",
+    Reason.NO_PROGRESS: "The model kept repeating the same tool call.",
+    Reason.STALLED: "The model stopped calling tools.",
+    Reason.COST_CAP: "Another model turn could have passed the spend limit for one domain.",
+    Reason.REFUSED: "The model declined to judge this site.",
+}
+_DOUBTS = (*WHY_NO_ANSWER, Reason.UNVERIFIED, Reason.PARTIAL)  # the gravest first
+_ADVICE: dict[Reason | None, str] = {
+    Reason.PARKED: "Find the company's current website, or drop the lead.",
+    Reason.MOVED: "Check the new address, and have it judged if it is the same company.",
+}
+_NO_WRITEUP = Writeup()
+
+Judged = Sequence[tuple[Criterion, Evidence]]
+
+
+def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) -> Note:
+    """Derive the note. The same inputs always give the same note."""
+    icp = version.icp
+    ruled_out_by = [criterion.id for criterion in ruling_out(icp, inputs.findings)]
+    unreadable = None if ruled_out_by else inputs.unreadable
+    error = unreadable.error if unreadable else None
+
+    answers, readings = _answers(icp, inputs.findings)
+    evidence = [_evidence(c, answers, ruled_out_by, inputs.has_failed) for c in icp.criteria]
+    fields = [answers.get(f.id) or FieldValue(id=f.id, source=f.source) for f in icp.fields]
+    judged = list(zip(icp.criteria, evidence, strict=True))
+    segment = Segment.UNKNOWN if error else segment_of(judged)
+    reason = error.reason if error else None
+    if not (error or ruled_out_by):
+        reason = _gravest_doubt(judged, segment)
+
+    writeups = writeups_of(inputs.findings)
+    if inputs.described_by and inputs.described_by.writeup:
+        writeups.append(inputs.described_by.writeup)
+    writeup = combined_writeup(writeups, version, icp_id, segment)
+    summary = error.detail if error else writeup.summary
+    if not summary and reason in WHY_NO_ANSWER:
+        summary = WHY_NO_ANSWER[reason]
+    if not summary and not writeup.model:
+        summary = " ".join(item.why for item in evidence if item.id in ruled_out_by)
+
+    return Note(
+        company=writeup.company,
+        domain=domain,
+        segment=segment,
+        evidence=tuple(evidence),
+        fields=tuple(fields),
+        next_action=_next_action(writeup.advice, segment, reason),
+        summary=summary,
+        reason=reason,
+        needs_review=reason in NEEDS_REVIEW,
+        moved_to=error.moved_to if error else "",
+        pages_fetched=len({page.url for reading in readings for page in reading.pages}),
+        input_tokens=writeup.input_tokens,
+        output_tokens=writeup.output_tokens,
+        cost_usd=writeup.cost_usd,
+        model=writeup.model,
+        prompt_version=writeup.prompt_version,
+        icp_version=icp.version,
+        readings=tuple(readings),
+        checked_at=_checked_at(readings, unreadable),
+        history=inputs.history,
+    )
+
+
+def segment_of(judged: Judged) -> Segment:
+    if any(criterion.rules_out(evidence.verdict) for criterion, evidence in judged):
+        return Segment.NOT_FIT
+    musts_are_met = all(e.verdict is Verdict.MET for c, e in judged if c.kind is Kind.MUST)
+    may_be_barred = any(e.claimed_met for c, e in judged if c.kind is Kind.DISQUALIFIER)
+    return Segment.FIT if musts_are_met and not may_be_barred else Segment.UNKNOWN
+
+
+def writeups_of(findings: Findings) -> list[Writeup]:
+    """Return the write-ups that came with the model's answers, the latest first."""
+    visits = {
+        finding.visit.id: finding.visit
+        for finding in findings.values()
+        if finding.visit and finding.answer.source is FoundBy.MODEL
+    }
+    latest_first = sorted(visits.values(), key=lambda visit: visit.at, reverse=True)
+    return [visit.writeup for visit in latest_first if visit.writeup]
+
+
+def combined_writeup(
+    writeups: Sequence[Writeup], version: Version, icp_id: str, segment: Segment
+) -> Writeup:
+    """Return the latest write-up, with the summary and the advice of an earlier one if need be."""
+    if not writeups:
+        return _NO_WRITEUP
+    described = next((writeup for writeup in writeups if writeup.summary), _NO_WRITEUP)
+    advice = [w.advice for w in writeups if w.advice and _is_for(w.advice, version, icp_id)]
+    best = min(advice, key=lambda one: one.segment is not segment, default=None)
+    parts = {"company": described.company, "summary": described.summary, "advice": best}
+    return writeups[0].model_copy(update=parts)
+
+
+def _is_for(advice: Advice, version: Version, icp_id: str) -> bool:
+    """Tell whether advice was written for this ICP, or for some of its questions and no others."""
+    if advice.icp_id == icp_id:
+        return True
+    wordings = {question.wording for question in version.question_keys.values()}
+    return wordings.issuperset(advice.wordings)
+
+
+def _next_action(advice: Advice | None, segment: Segment, reason: Reason | None) -> str:
+    if advice and advice.segment is segment:
+        return advice.text
+    return _ADVICE.get(reason, USUAL_ADVICE[segment])
+
+
+def _answers(icp: Icp, findings: Findings) -> tuple[dict[str, Answer], list[Reading]]:
+    """Return the answers under this ICP's ids, and the readings that they point to."""
+    answers = {}
+    readings: list[Reading] = []
+    for question in icp.questions:
+        if (finding := findings.get(question.id)) is None:
+            continue
+        if finding.reading not in readings:
+            readings.append(finding.reading)
+        answers[question.id] = _placed(finding.answer, question, readings.index(finding.reading))
+    return answers, readings
+
+
+def _placed(answer: Answer, question: Question, reading: int) -> Answer:
+    if (answer.id, answer.reading) == (question.id, reading):
+        return answer
+    return answer.model_copy(update={"id": question.id, "reading": reading})
+
+
+def _evidence(
+    criterion: Criterion, answers: dict[str, Answer], ruled_out_by: list[str], has_failed: bool
+) -> Evidence:
+    """Return the criterion's answer, or an `unknown` that says why it was not asked."""
+    if isinstance(answer := answers.get(criterion.id), Evidence):
+        return answer
+    source = criterion.on_site or criterion.source
+    unasked = Evidence(id=criterion.id, verdict=Verdict.UNKNOWN, source=source)
+    if ruled_out_by:
+        why = f"Not asked, since {ruled_out_by[0]} rules the company out."
+        return unasked.model_copy(update={"why": why})
+    if has_failed:
+        why = "Not asked, since the last attempt failed."
+        doubt = {"doubt": Reason.PARTIAL, "doubt_is_slight": True}
+        return unasked.model_copy(update={"why": why, **doubt})
+    return unasked
+
+
+def _gravest_doubt(judged: Judged, segment: Segment) -> Reason | None:
+    def matters(criterion: Criterion, evidence: Evidence) -> bool:
+        if evidence.source is FoundBy.TECHNOLOGY and segment is Segment.NOT_FIT:
+            return False  # half of all sites have a tag manager, and this one is decided anyway
+        return not (evidence.doubt_is_slight and criterion.kind is Kind.NICE)
+
+    doubts = {evidence.doubt for criterion, evidence in judged if matters(criterion, evidence)}
+    return next((doubt for doubt in _DOUBTS if doubt in doubts), None)
+
+
+def _checked_at(readings: Sequence[Reading], unreadable: Visit | None) -> datetime:
+    """Return when the oldest evidence was read. A cell counts only if nothing else does."""
+    if of_the_site := [reading.read_at for reading in readings if reading.pages]:
+        return min(of_the_site)
+    if unreadable:
+        return unreadable.at
+    return min((reading.read_at for reading in readings), default=LONG_AGO)

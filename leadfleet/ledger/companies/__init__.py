@@ -1,0 +1,1 @@
+"""The one record that each company has, which all runs share."""

@@ -1,0 +1,32 @@
+"""Hashes of the lines that a visit read. They stay with the visit when the text expires."""
+
+import struct
+from collections.abc import Mapping
+
+from leadfleet.ledger.companies.company_records import part_of_visit
+from leadfleet.ledger.store import Store
+from leadfleet.records.finding import Visit
+
+
+def pack_lines(visit: Visit, hashes: Mapping[str, set[int]]) -> bytes:
+    """Pack the hashes, by page, of the visit's pages. Each is stored for the first that has it."""
+    packed = []
+    seen: set[int] = set()
+    for url in _urls(visit):
+        own = hashes.get(url, set()) - seen
+        seen |= own
+        packed.append(struct.pack(f"<I{len(own)}I", len(own), *sorted(own)))
+    return b"".join(packed) if seen else b""
+
+
+def read_lines(store: Store, visit: Visit) -> dict[str, set[int]]:
+    """Return the hashes by the URL of their page, or none if the visit has none."""
+    stored = part_of_visit(store, visit.company, visit.id, "lines")
+    if not stored:
+        return {}
+    numbers = (number for (number,) in struct.iter_unpack("<I", stored))
+    return {url: {next(numbers) for _ in range(next(numbers))} for url in _urls(visit)}
+
+
+def _urls(visit: Visit) -> list[str]:
+    return list(dict.fromkeys(page.url for reading in visit.readings for page in reading.pages))

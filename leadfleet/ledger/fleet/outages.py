@@ -1,0 +1,36 @@
+"""Saying what holds a run up: a wait that will pass, an outage, or a reason to pause."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from leadfleet.ledger.store import Store, milliseconds
+from leadfleet.records.status import Pause, State, Wait
+
+Service = Literal["api", "network"]
+
+
+class Outage(NamedTuple):
+    since: int  # tells one outage from the next
+    age_s: float
+
+
+@dataclass(frozen=True)
+class Outages:
+    store: Store
+    run_key: str
+    longest_outage_s: float
+
+    def wait(self, what_for: Wait, seconds: float) -> None:
+        self.store.command("SET", f"{self.run_key}:wait", what_for, "PX", milliseconds(seconds) + 1)
+
+    def report_outage(self, service: Service, points: int, detail: str = "") -> Outage | None:
+        """Two points of evidence make an outage, and a long one pauses the run."""
+        limit = milliseconds(self.longest_outage_s)
+        since, age = self.store.script("outage", [self.run_key], service, points, limit, detail)
+        return Outage(since, age / 1000) if since else None
+
+    def end_outage(self, service: Service) -> None:
+        self.store.command("DEL", f"{self.run_key}:outage:{service}")
+
+    def pause(self, why: Pause, detail: str = "") -> None:
+        self.store.script("control", [self.run_key], State.PAUSED, why, "", detail)

@@ -1,0 +1,39 @@
+"""One reviewer's latest decisions in a run, each with all that it replaced."""
+
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.base import Record
+from leadfleet.records.codes import Segment
+from leadfleet.records.override import Override
+
+_STEPS_KEPT, _KEPT_S = 200, 12 * 3600
+
+
+class Step(Record):
+    id: str
+    segment: Segment | None
+    comment: str
+    made: dict[str, Override]  # by domain
+    replaced: dict[str, Override | None]  # by domain
+    flags: dict[str, dict[str, str]]  # that it took down, by run name and then by domain
+
+
+class UndoLog:
+    def __init__(self, run: Run, reviewer: str) -> None:
+        self._store = run.store
+        self._key = f"{run.key}:undo:{reviewer}"
+
+    def latest(self) -> Step | None:
+        stored = self._store.command("LINDEX", self._key, 0)
+        return Step.model_validate_json(stored) if stored else None
+
+    def find(self, step_id: str) -> Step | None:
+        steps = map(Step.model_validate_json, self._store.command("LRANGE", self._key, 0, -1))
+        return next((step for step in steps if step.id == step_id), None)
+
+    def add(self, step: Step) -> None:
+        self._store.command("LPUSH", self._key, step.model_dump_json())
+        self._store.command("LTRIM", self._key, 0, _STEPS_KEPT - 1)
+        self._store.command("EXPIRE", self._key, _KEPT_S)
+
+    def remove(self, step: Step) -> None:
+        self._store.command("LREM", self._key, 0, step.model_dump_json())

@@ -1,0 +1,58 @@
+"""Reading entries as the ledger stores them, and deriving their notes."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from io import BytesIO
+
+from leadfleet.ledger import codec
+from leadfleet.ledger.jobs.refs import unpack_milestones, unpack_refs
+from leadfleet.records.codes import Reason, Segment, Status
+from leadfleet.records.entry import Entry
+from leadfleet.records.finding import NoteInputs, Visit
+from leadfleet.records.note import Note
+from leadfleet.records.override import Override
+from leadfleet.records.recheck import Recheck
+
+NO_INPUTS = NoteInputs()
+
+
+def read_entries(
+    domains: Sequence[str], reply: list[bytes], derive: Callable[[str, NoteInputs], Note]
+) -> Iterator[Entry]:
+    """Yield an entry for each domain, from the reply of entries.lua."""
+    states, blobs = json.loads(reply[0]), BytesIO(reply[1])
+    for domain, state in zip(domains, states, strict=True):
+        status, segment, reason, setback, detail, cost, moved_to, suppressed, *rest = state
+        site, follows, revision, decided, flag, recheck, milestones, sizes = rest
+        override = Override.model_validate_json(decided) if decided else None
+        inputs = _read_inputs(blobs, sizes, milestones) if sizes else NO_INPUTS
+        has_a_note = segment and inputs is not NO_INPUTS
+        yield Entry(
+            domain=domain,
+            status=Status(status or Status.QUEUED),
+            segment=Segment(segment) if segment else None,
+            reason=Reason(reason) if reason else None,
+            setback=Reason(setback) if setback else None,
+            detail=detail or "",
+            cost=int(cost or 0),
+            note=derive(domain, inputs) if has_a_note else None,
+            override=override if override and override.segment else None,
+            decided_at=override.at if override else None,
+            flag=flag or "",
+            site=site or follows or "",
+            moved_to=moved_to or "",
+            suppressed=bool(suppressed),
+            follows=follows or "",
+            exists=bool(status),
+            revision=int(revision or 0),
+            inputs=inputs,
+            recheck=Recheck.model_validate_json(recheck) if recheck else None,
+        )
+
+
+def _read_inputs(blobs: BytesIO, sizes: list[int], milestones: str | None) -> NoteInputs:
+    refs, *visits = map(blobs.read, sizes)
+    if not all(visits):  # they were to a site that has since been forgotten
+        return NO_INPUTS
+    unpacked = [codec.unpack(Visit, visit) for visit in visits]
+    return unpack_refs(refs, unpacked, unpack_milestones(milestones))

@@ -1,0 +1,95 @@
+"""How a run points to a company's findings, and the summary of them that its index needs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from leadfleet.config.icp import Icp
+from leadfleet.findings.history import history_up_to
+from leadfleet.findings.outcome import Outcome
+from leadfleet.ledger import codec
+from leadfleet.records.base import Record
+from leadfleet.records.clean_text import folded
+from leadfleet.records.finding import Finding, NoteInputs, Visit
+from leadfleet.records.note import Evidence, Milestone, Note, Reading
+
+_NAME_CHARS = 64  # past 64 bytes, Redis stores the whole entry in a larger form, so few may
+
+
+class _Refs(Record):
+    """Each visit is given by its place among the names that are stored before this record."""
+
+    findings: dict[str, tuple[int, int]] = Field(default_factory=dict)  # a visit, and its answer
+    cells: tuple[tuple[Evidence, Reading], ...] = ()  # these are the list's, not the company's
+    unreadable: int | None = None
+    described_by: int | None = None
+    has_failed: bool = False
+    milestone: str = ""  # the id of the last one
+
+
+def pack_refs(domain: str, inputs: NoteInputs) -> bytes:
+    """Return the visits' names as text, which Lua can read, then a tab and the rest."""
+    visits = inputs.visits
+    places = {visit.id: place for place, visit in enumerate(visits)}
+    findings, cells = {}, []
+    for name, finding in inputs.findings.items():
+        if finding.visit:
+            findings[name] = places[finding.visit.id], finding.place
+        else:
+            cells.append((finding.answer, finding.reading))
+    refs = _Refs(
+        findings=findings,
+        cells=tuple(cells),
+        unreadable=places[inputs.unreadable.id] if inputs.unreadable else None,
+        described_by=places[inputs.described_by.id] if inputs.described_by else None,
+        has_failed=inputs.has_failed,
+        milestone=inputs.history[-1].id if inputs.history else "",
+    )
+    names = " ".join(visit_name(domain, visit) for visit in visits)
+    return f"{names}\t".encode() + codec.pack(refs)
+
+
+def unpack_refs(
+    stored: bytes, visits: Sequence[Visit], milestones: Mapping[str, Milestone]
+) -> NoteInputs:
+    refs = codec.unpack(_Refs, stored.partition(b"\t")[2])
+    findings = {name: visits[visit].finding(at) for name, (visit, at) in refs.findings.items()}
+    findings |= {answer.id: Finding(answer, reading) for answer, reading in refs.cells}
+    return NoteInputs(
+        findings,
+        unreadable=None if refs.unreadable is None else visits[refs.unreadable],
+        described_by=None if refs.described_by is None else visits[refs.described_by],
+        has_failed=refs.has_failed,
+        history=history_up_to(refs.milestone, milestones),
+    )
+
+
+def visit_name(domain: str, visit: Visit) -> str:
+    return visit.id if visit.company == domain else f"{visit.company}/{visit.id}"
+
+
+def unpack_milestones(stored: str | None) -> dict[str, Milestone]:
+    lines: Iterable[str] = filter(None, (stored or "").split("\n"))
+    return {milestone.id: milestone for milestone in map(Milestone.model_validate_json, lines)}
+
+
+def outcome_for_lua(outcome: Outcome, icp: Icp) -> dict[str, Any]:
+    """Return what `apply_outcome` in status.lua takes, but for the references."""
+    milestones = [
+        {"id": milestone.id, "text": milestone.model_dump_json(exclude_defaults=True)}
+        for milestone in outcome.inputs.history
+    ]
+    summary = summary_of(outcome.note, icp) if outcome.note else []
+    return {"summary": summary, "is_new_fit": outcome.is_new_fit, "milestones": milestones}
+
+
+def summary_of(note: Note, icp: Icp) -> list[str]:
+    """Return the entry's fields from which its counts and its line in the index are made."""
+    fields = {
+        "segment": note.segment,
+        "reason": note.reason,
+        "score": str(icp.score(note.verdicts)) if note.verdicts else None,
+        "company": folded(note.company)[:_NAME_CHARS],
+    }
+    return [part for name, value in fields.items() if value for part in (name, value)]

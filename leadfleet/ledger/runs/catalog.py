@@ -1,0 +1,66 @@
+"""Finding runs."""
+
+from pathlib import Path
+
+from leadfleet.errors import NotFound, RunCommand
+from leadfleet.ledger import keys
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Options, Placement
+from leadfleet.ledger.store import Store
+from leadfleet.records.clean_text import tidy
+
+
+def all_runs(store: Store, down_to: Placement = Placement.LAST) -> list[Run]:
+    """The latest first."""
+    oldest = 0 if down_to is Placement.LAST else 1
+    ids = store.command("ZRANGE", keys.RUNS, "+inf", oldest, "BYSCORE", "REV")
+    names = store.commands([("HGET", keys.run_key(run_id.decode()), "name") for run_id in ids])
+    return [Run(store, name.decode()) for name in names if name]
+
+
+def options_by_run(store: Store) -> dict[str, Options]:
+    """Return the options of every run, by its name."""
+    runs = all_runs(store)
+    stored = store.commands([("HGET", run.key, "options") for run in runs])
+    pairs = zip(runs, stored, strict=True)
+    return {run.name: Options.model_validate_json(text) for run, text in pairs if text}
+
+
+def runs_nearest_to(
+    store: Store, folder: Path | None, down_to: Placement = Placement.LAST
+) -> list[Run]:
+    """Return the runs whose list or command was in the folder, and then the rest."""
+
+    def is_elsewhere(run: Run) -> bool:
+        options = run.options()
+        return folder not in (options.folder, options.list_path and options.list_path.parent)
+
+    runs = all_runs(store, down_to)
+    return sorted(runs, key=is_elsewhere) if folder else runs
+
+
+def run_with_id(store: Store, run_id: str) -> Run | None:
+    name = store.command("HGET", keys.run_key(run_id), "name") if run_id.isalnum() else None
+    return Run(store, name.decode()) if name else None
+
+
+def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:
+    """Return the run of that name or, with none, the folder's latest, or else the latest."""
+    if name is not None and (run := Run(store, tidy(name))).exists():
+        return run
+    runs = runs_nearest_to(store, folder)
+    if not runs:
+        raise NotFound("There are no runs yet.", RunCommand("Start one with {}.", "run", "LIST"))
+    if name is None:
+        return runs[0]
+    names = ", ".join(run.name for run in runs[:10])
+    raise NotFound(f"There is no run named {name!r}. The latest are: {names}.")
+
+
+def is_listed(run: Run) -> bool:
+    """True even for a run that is half deleted."""
+    return run.store.command("ZSCORE", keys.RUNS, run.id) is not None
+
+
+def active_runs(store: Store) -> set[str]:
+    return {run.decode() for run in store.command("SMEMBERS", keys.ACTIVE)}

@@ -1,0 +1,108 @@
+"""Deleting a run, and forgetting a company. Both may be repeated if they are cut short."""
+
+from collections.abc import Iterable
+
+from leadfleet.domains.names import is_covered
+from leadfleet.ledger import keys
+from leadfleet.ledger.icps import icp_records
+from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.store import Store
+from leadfleet.records.chunks import batched
+
+_ORIGINS = ("https://", "https://www.", "http://", "http://www.")
+
+
+def delete_run(run: Run) -> None:
+    """Delete all that is the run's own, and the companies that no other run has."""
+    store = run.store
+    # Without its hash the run takes no claim, and without their entries its workers cannot write.
+    store.command("UNLINK", run.key)
+    for entry_keys in store.scan(f"{run.key}:*:entry:*"):
+        jobs = (key.removeprefix(f"{run.key}:").replace(":entry:", " ") for key in entry_keys)
+        _leave(run, jobs)
+    sites = store.command("SMEMBERS", f"{run.key}:sites")
+    _leave(run, (f"none {site.decode()}" for site in sites))
+    icp_records.leave(run)
+    for own_keys in store.scan(f"*{run.key}*"):
+        store.command("UNLINK", *own_keys)
+    store.command("SREM", keys.ACTIVE, run.id)
+    store.command("ZREM", keys.RUNS, run.id)  # last, so that the run can still be named till then
+
+
+def forget_robots(run: Run) -> None:
+    """Delete the fleet's copies of robots.txt, which are named after the run's domains."""
+    for hosts in batched(run.store.command("HKEYS", f"{run.key}:requests")):
+        _forget_robots(run.store, (host.decode() for host in hosts))
+
+
+def domains_moved_to(store: Store, site: str) -> list[str]:
+    """Return the domains that were last judged by reading this site."""
+    found = []
+    for companies in store.scan(keys.company_key("*")):
+        sites = store.commands([("HGET", key, "site") for key in companies])
+        moved = (key for key, it in zip(companies, sites, strict=True) if it == site.encode())
+        found += [key.removeprefix(keys.company_key("")) for key in moved]
+    return sorted(set(found))
+
+
+def forget_company(store: Store, domain: str) -> bool:
+    """Delete a company's record, rows, jobs and decisions. Tell whether there were any."""
+    was_known = bool(store.command("EXISTS", keys.company_key(domain)))
+    for run in all_runs(store):
+        was_known |= _blank_out_rows(run, domain)
+        run.script("forget", domain)
+        _forget_requests(run, domain)
+    for known in icp_records.known_icps(store):
+        was_known |= bool(store.command("HDEL", keys.icp_key(known.id, "decisions"), domain))
+        icp_records.drop_if_empty(store, known.id)
+    _forget_in_undo_logs(store, domain)
+    _forget_in_events(store, domain)
+    _forget_robots(store, [domain])
+    store.command("UNLINK", keys.company_key(domain), keys.snapshot_key(domain))
+    return was_known
+
+
+def _leave(run: Run, jobs: Iterable[str]) -> None:
+    for batch in batched(jobs):
+        run.script("leave", " ".join(batch))
+
+
+def _blank_out_rows(run: Run, domain: str) -> bool:
+    versions = [run.at(version_id) for version_id in run.version_ids()]
+    lists = {stored.digest: stored for stored in map(Run.stored_list, versions)}
+    had_it = {digest for digest, stored in lists.items() if stored.blank_out(domain)}
+    for version in versions:
+        about = version.about()
+        if about["list"] in had_it and int(about.get("sampled_from", 0)):
+            run.store.command("HINCRBY", version.key_of("about"), "sampled_from", -1)
+    return bool(had_it)
+
+
+def _forget_requests(run: Run, domain: str) -> None:
+    key = f"{run.key}:requests"
+    names = (host.decode() for host in run.store.command("HKEYS", key))
+    if hosts := [host for host in names if host.endswith(domain) and is_covered(host, [domain])]:
+        _forget_robots(run.store, hosts)
+        run.store.command("HDEL", key, *hosts)
+
+
+def _forget_robots(store: Store, hosts: Iterable[str]) -> None:
+    store.command("UNLINK", *(f"lf:robots:{start}{host}" for host in hosts for start in _ORIGINS))
+
+
+def _forget_in_undo_logs(store: Store, domain: str) -> None:
+    for logs in store.scan("lf:run:*:undo:*"):
+        for key in logs:
+            for step in store.command("LRANGE", key, 0, -1):
+                if f'"{domain}"'.encode() in step:
+                    store.command("LREM", key, 0, step)
+
+
+def _forget_in_events(store: Store, domain: str) -> None:
+    for events in store.scan("lf:event:*"):
+        for key in events:
+            fits = (store.command("HGET", key, "new_fits") or b"").decode().split()
+            if domain in fits:
+                fits.remove(domain)
+                store.command("HSET", key, "new_fits", " ".join(fits))

@@ -1,0 +1,20 @@
+"""Hashes of the files that a run last wrote, by which an edited one is told."""
+
+from pathlib import Path
+
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Options
+
+
+class Outputs:
+    def __init__(self, run: Run, options: Options) -> None:
+        self._store = run.store
+        # A job that pipes in other domains each day writes one file, from a new run each time.
+        self._key = "lf:outputs" if options.is_unnamed else f"{run.key}:outputs"
+
+    def fingerprints(self, path: Path) -> list[str]:
+        stored = self._store.command("HGET", self._key, bytes(path))
+        return list(stored.decode().split()) if stored else []
+
+    def remember(self, path: Path, fingerprints: list[str]) -> None:
+        self._store.command("HSET", self._key, bytes(path), " ".join(fingerprints))

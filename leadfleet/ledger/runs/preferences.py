@@ -1,0 +1,19 @@
+"""What a person has picked for a run, kept for everyone who opens it."""
+
+import json
+from collections.abc import Sequence
+from typing import Literal
+
+from leadfleet.ledger.runs.run import Run
+
+# The list's columns that its table shows; the criteria and fields with a CRM property of their own.
+Preference = Literal["columns", "properties"]
+
+
+def choose(run: Run, what: Preference, names: Sequence[str]) -> None:
+    run.store.command("SET", f"{run.key}:{what}", json.dumps(list(names)))
+
+
+def chosen(run: Run, what: Preference) -> list[str] | None:
+    stored = run.store.command("GET", f"{run.key}:{what}")
+    return None if stored is None else list(json.loads(stored))

@@ -1,0 +1,153 @@
+"""One run: its options, its state, and the state of its domains."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any, Self
+
+from leadfleet.config.version import Version
+from leadfleet.errors import Fault
+from leadfleet.findings.derive_note import make_note
+from leadfleet.ledger import keys
+from leadfleet.ledger.fleet import presence
+from leadfleet.ledger.jobs.entries import NO_INPUTS, read_entries
+from leadfleet.ledger.runs.run_options import Options, Sample
+from leadfleet.ledger.runs.stored_list import StoredList
+from leadfleet.ledger.store import Store
+from leadfleet.records.chunks import BATCH, batched
+from leadfleet.records.entry import Entry
+from leadfleet.records.finding import NoteInputs
+from leadfleet.records.money import Micros
+from leadfleet.records.note import Note
+from leadfleet.records.status import RunStatus, Wait, read_status
+
+
+class Run:
+    """Domains are read under the run's current version, unless `at` has fixed one."""
+
+    def __init__(self, store: Store, name: str, version_id: str = "") -> None:
+        self.name = name
+        self.id = keys.run_id(name)
+        self.key = keys.run_key(self.id)
+        self.store = store
+        self._version_id = version_id
+
+    def at(self, version_id: str = "") -> Self:
+        """The run under that version or, with none, under the one that it has now."""
+        return type(self)(self.store, self.name, version_id or self.version_id)
+
+    @property
+    def version_id(self) -> str:
+        return self._version_id or self._field("version")
+
+    def version_ids(self) -> list[str]:
+        return [name.decode() for name in self.store.command("HKEYS", f"{self.key}:versions")]
+
+    def exists(self) -> bool:
+        return bool(self.store.command("EXISTS", self.key))
+
+    def options(self) -> Options:
+        return Options.model_validate_json(self._field("options"))
+
+    def created_at_ms(self) -> int:
+        """0 for a run that has not been opened since format 2."""
+        return int(self._fields().get("created_at", 0))
+
+    def budget(self) -> Micros:
+        return int(self._field("budget"))
+
+    def version(self) -> Version:
+        spec = self.store.command("HGET", f"{self.key}:versions", self.version_id)
+        return parse_version(spec)
+
+    def icp_id(self) -> str:
+        return self._field("icp")
+
+    def about(self) -> dict[str, str]:
+        return self.store.fields(self.key_of("about"))
+
+    def is_sampled(self) -> bool:
+        """Whether the version covers only some of its list's domains."""
+        listed = self.store.command("SCARD", self.key_of("listed"))
+        return bool(listed < int(self.about().get("sampled_from", 0)))
+
+    def sample(self) -> Sample | None:
+        """The sample that the run was last started with, while the rest is still to be judged."""
+        return self.options().sample if self.is_sampled() else None
+
+    def stored_list(self) -> StoredList:
+        return StoredList(self.store, self.key, self.about()["list"])
+
+    def status(self) -> RunStatus:
+        # In this order: a run seen as sealed has all its domains in the counts read after it.
+        run = self._fields()
+        version = self._version_id or run["version"]
+        counts = self.store.fields(f"{self.key}:{version}:counts")
+        counts["retrying"], counts["ready"], counts["batches"], wait = self.script("waits", version)
+        if "loading" not in run:
+            run = self._fields()  # for the spend of the last domains counted
+        workers, is_starting = presence.count(self.store, self.id)
+        numbers = {name: int(n) for name, n in counts.items()}
+        status = read_status(run, numbers, workers, wait and Wait(wait.decode()))
+        return replace(status, is_starting=is_starting and not workers)
+
+    def domains(self) -> set[str]:
+        key = self.key_of("listed")
+        found: set[str] = set()
+        cursor = 0
+        while True:
+            cursor, page = self.store.command("SSCAN", key, cursor, "COUNT", 10 * BATCH)
+            found.update(domain.decode() for domain in page)
+            if cursor == 0:
+                return found
+
+    def entries(self, domains: Iterable[str], *, notes: bool = False) -> Iterator[Entry]:
+        """Yield an entry for each domain. With `notes`, it has its findings and its note too."""
+        return self._entries(domains, "refs" if notes else "")
+
+    def notes_before_the_pass(self) -> dict[str, Note | None]:
+        """Return the notes that domains had then, for those whose segment has changed since.
+
+        None is for a domain that had failed.
+        """
+        names = self.store.command("HKEYS", self.key_of("refs_before"))
+        version, icp_id = self.version(), self.icp_id()
+        notes: dict[str, Note | None] = {}
+        for entry in self._entries((name.decode() for name in names), "before"):
+            had_a_note = entry.inputs is not NO_INPUTS
+            notes[entry.domain] = (
+                make_note(entry.domain, version, icp_id, entry.inputs) if had_a_note else None
+            )
+        return notes
+
+    def _entries(self, domains: Iterable[str], source: str) -> Iterator[Entry]:
+        run = self.at()
+        version, icp_id = cache(run.version), cache(run.icp_id)  # read only if there is a note
+
+        def derive(domain: str, inputs: NoteInputs) -> Note:
+            return make_note(domain, version(), icp_id(), inputs)
+
+        for batch in batched(domains):
+            reply = self.script("entries", run.version_id, source, " ".join(batch))
+            yield from read_entries(batch, reply, derive)
+
+    def script(self, name: str, *args: str | bytes | int) -> Any:
+        return self.store.script(name, [self.key], *args)
+
+    def key_of(self, name: str) -> str:
+        """The name in Redis of something that belongs to the version."""
+        return f"{self.key}:{self.version_id}:{name}"
+
+    def _fields(self) -> dict[str, str]:
+        fields = self.store.fields(self.key)
+        if "state" not in fields:
+            raise Fault(f"The run {self.name!r} has been deleted.")
+        return fields
+
+    def _field(self, name: str) -> str:
+        return self._fields()[name]
+
+
+@lru_cache(maxsize=64)
+def parse_version(stored: bytes) -> Version:
+    return Version.model_validate_json(stored)

@@ -1,0 +1,32 @@
+"""Changing what a run does: pause, resume, cancel, and its options."""
+
+from leadfleet.config.version import Version
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Options
+from leadfleet.records.money import Micros
+from leadfleet.records.status import Pause, State
+
+
+def retime(run: Run, version: Version) -> None:
+    """Store a change to the current version that leaves its id as it is."""
+    run.store.command("HSET", f"{run.key}:versions", version.id, version.model_dump_json())
+
+
+def pause(run: Run, why: Pause) -> None:
+    run.script("control", State.PAUSED, why, "")
+
+
+def resume(run: Run, budget: Micros | None = None) -> None:
+    run.script("control", State.RUNNING, "", "" if budget is None else budget)
+
+
+def cancel(run: Run) -> None:
+    run.script("control", State.CANCELLED, "", "")
+
+
+def set_options(run: Run, options: Options) -> None:
+    run.store.command("HSET", run.key, "options", options.model_dump_json())
+
+
+def set_budget(run: Run, budget: Micros) -> None:
+    run.store.command("HSET", run.key, "budget", budget)

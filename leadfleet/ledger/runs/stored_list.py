@@ -1,0 +1,122 @@
+"""The compressed copy that a run keeps of its list."""
+
+import hashlib
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
+from typing import NamedTuple
+
+from leadfleet.ledger.store import Store
+from leadfleet.records.chunks import BATCH
+from leadfleet.records.codes import Skip
+from leadfleet.records.row import Row
+
+_FORGOTTEN = Row("", Skip.FORGOTTEN, ())
+
+
+class Tail(NamedTuple):
+    """A list's header and last chunk, which are what added rows change."""
+
+    header: list[str]
+    number: int
+    rows: list[Row]
+    state: str  # by which append.lua tells that they are still so
+
+
+class StoredList:
+    """Named by a digest of its content, so that storing the same list twice changes nothing.
+
+    Rows that are added later leave its name as it is.
+    """
+
+    def __init__(self, store: Store, run_key: str, digest: str) -> None:
+        self.digest = digest
+        self._store = store
+        self._key = f"{run_key}:rows:{digest}"
+        self._domain_index = f"{self._key}:homes"
+
+    def write(self, header: list[str], chunks: Iterable[bytes]) -> None:
+        self._store.command("HSET", self._key, "header", json.dumps(header))
+        for number, chunk in enumerate(chunks):
+            self._store.command("HSET", self._key, number, chunk)
+
+    def write_domain_index(self, first_chunks: Mapping[str, int]) -> None:
+        """Note the chunk in which each domain first occurs."""
+        by_chunk = defaultdict(list)
+        for domain, number in first_chunks.items():
+            by_chunk[number].append(domain)
+        for number, domains in by_chunk.items():
+            self._store.command("HSET", self._domain_index, number, f" {' '.join(domains)} ")
+
+    def domains(self) -> set[str]:
+        """Those of every row that is not skipped."""
+        return {
+            d
+            for text in self._store.command("HVALS", self._domain_index)
+            for d in text.decode().split()
+        }
+
+    def first_row(self, domain: str) -> Row | None:
+        number = self._store.script("find_row", [self._domain_index], domain)
+        rows = unpack_rows(self._store.command("HGET", self._key, number)) if number else ()
+        return next((row for row in rows if row.domain == domain), None)
+
+    def header(self) -> list[str]:
+        return list(json.loads(self._store.command("HGET", self._key, "header")))
+
+    def chunks(self, start: int = 0) -> Iterator[list[Row]]:
+        """From the row at `start`. Every chunk but the last has BATCH rows."""
+        first, skipped = divmod(start, BATCH)
+        for number in range(first, self._store.command("HLEN", self._key) - 1):
+            rows = unpack_rows(self._store.command("HGET", self._key, number))
+            yield rows[skipped:] if number == first else rows
+
+    def tail(self) -> Tail:
+        size, header, last, state = self._tail()
+        return Tail(json.loads(header), max(size - 2, 0), unpack_rows(last) if last else [], state)
+
+    def tail_state(self) -> str:
+        """It changes whenever rows are added."""
+        return self._tail()[-1]
+
+    def _tail(self) -> tuple[int, bytes, bytes | None, str]:
+        size = self._store.command("HLEN", self._key)
+        header, last = self._store.command("HMGET", self._key, "header", size - 2)
+        digest = hashlib.sha1(header + (last or b""), usedforsecurity=False).hexdigest()
+        return size, header, last, f"{size} {digest}"
+
+    def blank_out(self, domain: str) -> bool:
+        """Empty a domain's rows, which keep their places. Tell whether any was to be judged."""
+        was_listed = False
+        for number in range(self._store.command("HLEN", self._key) - 1):
+            chunk = self._store.command("HGET", self._key, number)
+            if json.dumps(domain).encode() not in zlib.decompress(chunk):
+                continue
+            rows = [_FORGOTTEN if row.domain == domain else row for row in unpack_rows(chunk)]
+            self._store.command("HSET", self._key, number, pack_rows(rows))
+            listed = self._store.command("HGET", self._domain_index, number) or b""
+            if f" {domain} " in listed.decode():
+                was_listed = True
+                rest = listed.decode().replace(f" {domain} ", " ")
+                self._store.command("HSET", self._domain_index, number, rest)
+        return was_listed
+
+    def discard(self) -> None:
+        self._store.command("UNLINK", self._key, self._domain_index)
+
+
+def pack_rows(rows: list[Row]) -> bytes:
+    short = [row if row.source else row[:3] for row in rows]
+    text = json.dumps(short, separators=(",", ":"), default=lambda when: {"when": when.isoformat()})
+    return zlib.compress(text.encode(), 1)
+
+
+def unpack_rows(chunk: bytes) -> list[Row]:
+    rows = json.loads(zlib.decompress(chunk), object_hook=_date)
+    return [Row(row[0], row[1] and Skip(row[1]), *row[2:]) for row in rows]
+
+
+def _date(stored: dict[str, str]) -> date:
+    return (datetime if "T" in stored["when"] else date).fromisoformat(stored["when"])

@@ -1,0 +1,38 @@
+"""The versions that a run has had."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from leadfleet.config.version import Version
+from leadfleet.errors import BadInput, RunCommand
+from leadfleet.ledger.runs.run import Run
+
+
+class RunVersion(NamedTuple):
+    number: int
+    opened_at: datetime  # when it last became the current one
+    version: Version
+    run: Run  # as that version has it
+
+
+def history(run: Run) -> list[RunVersion]:
+    """In the order of their numbers."""
+    found = []
+    for version_id in run.version_ids():
+        then = run.at(version_id)
+        about = then.about()
+        opened_at = datetime.fromtimestamp(int(about["opened_at"]) / 1000, UTC)
+        found.append(RunVersion(int(about["number"]), opened_at, then.version(), then))
+    return sorted(found, key=lambda version: version.number)
+
+
+def find_version(run: Run, number: int | None) -> RunVersion:
+    """The version of that number, or the current one."""
+    versions, current = history(run), run.version_id
+    for version in versions:
+        if version.number == number or (number is None and version.run.version_id == current):
+            return version
+    raise BadInput(
+        f"The run {run.name!r} has no version {number}; its last is {len(versions)}.",
+        RunCommand("{} lists them.", "versions"),
+    )

@@ -1,0 +1,83 @@
+"""Giving each run's ICP an identity, and moving the run's decisions to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.questions import short_hash
+from leadfleet.findings.identity import KnownIcp, file_key, identify
+from leadfleet.ledger import keys
+from leadfleet.ledger.icps import decisions, icp_records
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import history
+from leadfleet.ledger.store import Store
+from leadfleet.records.override import Override
+
+View = dict[str, Override | None]  # what a run shows as decided, for each domain that it has
+
+
+@dataclass
+class _Identity:
+    id: str
+    icp: Icp
+    fingerprints: set[str] = field(default_factory=set)
+    files: dict[str, Icp] = field(default_factory=dict)
+    view: View = field(default_factory=dict)
+
+    def agrees_with(self, view: View) -> bool:
+        return all(self.view[domain] == view[domain] for domain in self.view.keys() & view.keys())
+
+
+def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
+    """Let runs share an ICP if they would today, unless that would change what one exports.
+
+    It is one transaction, so it is done for every run or for none.
+    """
+    if any(store.command("HEXISTS", run.key, "icp") for run in runs):
+        return
+    identities: list[_Identity] = []
+    commands: list[Sequence[str]] = []
+    for run in runs:
+        versions = [known.version.icp for known in sorted(history(run), key=lambda v: v.opened_at)]
+        path, view = run.options().icp_path, _view_of(run)
+        identity = _identity_for(run, versions, view, identities)
+        identity.icp = versions[-1]
+        identity.fingerprints.update(icp.fingerprint for icp in versions)
+        identity.view |= view
+        if path:
+            identity.files[file_key(path)] = versions[-1]
+
+        for icp in versions:
+            commands.append(["HSET", keys.icp_key(identity.id), *icp_records.fields_for(icp, path)])
+        last_used = store.command("ZSCORE", keys.RUNS, run.id)
+        commands.append(["ZADD", keys.ICPS, "GT", f"{float(last_used):.0f}", identity.id])
+        commands.append(["SADD", keys.icp_key(identity.id, "runs"), run.id])
+        commands.append(["HSET", run.key, "icp", identity.id])
+        commands.append(["UNLINK", f"{run.key}:overrides"])
+        key = keys.icp_key(identity.id, "decisions")
+        commands += (
+            ["HSET", key, d, decisions.as_stored(made)] for d, made in view.items() if made
+        )
+    store.commands(commands)
+
+
+def _identity_for(
+    run: Run, versions: Sequence[Icp], view: View, identities: list[_Identity]
+) -> _Identity:
+    """Return the identity that the run has, which is added to `identities` if it is new."""
+    agreeing = {other.id: other for other in reversed(identities) if other.agrees_with(view)}
+    known = [KnownIcp(i.id, i.icp, i.fingerprints, i.files) for i in agreeing.values()]
+    for icp in reversed(versions):
+        if found := agreeing.get(identify(icp, run.options().icp_path, known)):
+            return found
+    identities.append(_Identity(short_hash(f"{versions[0].fingerprint} {run.id}"), versions[0]))
+    return identities[-1]
+
+
+def _view_of(run: Run) -> View:
+    view: View = {}
+    for version in map(run.at, run.version_ids()):
+        view |= dict.fromkeys(version.stored_list().domains() | version.domains())
+    for domain, text in run.store.fields(f"{run.key}:overrides").items():
+        view[domain] = Override.model_validate_json(text)
+    return view

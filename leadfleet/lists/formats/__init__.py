@@ -1,0 +1,1 @@
+"""Reading a file or values into a table of cells."""

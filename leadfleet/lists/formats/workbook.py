@@ -1,0 +1,89 @@
+"""Reading .xlsx workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from leadfleet.domains.names import clean
+from leadfleet.errors import BadInput
+from leadfleet.lists.formats import table
+from leadfleet.lists.formats.sheet_details import Details, column_number, read_details
+from leadfleet.lists.formats.table import Line, Linked, Table
+from leadfleet.records.codes import Skip
+from leadfleet.records.row import Cell
+
+_MAX_CELLS = 100_000_000  # a sheet is held as a full grid, however few cells are filled
+_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+
+
+def read_workbook(path: Path, name: str) -> list[Table]:
+    """Its visible sheets."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(archive, name)
+            details = read_details(archive)
+        with path.open("rb") as stream:  # by its content, whatever its name ends in
+            book = CalamineWorkbook.from_filelike(stream)
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown]
+    except (zipfile.BadZipFile, zlib.error, CalamineError, ElementTree.ParseError, KeyError):
+        raise BadInput(
+            f"{name} is not a whole .xlsx workbook. Save the list again as .xlsx or CSV."
+        ) from None
+    return [
+        Table(partial(_lines, s, details.get(s.name, Details({}, {}))), s.name)
+        for s in sheets
+        if s.start
+    ]
+
+
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    if sum(part.file_size for part in archive.infolist()) > table.MAX_BYTES:
+        raise table.too_large(name, "unpacks to too much")
+    if archive.testzip():  # a part that is longer than it claims fails its checksum
+        raise zipfile.BadZipFile
+    for part in archive.namelist():
+        with archive.open(part) as stream:
+            last = _DIMENSION.search(stream.read(4096))
+        if last and (column_number(last[1].decode()) + 1) * int(last[2]) > _MAX_CELLS:
+            raise table.too_large(
+                name, f"has a sheet that reaches to {b''.join(last.groups()).decode()}"
+            )
+
+
+def _lines(sheet: CalamineSheet, details: Details) -> Iterator[Line]:
+    first_column = sheet.start[1] if sheet.start else 0
+    for row, values in enumerate(sheet.iter_rows()):
+        line = [
+            value if type(value) is str else _cell(value, details.digits.get((row, column), 0))
+            for column, value in enumerate(values, first_column)
+        ]
+        if details.links:
+            targets = (details.links.get((row, first_column + i)) for i in range(len(line)))
+            line = list(map(_with_its_link, line, targets))
+        yield line
+
+
+def _with_its_link(cell: Cell, target: str | None) -> Cell:
+    """An address or an "N/A" that a cell shows outranks the link behind it, often an older one."""
+    if not target or (any(map(str.isalpha, str(cell))) and clean(str(cell)) is not Skip.INVALID):
+        return cell
+    linked = Linked(cell or target)
+    linked.target = target
+    return linked
+
+
+def _cell(value: Any, digits: int) -> Cell:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
+        value = int(value)
+    if digits and type(value) is int:
+        return f"{value:0{digits}}"
+    return value if isinstance(value, int | float | date) else str(value)

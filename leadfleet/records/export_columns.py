@@ -1,0 +1,145 @@
+"""The columns that an export adds to a list, each with its name and its value."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from enum import Enum, auto
+from typing import NamedTuple
+
+from leadfleet.records.codes import Segment, Skip, Status
+from leadfleet.records.edit_key import EditKey
+from leadfleet.records.entry import Entry
+from leadfleet.records.money import to_dollars
+from leadfleet.records.note import Note
+from leadfleet.records.row import Cell, Row
+
+
+class Result(NamedTuple):
+    """What a row of the list came to."""
+
+    row: Row
+    entry: Entry | None
+    skip: Skip | None  # with an entry only where a person has decided the domain all the same
+    score: int | None = None
+    final_domain: str = ""
+    usual_column: str = ""
+
+    @property
+    def status(self) -> Status:
+        return self.entry.status if self.entry and not self.skip else Status.SKIPPED
+
+    @property
+    def segment(self) -> Segment | None:
+        return self.entry.final_segment if self.entry else None
+
+
+class Holds(Enum):
+    WORD = auto()
+    PROSE = auto()
+    LINK = auto()
+    NUMBER = auto()
+    AMOUNT = auto()  # a number for which 0 would be a claim
+    SWITCH = auto()
+    TIME = auto()
+    ASIDE = auto()  # of no use in a CRM
+
+
+Value = Callable[[Result], Cell | None]
+
+
+class Column(NamedTuple):
+    name: str
+    value: Value  # None is a blank cell
+    holds: Holds = Holds.WORD
+    for_blank: Value | None = None  # what an importer gets in place of a blank
+
+    def cell(self, result: Result) -> Cell:
+        return "" if (value := self.value(result)) is None else value
+
+
+def _of_entry(value: Callable[[Entry], Cell | None]) -> Value:
+    return lambda result: value(result.entry) if result.entry else None
+
+
+def _of_note(value: Callable[[Note], Cell | None]) -> Value:
+    return lambda result: value(result.entry.note) if result.entry and result.entry.note else None
+
+
+def _cost(entry: Entry) -> float | None:
+    return float(to_dollars(entry.cost)) if entry.ended else None
+
+
+def _needs_review(entry: Entry) -> bool | None:
+    return entry.needs_review if entry.note or entry.needs_review else None
+
+
+def _time(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _has_its_segment_since(note: Note) -> str | None:
+    return _time(note.history[-1].at) if note.history else None
+
+
+_LEADING = (
+    Column("lf_domain", lambda result: result.row.domain),
+    Column("lf_status", lambda result: result.status),
+    Column("lf_segment", lambda result: result.segment),
+    Column("lf_reason", lambda r: r.skip or (r.entry.latest_reason if r.entry else None)),
+    Column("lf_needs_review", _of_entry(_needs_review), Holds.SWITCH),
+    Column("lf_company", _of_note(lambda note: note.company)),
+    Column("lf_summary", _of_entry(lambda e: e.note.summary if e.note else e.detail), Holds.PROSE),
+    Column("lf_next_action", _of_entry(lambda entry: entry.next_action), Holds.PROSE),
+)
+# An ICP may have an id that gives one of these names. Its column keeps it, and ours gains a _.
+_YIELDING = (
+    Column("lf_score", lambda result: result.score, Holds.NUMBER),
+    Column("lf_overridden", _of_entry(lambda entry: entry.override is not None), Holds.SWITCH),
+    Column("lf_machine_segment", _of_entry(lambda entry: entry.segment)),
+    Column("lf_override_comment", _of_entry(lambda e: e.override.comment if e.override else None)),
+    Column("lf_final_domain", lambda result: result.final_domain),
+    Column("lf_previous_segment", _of_note(lambda note: note.previous_segment)),
+    Column(
+        "lf_changed_at",
+        _of_note(lambda note: note.previous_segment and _has_its_segment_since(note)),
+        Holds.TIME,
+        for_blank=_of_note(_has_its_segment_since),
+    ),
+    Column(
+        "lf_address_from", lambda r: r.row.domain and (r.row.source or r.usual_column), Holds.ASIDE
+    ),
+    Column("lf_edit_key", _of_entry(lambda entry: str(EditKey.of(entry))), Holds.ASIDE),
+)
+
+
+def columns(
+    criteria: Sequence[str], fields: Sequence[tuple[str, Holds]], icp_version: str = ""
+) -> list[Column]:
+    """For an ICP whose criteria and fields have those ids."""
+    own = [column for place, name in enumerate(criteria) for column in _of_criterion(name, place)]
+    own += (column for place, field in enumerate(fields) for column in _of_field(*field, place))
+    taken = {column.name for column in own}
+    return [
+        *_LEADING,
+        *own,
+        Column("lf_checked_at", _of_note(lambda note: _time(note.checked_at)), Holds.TIME),
+        Column("lf_pages_fetched", _of_note(lambda note: note.pages_fetched), Holds.NUMBER),
+        Column("lf_cost_usd", _of_entry(_cost), Holds.NUMBER),
+        Column("lf_model", _of_note(lambda note: note.model)),
+        Column(
+            "lf_icp_version", _of_entry(lambda e: e.note.icp_version if e.note else icp_version)
+        ),
+        *(c._replace(name=f"{c.name}_") if c.name in taken else c for c in _YIELDING),
+    ]
+
+
+def _of_criterion(name: str, place: int) -> Iterator[Column]:
+    yield Column(f"lf_{name}", _of_note(lambda note: note.evidence[place].verdict))
+    yield Column(f"lf_{name}_why", _of_note(lambda note: note.evidence[place].why), Holds.PROSE)
+    yield Column(f"lf_{name}_quote", _of_note(lambda n: n.evidence[place].quote), Holds.PROSE)
+    yield Column(f"lf_{name}_url", _of_note(lambda note: note.evidence[place].url), Holds.LINK)
+
+
+def _of_field(name: str, holds: Holds, place: int) -> Iterator[Column]:
+    yield Column(f"lf_{name}", _of_note(lambda note: note.fields[place].value), holds)
+    yield Column(f"lf_{name}_quote", _of_note(lambda note: note.fields[place].quote), Holds.PROSE)
+    yield Column(f"lf_{name}_url", _of_note(lambda note: note.fields[place].url), Holds.LINK)

@@ -1,0 +1,125 @@
+"""A domain's journal, told in order."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from leadfleet.config.icp import Icp
+from leadfleet.records import journal
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.entry import Entry
+from leadfleet.records.journal import Event
+from leadfleet.records.money import to_dollars, usd
+from leadfleet.results.score import score_of
+
+_ENDINGS = {"done": "done", "failed": "failed", "retry": "will retry", "handed_back": "handed back"}
+
+
+class AuditLine(NamedTuple):
+    event: Event
+    label: str
+    text: str
+    body: str = ""
+
+
+def as_json(
+    run: str, icp: Icp, entry: Entry, events: Sequence[Event], requests: int
+) -> dict[str, Any]:
+    return {
+        "run": run,
+        "domain": entry.domain,
+        "status": entry.status,
+        "segment": entry.final_segment,
+        "score": score_of(entry, icp),
+        "override": entry.override and entry.override.model_dump(mode="json"),
+        "needs_review": entry.needs_review,
+        "flag": entry.flag,
+        "reason": entry.latest_reason,
+        "detail": entry.detail,
+        "cost_usd": float(to_dollars(entry.cost)),
+        "host_requests": requests,
+        "note": entry.note and entry.note.as_json(),
+        "audit": [
+            _in_dollars(event.model_dump(mode="json", exclude={"text_id"})) for event in events
+        ],
+    }
+
+
+def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
+    for event in events:
+        match event:
+            case journal.Attempt():
+                text = f"{event.number} of round {event.round}, on worker {event.worker}"
+                yield AuditLine(event, "attempt", text)
+            case journal.LeaseLost():
+                yield AuditLine(
+                    event, "lease lost", "The worker went silent." + _doubt(event.doubtful)
+                )
+            case journal.Request():
+                label = "script" if event.by_script else "request"
+                yield AuditLine(event, label, f"{event.method} {event.url}  {_answer(event)}")
+            case journal.Moved(shared_with=""):
+                yield AuditLine(event, "moved", f"The site is now at {event.site}.")
+            case journal.Moved():
+                text = f"{event.site} was read for {event.shared_with}, so this costs nothing."
+                yield AuditLine(event, "reused", text)
+            case journal.Opening():
+                yield AuditLine(event, "prompt", f"{event.text} ({event.prompt_version})")
+            case journal.Turn():
+                yield from _turn(event)
+            case journal.ToolResult() if event.shows_page:
+                size = f"{len(event.text):,} characters" if event.text else "its text has expired"
+                yield AuditLine(event, "result", f"{event.url}, {size}", event.text)
+            case journal.ToolResult():
+                yield AuditLine(event, "refused", tidy(event.text))
+            case journal.Nudge():
+                yield AuditLine(event, "reminder", event.text)
+            case journal.ModelFault():
+                yield AuditLine(event, "no answer", event.detail + _doubt(event.doubtful))
+            case journal.Ending():
+                why = ": ".join(filter(None, (event.reason, event.detail)))
+                yield AuditLine(event, _ENDINGS[event.result], why)
+            case journal.Unchanged():
+                text = f"The text for {', '.join(event.questions)} is as it was. No cost."
+                yield AuditLine(event, "unchanged", text)
+            case journal.Reused() if event.questions:
+                text = f"From {event.source}, at no cost: {', '.join(event.questions)}."
+                yield AuditLine(event, "reused", text)
+            case journal.Reused():
+                yield AuditLine(
+                    event, "reused", f"All of the above is from {event.source}, at no cost."
+                )
+
+
+def _turn(turn: journal.Turn) -> Iterator[AuditLine]:
+    if turn.model:
+        usage = turn.usage
+        yield AuditLine(
+            turn,
+            "model turn",
+            f"{turn.model}, stop reason {turn.stop_reason}, {usage.all_input_tokens:,} tokens in "
+            f"({usage.cache_read_tokens:,} cached), {usage.output_tokens:,} out, {usd(turn.cost)}"
+            + (", in a batch" if usage.in_batch else ""),
+            "\n".join(block["text"] for block in turn.content if block["type"] == "text"),
+        )
+    for call in turn.calls:
+        text = f"{call.name} {json.dumps(call.input, ensure_ascii=False)}"
+        yield AuditLine(turn, "tool call", text if turn.model else f"{text} (chosen by code)")
+
+
+def _answer(request: journal.Request) -> str:
+    if request.error:
+        return request.error
+    what = f"to {request.redirect}" if request.redirect else f"{request.size:,} bytes"
+    return f"{request.status}, {what}, {request.seconds:.2f} s"
+
+
+def _doubt(amount: int) -> str:
+    return f" A call that may have been billed is counted as {usd(amount)}." if amount else ""
+
+
+def _in_dollars(event: dict[str, Any]) -> dict[str, Any]:
+    for name in ("cost", "doubtful"):
+        if name in event:
+            event[f"{name}_usd"] = float(to_dollars(event.pop(name)))
+    return event

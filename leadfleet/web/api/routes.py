@@ -1,0 +1,156 @@
+"""The calls of the HTTP API."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from datetime import timedelta
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.types import Message
+
+from leadfleet.app.icps import refining
+from leadfleet.app.results import exporting, reports
+from leadfleet.app.runs import inbound
+from leadfleet.app.runtime.background import Background
+from leadfleet.config.submission import Submission
+from leadfleet.errors import for_programs
+from leadfleet.web.api import schemas
+from leadfleet.web.rendering import TheApp, TheBackground
+
+TOO_LARGE = f"A request may have {schemas.MAX_BODY_BYTES // 10**6} MB. Send fewer leads at a time."
+_POLL_S = 0.05
+
+
+class _Limited(APIRoute):
+    """A body that is sent in chunks states no length, so its bytes are counted as they come."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def within_the_limit(request: Request) -> Response:
+            size = 0
+
+            async def receive() -> Message:
+                nonlocal size
+                message = await request.receive()
+                if (size := size + len(message.get("body", b""))) > schemas.MAX_BODY_BYTES:
+                    raise HTTPException(413, TOO_LARGE)
+                return message
+
+            return await handle(Request(request.scope, receive))
+
+        return within_the_limit
+
+
+router = APIRouter(
+    prefix="/runs",
+    route_class=_Limited,
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the document; the guard checks it
+    responses={"4XX": {"model": schemas.ErrorReply}, "5XX": {"model": schemas.ErrorReply}},
+    generate_unique_id_function=lambda route: route.name,
+)
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key", max_length=255, description="Makes a retry add and pay nothing."
+    ),
+]
+
+
+@router.post("", status_code=201)
+def start_run(
+    request: Request,
+    response: Response,
+    background: TheBackground,
+    body: schemas.NewRun,
+    key: Key = None,
+) -> schemas.StartedRun:
+    """Start a run, or go on with the one of that name."""
+    usual_icp = request.app.state.usual_icp
+    asked = Submission(body.leads, **body.submission_fields(), usual_icp=usual_icp)
+    work, rules = inbound.submit_once(background.app, asked, key)
+    background.see_through(work)
+    response.headers["Location"] = f"{request.url.path}/{quote(work.name, safe='')}"
+    state = _state(background, reports.overview(background.app, work.name))
+    return schemas.StartedRun(**dict(state), rules=[rule.as_json() for rule in rules])
+
+
+@router.get("")
+def list_runs(background: TheBackground) -> schemas.Runs:
+    """Every run, the latest first."""
+    return schemas.Runs(runs=[_state(background, run) for run in reports.overviews(background.app)])
+
+
+@router.post(
+    "/{name:path}/leads",
+    responses={202: {"model": schemas.LeadResults, "description": "Some have no result yet."}},
+)
+async def add_leads(
+    response: Response,
+    background: TheBackground,
+    name: str,
+    body: schemas.NewLeads,
+    wait: Annotated[float, Query(ge=0, le=schemas.MAX_WAIT_S, description="Seconds.")] = 0,
+    key: Key = None,
+) -> schemas.LeadResults:
+    """Add leads to a run that an API started, and give their results."""
+    give_up_at = time.monotonic() + wait
+    added = await run_in_threadpool(inbound.add_leads, background.app, name, body.leads, key)
+    background.see_through(added.work)
+    # No thread is held meanwhile, so any number of leads can wait.
+    while time.monotonic() < give_up_at and await run_in_threadpool(added.are_being_judged):
+        if background.gives_up_on(added.work.name):
+            break
+        await asyncio.sleep(_POLL_S)
+
+    def answer() -> schemas.LeadResults:
+        response.status_code = 200 if added.have_ended() else 202
+        run = _state(background, reports.overview(background.app, name))
+        return schemas.LeadResults(results=added.results(), run=run)
+
+    return await run_in_threadpool(answer)
+
+
+@router.post("/{name:path}/refresh", status_code=202)
+def refresh_run(
+    background: TheBackground, name: str, body: schemas.Refresh | None = None, key: Key = None
+) -> schemas.RunState:
+    """Read again what is too old, and ask the model only where the text has changed."""
+    asked = body or schemas.Refresh()
+    age = None if asked.max_age is None else timedelta(days=asked.max_age)
+    background.see_through(
+        work := inbound.refresh_once(background.app, name, age, asked.budget, key)
+    )
+    return _state(background, reports.overview(background.app, work.name))
+
+
+@router.get("/{name:path}/diff")
+def get_diff(app: TheApp, name: str, against: str | None = None) -> dict[str, Any]:
+    """The latest change, or the change from another run, as `diff --json` gives it."""
+    return refining.diff(app, name, None, None, against).as_json()
+
+
+@router.get("/{name:path}/results")
+def get_results(
+    app: TheApp, name: str, query: Annotated[schemas.ResultQuery, Query()]
+) -> schemas.ResultPage:
+    """The list's rows with their results so far, in order."""
+    wanted = exporting.Filter(query.segment, query.status)
+    rows, next_offset = exporting.page(app, name, wanted, query.offset, query.limit)
+    return schemas.ResultPage(results=rows, next_offset=next_offset)
+
+
+@router.get("/{name:path}")
+def get_run(background: TheBackground, name: str) -> schemas.RunState:
+    """How far a run is, and what it has spent."""
+    return _state(background, reports.overview(background.app, name))
+
+
+def _state(background: Background, overview: reports.Overview) -> schemas.RunState:
+    trouble = for_programs(background.trouble_with(overview.status))
+    return schemas.RunState(**overview.as_json(), trouble=trouble or None)

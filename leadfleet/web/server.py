@@ -1,0 +1,89 @@
+"""Serving the page and the HTTP API from a thread of this process."""
+
+import select
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from leadfleet.app.runtime.context import App
+from leadfleet.config.listening import review_address
+
+
+class Surroundings(NamedTuple):
+    usual_icp: Path | None = None
+    demo_list: Path | None = None  # set where the sites are made up, and a stand-in is the model
+
+
+class ReviewServer:
+    def __init__(self, app: App, *, on_demand: bool, around: Surroundings | None = None) -> None:
+        """`on_demand` is for a run: any port will do, and nothing loads until a visitor comes."""
+        self._address = review_address(app.settings)
+        self._listener = self._address.listen(any_port=on_demand)
+        # asyncio would leave Nagle on for this socket, at 40 ms an answer.
+        self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.url = self._address.url(self._listener, "/")
+        self.api_url = self.url.partition("?")[0] + "api/v1"
+        if app.flower:
+            app.flower.review_url = self.url
+        self.is_in_use = not on_demand
+        self._app = app
+        self._on_demand = on_demand
+        self._around = around or Surroundings()
+        self._closing = threading.Event()
+        self._server: Any = None
+        self._thread = threading.Thread(target=self._serve, name="review", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        if self._server is not None:
+            self._server.should_exit = True
+        self._thread.join()
+        self._listener.close()
+
+    def wait(self, each_second: Callable[[], None] = lambda: None) -> None:
+        """Until Ctrl-C or SIGTERM."""
+        try:
+            while self._thread.is_alive():
+                self._closing.wait(1)
+                each_second()
+        except KeyboardInterrupt:
+            pass
+
+    def _serve(self) -> None:
+        while not self.is_in_use:
+            if self._closing.is_set():
+                return
+            self.is_in_use = bool(select.select([self._listener], [], [], 0.05)[0])
+
+        import uvicorn
+
+        from leadfleet.app.runs import uploads
+        from leadfleet.app.runtime.background import Background
+        from leadfleet.web.application import create_site
+
+        # While a long list is read in another thread, a view waits this long after each Redis call.
+        sys.setswitchinterval(0.001)
+        with closing(Background(self._app, self._closing)) as background:
+            config = uvicorn.Config(
+                create_site(background, self._address, self._around),
+                log_level="error",
+                server_header=False,
+                proxy_headers=False,
+                lifespan="off",
+                ws="none",
+                timeout_graceful_shutdown=2,
+            )
+            self._server = uvicorn.Server(config)
+            self._server.should_exit = self._closing.is_set()
+            if not self._on_demand:
+                background.take_up_unfinished()
+                uploads.forget_old(self._app)
+            self._server.run([self._listener])

@@ -1,0 +1,90 @@
+"""Pushing a run to the CRM and taking a push back, each after a preview."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from leadfleet.app.crm import pushing
+from leadfleet.app.runtime.background import Background
+from leadfleet.records.crm_name import CrmName
+from leadfleet.web.rendering import TheApp, TheBackground, ThePage, count_in, go, link, render
+
+router = APIRouter(prefix="/runs/{run_id}/crm")
+pushes_router = APIRouter(prefix="/pushes")  # needs no run, since a push outlives its own
+JobName = Annotated[str, Form(pattern=r"^\w{1,32}$")]
+_WHOLE_PUSH = 1_000_000
+
+
+@router.get("")
+def start(page: ThePage) -> Response:
+    return page.render(
+        "crm.html",
+        crms=pushing.connected(page.app),
+        chosen=pushing.chosen_properties(page.app, page.name),
+        pushes=pushing.summaries(page.app, page.name),
+        base_url=link(page.run, "/crm"),
+    )
+
+
+@router.post("/push")
+def preview_a_push(
+    page: ThePage,
+    job: JobName,
+    crm: Annotated[CrmName, Form()],
+    limit: Annotated[str, Form()] = "",
+    properties: Annotated[list[str] | None, Form(alias="property")] = None,
+    by_domain: Annotated[bool, Form()] = False,
+) -> Response:
+    most = count_in(limit, "Say how many companies it may change, such as 500.")
+    order = pushing.PushOrder(crm, most, properties or [], by_domain=by_domain)
+    page.background.pushes.preview(job, partial(pushing.propose_push, page.app, page.name, order))
+    return page.go(f"/crm/{job}")
+
+
+@router.post("/undo")
+def preview_an_undo(page: ThePage, job: JobName, push: Annotated[int, Form()]) -> Response:
+    _preview_undo(page.background, job, push)
+    return page.go(f"/crm/{job}")
+
+
+@router.get("/{job}")
+def report(page: ThePage, job: str) -> Response:
+    found = page.background.pushes.report(job)
+    return page.render("crm_job.html", job=job, report=found, base_url=link(page.run, "/crm"))
+
+
+@router.post("/{job}/apply")
+def apply(page: ThePage, job: str) -> Response:
+    page.background.pushes.apply(job)
+    return page.go(f"/crm/{job}")
+
+
+@pushes_router.get("")
+def list_pushes(request: Request, app: TheApp) -> Response:
+    pushes = pushing.summaries(app)
+    return render(request, "pushes.html", pushes=pushes, run=None, base_url="/pushes")
+
+
+@pushes_router.post("/undo")
+def preview_an_undo_without_a_run(
+    background: TheBackground, job: JobName, push: Annotated[int, Form()]
+) -> Response:
+    _preview_undo(background, job, push)
+    return go(f"/pushes/{job}")
+
+
+@pushes_router.get("/{job}")
+def report_without_a_run(request: Request, background: TheBackground, job: str) -> Response:
+    found = background.pushes.report(job)
+    return render(request, "crm_job.html", job=job, report=found, run=None, base_url="/pushes")
+
+
+@pushes_router.post("/{job}/apply")
+def apply_without_a_run(background: TheBackground, job: str) -> Response:
+    background.pushes.apply(job)
+    return go(f"/pushes/{job}")
+
+
+def _preview_undo(background: Background, job: str, push: int) -> None:
+    background.pushes.preview(job, partial(pushing.propose_undo, background.app, push, _WHOLE_PUSH))

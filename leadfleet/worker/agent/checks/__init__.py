@@ -1,0 +1,1 @@
+"""The checks by which code accepts or refuses what the model claims."""

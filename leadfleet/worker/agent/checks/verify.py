@@ -1,0 +1,286 @@
+"""From what the model claims to what code has checked."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.questions import Criterion, FieldSpec, Kind
+from leadfleet.records.base import Record
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.codes import Reason, Verdict
+from leadfleet.records.note import Evidence, FieldValue
+from leadfleet.records.page import ANNOTATION, COMMENT, MAYBE_HIDDEN, Page
+from leadfleet.worker.agent import prompt
+from leadfleet.worker.agent.checks import quotes
+from leadfleet.worker.agent.checks.coverage import Coverage, Doubt
+from leadfleet.worker.agent.checks.field_values import Unfounded, checked_value
+from leadfleet.worker.agent.navigation import page_at
+from leadfleet.worker.agent.sources.tools_used import Sighting
+from leadfleet.worker.fetch.scope import is_on
+from leadfleet.worker.page.detect.obstacles import is_placeholder
+from leadfleet.worker.page.search_terms import terms_of
+
+Line = Annotated[str, AfterValidator(lambda text: tidy(text)[:1000])]
+# Even strict tools may give an enum's value in another case.
+_ANY_CASE = BeforeValidator(
+    lambda value: value.strip().lower() if isinstance(value, str) else value
+)
+_SUBSTANCE_CHARS = 200
+
+
+class Claim(Record):
+    id: Annotated[str, _ANY_CASE]
+    verdict: Annotated[Verdict, _ANY_CASE]
+    why: Line = ""
+    quote: Line = ""
+    url: Line = ""
+
+
+class FieldClaim(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: Annotated[str, _ANY_CASE]
+    value: Line = ""
+    quote: Line = ""
+    url: Line = ""
+
+
+class Draft(Record):
+    """The input of write_note."""
+
+    company: Line = ""
+    criteria: tuple[Claim, ...] = ()
+    fields: tuple[FieldClaim, ...] = ()
+    summary: Line = ""
+    next_action: Line = ""
+
+
+class CheckedCriterion(NamedTuple):
+    criterion: Criterion
+    evidence: Evidence
+    problem: str = ""  # what the model could still put right
+    unseen: tuple[str, ...] = ()  # the pages that it must be shown before its no can count
+
+
+class CheckedField(NamedTuple):
+    field: FieldValue
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What was read of the site."""
+
+    coverage: Coverage
+    cut: Collection[str]  # the URLs of the pages that the model has not seen whole
+    can_show: Callable[[Collection[str]], bool]  # whether the limits leave room for these pages
+    quoted_before: Collection[str] = ()  # in earlier answers about this company
+
+    def page_quoted(self, claim: Claim | FieldClaim) -> Page | None:
+        """Return the page that has the quote, other than in a visitor's comment."""
+        named = page_at(claim.url, self.coverage.pages)
+        pages = sorted(self.coverage.pages.values(), key=lambda page: page is not named)
+        return next((p for p in pages if quotes.is_on(p.without(COMMENT), claim.quote)), None)
+
+    def tool_quoted(self, claim: Claim | FieldClaim) -> Sighting | None:
+        """Return the tool that the quote names, as the model was told of it."""
+        quote = claim.quote.casefold()
+        for sighting in self.coverage.tools:
+            is_its_name = quote == sighting.tool.name.casefold()
+            if is_its_name or prompt.describe_tool(sighting.tool).casefold() in quote:
+                return sighting
+        return None
+
+    def why_refused(self, quote: str) -> str:
+        pages = self.coverage.pages.values()
+        if any(quotes.is_on(page, quote) for page in pages):
+            return "that quote is from a visitor's comment. Quote the company's own words."
+        return quotes.why_refused(pages, quote)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    draft: Draft
+    checked: list[CheckedCriterion]
+    noted: list[CheckedField]
+    describes_company: bool
+
+    @property
+    def problems(self) -> list[str]:
+        criteria = [f"{c.criterion.id}: {c.problem}" for c in self.checked if c.problem]
+        return criteria + [f"{n.field.id}: {n.problem}" for n in self.noted if n.problem]
+
+    @property
+    def has_bad_quotes(self) -> bool:
+        """Tell whether any of its problems is the model's own fault."""
+        return len(self.problems) > sum(bool(one.unseen) for one in self.checked)
+
+    @property
+    def unseen(self) -> list[str]:
+        return list(dict.fromkeys(url for one in self.checked for url in one.unseen))
+
+
+def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
+    decided = (c for c in draft.criteria if c.verdict is not Verdict.UNKNOWN and c.quote)
+    quoted = {claim: page for claim in decided if (page := sources.page_quoted(claim))}
+    home = sources.coverage.navigator.home
+    pages = sources.coverage.pages.values()
+    has_substance = (
+        bool(quoted)
+        or sum(len(line) for page in pages for line in page.lines()) >= _SUBSTANCE_CHARS
+        or any(quotes.is_on(home, quote) for quote in sources.quoted_before)
+    )
+    describes_company = has_substance and not is_placeholder(home)
+
+    checked = []
+    for criterion in icp.criteria:
+        claims = [claim for claim in draft.criteria if claim.id == criterion.id]
+        if len({claim.verdict for claim in claims}) != 1:
+            problem = "give it exactly one verdict."
+            one = _unknown(criterion, "The model gave no verdict.", Reason.UNVERIFIED, problem)
+        elif claims[0].verdict is Verdict.NOT_MET and not (describes_company or home.main_gap):
+            one = _unknown(criterion, "The site describes no company.")
+        else:
+            one = _check(criterion, claims[0], quoted.get(claims[0]), sources)
+        if one.evidence.verdict is not Verdict.MET and any(
+            c.verdict is Verdict.MET for c in claims
+        ):
+            one = one._replace(evidence=one.evidence.model_copy(update={"claimed_met": True}))
+        checked.append(one)
+    noted = [_note_field(field, draft, sources) for field in icp.fields]
+    return Judgement(draft, checked, noted, describes_company)
+
+
+def revise(first: Judgement, second: Judgement) -> Judgement:
+    """Combine a note with the one that was sent after it."""
+    checked = []
+    for before, after in zip(first.checked, second.checked, strict=True):
+        checked.append(before if _stands(before, after) else after)
+    return replace(second, checked=checked)
+
+
+def _stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
+    """Tell whether an earlier verdict outlasts a later one that decides nothing."""
+    if after.evidence.verdict is not Verdict.UNKNOWN:
+        return False
+    if before.evidence.quote and after.evidence.doubt is Reason.UNVERIFIED:
+        return True  # it was left out or misquoted the second time, and not withdrawn
+    was_claimed = before.evidence.claimed_met or before.evidence.verdict is Verdict.MET
+    return was_claimed and before.criterion.kind is Kind.DISQUALIFIER
+
+
+def _note_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:
+    """A value that does not hold is left empty."""
+    claim = next((c for c in draft.fields if c.id == field.id and c.value), None)
+    if claim is None or (claim.value.casefold() == "unknown" and not claim.quote):
+        return CheckedField(FieldValue(id=field.id))
+    empty = FieldValue(id=field.id, doubt=Reason.UNVERIFIED)
+    if page := sources.page_quoted(claim):
+        quote = quotes.as_evidence(claim.quote)
+        if "://" in claim.value:  # then a button's target is the evidence, and must stay
+            quote = ANNOTATION.sub("", claim.quote)
+        said, in_context = quote, quotes.with_its_neighbours(page, quote)
+    elif sighting := sources.tool_quoted(claim):
+        page, quote = sighting.page, sighting.load.text
+        said = in_context = prompt.describe_tool(sighting.tool)
+    else:
+        return CheckedField(empty, f"{sources.why_refused(claim.quote)} Or leave it empty.")
+    try:
+        value = checked_value(field, claim.value, said, in_context)
+    except Unfounded as problem:
+        return CheckedField(empty, str(problem))
+    return CheckedField(FieldValue(id=field.id, value=value, quote=quote, url=page.url))
+
+
+def _check(
+    criterion: Criterion, claim: Claim, source: Page | None, sources: Sources
+) -> CheckedCriterion:
+    if source is not None:
+        return _quoted(criterion, claim, source)
+    if claim.verdict is Verdict.UNKNOWN:
+        return _left_open(criterion, claim, sources.coverage)
+    if claim.verdict is Verdict.MET and (sighting := sources.tool_quoted(claim)):
+        why = f"It uses {sighting.tool.name}."
+        found = {"why": why, "quote": sighting.load.text, "url": sighting.page.url}
+        return CheckedCriterion(criterion, Evidence(id=criterion.id, verdict=Verdict.MET, **found))
+    if claim.verdict is Verdict.NOT_MET and not claim.quote:
+        if criterion.if_absent == "not_met":
+            return _absent(criterion, claim, sources)
+        if criterion.kind is not Kind.MUST:
+            # For these two kinds a no and an unknown decide the same, so no turn is spent on it.
+            return _unknown(criterion, claim.why)
+    problem = "this verdict needs a quote. Copy a phrase exactly, or answer unknown."
+    if claim.quote:
+        problem = f"{sources.why_refused(claim.quote)} Or answer unknown."
+    answer = "yes" if claim.verdict is Verdict.MET else "no"
+    why = f"The model answered {answer}, but gave no quote that is on the site."
+    return _unknown(criterion, why, Reason.UNVERIFIED, problem)
+
+
+def _quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCriterion:
+    """Accept a verdict whose quote is on the page, unless it is a no on doubtful grounds."""
+    # A choice of languages or a cookie notice can be quoted, but says nothing against a company.
+    if claim.verdict is Verdict.NOT_MET and (gap := source.main_gap):
+        return _unknown(criterion, f"On {source.url}, {gap} was not read.", Reason.PARTIAL)
+    is_against = claim.verdict is Verdict.NOT_MET or criterion.rules_out(claim.verdict)
+    if is_against and not quotes.is_on(source.without(MAYBE_HIDDEN), claim.quote):
+        why = f"The only evidence, on {source.url}, may be hidden from visitors."
+        return _unknown(criterion, why, Reason.PARTIAL)
+    checked = claim.model_dump() | {"url": source.url, "quote": quotes.as_evidence(claim.quote)}
+    return CheckedCriterion(criterion, Evidence(**checked))
+
+
+def _left_open(criterion: Criterion, claim: Claim, coverage: Coverage) -> CheckedCriterion:
+    """Accept an `unknown`, and flag it if what should have settled it could not be read."""
+    urls = {doubt.url for doubt in coverage.about_its_subject(terms_of(criterion))}
+    if not urls.isdisjoint(coverage.failed):
+        return _unknown(criterion, claim.why, Reason.PARTIAL)
+    # This doubt is slight, since a nice-to-have that is left open changes no segment.
+    if "" in urls or coverage.navigator.home.main_gap:
+        return _unknown(criterion, claim.why, Reason.PARTIAL, slight=True)
+    return _unknown(criterion, claim.why)
+
+
+def _absent(criterion: Criterion, claim: Claim, sources: Sources) -> CheckedCriterion:
+    """Count silence as a no, if the model has seen all that could have said otherwise."""
+    coverage, terms = sources.coverage, terms_of(criterion)
+    navigator = coverage.navigator
+    doubts = coverage.doubts(terms)
+    for url in sources.cut:
+        if is_on(url, navigator.domain) or terms.is_about("jobs"):
+            doubts.append(Doubt(f"Part of {url} was not shown to the model.", url))
+    if doubts:
+        unknown = _unknown(criterion, doubts[0].why, Reason.PARTIAL)
+        urls = tuple(dict.fromkeys(doubt.url for doubt in doubts))
+        if all(urls) and sources.can_show(urls):
+            return unknown._replace(problem=prompt.SECOND_LOOK, unseen=urls)
+        return unknown
+
+    searched = [navigator.home, *navigator.pages_about(terms, coverage.pages)]
+    named = list(dict.fromkeys(page.url for page in searched))
+    if others := len({page.url for page in coverage.pages.values()} - set(named)):
+        named.append(f"{others} other page{'s' * (others > 1)}")
+    why = f"{claim.why} Evidence: not found on {' or '.join(named)}".lstrip()
+    evidence = Evidence(id=criterion.id, verdict=Verdict.NOT_MET, why=why, url=searched[-1].url)
+    return CheckedCriterion(criterion, evidence)
+
+
+def _unknown(
+    criterion: Criterion,
+    why: str,
+    doubt: Reason | None = None,
+    problem: str = "",
+    *,
+    slight: bool = False,
+) -> CheckedCriterion:
+    evidence = Evidence(
+        id=criterion.id,
+        verdict=Verdict.UNKNOWN,
+        why=why,
+        doubt=doubt,
+        doubt_is_slight=slight and doubt is not None,
+    )
+    return CheckedCriterion(criterion, evidence, problem)

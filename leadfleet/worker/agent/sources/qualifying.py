@@ -1,0 +1,72 @@
+"""Answering a company's open questions, by the cheapest means first.
+
+An old finding is renewed if its text is unchanged. Code then answers what it can, and the model is
+asked what is left, unless the company has been ruled out by then.
+"""
+
+from collections.abc import Callable, Sequence
+
+from leadfleet.config.questions import Question
+from leadfleet.findings.source import AnswerSource
+from leadfleet.records.codes import Failure
+from leadfleet.worker.agent.loop import Model
+from leadfleet.worker.agent.sources.assignment import Assignment
+from leadfleet.worker.agent.sources.model_source import NO_COMPANY, ModelSource, quotes_so_far
+from leadfleet.worker.agent.sources.renewal import renew_unchanged
+from leadfleet.worker.agent.sources.site_reader import SiteReader
+from leadfleet.worker.agent.sources.technology_source import TechnologySource
+from leadfleet.worker.page.detect.obstacles import is_placeholder
+from leadfleet.worker.ports import Journal, Site
+
+CODE_SOURCES: Sequence[Callable[[SiteReader], AnswerSource]] = (TechnologySource,)
+
+
+def qualify(
+    job: Assignment, site: Site, model: Model, journal: Journal, *, last_attempt: bool
+) -> Failure | None:
+    """Add findings to the job. Return the failure that stopped it, if one did."""
+    home = site.home()
+    if isinstance(home, Failure):
+        job.site_error = home
+        return home
+
+    changed = renew_unchanged(job, site, home, journal, last_attempt=last_attempt)
+    if isinstance(changed, Failure):
+        return changed
+    if not job.open:
+        return None
+    if job.before.knows_the_site and is_placeholder(home) and quotes_so_far(job):
+        job.site_error = NO_COMPANY
+        return NO_COMPANY
+
+    reader = SiteReader(job, site, home, last_attempt)
+    by_code = [make_source(reader) for make_source in CODE_SOURCES]
+    return _ask_in_turn(job, by_code, ModelSource(reader, model, journal, changed))
+
+
+def _ask_in_turn(
+    job: Assignment, by_code: Sequence[AnswerSource], by_model: ModelSource
+) -> Failure | None:
+    questions = job.open
+    if not by_model.has_begun(_of_kind(by_model, questions)):
+        if failure := _ask(job, by_code, questions):
+            return failure
+        if not _of_kind(by_model, job.open):
+            return None
+    # Code answers last too, since the model may have read more pages.
+    return _ask(job, [by_model, *by_code], questions)
+
+
+def _ask(
+    job: Assignment, sources: Sequence[AnswerSource], questions: Sequence[Question]
+) -> Failure | None:
+    for source in sources:
+        answers = source.answer(_of_kind(source, questions))
+        if isinstance(answers, Failure):
+            return answers
+        job.take(answers)
+    return None
+
+
+def _of_kind(source: AnswerSource, questions: Sequence[Question]) -> list[Question]:
+    return [question for question in questions if question.on_site is source.kind]

@@ -1,0 +1,91 @@
+"""The text that bears on a question, as a digest. A new date, counter or token leaves it alone."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from leadfleet.config.questions import FieldSpec
+from leadfleet.config.vocabulary import TextIndex
+from leadfleet.records.note import Answer, Evidence
+from leadfleet.worker.agent.checks import quotes
+from leadfleet.worker.agent.navigation import Navigator, Pages
+from leadfleet.worker.fetch.scope import identity
+from leadfleet.worker.page import volatile_text
+from leadfleet.worker.page.detect.prices import has_everyday_price
+from leadfleet.worker.page.search_terms import SearchTerms
+
+# Formats before 4 stored shorter digests, of other lines, or none. The length tells them apart.
+DIGEST_CHARS = 12
+_CHANGING = re.compile(f"(?i:{volatile_text.DATES.pattern})|{volatile_text.COUNTS.pattern}")
+_ASKS_HOW_MANY = re.compile(
+    r"\b(\d|how (many|much|large|big|old)|number of|(more|fewer|less) than|at (least|most)|over"
+    r"|under|multiple|several|hundreds?|thousands?|millions?)",
+    re.IGNORECASE,
+)
+_ASKS_WHEN = re.compile(r"\b(when|recent\w*|latest|last|past|upcoming|date|year)\b", re.IGNORECASE)
+
+
+class TextHasher:
+    """Hashes the text of one reading that is relevant to each question."""
+
+    def __init__(self, navigator: Navigator, pages: Pages) -> None:
+        self._navigator = navigator
+        self._pages = pages
+        self._indexes = {
+            page.url: TextIndex(dict.fromkeys(page.lines())) for page in pages.values()
+        }
+
+    def digest(self, terms: SearchTerms, answer: Answer) -> str:
+        text = "\n".join(sorted(set(self._lines(terms, answer))))
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:DIGEST_CHARS]
+
+    def quote_now(self, terms: SearchTerms, answer: Answer) -> tuple[str, str] | None:
+        """The quote as it stands today, and its page. A date or a counter may have moved."""
+        pages = sorted(self._pages.values(), key=lambda page: page.url != answer.url)
+        if page := next((page for page in pages if quotes.is_on(page, answer.quote)), None):
+            return answer.quote, page.url
+        is_exact = _counts_matter(terms) or _ASKS_WHEN.search(terms.question.question)
+        if is_exact or not isinstance(answer, Evidence) or has_everyday_price(answer.quote):
+            return None
+        words = map(re.escape, _CHANGING.split(answer.quote))
+        pattern = re.compile(f"(?:{_CHANGING.pattern})".join(words))
+        for page in pages:
+            for found in filter(None, map(pattern.search, page.lines())):
+                if volatile_text.has_only_ticked_on(answer.quote, found[0]) and quotes.is_on(
+                    page, found[0]
+                ):
+                    return found[0], page.url
+        return None
+
+    def _lines(self, terms: SearchTerms, answer: Answer) -> Iterator[str]:
+        navigator, pages = self._navigator, self._pages
+        urls = navigator.urls_about(terms, pages)
+        its_pages = navigator.pages_about(terms, pages)
+        lines = {line for page in its_pages for line in page.body}
+        nearest = {navigator.home.url, answer.url, *(page.url for page in its_pages)}
+        naming: set[str] = set()
+        for url, index in self._indexes.items():
+            if url in nearest or not answer.quote:  # while it is open, any page may settle it
+                naming.update(index.texts[n] for found in terms.matches(index) for n in found)
+            if url == answer.url and answer.quote:
+                naming.update(line for line in index.texts if answer.quote in line)
+        if not answer.quote:  # and so may a new main page, or words of any kind
+            urls += navigator.required(pages)
+            if not terms.hints:
+                lines.update(line for page in pages.values() for line in page.lines())
+        yield from (identity(url).partition("?")[0] for url in urls)
+
+        counts_matter = _counts_matter(terms)
+        dates_matter = bool(_ASKS_WHEN.search(terms.question.question))
+        for line in lines | naming:
+            is_a_price = terms.is_about("pricing") and has_everyday_price(line)
+            yield volatile_text.steady(
+                line, dates_matter, is_a_price or (counts_matter and line in naming)
+            )
+
+
+def _counts_matter(terms: SearchTerms) -> bool:
+    about = terms.question
+    is_numeric = isinstance(about, FieldSpec) and about.type == "number"
+    # The 2 of SOC 2 is a name, which `steady` keeps in any case.
+    return is_numeric or bool(_ASKS_HOW_MANY.search(re.sub(r"[A-Z]{3} \d+", "", about.question)))

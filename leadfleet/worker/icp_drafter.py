@@ -1,0 +1,177 @@
+"""Having the model draft an ICP from a description. Code checks the draft as it would a file."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, cast
+
+from pydantic import ValidationError
+from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
+
+from leadfleet.config.icp import Icp
+from leadfleet.config.icp_file import example, problems
+from leadfleet.config.questions import Kind
+from leadfleet.config.settings import Settings
+from leadfleet.config.tools import known_tools
+from leadfleet.config.version import Version, freeze
+from leadfleet.errors import BadInput, Fault, RunCommand
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.header import place_of
+from leadfleet.records.journal import Nudge, Opening, ToolResult, Turn
+from leadfleet.records.money import Micros, usd
+from leadfleet.worker.agent.call import next_call
+from leadfleet.worker.agent.prompt import Prompt
+from leadfleet.worker.agent.tool_schemas import WORDS, list_of, object_of, one_of, tool
+from leadfleet.worker.agent.transcript import Transcript
+from leadfleet.worker.clock import process_clock
+from leadfleet.worker.model.access import Access
+from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.messages_api import Api
+
+_MAX_CHARS, _TURNS, _TRIES = 4000, 2, 3
+_MAX_COLUMNS = 200
+
+_PROMPT = Prompt.of(
+    """\
+You turn a sales team's description of whom it sells to into an ideal customer profile. Call \
+write_icp once.
+
+Write three to eight criteria, each of one of three sorts, with the other sorts' keys left empty.
+- A rule on a column of the team's list, where it has one for the fact, such as size or country: \
+the column's exact name, and then min and max as digits, or one_of, or contains for cells that \
+list several things. Add a question if the site could answer when the cell is blank.
+- uses, for tools that a company's site loads: any of those named below, or a host.
+- Otherwise one yes-or-no question that a company's own public website could answer; leave out \
+what sites do not say, such as revenue or budget. Open jobs are read from its job board.
+
+Use must for what every \
+customer has, disqualifier for whom the team does not want (asked so that yes rules the company \
+out), and nice for what makes a lead better. Weights rank the leads: 1 is usual, up to 3 for a \
+strong sign, and 0 for a disqualifier. look_at has one or two words likely to be in the link to \
+the page with the answer, or none for the home page. if_absent is not_met only where a site that \
+had the thing would surely say so. Add up to three fields for facts that the team would sort or \
+route by; choices are for the type choice alone, and the type technologies lists every tool found. \
+Ids are short, in lower case with underscores. context says in a sentence or two who is selling \
+what, from the description alone.
+
+The tools: """
+    + ", ".join(tool.name for tool in known_tools()),
+    tool(
+        "write_icp",
+        "Record the profile.",
+        name=WORDS,
+        context=WORDS,
+        criteria=list_of(
+            object_of(
+                id=WORDS,
+                question=WORDS,
+                kind=one_of(Kind),
+                weight={"type": "number"},
+                look_at=list_of(WORDS),
+                if_absent=one_of(["unknown", "not_met"]),
+                column=WORDS,
+                min=WORDS,
+                max=WORDS,
+                one_of=list_of(WORDS),
+                contains=list_of(WORDS),
+                uses=list_of(WORDS),
+            )
+        ),
+        fields=list_of(
+            object_of(
+                id=WORDS,
+                question=WORDS,
+                type=one_of(["text", "number", "choice", "technologies"]),
+                choices=list_of(WORDS),
+                look_at=list_of(WORDS),
+            )
+        ),
+    ),
+)
+
+
+class Drafted(NamedTuple):
+    icp: Icp
+    model: str
+    cost: Micros
+
+
+def draft_icp(description: str, settings: Settings, columns: Sequence[str] = ()) -> Drafted:
+    if not 0 < len(description := tidy(description)) <= _MAX_CHARS:
+        raise BadInput(f"Say whom you sell to, in up to {_MAX_CHARS:,} characters.")
+    version, access = freeze(example(), settings), Access(settings)
+    access.check_model(version.model)
+    api = Api(access, process_clock())
+    names = json.dumps([tidy(name)[:100] for name in columns[:_MAX_COLUMNS]], ensure_ascii=False)
+    about_list = (
+        f"The list's columns: {names}" if columns else "No list is known, so write no rule."
+    )
+    opening = Opening(prompt_version=_PROMPT.version, text=description)
+    transcript = Transcript([opening, Nudge(text=about_list)])
+    for _ in range(_TURNS):
+        transcript.steps.append(turn := _ask(api, version, transcript))
+        cost = sum(made.cost for made in transcript.turns)
+        drafts = [call.input for call in turn.calls] if turn.stop_reason == "tool_use" else []
+        try:
+            icp = Icp.model_validate(_tidied(drafts[0]))
+            lacking = [rule.column for rule in icp.rules if place_of(columns, rule.column) is None]
+            if not lacking:
+                return Drafted(icp, turn.model, cost)
+            mistakes = f"The list has no column {lacking[0]!r}."
+        except IndexError:
+            mistakes = "There is no profile."
+        except ValidationError as error:
+            mistakes = " ".join(f"{problem}." for problem in problems(error))
+        calls = () if turn.is_cut_off else turn.calls
+        transcript.steps.extend(
+            ToolResult(call_id=c.id, text=mistakes, is_error=True) for c in calls
+        )
+        transcript.steps.append(Nudge(text="Call write_icp with a profile that has no mistake."))
+    raise Fault(
+        f"The model drafted no usable ICP, at a cost of {usd(cost)}: {tidy(mistakes)}",
+        "Describe your customers in other words.",
+        RunCommand("Or start from an example with {}.", "init"),
+    )
+
+
+def _ask(api: Api, version: Version, transcript: Transcript) -> Turn:
+    retrying = Retrying(
+        retry=retry_if_result(_is_worth_another_try),
+        stop=stop_after_attempt(_TRIES),
+        wait=lambda state: min(_last(state).retry_after_s, 30) or state.attempt_number,
+        retry_error_callback=_last,
+    )
+    answer = retrying(api.call, version, next_call(version, _PROMPT, transcript))
+    if isinstance(answer, ApiFault):
+        raise Fault(
+            f"The API gave no draft: {answer.detail} Try again.",
+            RunCommand("Or use plain {}.", "init"),
+        )
+    return answer.turn
+
+
+def _is_worth_another_try(answer: object) -> bool:
+    transient = (Trouble.RATE_LIMIT, Trouble.DOWN, Trouble.TRANSIENT)
+    return isinstance(answer, ApiFault) and answer.kind in transient and not answer.maybe_billed
+
+
+def _last(state: RetryCallState) -> ApiFault:
+    assert state.outcome is not None
+    return cast(ApiFault, state.outcome.result())
+
+
+def _tidied(data: Any) -> Any:
+    """So that what is checked is what will be written."""
+    if isinstance(data, dict):
+        given = {key: _tidied(value) for key, value in data.items() if value not in ("", None)}
+        # Even a strict tool may give an enum in another case, as "Must" for "must".
+        for key in given.keys() & {"kind", "if_absent", "type"}:
+            given[key] = str(given[key]).lower()
+        # These come as text, since a strict tool's number cannot be empty.
+        for key in given.keys() & {"min", "max"}:
+            with suppress(ValueError, TypeError):
+                given[key] = float(given[key])
+        return given
+    if isinstance(data, list):
+        return list(map(_tidied, data))
+    return tidy(data) if isinstance(data, str) else data

@@ -1,0 +1,88 @@
+"""What an error from the Messages API means for the run."""
+
+import ssl
+from enum import Enum, auto
+from typing import NamedTuple
+
+import httpx2
+
+from leadfleet.records.clean_text import tidy
+from leadfleet.records.status import Pause
+from leadfleet.responses import field, number
+
+_NO_MONEY_CODES = (
+    "enforced_spend_limit_reached",
+    "contract_spend_limit_reached",
+    "organization_on_hold",
+)
+_NO_MONEY_TEXTS = ("credit balance is too low", "You have reached your specified")
+_PAUSES = {401: Pause.KEY, 402: Pause.CREDIT, 404: Pause.MODEL}
+_LONGEST_RETRY_AFTER_S = 3600
+WORKSPACE_ADVICE = "Check ANTHROPIC_WORKSPACE_ID."
+
+
+class Trouble(Enum):
+    RATE_LIMIT = auto()
+    DOWN = auto()  # cannot be this request's doing
+    TRANSIENT = auto()  # may be the API, or may be this request
+    REFUSED = auto()  # may be this request, or may be the account
+    TOO_SLOW = auto()
+
+
+class ApiFault(NamedTuple):
+    kind: Trouble | Pause
+    detail: str
+    maybe_billed: bool = False
+    retry_after_s: float = 0
+
+
+def refusal(response: httpx2.Response, key: str) -> ApiFault:
+    said = str(field(response, "error", "message") or response.reason_phrase)
+    code = field(response, "error", "details", "error_code")
+    fault = fault_of(response.status_code, said.replace(key, "[key]"), code)
+    wait_s = min(number(response.headers, "retry-after"), _LONGEST_RETRY_AFTER_S)
+    return fault._replace(retry_after_s=wait_s)
+
+
+def fault_of(status: int, said: str, code: object = None) -> ApiFault:
+    detail = f"{status} {tidy(said)[:300]}".rstrip(". ") + "."
+    if code in _NO_MONEY_CODES or any(text in said for text in _NO_MONEY_TEXTS):
+        return ApiFault(Pause.CREDIT, detail)
+    if "workspace-id" in said.replace("_", "-"):
+        return ApiFault(Pause.KEY, f"{detail} {WORKSPACE_ADVICE}")
+    if status in _PAUSES:
+        return ApiFault(_PAUSES[status], detail)
+    if status == 429:
+        return ApiFault(Trouble.RATE_LIMIT, detail)
+    if status in (502, 503, 529):
+        return ApiFault(Trouble.DOWN, detail)
+    may_pass = status >= 500 or status in (408, 409, 499)
+    return ApiFault(Trouble.TRANSIENT if may_pass else Trouble.REFUSED, detail)
+
+
+def broken_off(error: BaseException | None) -> ApiFault:
+    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+        return ApiFault(Trouble.DOWN, distrust(error) or "The API could not be reached.")
+    detail = f"The call broke off ({type(error).__name__})."
+    return ApiFault(Trouble.TRANSIENT, detail, maybe_billed=True)
+
+
+def too_slow(timeout_s: float) -> ApiFault:
+    detail = (
+        f"The model gave no answer in {timeout_s:g} s. Raise LEADFLEET_CALL_TIMEOUT_S, or lower "
+        "LEADFLEET_EFFORT."
+    )
+    return ApiFault(Trouble.TOO_SLOW, detail, maybe_billed=True)
+
+
+def distrust(error: BaseException | None) -> str:
+    """What to say, if a certificate was the cause."""
+    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    if error is None:
+        return ""
+    return (
+        f"The API's certificate is not trusted: {str(error.verify_message).rstrip('.')}. If your "
+        "network inspects TLS, add its certificate to the system's trust store, or set "
+        "SSL_CERT_FILE to it."
+    )

@@ -1,0 +1,1 @@
+"""Recognising what a page is, what it loads and what it lacks."""

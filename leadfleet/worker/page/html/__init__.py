@@ -1,0 +1,1 @@
+"""Turning HTML into a page's text and links."""

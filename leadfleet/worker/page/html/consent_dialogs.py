@@ -1,0 +1,30 @@
+"""Telling a cookie or consent dialog from a page's content."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from leadfleet.config import markup
+from leadfleet.worker.page.style.styles import Attributes
+
+_NAME, _DIALOG_NAME = markup.pattern("consent_name"), markup.pattern("dialog_name")
+_SUBJECT, _WORDING = markup.pattern("consent_subject"), markup.pattern("consent_wording")
+_AGREES = markup.pattern("agrees")
+_PAGE_STATE = re.compile(r"\b(?:has|with|no|show)-\S+")  # on what holds the whole page
+
+
+def is_consent_dialog(node: LexborNode, attributes: Attributes) -> bool:
+    """Look for a dialog's name or buttons too, since some companies sell cookies, or consent."""
+    name = f"{attributes.get('id')} {attributes.get('class')} {attributes.get('aria-label')}"
+    name = _PAGE_STATE.sub("", name)
+    is_dialog = "dialog" in (attributes.get("role") or "") or node.tag == "dialog"
+    if not (is_dialog or _NAME.search(name)):
+        return False
+    if node.css_first("main") or not _SUBJECT.search(node.text()):
+        return False
+    is_named = _NAME.search(name) and (is_dialog or _DIALOG_NAME.search(name))
+    if is_named and _WORDING.search(node.text()):
+        return is_dialog or node.css_first("h1") is None
+    # A dialog's buttons lead nowhere, unlike a clinic's link to "Accepted insurance plans".
+    buttons = node.css('button, a:not([href]), a[href^="#"], a[href^=javascript], a[href*=ookie]')
+    return any(_AGREES.search(button.text()) for button in buttons[-10:])

@@ -1,0 +1,1 @@
+"""Applying CSS, to tell which text a visitor sees."""

@@ -1,0 +1,209 @@
+"""Parsing a style sheet for the rules that hide text, strike it out, or undo either."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from enum import Enum, auto
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple, Self
+
+from leadfleet.config import markup
+
+
+class Effect(Enum):
+    COLLAPSED = auto()  # display: none
+    CLIPPED = auto()  # it has no height, like a closed panel
+    INVISIBLE = auto()  # it keeps its room
+    OFF_SCREEN = auto()
+    TINY = auto()
+    STRUCK = auto()
+    APART = auto()  # it does not touch the text beside it
+    SPREADS = auto()  # nor do its children touch each other
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and these are hashed very often
+
+
+Effects = frozenset[Effect]
+LAYOUT = frozenset({Effect.APART, Effect.SPREADS})
+HIDING = frozenset(Effect) - LAYOUT - {Effect.STRUCK}
+
+# Both tables are matched against declarations in the form that `_compact` gives them.
+_CAUSES = {
+    Effect.COLLAPSED: r"^(?>.*;display:)none",  # the last value counts
+    Effect.CLIPPED: r"^(?=.*;overflow(-y)?:hidden)(?!.*;padding).*;(max-)?height:0(px)?[;!]",
+    Effect.INVISIBLE: r";visibility:(hidden|collapse)",
+    Effect.OFF_SCREEN: r"^(?=.*;position:(absolute|fixed)).*;(left|top|right):-(999|\d{4,})"
+    r"|;clip:rect\([01](px)?,?[01](px)?,?[01]|;clip-path:inset\(50%\)|;left:-9{4,}px",
+    Effect.TINY: r";font-size:(0(px|r?em|pt)?|1px)[;!]|;text-indent:-(999|\d{4,})(px|r?em)",
+    Effect.STRUCK: r";(--framer-)?text-decoration(-line)?:[^;]*line-through",
+    Effect.APART: r";display:(block|flex|grid)|;(margin|padding)(-left|-right):[.0]*[1-9]",
+    Effect.SPREADS: r";display:(inline-)?(flex|grid)",
+}
+_PROPERTIES = {
+    Effect.COLLAPSED: r";display:",
+    Effect.CLIPPED: r";((max-|min-)?height|overflow(-y)?|padding[\w-]*):",
+    Effect.INVISIBLE: r";(visibility|animation(-name)?):",
+    Effect.OFF_SCREEN: r";(left|top|right|inset|clip(-path)?|position:(static|relative))\b",
+    Effect.TINY: r";(font(-size)?|text-indent):",
+    Effect.STRUCK: r";text-decoration(-line)?:",
+}
+_CAUSE_PATTERNS = {effect: re.compile(cause) for effect, cause in _CAUSES.items()}
+_MAY_HIDE = re.compile(
+    r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?![.\d])"
+)
+_COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
+_SYNTAX = re.compile(r"[{};]|^/\*")
+_SELECTOR = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
+_ARGUMENTS = re.compile(r"\((?:[^()]|\([^()]*\))*\)|(?<!\\)\[[^\[\]]*\]")
+_NAME = re.compile(r"[.#]((?:[\w-]|\\.)+)")
+_WORD, _NEEDS_ESCAPING = re.compile(r"[\w-]+"), re.compile(r"[^\w-]")
+# Other pseudo-classes depend on what the visitor does, and pseudo-elements hold no text.
+_DYNAMIC = re.compile(r"(?<!\\):(?!not\(|is\(|where\(|root|nth-|(?:first|last|only)-(?:child|of))")
+_UNCONDITIONAL = re.compile(r"@layer\b[\w\s.-]*|@media\s+(?:only\s+)?(?:screen|all)")
+_BY_WIDTH = re.compile(
+    r"@media(?: only)?(?: screen| all)?(?:(?: ?and)? ?\(m..-width: ?[\d.]+px\))+"
+)
+_IMPORT = re.compile(r"""@import\s*(?:url\()?\s*["']?([^"')\s;]+)["']?\s*\)?\s*;""")
+_NOT_ON_SCREEN = re.compile(r"@\S*keyframes|@media\s+(?:only\s+)?print[^,]*$")
+_BEFORE_SCRIPTS = markup.pattern("before_scripts")
+_MAX_NESTING = 16
+_LONGEST_SELECTOR = 500
+
+
+class CssRule(NamedTuple):
+    selector: str
+    declarations: str
+    position: int
+    is_conditional: bool  # it holds only on some screens, or is nested in another rule
+    is_layered: bool
+    condition: str = ""  # the at-rules around it
+
+    def precedence(self, effect: Effect, sheet_number: int) -> tuple[int, ...]:
+        """Rank the rule in the cascade, for the properties that bear on `effect`."""
+        important = re.search(_PROPERTIES[effect] + "[^;]*!important", _compact(self.declarations))
+        ids, others = self.selector.count("#"), len(re.findall(r"(?<!\\)[.:\[]", self.selector))
+        tags = len(re.findall(r"(?:^|[\s>+~])[a-z]", self.selector))
+        return bool(important), not self.is_layered, ids, others, tags, sheet_number, self.position
+
+
+class StyleSheet:
+    """A parsed style sheet, which can be applied to any number of pages."""
+
+    def __init__(self, css: str) -> None:
+        self._blocks = list(_blocks(css))
+        self._selectors = "\n".join(block.selector for block in self._blocks)
+        self._undoing: dict[tuple[str, Effect], list[CssRule]] = {}
+        self.imports: list[str] = _IMPORT.findall(css[:2000])
+        rules = [
+            rule
+            for block in self._blocks
+            if _MAY_HIDE.search(block.declarations.lower())
+            if declared(block.declarations) - LAYOUT
+            for rule in _split(block)
+        ]
+        candidates = [rule for rule in rules if not rule.is_conditional]
+        candidates += _collapsing_at_every_width(rules)
+        # Rules that hide or strike out, each with the classes and ids that it needs on a page.
+        self.hiding = [
+            (rule, names_in(rule.selector))
+            for rule in candidates
+            if not (_DYNAMIC.search(rule.selector) or _BEFORE_SCRIPTS.search(rule.selector))
+        ]
+
+    def for_media(self, media: str) -> Self:
+        """Apply a `media` attribute. A sheet for only some screens hides nothing."""
+        sheet = copy(self)
+        if not _UNCONDITIONAL.fullmatch(f"@media {media.partition(',')[0].strip()}"):
+            sheet.hiding = []
+        return sheet
+
+    def rules_undoing(self, effect: Effect, name: str) -> list[CssRule]:
+        """Return the rules that undo an effect and whose selector mentions a class, id or tag."""
+        if (name, effect) not in self._undoing:
+            escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
+            blocks = self._blocks if escaped in self._selectors else ()
+            self._undoing[name, effect] = [
+                rule
+                for block in blocks
+                if escaped in block.selector and undoes(block.declarations, effect)
+                for rule in _split(block)
+                if name in names_in(rule.selector) or name in _WORD.findall(rule.selector)
+            ]
+        return self._undoing[name, effect]
+
+
+@lru_cache(maxsize=1024)
+def declared(declarations: str) -> Effects:
+    """Return what the declarations of a rule or a style attribute do to text."""
+    compact = _compact(declarations)
+    return frozenset(effect for effect, cause in _CAUSE_PATTERNS.items() if cause.search(compact))
+
+
+def undoes(declarations: str, effect: Effect) -> bool:
+    """Tell whether the declarations give a harmless value to a property that causes `effect`."""
+    is_set = declarations and re.search(_PROPERTIES[effect], _compact(declarations))
+    return bool(is_set) and effect not in declared(declarations)
+
+
+def names_in(selector: str) -> frozenset[str]:
+    """Return the classes and ids that a page must have for the selector to match."""
+    names = _NAME.findall(_ARGUMENTS.sub("", selector))
+    return frozenset(name.replace("\\", "") for name in names)
+
+
+def subject_of(selector: str) -> str:
+    """Return the last compound of a selector, which describes the element that is styled."""
+    flat = _ARGUMENTS.sub(lambda found: re.sub(r"[\s>+~]", "", found[0]), selector)
+    return re.split(r"[\s>+~]", flat)[-1]
+
+
+def _collapsing_at_every_width(rules: list[CssRule]) -> Iterator[CssRule]:
+    """Yield a rule for each selector that several media queries hide, with no width left out."""
+    covered: dict[str, float] = {}  # by selector: the width up to which it is hidden
+    by_width = (rule for rule in rules if _BY_WIDTH.fullmatch(rule.condition))
+    for rule in sorted(by_width, key=lambda rule: _width(rule, "min", 0)):
+        leaves_no_gap = _width(rule, "min", 0) <= covered.get(rule.selector, 0) + 1
+        if leaves_no_gap and Effect.COLLAPSED in declared(rule.declarations):
+            covered[rule.selector] = max(_width(rule, "max", inf), covered.get(rule.selector, 0))
+            if covered[rule.selector] == inf:
+                yield rule._replace(is_conditional=False)
+
+
+def _width(rule: CssRule, bound: str, default: float) -> float:
+    found = re.search(rf"{bound}-width: ?(\d+)", rule.condition)
+    return float(found[1]) if found else default
+
+
+def _compact(declarations: str) -> str:
+    return ";" + "".join(declarations.lower().split()) + ";"
+
+
+def _split(block: CssRule) -> list[CssRule]:
+    selectors = map(str.strip, _SELECTOR.findall(block.selector))
+    return [block._replace(selector=s) for s in selectors if 0 < len(s) <= _LONGEST_SELECTOR]
+
+
+def _blocks(css: str) -> Iterator[CssRule]:
+    """Yield each innermost block, with its list of selectors still in one piece."""
+    css = _COMMENT_OR_STRING.sub(lambda found: "" if _SYNTAX.search(found[0]) else found[0], css)
+    enclosing: list[str] = []
+    is_conditional = is_layered = is_skipped = False
+    condition = ""
+    for position, block in enumerate(css.split("}")):
+        *openers, declarations = block.split("{")
+        openers = [opener.rpartition(";")[2].strip() for opener in openers]
+        if len(openers) != 1:
+            enclosing = enclosing + openers[:-1] if openers else enclosing[:-1]
+            if len(enclosing) > _MAX_NESTING:
+                return
+            is_conditional = not all(map(_UNCONDITIONAL.fullmatch, enclosing))
+            is_layered = any(opener.startswith("@layer") for opener in enclosing)
+            condition = " ".join(enclosing)
+            is_skipped = any(map(_NOT_ON_SCREEN.match, enclosing))
+        if openers and not is_skipped:
+            selector = openers[-1]
+            if is_conditional and selector.startswith(("&", "@")):
+                parent = next((x for x in reversed(enclosing) if not x.startswith("@")), "")
+                selector = selector.replace("&", parent) if "&" in selector else parent
+            yield CssRule(selector, declarations, position, is_conditional, is_layered, condition)
