@@ -68,9 +68,6 @@ class Icp(Record):
     def has_the_name_of(self, other: "Icp") -> bool:
         return self.name.casefold() == other.name.casefold()
 
-    def shares_a_question_with(self, other: "Icp") -> bool:
-        return not set(map(words_of, self.questions)).isdisjoint(map(words_of, other.questions))
-
     @property
     def fingerprint(self) -> str:
         """Return a hash of the name, the context and the questions, in any order."""

@@ -1,4 +1,4 @@
-"""The one record of a company, which every run and every ICP shares."""
+"""Defines the one record of a company, which every run and every ICP shares."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from leadfleet.records.note import Milestone
 
 
 class Company(NamedTuple):
-    """It has only the visits that are current. An earlier one lasts while a run points to it."""
+    """Holds a company's current visits. An earlier visit lasts only while a run points to it."""
 
     visits: Sequence[Visit] = ()  # if it has moved, those to its new site
     history: tuple[Milestone, ...] = ()  # under the ICP that it was read for
@@ -40,6 +40,6 @@ def current_visits(visits: Sequence[Visit]) -> set[str]:
 
 
 def _shared_findings(visits: Iterable[Visit]) -> list[Finding]:
-    """Leave out second opinions, which belong to the run that asked for them."""
+    """Return the visits' findings, less second opinions, which belong to the run that asked."""
     findings = (finding for visit in visits for finding in visit.findings())
     return [finding for finding in findings if not finding.answer.second_model]

@@ -1,4 +1,4 @@
-"""Deriving a company's note from its findings: its segment, its doubts and what is said of it."""
+"""Derives a company's note from its findings: its segment, its doubts and what is said of it."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -52,7 +52,7 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
     summary = error.detail if error else writeup.summary
     if not summary and reason in WHY_NO_ANSWER:
         summary = WHY_NO_ANSWER[reason]
-    if not summary and not writeup.model:
+    if not summary and not writeup.model:  # code ruled it out before the model was asked
         summary = " ".join(item.why for item in evidence if item.id in ruled_out_by)
 
     return Note(
@@ -80,11 +80,24 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
 
 
 def segment_of(judged: Judged) -> Segment:
+    """Return the segment that the criteria's verdicts add up to."""
     if any(criterion.rules_out(evidence.verdict) for criterion, evidence in judged):
         return Segment.NOT_FIT
     musts_are_met = all(e.verdict is Verdict.MET for c, e in judged if c.kind is Kind.MUST)
     may_be_barred = any(e.claimed_met for c, e in judged if c.kind is Kind.DISQUALIFIER)
     return Segment.FIT if musts_are_met and not may_be_barred else Segment.UNKNOWN
+
+
+def deciding_criteria(icp: Icp, note: Note) -> list[Criterion]:
+    """Return the criteria that keep a company from being a fit."""
+    judged = list(zip(icp.criteria, (item.verdict for item in note.evidence), strict=True))
+    if note.segment is Segment.NOT_FIT:
+        return [criterion for criterion, verdict in judged if criterion.rules_out(verdict)]
+    if note.segment is Segment.FIT or not note.verdicts:
+        return []
+    doubted = [criterion for criterion, verdict in judged if verdict is Verdict.UNKNOWN]
+    musts = [criterion for criterion in doubted if criterion.kind is Kind.MUST]
+    return musts or [criterion for criterion in doubted if criterion.kind is Kind.DISQUALIFIER]
 
 
 def writeups_of(findings: Findings) -> list[Writeup]:
@@ -139,6 +152,7 @@ def _answers(icp: Icp, findings: Findings) -> tuple[dict[str, Answer], list[Read
 
 
 def _placed(answer: Answer, question: Question, reading: int) -> Answer:
+    """Return the answer with this question's id, and its reading's place in the note."""
     if (answer.id, answer.reading) == (question.id, reading):
         return answer
     return answer.model_copy(update={"id": question.id, "reading": reading})

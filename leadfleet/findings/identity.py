@@ -1,14 +1,17 @@
-"""Whether two ICPs are one and the same. They are never matched by how similar they look."""
+"""Tells whether two ICPs are the same one, and so share decisions. Similarity never counts."""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from leadfleet.config.icp import DEFAULT_NAME, Icp
-from leadfleet.config.questions import short_hash
+from leadfleet.config.questions import short_hash, words_of
+from leadfleet.records.codes import FoundBy
 
 
 class KnownIcp(NamedTuple):
+    """Describes an ICP that the ledger has recorded."""
+
     id: str
     icp: Icp  # its latest version
     fingerprints: Collection[str]  # of all its versions
@@ -16,16 +19,22 @@ class KnownIcp(NamedTuple):
 
 
 def file_key(path: Path) -> str:
+    """Return the name under which an ICP's file is recorded, without storing its path."""
     return short_hash(path.as_uri())
 
 
 def is_a_version_of(icp: Icp, path: Path | None, earlier: Icp, earlier_path: Path | None) -> bool:
-    """Tell whether an ICP goes on from a run's, as opposed to being for another product."""
-    if icp.shares_a_question_with(earlier) or (path and path == earlier_path):
+    """Tell whether an ICP becomes a version of the run that has `earlier`, or needs a new run."""
+    if _share_a_question(icp, earlier) or (path and path == earlier_path):
         return True
     # Two files that were given no name have nothing in common for that.
     is_named = path is None or icp.name != DEFAULT_NAME
     return is_named and icp.has_the_name_of(earlier)
+
+
+def is_the_same_product(icp: Icp, earlier: Icp) -> bool:
+    """Tell whether a run's new version keeps the identity, and so the decisions, of `earlier`."""
+    return icp.has_the_name_of(earlier) or _share_a_question(icp, earlier)
 
 
 def identify(icp: Icp, path: Path | None, known: Sequence[KnownIcp], chosen: str = "") -> str:
@@ -48,4 +57,21 @@ def identify(icp: Icp, path: Path | None, known: Sequence[KnownIcp], chosen: str
 
 
 def _is_an_edit_of(icp: Icp, earlier: Icp) -> bool:
-    return icp.has_the_name_of(earlier) and icp.shares_a_question_with(earlier)
+    return icp.has_the_name_of(earlier) and bool(_wordings(icp) & _wordings(earlier))
+
+
+def _share_a_question(icp: Icp, other: Icp) -> bool:
+    """Tell whether two ICPs of any names have a question in common.
+
+    A team's products often share a rule on a column or a tool, such as its country. So these
+    count only if one of the ICPs asks the model nothing.
+    """
+    ours, theirs = _wordings(icp, FoundBy.MODEL), _wordings(other, FoundBy.MODEL)
+    if ours and theirs:
+        return bool(ours & theirs)
+    return bool(_wordings(icp) & _wordings(other))
+
+
+def _wordings(icp: Icp, source: FoundBy | None = None) -> set[str]:
+    """Return the wording of each question, or of each that this source answers."""
+    return {words_of(q) for q in icp.questions if source in (None, q.source)}

@@ -1,4 +1,4 @@
-"""Which findings answer a version's questions, and which of two is the better."""
+"""Matches findings to a version's questions, and picks the better of two."""
 
 from collections.abc import Iterable
 
@@ -29,6 +29,7 @@ def stand_ins(version: Version, candidates: Iterable[Finding]) -> dict[str, Find
 
 
 def best_by_key(candidates: Iterable[Finding]) -> dict[str, Finding]:
+    """Return the best finding from the site for each question key."""
     best: dict[str, Finding] = {}
     for finding in candidates:
         if finding.is_from_the_site:
@@ -37,6 +38,7 @@ def best_by_key(candidates: Iterable[Finding]) -> dict[str, Finding]:
 
 
 def is_outdated(finding: Finding, question: QuestionKey) -> bool:
+    """Tell whether the finding was made under another context, model or wording."""
     return finding.answer.key != question.key
 
 

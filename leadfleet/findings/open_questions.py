@@ -1,4 +1,4 @@
-"""What is still to be found out about a company, under a recheck policy."""
+"""Works out what is still to be found out about a company, under a recheck policy."""
 
 from collections.abc import Collection
 
@@ -37,6 +37,7 @@ def will_do(version: Version, question: Question, finding: Finding, recheck: Rec
 
 
 def is_too_old(question: Question, finding: Finding, recheck: Recheck) -> bool:
+    """Tell whether the finding's pages were read too long ago for this question."""
     oldest = recheck.oldest_evidence(own_max_age(question))
     return finding.is_from_the_site and finding.reading.read_at < oldest
 

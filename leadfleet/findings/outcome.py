@@ -1,10 +1,11 @@
-"""Turning a company's findings into what a run stores of them."""
+"""Turns a company's findings into what a run stores of them."""
 
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from leadfleet.config.icp import Icp
 from leadfleet.findings.history import History, extended
 from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
@@ -12,7 +13,7 @@ from leadfleet.records.note import Note, Reading
 
 
 class Outcome(NamedTuple):
-    """What a run is to point to for one company."""
+    """Holds what a run is to point to for one company."""
 
     inputs: NoteInputs
     note: Note | None = None  # None while the inputs are too few for a verdict
@@ -20,10 +21,10 @@ class Outcome(NamedTuple):
 
 
 def final_outcome(
-    inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
+    icp: Icp, inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
 ) -> Outcome:
     """Add the note's segment to the company's history, if it is a change."""
-    history = extended(inputs.history, icp_history, note, before)
+    history = extended(icp, inputs.history, icp_history, note, before)
     is_news = history not in (inputs.history, icp_history)
     return Outcome(
         inputs._replace(history=history),

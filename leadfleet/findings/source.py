@@ -1,4 +1,4 @@
-"""What every source of answers implements: a list's columns, the site's tools, and the model."""
+"""Defines what every source of answers implements: columns, the site's tools, and the model."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -12,7 +12,7 @@ Answers = Mapping[str, Finding | Failure]
 
 
 class AnswerSource(Protocol):
-    """An instance answers for one company, and is given what it reads when it is made."""
+    """Answers questions about one company. It is given what it reads when it is made."""
 
     @property
     def kind(self) -> FoundBy:

@@ -1,4 +1,4 @@
-"""Adding leads to a run, at a cost that does not grow with the run."""
+"""Adds leads to a run, at a cost that does not grow with the run."""
 
 from dataclasses import replace
 
@@ -20,12 +20,16 @@ from leadfleet.records.row import Row
 
 
 def read_added(run: Run, values: list[object]) -> LeadList:
+    """Read leads that are to be added, with the run's columns and its suppression list."""
     return read_values(values, run.options().columns, Suppressed(run), may_lack_column=True)
 
 
 def append(run: Run, leads: LeadList, request: RequestKey) -> None:
-    """A domain that the run has already is judged again only if it failed or its note is old."""
-    while True:
+    """Add the leads' rows to the run's list, and queue their domains.
+
+    A domain that the run has already is judged again only if it failed or its note is old.
+    """
+    while True:  # another request may add rows between the reading and the writing
         current = run.at()
         tail = current.stored_list().tail()
         header = tail.header + [name for name in leads.header if name not in tail.header]
@@ -57,12 +61,11 @@ def _plan_for(run: Run, leads: LeadList) -> Plan:
 
 
 def rows_under(header: list[str], leads: LeadList) -> list[Row]:
-    """The leads' rows, with their cells in the order of another header."""
-    rows = [row for chunk in leads.chunks for row in unpack_rows(chunk)]
-    named = (dict(zip(leads.header, row.cells, strict=False)) for row in rows)
-    return [
-        row._replace(
-            cells=[cells.get(name, "") for name in header], source=row.source or leads.column
-        )
-        for row, cells in zip(rows, named, strict=True)
-    ]
+    """Return the leads' rows, with their cells in the order of another header."""
+    rows = []
+    for chunk in leads.chunks:
+        for row in unpack_rows(chunk):
+            by_name = dict(zip(leads.header, row.cells, strict=False))
+            cells = [by_name.get(name, "") for name in header]
+            rows.append(row._replace(cells=cells, source=row.source or leads.column))
+    return rows

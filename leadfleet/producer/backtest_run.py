@@ -1,8 +1,9 @@
-"""A run of its own for the accounts of a backtest, which leaves the user's run as it is."""
+"""Plans a separate run for a backtest's accounts, so that the user's run stays as it is."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from leadfleet.config.icp import Icp
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput
@@ -11,7 +12,8 @@ from leadfleet.ledger.runs.run_options import Options, Placement
 from leadfleet.ledger.store import Store
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import screen
-from leadfleet.producer.plan import Plan, budget_for, default_out
+from leadfleet.producer.output_paths import default_out
+from leadfleet.producer.plan import Plan, budget_for
 from leadfleet.producer.run_choice import numbered, run_name
 from leadfleet.records.chunks import batched
 from leadfleet.records.row import Cell, Row
@@ -31,9 +33,10 @@ def plan_accounts(
     known: Mapping[str, str],
     lists: Iterable[LeadList],
 ) -> Plan:
-    """`known` has what each domain is known to be; `asked.icp` is the file of the version's ICP.
+    """Plan a run that judges the accounts under the version.
 
-    A rule's cells come from the first of `lists` that has them.
+    `known` maps each domain to its label, such as "Closed Won". The cells for the ICP's column
+    rules come from the first of `lists` that has them.
     """
     run, path = accounts_run(store, asked, icp_id), asked.list_path
     if run.exists() and run.options().list_path != path:
@@ -41,20 +44,40 @@ def plan_accounts(
             f"The run {run.name!r} belongs to another list of this name. Rename this list, or "
             "delete that run."
         )
-    columns = list(dict.fromkeys(rule.column for rule in version.icp.rules))
-    cells: dict[str, dict[str, Cell]] = {domain: {} for domain in known}
-    for source in lists if columns else ():
-        for rule, found in screen(source, version.icp, may_lack_columns=True).by_rule.items():
-            for domain in known.keys() & found.keys():
-                cells[domain][rule.column] = cells[domain].get(rule.column) or found[domain].quote
+    leads = _accounts_as_a_list(known, version.icp, lists)
+    icp_path = asked.icp if isinstance(asked.icp, Path) else None
+    return Plan(
+        run,
+        leads,
+        version,
+        icp_id,
+        Options(list_path=path, out=default_out(asked, "backtest.csv"), icp_path=icp_path),
+        budget_for(run, asked),
+        earlier=run.version() if run.exists() else None,
+        listing=Placement.LAST,
+        screening=screen(leads, version.icp, may_lack_columns=True),
+    )
+
+
+def _accounts_as_a_list(known: Mapping[str, str], icp: Icp, lists: Iterable[LeadList]) -> LeadList:
+    columns = list(dict.fromkeys(rule.column for rule in icp.rules))
+    cells = _cells_for_rules(icp, lists) if columns else {}
     leads = LeadList("Website", is_workbook=False, header=["Website", "Known as", *columns])
     for batch in batched(known.items()):
-        own = {domain: [cells[domain].get(name, "") for name in columns] for domain, _ in batch}
-        leads.add([Row(domain, None, [domain, label, *own[domain]]) for domain, label in batch])
-    out = default_out(asked, "backtest.csv")
-    options = Options(
-        list_path=path, out=out, icp_path=asked.icp if isinstance(asked.icp, Path) else None
-    )
-    earlier = run.version() if run.exists() else None
-    budget, screening = budget_for(run, asked), screen(leads, version.icp, may_lack_columns=True)
-    return Plan(run, leads, version, icp_id, options, budget, earlier, Placement.LAST, screening)
+        rows = []
+        for domain, label in batch:
+            rule_cells = [cells.get((domain, column), "") for column in columns]
+            rows.append(Row(domain, None, [domain, label, *rule_cells]))
+        leads.add(rows)
+    return leads
+
+
+def _cells_for_rules(icp: Icp, lists: Iterable[LeadList]) -> dict[tuple[str, str], Cell]:
+    """Return the first cell that is not blank, by domain and column."""
+    cells: dict[tuple[str, str], Cell] = {}
+    for leads in lists:
+        for rule, by_domain in screen(leads, icp, may_lack_columns=True).by_rule.items():
+            for domain, evidence in by_domain.items():
+                if evidence.quote:
+                    cells.setdefault((domain, rule.column), evidence.quote)
+    return cells

@@ -1,4 +1,4 @@
-"""Storing a plan: a new run, or a run brought up to date with its list and its ICP."""
+"""Stores a plan: starts a new run, or brings a run up to date with its list and its ICP."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,60 +16,56 @@ from leadfleet.records.recheck import Retry
 
 @dataclass(frozen=True)
 class EnqueueCounts:
-    """How many domains."""
+    """Counts what became of a list's domains."""
 
-    kept: int
+    kept: int  # were on the run's list before
     new: int
-    gone: int
-    notes_kept: int = 0  # the run's own, under this version
-    notes_reused: int = 0
+    gone: int  # were on it before, and no longer are
+    notes_kept: int = 0  # had a note under this version, which stands
+    notes_reused: int = 0  # got a whole note from another run's findings
     with_some_answers: int = 0  # only their other questions are asked
     too_old: int = 0  # their evidence, here or in an earlier run, is read again
-    queued: int = 0  # by this call, of those that had ended
+    queued: int = 0  # had ended, and were queued again by this call
 
 
 def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> EnqueueCounts:
-    """Safe to repeat, and to kill: the same call goes on where it stopped."""
-    run, leads = plan.run.at(plan.version.id), plan.leads
-    rows = StoredList(run.store, run.key, leads.digest())
-    earlier_rows = plan.run.stored_list() if plan.earlier else None
-    same_list = earlier_rows is not None and earlier_rows.digest == rows.digest
-    before = earlier_rows.domains() if earlier_rows and not same_list else set()
-    if (
-        run.version_id in run.version_ids()
-        and run.version().icp.criteria != plan.version.icp.criteria
-    ):
-        ranking.rebuild(run, plan.version.icp)  # the same version, with other weights
-    if not leads.stored_as:
-        rows.write(leads.header, leads.chunks)
-        rows.write_domain_index(leads.domains)
-    moved_domains.Suppressed(run).replace(leads.suppressed)
-    moved_domains.recount_suppressed(run)
-    intake.open_run(
-        run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
-    )
+    """Store the plan's list and queue its domains. `on_open` is called before the first is queued.
+
+    It is safe to repeat and to kill: the same call resumes where it stopped.
+    """
+    run = plan.run.at(plan.version.id)
+    rows = StoredList(run.store, run.key, plan.leads.digest())
+    rows_before = plan.run.stored_list() if plan.earlier else None
+    is_same_list = rows_before is not None and rows_before.digest == rows.digest
+    domains_before = rows_before.domains() if rows_before and not is_same_list else set()
+
+    _open(run, plan, rows)
     on_open()
 
-    reuse, wanted, listed = Reuse(plan), plan.domains(), run.domains()
-    may_have_new_cells = bool(plan.version.icp.rules) and (plan.is_new_version or not same_list)
-    intake.drop(run, _unwanted(plan, listed.difference(wanted), may_have_new_cells))
-    notes_kept = run.status().done
+    wanted, listed = plan.domains(), run.domains()
+    may_have_new_cells = bool(plan.version.icp.rules) and (plan.is_new_version or not is_same_list)
+    intake.drop(run, _domains_to_drop(plan, listed.difference(wanted), may_have_new_cells))
+
+    reuse = Reuse(plan)
+    done_before = run.status().done
     for batch in batched(domain for domain in wanted if domain in listed):
-        reuse.settle(_to_look_at_again(run, batch, plan))
-        _without_suppressed_moves(run, batch, plan)
-    notes_kept = max(notes_kept - reuse.too_old, 0)
-    for number, batch in enumerate(batched(d for d in wanted if d not in listed)):
+        reuse.settle(_domains_that_may_change(run, batch, plan))
+        _suppress_moves(run, batch, plan)
+    notes_kept = max(done_before - reuse.too_old, 0)
+
+    for number, batch in enumerate(batched(domain for domain in wanted if domain not in listed)):
         reuse.settle(batch)
-        admitted = _without_suppressed_moves(run, batch, plan)
+        suppressed = _suppress_moves(run, batch, plan)
+        admitted = [domain for domain in batch if domain not in suppressed]
         intake.admit(run, rows.digest, number * BATCH, admitted)
     intake.seal(run, rows.digest)
 
-    kept = len(leads.domains if same_list else before & leads.domains.keys())
-    gone = 0 if same_list else len(before) - kept
+    domains = plan.leads.domains.keys()
+    kept = len(domains) if is_same_list else len(domains_before & domains)
     return EnqueueCounts(
         kept=kept,
-        new=len(leads.domains) - kept,
-        gone=gone,
+        new=len(domains) - kept,
+        gone=len(domains_before - domains),
         notes_kept=notes_kept,
         notes_reused=reuse.notes,
         with_some_answers=reuse.some_answers,
@@ -78,28 +74,55 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
     )
 
 
-def _to_look_at_again(run: Run, listed: list[str], plan: Plan) -> list[str]:
-    """Return the domains that may change. Another run may have judged the queued ones since."""
+def _open(run: Run, plan: Plan, rows: StoredList) -> None:
+    """Store the list, and make it and the plan's version the run's current ones."""
+    icp, leads = plan.version.icp, plan.leads
+    has_the_version = run.version_id in run.version_ids()
+    if has_the_version and run.version().icp.criteria != icp.criteria:
+        ranking.rebuild(run, icp)  # weights can change within a version
+    if not leads.stored_as:
+        rows.write(leads.header, leads.chunks)
+        rows.write_domain_index(leads.domains)
+    moved_domains.Suppressed(run).replace(leads.suppressed)
+    moved_domains.recount_suppressed(run)
+    intake.open_run(
+        run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
+    )
+
+
+def _domains_that_may_change(run: Run, listed: list[str], plan: Plan) -> list[str]:
+    """Return the domains to plan again. Another run may have judged the queued ones since."""
     if plan.is_new_version or plan.recheck.as_of:
         return listed
     retries = plan.recheck.retry is not Retry.NEVER
-    return [e.domain for e in run.entries(listed) if not e.ended or (retries and e.has_failed)]
+    return [
+        entry.domain
+        for entry in run.entries(listed)
+        if not entry.ended or (retries and entry.has_failed)
+    ]
 
 
-def _without_suppressed_moves(run: Run, batch: list[str], plan: Plan) -> list[str]:
-    """Takes out of the run the domains that are known to lead to a suppressed one."""
+def _suppress_moves(run: Run, batch: list[str], plan: Plan) -> set[str]:
+    """Take the domains that lead to a suppressed site out of the run, and return them."""
     suppressed = plan.leads.suppressed
-    entries = run.entries(batch) if suppressed else ()
-    entries = (e for e in entries if e.ended or not plan.again)  # the move may be over
-    sites = {e.domain: e.site for e in entries if e.site and is_covered(e.site, suppressed)}
+    if not suppressed:
+        return set()
+    sites = {}
+    for entry in run.entries(batch):
+        if plan.again and not entry.ended:
+            continue  # it is about to be read again, and may no longer lead there
+        if entry.site and is_covered(entry.site, suppressed):
+            sites[entry.domain] = entry.site
     moved_domains.suppress(run, sites)
-    return [domain for domain in batch if domain not in sites]
+    return set(sites)
 
 
-def _unwanted(plan: Plan, unchosen: set[str], may_have_new_cells: bool) -> list[str]:
-    """Outside a sample no more work is done, but a result that is there already stays."""
-    on_the_list = {domain for domain in unchosen if domain in plan.leads.domains}
-    unsampled = plan.run.at(plan.version.id).entries(() if may_have_new_cells else on_the_list)
+def _domains_to_drop(plan: Plan, unwanted: set[str], may_have_new_cells: bool) -> list[str]:
+    """Return the domains that leave the run. One outside a sample stays if it has a result."""
+    outside_the_sample = {domain for domain in unwanted if domain in plan.leads.domains}
     # With the run's own list, a domain that the plan lacks is a lead that was added meanwhile.
-    candidates = on_the_list if plan.leads.stored_as else unchosen
-    return sorted(candidates - {entry.domain for entry in unsampled if entry.ended})
+    to_drop = outside_the_sample if plan.leads.stored_as else unwanted
+    if may_have_new_cells:
+        return sorted(to_drop)
+    entries = plan.run.at(plan.version.id).entries(outside_the_sample)
+    return sorted(to_drop - {entry.domain for entry in entries if entry.ended})

@@ -1,4 +1,4 @@
-"""Which ICP a run is to have. One that was changed on the page outlasts its unchanged file."""
+"""Chooses the ICP that a submission is judged by, and that ICP's identity."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,49 +7,80 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict, GiveOption
-from leadfleet.findings.identity import identify
+from leadfleet.findings.identity import identify, is_the_same_product
 from leadfleet.ledger.icps.icp_records import known_icps
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import latest_first
 from leadfleet.ledger.store import Store
 from leadfleet.producer.run_choice import submitted_version
 
 
-class Chosen(NamedTuple):
+class ChosenIcp(NamedTuple):
     icp: Icp
-    path: Path | None = None
-    file_digest: str = ""  # of the ICP in that file, if `icp` is the page's and not the file's
+    path: Path | None = None  # the file that the run follows
+    file_digest: str = ""  # of the ICP in that file; set only if the run's was edited on the page
 
 
-def icp_id_for(store: Store, icp: Icp, path: Path | None, chosen: str = "") -> str:
+def icp_id_for(store: Store, icp: Icp, path: Path | None, chosen_id: str = "") -> str:
     """Return the identity that a new run with this ICP would have."""
-    return identify(icp, path, known_icps(store), chosen)
+    return identify(icp, path, known_icps(store), chosen_id)
 
 
-def choose_icp(asked: Submission, run: Run | None) -> Chosen:
-    """The one given, else the run's as its file now has it, else the usual file or the default."""
+def icp_id_in_run(run: Run, icp: Icp, path: Path | None, chosen_id: str = "") -> str:
+    """Return the identity that this ICP would have as a version of the run, which may be new.
+
+    An edit keeps its identity, and so its decisions. A file that has been overwritten with
+    another product's ICP does not.
+    """
+    versions = latest_first(run)
+    for known in versions:
+        if known.version.icp.version == icp.version:
+            return known.run.icp_id()
+    for known in versions:
+        if is_the_same_product(icp, known.version.icp):
+            return known.run.icp_id()
+    return icp_id_for(run.store, icp, path, chosen_id)
+
+
+def choose_icp(asked: Submission, run: Run | None) -> ChosenIcp:
+    """Return the ICP that was given, else the run's own, else the usual file's or the default."""
     if run is None:
-        if isinstance(asked.icp, Icp):
-            return Chosen(asked.icp)
-        usual = asked.usual_icp if asked.usual_icp and asked.usual_icp.exists() else None
-        return Chosen(load_icp(asked.icp or usual), asked.icp or usual)
+        return _for_a_new_run(asked)
 
     options = run.options()
     version = run.version() if asked.amends else submitted_version(run)
-    own = Chosen(version.icp, options.icp_path, options.icp_file_digest)
+    own = ChosenIcp(version.icp, options.icp_path, options.icp_file_digest)
     if isinstance(asked.icp, Icp):
-        follows_a_file = asked.amends and own.path
-        file_digest = own.file_digest or own.icp.digest
-        return Chosen(asked.icp, own.path, file_digest) if follows_a_file else Chosen(asked.icp)
-    path = asked.icp or own.path
-    if asked.amends or path is None or not (asked.icp or path.exists()):
-        return own
+        if asked.amends and own.path:  # it was edited on the page, and the file is still followed
+            return ChosenIcp(asked.icp, own.path, own.file_digest or own.icp.digest)
+        return ChosenIcp(asked.icp)
 
+    if asked.amends:
+        return own
+    if asked.icp:
+        return _from_file_or_page(asked.icp, own, asked, run)
+    if own.path and own.path.exists():
+        return _from_file_or_page(own.path, own, asked, run)
+    return own
+
+
+def _for_a_new_run(asked: Submission) -> ChosenIcp:
+    if isinstance(asked.icp, Icp):
+        return ChosenIcp(asked.icp)
+    path = asked.icp
+    if path is None and asked.usual_icp and asked.usual_icp.exists():
+        path = asked.usual_icp
+    return ChosenIcp(load_icp(path), path)
+
+
+def _from_file_or_page(path: Path, own: ChosenIcp, asked: Submission, run: Run) -> ChosenIcp:
+    """Return the file's ICP, unless the run's was edited on the page and the file is unchanged."""
     in_file = load_icp(path)
-    has_parted = own.file_digest and path == own.path and in_file != own.icp
-    if not has_parted or asked.keep_icp == "file":
-        return Chosen(in_file, path)
+    was_edited_on_the_page = bool(own.file_digest) and path == own.path and in_file != own.icp
+    if not was_edited_on_the_page or asked.keep_icp == "file":
+        return ChosenIcp(in_file, path)
     if in_file.digest == own.file_digest or asked.keep_icp == "page":
-        return Chosen(own.icp, path, in_file.digest)
+        return ChosenIcp(own.icp, path, in_file.digest)
     raise Conflict(
         f"The ICP of {run.name!r} has been changed on the review page, and {path.name} has been "
         "changed too.",

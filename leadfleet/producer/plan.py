@@ -1,8 +1,8 @@
-"""Reading and checking what the user asked for, before anything is stored."""
+"""Turns what the user asked for into a checked plan. Nothing is stored until it is enqueued."""
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -12,14 +12,14 @@ from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version, freeze
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import intake
-from leadfleet.ledger.runs.catalog import options_by_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Placement, Sample
 from leadfleet.ledger.store import Store
 from leadfleet.lists.lead_list import LeadList, read_list, stored_leads
 from leadfleet.lists.rules.screening import Screening, screen
-from leadfleet.producer.icp_choice import choose_icp, icp_id_for
-from leadfleet.producer.run_choice import named_run, run_name, submitted_version
+from leadfleet.producer.icp_choice import choose_icp, icp_id_in_run
+from leadfleet.producer.output_paths import unclaimed_out
+from leadfleet.producer.run_choice import named_run, submitted_version
 from leadfleet.records.base import now
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import to_micros
@@ -32,16 +32,18 @@ DEFAULT_BUDGET = Budget(to_micros(Decimal(10)), given=False)
 
 @dataclass(frozen=True)
 class Plan:
+    """Holds all that `enqueue` needs to start a run or to bring one up to date."""
+
     run: Run
     leads: LeadList
     version: Version
     icp_id: str
     options: Options
     budget: Budget
-    earlier: Version | None  # the one that the run has now
+    earlier: Version | None  # the version that the run has now; None for a new run
     listing: Placement = Placement.LATEST
-    screening: Screening = field(default_factory=Screening)
-    again: Pass | None = None
+    screening: Screening = field(default_factory=Screening)  # what the ICP's column rules found
+    again: Pass | None = None  # set if the run goes over domains that it has judged already
     recheck: Recheck = field(default_factory=Recheck)  # for the results that the version has
 
     @property
@@ -50,6 +52,7 @@ class Plan:
 
     @property
     def size(self) -> int:
+        """Return the number of domains to judge."""
         return self.options.sample.size if self.options.sample else len(self.leads.domains)
 
     def policy_for_others(self, as_of: datetime) -> Recheck:
@@ -57,102 +60,179 @@ class Plan:
         return policy_of(self.options, self.again, as_of, self.recheck.retry)
 
     def domains(self) -> Collection[str]:
-        """Those to judge, in order."""
+        """Return the domains to judge, in the order in which they are queued."""
         sample = self.options.sample
-        if sample and self.again is Pass.REFRESH:
+        if sample is None:
+            return self.leads.domains
+        if self.again is Pass.REFRESH:
             return sorted(self.run.domains())
-        return sample_of(self.leads.domains, sample.size) if sample else self.leads.domains
+        return sample_of(self.leads.domains, sample.size)
 
 
 def plan(store: Store, settings: Settings, asked: Submission) -> Plan:
-    is_unnamed = asked.name is None and asked.list_path is None
-    run = None if is_unnamed else named_run(store, asked)
-    known = run if run and run.exists() else None
-    kept, earlier = (known.options(), known.version()) if known else (Options(), None)
-    icp, icp_path, icp_file_digest = choose_icp(asked, known)
-    if earlier and asked.amends:
-        version = earlier.with_icp(icp)
-    else:
-        version = freeze(icp, settings, submitted_version(known) if known else None)
-    columns = tuple(asked.columns) or kept.columns
-    suppress = None if asked.no_suppress else asked.suppress or kept.suppress
-    if asked.leads is None and known:
-        leads = leads_of(known)
-    else:
-        leads = read_list([] if asked.leads is None else asked.leads, columns, suppress)
+    """Read the submission's list and ICP, find its run, and work out what is to be done."""
+    return _Planner(store, settings, asked).plan()
 
-    if run is None:  # so the same input goes on with its run, and no other input can disturb it
-        content = hashlib.sha256(f"{leads.digest()} {version.id}".encode()).hexdigest()
-        run = Run(store, f"{tidy(asked.stem)[:100]}-{content[:8]}")
-        if run.exists():
-            stored, earlier = run.options(), run.version()
-            kept = Options(
-                sample=stored.sample and stored.sample.model_copy(update={"out": None}),
-                batch=stored.batch,
-                fresh_since=stored.fresh_since,
-            )
 
-    is_unchanged = asked.leads is None and earlier is not None and earlier.id == version.id
-    screening = screen(leads, icp, may_lack_columns=is_unchanged)
-    if is_unchanged and asked.sample is None and kept.sample and not _has_finished(run):
-        asked = replace(asked, sample=kept.sample.size)  # as when only its budget is raised
+class _Planner:
+    """Merges a submission with what its run has stored, if the run exists."""
 
-    out, sample = kept.out or _usual_out(run, asked, "qualified", leads), None
-    if asked.sample is None:
-        out = asked.out or out
-    else:
-        usual = (kept.sample and kept.sample.out) or _usual_out(run, asked, "sample", leads)
-        whole = len(leads.domains)
-        sample = Sample(size=min(asked.sample, whole), of=whole, out=asked.out or usual)
+    def __init__(self, store: Store, settings: Settings, asked: Submission) -> None:
+        self.asked = asked
+        self.is_unnamed = asked.name is None and asked.list_path is None
+        self.wants_fresh = asked.fresh or asked.max_age == timedelta(0)
 
-    fresh = asked.fresh or asked.max_age == timedelta(0)
-    # Freshness holds for the version that it was asked for, so that a run cut short stays fresh.
-    if earlier and earlier.id != version.id:
-        kept = kept.model_copy(update={"fresh_since": None})
-    goes_on = _goes_on_fresh(run, kept, sample)
-    options = Options(
-        list_path=kept.list_path if asked.amends else asked.list_path,
-        from_values=kept.from_values if asked.amends else asked.has_values,
-        is_unnamed=kept.is_unnamed if asked.amends else is_unnamed,
-        folder=kept.folder if asked.amends else asked.out_folder,
-        out=out,
-        icp_path=icp_path,
-        icp_file_digest=icp_file_digest,
-        columns=columns,
-        usual_column=kept.usual_column if leads.stored_as else leads.column,
-        suppress=suppress,
-        sample=sample,
-        max_age=asked.max_age or kept.max_age,
-        batch=kept.batch if asked.batch is None else asked.batch,
-        fresh_since=now() if fresh and not goes_on else kept.fresh_since,
-        refresh_since=kept.refresh_since if intake.unfinished_pass(run) is Pass.REFRESH else None,
-    )
-    again = Pass.FRESH if fresh or goes_on else None
+        named = None if self.is_unnamed else named_run(store, asked)
+        existing = named if named and named.exists() else None
+        self.stored = existing.options() if existing else Options()
+        self.earlier = existing.version() if existing else None
+        self.chosen = choose_icp(asked, existing)
+        self.version = self._version(settings, existing)
 
-    # With no name there is no run to requeue by, so the same input again tries its failures again.
-    tries_again = (is_unnamed or asked.retry_failed) and earlier is not None and _has_finished(run)
-    retry = Retry.RESTART if fresh else Retry.RESUME if tries_again else Retry.NEVER
-    # The same list again is the same work, however old, and is not paid for twice.
-    is_renewed = fresh or asked.max_age is not None or is_unnamed
-    if earlier and (is_renewed or not _has_all_of(run, leads)):
-        recheck = policy_of(options, again, now(), retry)
-    else:
-        recheck = Recheck(retry=retry)
-    if fresh and goes_on:  # what was read before the pause may have gone since
-        recheck = recheck.model_copy(update={"pages_since": now()})
+        self.columns = tuple(asked.columns) or self.stored.columns
+        self.suppress = None if asked.no_suppress else asked.suppress or self.stored.suppress
+        if asked.leads is None and existing:
+            self.leads = leads_of(existing)
+        else:
+            source = [] if asked.leads is None else asked.leads
+            self.leads = read_list(source, self.columns, self.suppress)
 
-    return Plan(
-        run,
-        leads,
-        version,
-        run.icp_id() if earlier else icp_id_for(store, icp, icp_path, asked.icp_id),
-        options,
-        budget_for(run, asked),
-        earlier,
-        screening=screening,
-        again=again,
-        recheck=recheck,
-    )
+        self.run = named or self._run_named_after_its_input(store)
+        if named is None and self.run.exists():
+            self.stored = _options_kept_by_an_unnamed_run(self.run.options())
+            self.earlier = self.run.version()
+
+    def plan(self) -> Plan:
+        icp = self.chosen.icp
+        screening = screen(self.leads, icp, may_lack_columns=self._repeats_the_last_submission)
+        sample = self._sample()
+        resumes_fresh = self._resumes_a_fresh_pass(sample)
+        options = self._options(sample, resumes_fresh)
+        again = Pass.FRESH if self.wants_fresh or resumes_fresh else None
+
+        recheck = self._recheck(options, again)
+        if self.wants_fresh and resumes_fresh:  # what was read before the pause may have gone since
+            recheck = recheck.model_copy(update={"pages_since": now()})
+
+        return Plan(
+            self.run,
+            self.leads,
+            self.version,
+            icp_id_in_run(self.run, icp, self.chosen.path, self.asked.icp_id),
+            options,
+            budget_for(self.run, self.asked),
+            self.earlier,
+            screening=screening,
+            again=again,
+            recheck=recheck,
+        )
+
+    @property
+    def _keeps_the_version(self) -> bool:
+        return self.earlier is not None and self.earlier.id == self.version.id
+
+    @property
+    def _repeats_the_last_submission(self) -> bool:
+        return self.asked.leads is None and self._keeps_the_version
+
+    def _version(self, settings: Settings, existing: Run | None) -> Version:
+        if existing is None:
+            return freeze(self.chosen.icp, settings, None)
+        if self.asked.amends:
+            return existing.version().with_icp(self.chosen.icp)
+        return freeze(self.chosen.icp, settings, submitted_version(existing))
+
+    def _run_named_after_its_input(self, store: Store) -> Run:
+        """Return a run that the same input resumes, and that no other input can disturb."""
+        content = hashlib.sha256(f"{self.leads.digest()} {self.version.id}".encode()).hexdigest()
+        return Run(store, f"{tidy(self.asked.stem)[:100]}-{content[:8]}")
+
+    def _sample(self) -> Sample | None:
+        size, last = self.asked.sample, self.stored.sample
+        # An unfinished sample stays one when, for example, only its budget is raised.
+        if size is None and last and self._repeats_the_last_submission and not self._has_finished():
+            size = last.size
+        if size is None:
+            return None
+
+        out = self.asked.out or (last.out if last else None)
+        out = out or unclaimed_out(self.run, self.asked, "sample", self.leads)
+        whole = len(self.leads.domains)
+        return Sample(size=min(size, whole), of=whole, out=out)
+
+    def _full_out(self, sample: Sample | None) -> Path | None:
+        """Return the file for the whole list's results. A sample's `out` is not that file."""
+        if sample is None and self.asked.out:
+            return self.asked.out
+        return self.stored.out or unclaimed_out(self.run, self.asked, "qualified", self.leads)
+
+    def _last_fresh_since(self) -> datetime | None:
+        """Return when this version was last asked for afresh. Another version does not count."""
+        return self.stored.fresh_since if self._keeps_the_version else None
+
+    def _resumes_a_fresh_pass(self, sample: Sample | None) -> bool:
+        """Tell whether fresh work is left: a pass was cut short, or its sample now grows."""
+        if self._last_fresh_since() is None:
+            return False
+        last = self.stored.sample
+        grows = last is not None and (sample is None or sample.size > last.size)
+        return grows or intake.unfinished_pass(self.run) is Pass.FRESH
+
+    def _options(self, sample: Sample | None, resumes_fresh: bool) -> Options:
+        asked, stored = self.asked, self.stored
+        begins_fresh = self.wants_fresh and not resumes_fresh
+        is_refreshing = intake.unfinished_pass(self.run) is Pass.REFRESH
+        return Options(
+            list_path=stored.list_path if asked.amends else asked.list_path,
+            from_values=stored.from_values if asked.amends else asked.has_values,
+            is_unnamed=stored.is_unnamed if asked.amends else self.is_unnamed,
+            folder=stored.folder if asked.amends else asked.out_folder,
+            out=self._full_out(sample),
+            icp_path=self.chosen.path,
+            icp_file_digest=self.chosen.file_digest,
+            columns=self.columns,
+            usual_column=stored.usual_column if self.leads.stored_as else self.leads.column,
+            suppress=self.suppress,
+            sample=sample,
+            max_age=asked.max_age or stored.max_age,
+            batch=stored.batch if asked.batch is None else asked.batch,
+            fresh_since=now() if begins_fresh else self._last_fresh_since(),
+            refresh_since=stored.refresh_since if is_refreshing else None,
+        )
+
+    def _recheck(self, options: Options, again: Pass | None) -> Recheck:
+        """Return the policy for the results that the version has already."""
+        retry = self._retry()
+        if self.earlier is None:
+            return Recheck(retry=retry)
+        # The same list again is the same work, however old, and is not paid for twice.
+        asks_for_new_results = self.wants_fresh or self.asked.max_age is not None or self.is_unnamed
+        if asks_for_new_results or not self._has_the_whole_list():
+            return policy_of(options, again, now(), retry)
+        return Recheck(retry=retry)
+
+    def _retry(self) -> Retry:
+        if self.wants_fresh:
+            return Retry.RESTART
+        # With no name there is no run to requeue by, so the same input again retries its failures.
+        wants_a_retry = self.is_unnamed or self.asked.retry_failed
+        if wants_a_retry and self.earlier and self._has_finished():
+            return Retry.RESUME
+        return Retry.NEVER
+
+    def _has_the_whole_list(self) -> bool:
+        """Tell whether the run has this very list, and has been given all of it."""
+        is_the_same_list = self.run.stored_list().digest == self.leads.digest()
+        return is_the_same_list and not self.run.status().loading
+
+    def _has_finished(self) -> bool:
+        return self.run.status().state is State.FINISHED
+
+
+def _options_kept_by_an_unnamed_run(stored: Options) -> Options:
+    """Return the options without their files, since another caller may send the same input."""
+    sample = stored.sample.model_copy(update={"out": None}) if stored.sample else None
+    return Options(sample=sample, batch=stored.batch, fresh_since=stored.fresh_since)
 
 
 def policy_of(options: Options, again: Pass | None, as_of: datetime, retry: Retry) -> Recheck:
@@ -161,48 +241,13 @@ def policy_of(options: Options, again: Pass | None, as_of: datetime, retry: Retr
     return options.recheck(as_of).model_copy(update={"asked_since": asked_since, "retry": retry})
 
 
-def _has_all_of(run: Run, leads: LeadList) -> bool:
-    """Tell whether the run has this very list, and has been given all of it."""
-    return run.stored_list().digest == leads.digest() and not run.status().loading
-
-
 def leads_of(run: Run) -> LeadList:
+    """Return the list that the run has stored."""
     return stored_leads(run.stored_list(), run.options().usual_column, Suppressed(run).all())
 
 
 def budget_for(run: Run, asked: Submission) -> Budget:
+    """Return the budget that was asked for, else the run's own, else the default."""
     if asked.budget is not None:
         return Budget(to_micros(asked.budget))
     return Budget(run.budget(), given=False) if run.exists() else DEFAULT_BUDGET
-
-
-def default_out(asked: Submission, ending: str) -> Path | None:
-    """Beside the list or, for one that came through a pipe, in the submission's folder."""
-    if asked.out_folder is None:
-        return None
-    if asked.list_path and isinstance(asked.leads, Path):
-        return asked.leads.with_name(f"{asked.stem}.{ending}").resolve()
-    return asked.out_folder / f"{run_name(asked).replace('/', '-')}.{ending}"
-
-
-def _usual_out(run: Run, asked: Submission, kind: str, leads: LeadList) -> Path | None:
-    """With the run's name in it, if another run on the same list has the plain one."""
-    ending = f"{kind}.{'xlsx' if leads.is_workbook else 'csv'}"
-    if (path := default_out(asked, ending)) is None or asked.list_path is None:
-        return path
-    others = (theirs for name, theirs in options_by_run(run.store).items() if name != run.name)
-    if any(path in (theirs.out, theirs.usual_out) for theirs in others):
-        return default_out(asked, f"{run.name.replace('/', '-')[:50]}.{ending}")
-    return path
-
-
-def _goes_on_fresh(run: Run, stored: Options, sample: Sample | None) -> bool:
-    """Whether there is fresh work to go on with: a run cut short, or the rest after a sample."""
-    if stored.fresh_since is None:
-        return False
-    grows = stored.sample is not None and (sample is None or sample.size > stored.sample.size)
-    return grows or intake.unfinished_pass(run) is Pass.FRESH
-
-
-def _has_finished(run: Run) -> bool:
-    return run.status().state is State.FINISHED

@@ -1,4 +1,4 @@
-"""Choosing ended domains to try again."""
+"""Chooses domains that have ended, and queues them again."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -13,7 +13,7 @@ from leadfleet.ledger.jobs.updates import Location, Update, put
 from leadfleet.ledger.runs import membership, run_state
 from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.lead_list import read_suppressed
-from leadfleet.producer.job_plan import can_go_on
+from leadfleet.producer.job_plan import can_resume
 from leadfleet.records.base import now
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Reason, Segment, Skip
@@ -23,6 +23,7 @@ from leadfleet.records.recheck import Recheck
 
 
 def domain_of(text: str) -> str:
+    """Return the domain in what a person typed, or raise `BadInput` if it holds none."""
     domain = clean(text)
     if isinstance(domain, Skip):
         raise BadInput(f"{text!r} is not a company's domain ({domain}). Give one like acme.com.")
@@ -36,7 +37,7 @@ def select(
     segments: Collection[Segment] = (),
     second_model: str = "",
 ) -> list[Entry]:
-    """The failed domains, unless reasons, domains or segments are named."""
+    """Return the entries to try again: the failed ones, unless the caller names others."""
     for domain in domains:
         membership.require(run, domain)
 
@@ -47,20 +48,21 @@ def select(
             return not segments or entry.segment in segments
         if segments:
             # No judging could change a person's decision, or a site with nothing on it.
-            in_vain = entry.override or (entry.reason in NOTHING_TO_JUDGE and not reasons)
-            return entry.segment in segments and not in_vain
+            is_final = entry.override or (entry.reason in NOTHING_TO_JUDGE and not reasons)
+            return entry.segment in segments and not is_final
         return bool(reasons) or entry.has_failed
 
-    chosen = list(filter(is_chosen, run.entries(sorted(set(domains) or run.domains()))))
-    noted = list(run.entries((entry.domain for entry in chosen), notes=True))
+    candidates = run.entries(sorted(set(domains) or run.domains()))
+    chosen_domains = [entry.domain for entry in candidates if is_chosen(entry)]
+    chosen = list(run.entries(chosen_domains, notes=True))
     if domains:
-        return noted
+        return chosen
     if second_model:  # so that the same command again pays for nothing twice
-        noted = [entry for entry in noted if not entry.has_an_opinion_of(second_model)]
+        chosen = [entry for entry in chosen if not entry.has_an_opinion_of(second_model)]
     if segments:  # the model could not change what a rule or a tool has decided
         icp = run.version().icp
-        noted = [entry for entry in noted if not ruling_out(icp, entry.inputs.findings)]
-    return noted
+        chosen = [entry for entry in chosen if not ruling_out(icp, entry.inputs.findings)]
+    return chosen
 
 
 def requeue(
@@ -71,12 +73,19 @@ def requeue(
     *,
     follows_moves: bool = False,
 ) -> None:
-    """With `follows_moves`, also for domains that had a verdict before they moved."""
+    """Queue the entries again, with `second` as the model if a second opinion is wanted.
+
+    A domain that ended as `moved` is read at its new address. With `follows_moves`, so is one
+    that had a verdict before it moved.
+    """
     if settings:
         take_timing(run, settings)
-    sites = {e.domain: site_at(e.note.moved_to if e.note else "") for e in entries}
-    if follows_moves:
-        sites |= {entry.domain: site_at(entry.moved_to) for entry in entries if entry.moved_to}
+    sites = {}
+    for entry in entries:
+        moved_to = entry.note.moved_to if entry.note else ""
+        if follows_moves and entry.moved_to:
+            moved_to = entry.moved_to
+        sites[entry.domain] = site_at(moved_to)
     suppressed, path = Suppressed(run), run.options().suppress
     if path and any(sites.values()) and not suppressed.is_known():
         suppressed.replace(read_suppressed(path))
@@ -87,8 +96,10 @@ def queue_again(run: Run, sites: Mapping[str, str], second: PricedModel | None =
     """Queue ended domains again. Each maps to the site to read in its place, or to ""."""
     run, asked_at = run.at(), now()
     icp = run.version().icp
+    if second and sites:
+        run.record_second_opinions()
     for domains in batched(sites):
-        while domains:
+        while domains:  # those that have changed meanwhile are read again
             ended = (entry for entry in run.entries(domains, notes=True) if entry.ended)
             updates = [_requeued(entry, sites[entry.domain], second, asked_at) for entry in ended]
             domains = put(run, icp, updates)
@@ -108,11 +119,11 @@ def _requeued(entry: Entry, site: str, second: PricedModel | None, at: datetime)
         needs_work=True,
         recheck=recheck,
         location=Location(site, site) if site else None,
-        restarts=second is not None or not can_go_on(entry),
+        restarts=second is not None or not can_resume(entry),
     )
 
 
 def take_timing(run: Run, settings: Settings) -> None:
-    """A longer timeout is often the very reason to try again."""
+    """Give the run today's timeouts, since a longer one is often the very reason to try again."""
     version = run.version()
     run_state.retime(run, version.model_copy(update={"timing": overlay(version.timing, settings)}))

@@ -1,39 +1,49 @@
-"""Pointing each domain to the best findings that the ledger has, and queueing what is open."""
+"""Points each domain to the best findings that the ledger has, and queues the rest of the work."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from leadfleet.findings.company import Company
 from leadfleet.ledger.companies.company_records import read_companies
 from leadfleet.ledger.jobs.updates import put
 from leadfleet.ledger.runs.run_options import Placement
+from leadfleet.ledger.runs.versions import latest_first
 from leadfleet.lists.rules.column_source import ColumnSource
-from leadfleet.producer.job_plan import JobPlan, Terms
+from leadfleet.producer.finding_choice import EarlierWork
+from leadfleet.producer.job_plan import JobPlan, PlanContext
 from leadfleet.producer.plan import Plan
 from leadfleet.records.base import now
 from leadfleet.records.entry import Entry
+from leadfleet.records.finding import Finding
 
 _UNKNOWN_COMPANY = Company()
+_NO_EARLIER_WORK = EarlierWork()
 
 
 class Reuse:
-    """It carries a plan out, a batch of domains at a time. Its counts are of domains."""
+    """Carries out a plan, a batch of domains at a time, and counts the domains by outcome."""
 
     def __init__(self, plan: Plan) -> None:
-        self.notes = 0  # taken whole from other runs
-        self.some_answers = 0
-        self.too_old = 0
-        self.reopened = 0
+        self.notes = 0  # got a whole note from another run's findings
+        self.some_answers = 0  # got some of their answers that way
+        self.too_old = 0  # are read again for the age of their evidence
+        self.reopened = 0  # had ended, and are queued again
         self._plan = plan
         self._run = plan.run.at(plan.version.id)
         self._started_at = now()
         for_others = plan.recheck.and_then(plan.policy_for_others(self._started_at))
-        self._terms = Terms(
+        self._context = PlanContext(
             plan.version, plan.icp_id, plan.recheck, for_others, plan.is_new_version
         )
+        self._other_versions = [
+            known.run
+            for known in latest_first(plan.run)
+            if known.version.id != plan.version.id and known.run.icp_id() == plan.icp_id
+        ]
 
     def settle(self, domains: list[str]) -> None:
         """Leave each domain as it is, give it its note, or queue it."""
-        while domains:
+        while domains:  # those that a worker has changed meanwhile are planned again
             updates = []
             for job in self._job_plans(domains):
                 if update := job.update():
@@ -43,23 +53,40 @@ class Reuse:
 
     def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
         plan, rules = self._plan, self._plan.version.icp.rules
-        is_on_its_own = plan.listing is Placement.HIDDEN
-        companies = {} if is_on_its_own else read_companies(self._run, domains)
-        earlier = self._earlier_entries(domains)
-        for entry in self._run.entries(domains, notes=True):
+        is_hidden = plan.listing is Placement.HIDDEN
+        companies = {} if is_hidden else read_companies(self._run, domains)
+        entries = list(self._run.entries(domains, notes=True))
+        earlier = self._earlier_work(entries)
+        for entry in entries:
             domain = entry.domain
-            cells = ColumnSource(plan.screening, domain, entry.inputs.findings, self._started_at)
-            company = companies.get(domain, _UNKNOWN_COMPANY)
             is_known = entry.exists or domain in companies or domain in earlier
-            if is_known or rules or self._terms.for_others.asked_since:
-                yield JobPlan(self._terms, entry, cells.answer(rules), company, earlier.get(domain))
+            if not (is_known or rules or self._context.for_others.asked_since):
+                continue  # admitting it to the run queues it, and there is nothing else to store
+            cells = ColumnSource(plan.screening, domain, entry.inputs.findings, self._started_at)
+            yield JobPlan(
+                self._context,
+                entry,
+                cells.answer(rules),
+                companies.get(domain, _UNKNOWN_COMPANY),
+                earlier.get(domain, _NO_EARLIER_WORK),
+            )
 
-    def _earlier_entries(self, domains: list[str]) -> dict[str, Entry]:
-        plan = self._plan
-        if plan.earlier is None or not plan.is_new_version:
-            return {}
-        entries = plan.run.at(plan.earlier.id).entries(domains, notes=True)
-        return {entry.domain: entry for entry in entries if entry.exists}
+    def _earlier_work(self, entries: list[Entry]) -> dict[str, EarlierWork]:
+        """Return what the run's other versions have on the domains that are new to this one."""
+        domains = [e.domain for e in entries if self._plan.is_new_version or not e.exists]
+        latest: dict[str, Entry] = {}
+        opinions: dict[str, list[Finding]] = defaultdict(list)
+        for version in self._other_versions:
+            wanted = domains
+            if not version.has_second_opinions():
+                wanted = [domain for domain in domains if domain not in latest]
+            for entry in version.entries(wanted, notes=True):
+                if not entry.exists:
+                    continue
+                latest.setdefault(entry.domain, entry)
+                findings = entry.inputs.findings.values()
+                opinions[entry.domain] += [f for f in findings if f.answer.second_model]
+        return {domain: EarlierWork(entry, opinions[domain]) for domain, entry in latest.items()}
 
     def _count(self, job: JobPlan) -> None:
         if job.needs_work:

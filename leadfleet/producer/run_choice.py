@@ -1,4 +1,4 @@
-"""Which run a submission belongs to."""
+"""Finds the run that a submission belongs to."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ from leadfleet.records.clean_text import tidy
 
 
 def run_name(asked: Submission) -> str:
+    """Return the name that was given, or else that of the list's file."""
     name = tidy(asked.stem if asked.name is None else asked.name)
     if not 0 < len(name) <= 255:
         raise BadInput(
@@ -58,7 +59,8 @@ def named_run(store: Store, asked: Submission) -> Run:
             f"Leads have been added to the run {run.name!r}, and a new list would drop them.",
             GiveOption("Leave out the leads to keep its own, or give another {}.", "name"),
         )
-    if not goes_on_with(run, asked):
+    # An ICP that a program passes by value may be anything, as an edit of the run's own file may.
+    if isinstance(asked.icp, Path) and not continues(run, asked):
         raise Conflict(
             f"The run {run.name!r} has the ICP {run.version().icp.name!r}, and this one has no "
             "question in common with it.",
@@ -72,17 +74,18 @@ def _run_of_file(usual: Run, asked: Submission) -> Run:
     pattern = re.compile(rf"{re.escape(usual.name)}(-\d+)?")
     runs = {run.name: run for run in all_runs(usual.store) if pattern.fullmatch(run.name)}
     on_this_list = [run for run in runs.values() if run.options().list_path == asked.list_path]
-    candidates = [run for run in on_this_list if goes_on_with(run, asked)]
+    candidates = [run for run in on_this_list if continues(run, asked)]
     if not candidates:
         return Run(usual.store, next(name for name in numbered(usual.name) if name not in runs))
 
-    icp_file = asked.icp or asked.usual_icp
-    return min(
-        candidates, key=lambda run: (run.options().icp_path != icp_file, len(run.name), run.name)
-    )
+    def rank(run: Run) -> tuple[bool, int, str]:
+        follows_another_file = run.options().icp_path != (asked.icp or asked.usual_icp)
+        return follows_another_file, len(run.name), run.name
+
+    return min(candidates, key=rank)
 
 
-def goes_on_with(run: Run, asked: Submission) -> bool:
+def continues(run: Run, asked: Submission) -> bool:
     """Tell whether the submission's ICP, if it has one, is a version of the run's."""
     if asked.icp is None:
         return True

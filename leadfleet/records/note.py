@@ -77,6 +77,7 @@ class Milestone(Record):
     causes: tuple[str, ...] = ()
     id: str
     parent: str = ""  # the id of the milestone before it
+    is_a_second_opinion: bool = False  # if so, other runs do not start from it
 
 
 class Note(Record):
@@ -131,11 +132,11 @@ class Note(Record):
             return answer_json(answer) | {"read_at": at and at.isoformat().replace("+00:00", "Z")}
 
         public = {"url", "fetched_at", "sha256"}
-        links = {"id", "parent"}
+        internal = {"id", "parent", "is_a_second_opinion"}
         return self.model_dump(mode="json", exclude={"readings"}) | {
             "evidence": list(map(shown, self.evidence)),
             "fields": list(map(shown, self.fields)),
-            "history": [step.model_dump(mode="json", exclude=links) for step in self.history],
+            "history": [step.model_dump(mode="json", exclude=internal) for step in self.history],
             "pages": [page.model_dump(mode="json", include=public) for page in self.pages],
         }
 

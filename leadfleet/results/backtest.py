@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from leadfleet.config.questions import Kind
+from leadfleet.findings.derive_note import deciding_criteria
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import Segment
 from leadfleet.records.note import Evidence, answer_json
-from leadfleet.results.compare import deciding
 
 FIT, NOT_FIT, UNKNOWN = Segment
 
@@ -87,7 +87,9 @@ def backtest(run: Run, truths: Mapping[str, Truth]) -> Backtest:
         if verdict is UNKNOWN or entry.note is None:
             result.undecided.append(entry.domain)
         elif verdict is not truth.segment:
-            criteria = deciding(icp, entry.note) or [c for c in icp.criteria if c.kind is Kind.MUST]
+            criteria = deciding_criteria(icp, entry.note) or [
+                c for c in icp.criteria if c.kind is Kind.MUST
+            ]
             evidence = [e for e in entry.note.evidence if e.id in {c.id for c in criteria}]
             result.disagreements.append(Disagreement(entry.domain, truth, verdict, evidence))
     return result

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Kind, Question
+from leadfleet.config.questions import Criterion, Question
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, GiveOption
+from leadfleet.findings.derive_note import deciding_criteria
 from leadfleet.ledger.jobs import updates
 from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
@@ -125,10 +126,11 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     if against is not None or old_number is not None:
         return _between(find_version(against or run, old_number), new)
     since = updates.pass_began_at(run) if new_number is None else None
-    if since is None and (old := _version_before(run, new) or _run_before(new)):
+    old = None if since else _version_before(run, new) or _run_before(new)
+    if old and not _has_moved_on(old, new):
         return _between(old, new)
     before = new.run.notes_before_the_pass()
-    if since is None and not before:
+    if not (since or old or before):
         raise NothingToCompare(
             f"The run {run.name!r} has one version and has not been refreshed, so there is nothing "
             "to compare.",
@@ -169,18 +171,6 @@ def _flips(old: RunVersion, new: RunVersion, pairs: Iterable[tuple[Note, Entry]]
     return sorted(flips, key=lambda flip: (flip.before, flip.after))
 
 
-def deciding(icp: Icp, note: Note) -> list[Criterion]:
-    """The criteria that keep a company from being a fit."""
-    judged = list(zip(icp.criteria, (item.verdict for item in note.evidence), strict=True))
-    if note.segment is Segment.NOT_FIT:
-        return [criterion for criterion, verdict in judged if criterion.rules_out(verdict)]
-    if note.segment is Segment.FIT or not note.verdicts:
-        return []
-    doubted = [criterion for criterion, verdict in judged if verdict is Verdict.UNKNOWN]
-    musts = [criterion for criterion in doubted if criterion.kind is Kind.MUST]
-    return musts or [criterion for criterion in doubted if criterion.kind is Kind.DISQUALIFIER]
-
-
 def ruled_out_by(icp: Icp, note: Note | None) -> list[tuple[Criterion, Evidence]]:
     judged = zip(icp.criteria, note.evidence, strict=True) if note and note.verdicts else ()
     return [(criterion, item) for criterion, item in judged if criterion.rules_out(item.verdict)]
@@ -189,7 +179,7 @@ def ruled_out_by(icp: Icp, note: Note | None) -> list[tuple[Criterion, Evidence]
 def _causes(old_icp: Icp, old: Note, new_icp: Icp, new: Note) -> list[Cause]:
     # A company moves down because of what now holds it, and up because of what no longer does.
     moved_down = new.segment is Segment.NOT_FIT or old.segment is Segment.FIT
-    criteria = deciding(new_icp, new) if moved_down else deciding(old_icp, old)
+    criteria = deciding_criteria(new_icp, new) if moved_down else deciding_criteria(old_icp, old)
     before, after = ({item.id: item for item in note.evidence} for note in (old, new))
     current = {criterion.id: criterion for criterion in new_icp.criteria}
     return [Cause(current.get(c.id, c), before.get(c.id), after.get(c.id)) for c in criteria]
@@ -198,7 +188,19 @@ def _causes(old_icp: Icp, old: Note, new_icp: Icp, new: Note) -> list[Cause]:
 def _version_before(run: Run, new: RunVersion) -> RunVersion | None:
     others = [past for past in history(run) if past.number != new.number]
     earlier = [past for past in others if past.opened_at <= new.opened_at]
-    return max(earlier or others, key=lambda past: past.opened_at, default=None)
+    # A sample that was tried on the way says nothing of the rest of the list.
+    whole = [] if new.run.is_sampled() else [past for past in earlier if not past.run.is_sampled()]
+    return max(whole or earlier or others, key=lambda past: past.opened_at, default=None)
+
+
+def _has_moved_on(old: RunVersion, new: RunVersion) -> bool:
+    """Tell whether an earlier run has changed since this one began, and so is not its past."""
+    if old.run.id == new.run.id:
+        return False
+    began = datetime.fromtimestamp(new.run.created_at_ms() / 1000, UTC)
+    pass_at = updates.pass_began_at(old.run)
+    has_a_later_version = len(old.run.version_ids()) > 1 and old.opened_at > began
+    return has_a_later_version or (pass_at is not None and pass_at > began)
 
 
 def _run_before(new: RunVersion) -> RunVersion | None:

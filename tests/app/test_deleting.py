@@ -14,6 +14,7 @@ from leadfleet.ledger.fleet import broker
 from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.jobs.lease import Fenced, claim
 from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.local.fleet import log_path
 from leadfleet.records.journal import Nudge
 from leadfleet.records.snapshot import line_hashes
 from leadfleet.sandbox.loopback_server import redirect
@@ -199,13 +200,47 @@ def test_a_batch_goes_on_without_a_forgotten_company(rig, command):
     assert (status.done, status.batched.reserved, status.doubtful > 0) == (1, 0, True)
 
 
-def test_the_domains_that_lead_to_a_forgotten_site_go_with_it(rig, command):
+def judge_acme_at_its_new_site(rig, *others):
     rig.web.sites |= {ACME: MadeUpSite({"*": redirect("https://acme.test/")}), "acme.test": acme()}
-    rig.enqueue(ACME)
+    rig.enqueue(ACME, *others)
     rig.drain()
 
-    assert ACME in command("forget", "acme.test")
+
+@pytest.mark.parametrize("domain", [ACME, "acme.test"])
+def test_a_company_that_has_moved_is_forgotten_under_both_domains(rig, command, domain):
+    judge_acme_at_its_new_site(rig)
+
+    command("forget", domain)
+
     assert b"acme." not in all_text(rig.store)
+
+
+def test_a_new_site_that_is_a_lead_of_its_own_is_kept(rig, command):
+    judge_acme_at_its_new_site(rig, "acme.test")
+
+    assert "Kept: acme.test" in command("forget", ACME)
+    assert rig.entry("acme.test").note.company == "Acme"
+
+
+def test_forgetting_a_former_site_leaves_no_verdict_without_evidence(rig, command):
+    judge_acme_at_its_new_site(rig)
+    rig.age(None, 40)
+    assert rig.judge(acme(), name="week2").site == ""
+
+    command("forget", "acme.test")
+
+    assert [row["lf_reason"] for row in rows(command, "leads")] == ["forgotten"]
+
+
+def test_forgetting_keeps_the_log_lines_of_a_longer_name(rig, command):
+    rig.judge()
+    log = log_path(rig.settings, rig.run)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_text(f"{ACME}: fit\nwww.{ACME}.\nmy{ACME}: fit\n{ACME}.au: fit\n")
+
+    command("forget", ACME)
+
+    assert log.read_text() == f"my{ACME}: fit\n{ACME}.au: fit\n"
 
 
 def test_a_forgotten_company_stays_suppressed(rig, command):

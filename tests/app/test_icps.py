@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from leadfleet.app.icps import refining
 from leadfleet.app.runs import run_control
 from leadfleet.config.icp_file import example_text
+from leadfleet.config.submission import Submission
 from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.producer.enqueue import enqueue as enqueue_plan
 from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import call, error
 from leadfleet.sandbox.web import MadeUpSite
@@ -117,6 +120,141 @@ def test_a_run_keeps_its_own_second_opinion(rig, command, change):
         rig.refresh()
 
     assert rig.drain().segments["fit"] == 1
+
+
+def fit_by_a_second_opinion(rig, command, *others):
+    rig.web.sites[ACME] = acme()
+    rig.api.script(ACME, note(b2b_saas=("unknown", "")))
+    rig.enqueue(ACME, *others, icp=example_text())
+    rig.drain()
+    command("requeue", "--segment", "unknown", "--model", SONNET)
+    rig.drain()
+
+
+def test_a_second_opinion_outlasts_a_version_that_reworded_its_question(rig, command):
+    fit_by_a_second_opinion(rig, command)
+    rig.enqueue(ACME, icp=example_text().replace('question = "', 'question = "Really: ', 1))
+    rig.drain()
+
+    rig.enqueue(ACME, icp=example_text() + AGENCY)
+
+    assert rig.entry().has_an_opinion_of(SONNET)
+
+
+def test_a_second_opinion_outlasts_samples_that_left_its_company_out(rig, command):
+    others = rig.firms(8)
+    fit_by_a_second_opinion(rig, command, *others)
+    for icp in (example_text() + AGENCY, example_text() + HIRING):
+        rig.enqueue(ACME, *others, icp=icp, order={"sample": 1})
+        assert not rig.entry().exists
+
+    rig.enqueue(ACME, *others, icp=example_text() + HIRING)
+
+    assert rig.entry().has_an_opinion_of(SONNET)
+
+
+def test_another_runs_second_opinion_is_no_previous_segment(rig, command):
+    fit_by_a_second_opinion(rig, command)
+
+    rig.enqueue(ACME, name="week2")
+
+    assert exported(command, "week2", "segment", "previous_segment") == ["unknown", ""]
+
+
+def test_a_backtest_of_a_trial_icp_is_no_previous_segment(rig, command):
+    rig.judge(employer(), icp=example_text())
+    Path("trial.toml").write_text(example_text() + HIRING)
+    Path("won.csv").write_text(f"Website,Stage\n{ACME},won")
+    asked = Submission(leads=Path("won.csv"), icp=Path("trial.toml"))
+    trial = refining.read_accounts(rig.app, asked, None, "Stage", (), ())
+    enqueue_plan(trial.to_judge)
+    rig.run = trial.run
+    rig.drain()
+    assert rig.entry().segment != "fit"
+
+    rig.enqueue(ACME, name="week2", icp=example_text())
+
+    assert exported(command, "week2", "segment", "previous_segment") == ["fit", ""]
+
+
+def test_a_file_overwritten_with_another_product_starts_with_no_decisions(rig, command):
+    enqueue(command, "a", f'name = "Software"\n{SOFTWARE}')
+    command("override", ACME, "fit", "--comment", "Private")
+
+    enqueue(command, "a", f'name = "Ovens"\n{BAKERIES}')
+
+    assert exported(command, "leads", "segment", "override_comment") == ["", ""]
+
+
+def test_a_file_that_gets_its_product_back_gets_its_decisions_back(rig, command):
+    enqueue(command, "a", f'name = "Software"\n{SOFTWARE}')
+    command("override", ACME, "fit")
+    enqueue(command, "a", f'name = "Ovens"\n{BAKERIES}')
+    command("override", ACME, "not_fit")
+
+    enqueue(command, "a", f'name = "Software"\n{SOFTWARE}{AGENCY}')
+
+    assert exported(command, "leads", "segment") == ["fit"]
+
+
+def test_running_a_list_again_does_not_change_which_icp_a_new_list_gets(rig, command):
+    enqueue(command, "a", f'name = "Old"\n{SOFTWARE}', name="one")
+    command("override", ACME, "fit")
+    for name in ("two", "one", "two", "three"):
+        enqueue(command, "a", f'name = "New"\n{SOFTWARE}', name=name)
+
+    assert exported(command, "three", "segment") == ["fit"]
+
+
+def test_taking_overrides_never_replaces_the_icps_own(rig, command):
+    enqueue(command, "a", SOFTWARE, name="software")
+    command("override", ACME, "fit", "--run", "software")
+    enqueue(command, "b", BAKERIES, name="bakeries")
+    command("override", ACME, "not_fit", "--run", "bakeries")
+
+    enqueue(command, "a", SOFTWARE, "--take-overrides", name="next")
+
+    assert exported(command, "next", "segment") == ["fit"]
+
+
+def flips(rig, name):
+    found = refining.diff(rig.app, name, None, None)
+    return [(flip.domain, flip.before, flip.after) for flip in found.flips]
+
+
+def test_a_runs_diff_stays_when_the_run_before_it_is_refreshed(rig):
+    icp = example_text() + HIRING
+    rig.judge(employer(SDR), icp=icp, name="week1")
+    rig.age(None, 40)
+    rig.judge(employer(), icp=icp, name="week2")
+    before = flips(rig, "week2")
+
+    rig.web.sites[ACME] = employer(SDR)
+    rig.run = find_run(rig.store, "week1")
+    rig.refresh(max_age=0)
+    rig.drain()
+
+    assert flips(rig, "week2") == before == [(ACME, "fit", "not_fit")]
+
+
+def test_a_diff_skips_a_sample_that_was_tried_on_the_way(rig):
+    domains = rig.firms(4)
+    for extra, sample in (("", None), (AGENCY, 1), (HIRING, None)):
+        rig.enqueue(*domains, icp=example_text() + extra, order={"sample": sample})
+        rig.drain()
+
+    found = refining.diff(rig.app, "leads", None, None)
+
+    assert (found.old.number, found.compared) == (1, 4)
+
+
+def test_a_command_in_a_subfolder_takes_the_run_of_the_folder_above(rig, command, monkeypatch):
+    enqueue(command, "a", SOFTWARE, name="software")
+    enqueue(command, "b", BAKERIES, name="bakeries")
+    Path("a/notes").mkdir()
+    monkeypatch.chdir("a/notes")
+
+    assert "in software" in command("override", ACME, "fit")
 
 
 def test_a_failed_second_opinion_shows_in_the_export(rig, command):

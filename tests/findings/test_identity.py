@@ -66,3 +66,20 @@ def test_a_new_run_has_a_known_icp_only_by_these_rules(other, path, chosen, is_t
 )
 def test_another_products_icp_is_no_version_of_a_runs(earlier, later, path, is_a_version):
     assert is_a_version_of(later, path, earlier, HERE) == is_a_version
+
+
+IN_THE_UK = '[[criteria]]\nid = "uk"\ncolumn = "Country"\none_of = ["UK"]\n'
+ON_SHOPIFY = '[[criteria]]\nid = "shop"\nuses = ["Shopify"]\n'
+
+
+def product(name, rule, question=""):
+    asked = f'[[criteria]]\nid = "q"\nquestion = "{question}"' if question else ""
+    return parse_icp(f'name = "{name}"\n{rule}{asked}')
+
+
+@pytest.mark.parametrize("rule", [IN_THE_UK, ON_SHOPIFY])
+@pytest.mark.parametrize(("question", "is_a_version"), [(SOFTWARE, False), ("", True)])
+def test_a_shared_rule_counts_only_if_the_model_is_asked_nothing(rule, question, is_a_version):
+    earlier, later = product("Ovens", rule, BAKERY), product("Payroll", rule, question)
+
+    assert is_a_version_of(later, ELSEWHERE, earlier, HERE) == is_a_version

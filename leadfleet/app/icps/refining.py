@@ -19,9 +19,9 @@ from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.labels import Labels, read_labels
 from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.backtest_run import accounts_run, plan_accounts
-from leadfleet.producer.icp_choice import choose_icp, icp_id_for
+from leadfleet.producer.icp_choice import choose_icp, icp_id_for, icp_id_in_run
 from leadfleet.producer.plan import Plan, leads_of
-from leadfleet.producer.run_choice import goes_on_with
+from leadfleet.producer.run_choice import continues
 from leadfleet.records.codes import Segment
 from leadfleet.records.status import RunStatus
 from leadfleet.results import compare
@@ -98,8 +98,8 @@ def read_accounts(
     labels = read_labels(accounts, label, fit, not_fit)
     truths = {domain: Truth(*known) for domain, known in labels.by_domain.items()}
     icp, icp_path, _ = choose_icp(asked, run)
-    if run and goes_on_with(run, asked):
-        icp_id = run.icp_id()
+    if run and continues(run, asked):
+        icp_id = icp_id_in_run(run, icp, icp_path)
     else:  # the run's decisions are about another product
         icp_id = icp_id_for(app.store, icp, icp_path)
     for domain, segment in _decided(

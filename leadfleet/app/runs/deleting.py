@@ -1,5 +1,6 @@
 """Removing what is stored: a run, an ICP with its decisions, or all about one company."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.errors import Conflict, Fault, NotFound
 from leadfleet.findings.identity import KnownIcp
 from leadfleet.ledger import health, pushes
+from leadfleet.ledger.companies import aliases
 from leadfleet.ledger.icps import decisions, icp_records
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import deletion
@@ -15,6 +17,7 @@ from leadfleet.ledger.runs.catalog import all_runs, find_run, is_listed
 from leadfleet.ledger.runs.output_hashes import Outputs
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
+from leadfleet.ledger.store import Store
 from leadfleet.local.fleet import log_path
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.clean_text import tidy
@@ -36,9 +39,10 @@ class Deleted(NamedTuple):
 
 
 class Forgotten(NamedTuple):
-    domains: list[str]  # the one that was named, and those that lead to it
+    domains: list[str]  # the one that was named, and then the company's other domains
     undoable_writes: int  # to a CRM, which can now no longer be undone
     suppressed_in: list[str]  # the runs whose suppression list still has it
+    shared_sites: list[str]  # that it has moved to, and that stay since other leads use them
 
 
 def icp_summaries(app: App) -> list[IcpSummary]:
@@ -91,7 +95,8 @@ def forget(app: App, text: str) -> Forgotten:
     """
     store, domain = app.store, domain_of(text)
     runs = all_runs(store)
-    domains = [*deletion.domains_moved_to(store, domain), domain]
+    others, shared_sites = _other_domains(store, domain)
+    domains = [*others, domain]  # the named one last, so that a repeat can find the rest
     was_known, undoable = False, 0
     for name in domains:
         undoable += pushes.forget_domain(store, name)
@@ -102,7 +107,22 @@ def forget(app: App, text: str) -> Forgotten:
     suppressed_in = [run.name for run in runs if domain in Suppressed(run)]
     if not (was_known or undoable or suppressed_in):
         raise NotFound(f"Nothing is stored about {domain}. Check its spelling.")
-    return Forgotten(domains[::-1], undoable, suppressed_in)
+    return Forgotten(domains[::-1], undoable, suppressed_in, shared_sites)
+
+
+def _other_domains(store: Store, domain: str) -> tuple[list[str], list[str]]:
+    """Return the domains to forget along with this one, and the sites that are not its alone.
+
+    A site that it has moved to may be another company's, as after a takeover.
+    """
+    own = aliases.domains_read_at(store, domain) | {domain}
+    sites = {site for name in own for site in aliases.sites_read_for(store, name)} - own
+    shared = {
+        site
+        for site in sites
+        if aliases.is_on_a_list(store, site) or aliases.domains_read_at(store, site) - own
+    }
+    return [*sorted(sites - shared), *sorted(own - {domain})], sorted(shared)
 
 
 def start_afresh(app: App, name: str, out: Path) -> None:
@@ -136,9 +156,10 @@ def _forget_in_log(path: Path, domain: str) -> None:
     """Take a domain's lines out of a log, in place, since a worker may be appending to it."""
     if not path.exists():
         return
+    whole_name = re.compile(rb"(?<![\w-])" + re.escape(domain.encode()) + rb"(?!\.?[\w-])")
     with path.open("r+b") as log:
         lines = log.readlines()
-        kept = [line for line in lines if domain.encode() not in line]
+        kept = [line for line in lines if not whole_name.search(line)]
         if len(kept) < len(lines):
             log.seek(0)
             log.writelines(kept)

@@ -71,10 +71,12 @@ def forget(domain: parameters.Domain) -> None:
     from leadfleet.cli.output.terminal import count, say
 
     with opened() as app:
-        (named, *moved), undoable, suppressed_in = deleting.forget(app, domain)
+        (named, *moved), undoable, suppressed_in, shared_sites = deleting.forget(app, domain)
         say(f"Forgot {named}: its rows, pages, findings and decisions.")
         if moved:
-            say(f"These lead to its site, and were forgotten with it: {', '.join(moved)}.")
+            say(f"Its other domains were forgotten with it: {', '.join(moved)}.")
+        for site in shared_sites:
+            say(f"Kept: {site}, to which it has moved. Other leads use that site.")
         if undoable:
             say(f"{count(undoable, 'write')} to a CRM can no longer be undone.")
         if suppressed_in:

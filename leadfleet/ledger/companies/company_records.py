@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import Any
 
 from leadfleet.findings.company import Company, current_visits
-from leadfleet.findings.history import history_up_to
+from leadfleet.findings.history import shared_history
 from leadfleet.ledger import codec, keys
 from leadfleet.ledger.jobs.refs import unpack_milestones, visit_name
 from leadfleet.ledger.runs.run import Run
@@ -18,14 +18,12 @@ def read_companies(
     run: Run, domains: Iterable[str], *, follows_moves: bool = True
 ) -> dict[str, Company]:
     """Return the records that there are of a batch of domains, with the run's ICP's history."""
-    records, joined = run.script("companies", int(follows_moves), " ".join(domains))
+    records, joined = run.script("companies", run.version_id, int(follows_moves), " ".join(domains))
     blobs = BytesIO(joined)
     companies = {}
     for domain, site, follows, stored_milestones, sizes in json.loads(records):
         visits = [codec.unpack(Visit, blobs.read(size)) for size in sizes or ()]
-        milestones = unpack_milestones(stored_milestones)
-        latest = max(reversed(milestones.values()), key=lambda step: step.at, default=None)
-        history = history_up_to(latest.id, milestones) if latest else ()
+        history = shared_history(unpack_milestones(stored_milestones))
         companies[domain] = Company(visits, history, site or "", follows or "")
     return companies
 

@@ -40,7 +40,7 @@ def swap(run: Run, swaps: Mapping[str, Swap]) -> set[str]:
         args = []
         for domain, (expected, new) in batch:
             args += [domain, as_stored(expected), as_stored(new)]
-        overtaken.update(domain.decode() for domain in run.script("decide", *args))
+        overtaken.update(domain.decode() for domain in run.script("decide", run.version_id, *args))
     return overtaken
 
 

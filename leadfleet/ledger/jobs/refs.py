@@ -69,6 +69,12 @@ def visit_name(domain: str, visit: Visit) -> str:
     return visit.id if visit.company == domain else f"{visit.company}/{visit.id}"
 
 
+def sites_in(stored: bytes) -> set[str]:
+    """Return the other sites whose visits some packed references point to."""
+    names = stored.partition(b"\t")[0].decode().split()
+    return {name.rpartition("/")[0] for name in names if "/" in name}
+
+
 def unpack_milestones(stored: str | None) -> dict[str, Milestone]:
     lines: Iterable[str] = filter(None, (stored or "").split("\n"))
     return {milestone.id: milestone for milestone in map(Milestone.model_validate_json, lines)}

@@ -29,14 +29,19 @@ def options_by_run(store: Store) -> dict[str, Options]:
 def runs_nearest_to(
     store: Store, folder: Path | None, down_to: Placement = Placement.LAST
 ) -> list[Run]:
-    """Return the runs whose list or command was in the folder, and then the rest."""
-
-    def is_elsewhere(run: Run) -> bool:
-        options = run.options()
-        return folder not in (options.folder, options.list_path and options.list_path.parent)
-
+    """Return the runs of the folder, then those of the folders above it, and then the rest."""
     runs = all_runs(store, down_to)
-    return sorted(runs, key=is_elsewhere) if folder else runs
+    if folder is None:
+        return runs
+    upwards = [folder, *folder.parents]
+
+    def distance(run: Run) -> int:
+        options = run.options()
+        its_folders = (options.folder, options.list_path and options.list_path.parent)
+        steps = (n for n, above in enumerate(upwards) if above in its_folders)
+        return next(steps, len(upwards))
+
+    return sorted(runs, key=distance)
 
 
 def run_with_id(store: Store, run_id: str) -> Run | None:

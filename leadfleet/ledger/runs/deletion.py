@@ -36,16 +36,6 @@ def forget_robots(run: Run) -> None:
         _forget_robots(run.store, (host.decode() for host in hosts))
 
 
-def domains_moved_to(store: Store, site: str) -> list[str]:
-    """Return the domains that were last judged by reading this site."""
-    found = []
-    for companies in store.scan(keys.company_key("*")):
-        sites = store.commands([("HGET", key, "site") for key in companies])
-        moved = (key for key, it in zip(companies, sites, strict=True) if it == site.encode())
-        found += [key.removeprefix(keys.company_key("")) for key in moved]
-    return sorted(set(found))
-
-
 def forget_company(store: Store, domain: str) -> bool:
     """Delete a company's record, rows, jobs and decisions. Tell whether there were any."""
     was_known = bool(store.command("EXISTS", keys.company_key(domain)))

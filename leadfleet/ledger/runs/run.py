@@ -61,7 +61,15 @@ class Run:
         return parse_version(spec)
 
     def icp_id(self) -> str:
-        return self._field("icp")
+        """Return the identity of the version's ICP, under which its decisions are stored."""
+        return self.about().get("icp", "")
+
+    def has_second_opinions(self) -> bool:
+        """Tell whether a second opinion was ever asked for under this version."""
+        return "has_second_opinions" in self.about()
+
+    def record_second_opinions(self) -> None:
+        self.store.command("HSET", self.key_of("about"), "has_second_opinions", 1)
 
     def about(self) -> dict[str, str]:
         return self.store.fields(self.key_of("about"))

@@ -26,6 +26,11 @@ def history(run: Run) -> list[RunVersion]:
     return sorted(found, key=lambda version: version.number)
 
 
+def latest_first(run: Run) -> list[RunVersion]:
+    """Return the run's versions, with the one that was last made current first."""
+    return sorted(history(run), key=lambda version: version.opened_at, reverse=True)
+
+
 def find_version(run: Run, number: int | None) -> RunVersion:
     """The version of that number, or the current one."""
     versions, current = history(run), run.version_id

@@ -33,7 +33,7 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
 
     It is one transaction, so it is done for every run or for none.
     """
-    if any(store.command("HEXISTS", run.key, "icp") for run in runs):
+    if any(run.icp_id() for run in runs):
         return
     identities: list[_Identity] = []
     commands: list[Sequence[str]] = []
@@ -49,10 +49,13 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
 
         for icp in versions:
             commands.append(["HSET", keys.icp_key(identity.id), *icp_records.fields_for(icp, path)])
-        last_used = store.command("ZSCORE", keys.RUNS, run.id)
-        commands.append(["ZADD", keys.ICPS, "GT", f"{float(last_used):.0f}", identity.id])
+        last_used = float(store.command("ZSCORE", keys.RUNS, run.id))
+        commands.append(["ZADD", keys.ICPS, "GT", f"{last_used:.0f}", identity.id])
         commands.append(["SADD", keys.icp_key(identity.id, "runs"), run.id])
-        commands.append(["HSET", run.key, "icp", identity.id])
+        for version in map(run.at, run.version_ids()):
+            commands.append(["HSET", version.key_of("about"), "icp", identity.id])
+        if not last_used:  # a backtest
+            commands.append(["HSET", run.key, "has_own_history", "1"])
         commands.append(["UNLINK", f"{run.key}:overrides"])
         key = keys.icp_key(identity.id, "decisions")
         commands += (

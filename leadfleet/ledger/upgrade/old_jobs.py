@@ -33,6 +33,8 @@ def upgrade_jobs(run: Run, *, copies_too: bool) -> Iterator[None]:
             continue
         origin = Origin(run=run.name, version=run.version_id, icp_id=icp_id, domain=domain)
         second_model = "" if "price" in entry else entry.get("model", "")
+        if second_model:
+            run.record_second_opinions()
         converter = Converter(version, origin, entry.get("site", domain), second_model)
         if domain in before:
             _upgrade_note_before(run, converter)

@@ -1,9 +1,9 @@
 -- Read the records of some companies: their current visits, and their history under the run's ICP.
 -- With `follows_moves`, a company that has moved gets the visits to its new site.
-local follows_moves, history = ARGV[1] == '1', history_field()
+local history, follows_moves = history_field(ARGV[1]), ARGV[2] == '1'
 local records, blobs = {}, {}
 
-for domain in string.gmatch(ARGV[2], '%S+') do
+for domain in string.gmatch(ARGV[3], '%S+') do
   local key = company_key(domain)
   local site, follow, milestones = unpack(call('HMGET', key, 'site', 'follow', history))
   if follows_moves and site then key = company_key(site) end

@@ -47,5 +47,5 @@ end
 return {
   'claimed', call('HGETALL', j.entry), call('HGET', run .. ':versions', j.version),
   kept_journal(j), call('LRANGE', j.journal, 0, -1), call('HGETALL', j.pages),
-  call('HMGET', run, 'name', 'options', 'icp'),
+  {call('HGET', run, 'name'), call('HGET', run, 'options'), icp_of(j.version)},
 }

@@ -1,7 +1,8 @@
 -- Read the state of some domains and, if asked, all that their notes are derived from. `source` is
 -- 'refs' for their present notes, or 'before' for those that they had before this pass.
 local version, source = ARGV[1], ARGV[2]
-local decisions, flags, history = decisions_key(run), run .. ':flags', history_field()
+local decisions, history = decisions_key(icp_of(version)), history_field(version)
+local flags = run .. ':flags'
 local is_marked = call('EXISTS', decisions, flags) > 0
 local states, blobs = {}, {}
 

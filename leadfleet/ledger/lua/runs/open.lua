@@ -5,7 +5,7 @@ local about = run .. ':' .. version .. ':about'
 local is_another_version = call('HGET', run, 'version') ~= version
 
 call('HSETNX', run, 'created_at', now())
-call('HSETNX', run, 'icp', icp.id)
+call('HSETNX', about, 'icp', icp.id)
 call('HSET', run .. ':versions', version, spec)
 call('HSETNX', about, 'number', call('HLEN', run .. ':versions'))
 call('HSET', about, 'list', list, 'sampled_from', whole, 'opened_at', now())
@@ -28,13 +28,17 @@ elseif new_budget == '1' then
   set_budget(spent + budget)
 end
 call('DEL', run .. ':outage:api', run .. ':outage:network')
-if listing == 'hidden' then
-  call('HSET', run, 'is_hidden', 1)
-else
-  local icp_id = call('HGET', run, 'icp')
-  call('HSET', 'lf:icp:' .. icp_id, unpack(icp.fields))
-  call('SADD', 'lf:icp:' .. icp_id .. ':runs', run_id)
-  call('ZADD', 'lf:icps', now(), icp_id)
+if listing ~= 'latest' then call('HSET', run, 'has_own_history', 1) end
+if listing ~= 'hidden' then
+  local icp_id = icp_of(version)
+  local record = 'lf:icp:' .. icp_id
+  local is_a_new_run = call('SADD', record .. ':runs', run_id) == 1
+  local latest_before = call('HGET', record, 'latest')
+  call('HSET', record, unpack(icp.fields))
+  -- The order decides which of two equal ICPs a new run gets, so a mere repeat leaves it alone.
+  if is_a_new_run or call('HGET', record, 'latest') ~= latest_before then
+    call('ZADD', 'lf:icps', now(), icp_id)
+  end
   call('ZADD', 'lf:runs', listing == 'latest' and now() or 0, run_id)
   activate()
 end

@@ -95,14 +95,14 @@ local function kept_journal(j)
   return call('HGET', key, 'journal:' .. id)
 end
 
--- A hidden run has a history of its own, or it would keep a change from being news to the others.
-local function history_field()
-  local icp, is_hidden = unpack(call('HMGET', run, 'icp', 'is_hidden'))
-  return 'history:' .. (is_hidden and run_id or icp or '')
+-- A check or a backtest has a history of its own. Its segments are no news for the ICP's runs.
+local function history_field(version)
+  if call('HEXISTS', run, 'has_own_history') == 1 then return 'history:' .. run_id end
+  return 'history:' .. icp_of(version)
 end
 
 local function add_milestones(j, milestones)
-  local key, field = company_key(j.domain), history_field()
+  local key, field = company_key(j.domain), history_field(j.version)
   local history = call('HGET', key, field) or ''
   for _, milestone in ipairs(milestones) do
     if not string.find(history, '"id":"' .. milestone.id .. '"', 1, true) then

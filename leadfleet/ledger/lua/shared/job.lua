@@ -14,6 +14,11 @@ local function number(key, field)
   return tonumber(call('HGET', key, field)) or 0
 end
 
+-- Each version has its ICP's identity, since a run's file may be overwritten with another product's.
+local function icp_of(version, of_run)
+  return call('HGET', (of_run or run) .. ':' .. version .. ':about', 'icp') or ''
+end
+
 local function job(version, domain, of_run)
   local owner = of_run or run
   local base = owner .. ':' .. version

@@ -5,9 +5,9 @@ local function activate()
 end
 
 local function take_new_fits()
-  local fits = {}
+  local fits, version = {}, call('HGET', run, 'version')
   for _, domain in ipairs(call('SMEMBERS', run .. ':new_fits')) do
-    if not override_of(run, domain) then table.insert(fits, domain) end
+    if not override_of(job(version, domain)) then table.insert(fits, domain) end
   end
   call('UNLINK', run .. ':new_fits')
   table.sort(fits)

@@ -1,11 +1,11 @@
 -- Changing a job's status and note, with the counts and the index that follow them.
 
-local function decisions_key(of_run)
-  return 'lf:icp:' .. (call('HGET', of_run, 'icp') or '') .. ':decisions'
+local function decisions_key(icp_id)
+  return 'lf:icp:' .. icp_id .. ':decisions'
 end
 
-local function override_of(of_run, domain)
-  local decision = call('HGET', decisions_key(of_run), domain)
+local function override_of(j)
+  local decision = call('HGET', decisions_key(icp_of(j.version, j.run)), j.domain)
   local segment = decision and cjson.decode(decision).segment
   return type(segment) == 'string' and segment
 end
@@ -18,7 +18,7 @@ local function tally(j, by)
   if reason then call('HINCRBY', j.counts, 'reason:' .. reason, by) end
   if setback then call('HINCRBY', j.counts, 'setback:' .. setback, by) end
 
-  local override = override_of(j.run, j.domain)
+  local override = override_of(j)
   local has_gone = (setback == 'parked' or setback == 'moved') and not override
   local group = table.concat({
     status == 'running' and 'queued' or status, segment or '', reason or '', score or '',

@@ -120,7 +120,7 @@ class Assignment:
         domain, icp_id = self.origin.domain, self.origin.icp_id
         note = make_note(domain, self.version, icp_id, inputs)
         note_before = make_note(domain, self.version, icp_id, self.before)
-        return visit, final_outcome(inputs, note, note_before, history)
+        return visit, final_outcome(self.version.icp, inputs, note, note_before, history)
 
     def _has_nothing_to_judge(self, failure: Failure) -> bool:
         return failure.reason in NOTHING_TO_JUDGE and not self.before.knows_the_site
