@@ -1,4 +1,4 @@
-"""The workers of a one-machine run."""
+"""Runs the workers of a one-machine run, through the supervisor process in `child.py`."""
 
 import math
 import os
@@ -21,14 +21,14 @@ SLOTS_PER_PROCESS = 100  # about what one core can keep busy
 
 
 class PrivateFleet:
-    """Worker processes for one run. They end with this process."""
+    """Starts, watches and stops the workers of one run. They end with this process."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name = uuid.uuid4().hex
         self._run: Run | None = None
-        self._slots: list[int] = []  # of each process
-        self._started: list[Child] = []
+        self._slots_per_worker: list[int] = []
+        self._supervisor: Child | None = None
         self._checked: set[tuple[str | None, bool]] = set()
         self._kills_at_start = 0
 
@@ -37,81 +37,105 @@ class PrivateFleet:
         return self._run is not None
 
     def check(self, model: str | None, *, in_batches: bool) -> None:
-        """Refuse settings under which no worker could succeed."""
-        if (model, in_batches) not in self._checked:
-            Route.from_settings(self._settings)
-            if model:
-                (access := Access(self._settings)).check_model(model)
-                if in_batches:
-                    access.check_batches()
-            self._checked.add((model, in_batches))
+        """Raise an error for settings under which no worker could succeed."""
+        if (model, in_batches) in self._checked:
+            return
+        Route.from_settings(self._settings)
+        if model:
+            access = Access(self._settings)
+            access.check_model(model)
+            if in_batches:
+                access.check_batches()
+        self._checked.add((model, in_batches))
 
     def prepare(self) -> None:
-        """Start the workers' slow imports. They do nothing until `start`."""
-        if not self._started:
-            self._started.append(Child("worker"))
+        """Start the supervisor, so that its slow imports begin. It then waits for `start`."""
+        if self._supervisor is None:
+            self._supervisor = Child("worker")
 
     def start(self, run: Run, domains: int) -> None:
+        """Start as many workers as this number of domains needs, unless they have been started."""
         if self.is_started:
             return
         slots = max(min(self._settings.concurrency, domains), 1)
         processes = min(_cores(), math.ceil(slots / SLOTS_PER_PROCESS))
         self._run = run
-        self._slots = [len(range(number, slots, processes)) for number in range(processes)]
+        # Deal the slots out evenly.
+        self._slots_per_worker = [
+            len(range(number, slots, processes)) for number in range(processes)
+        ]
         self.prepare()
-        self._order(run)
+        self._send_orders(run)
 
     def keep_alive(self, status: RunStatus) -> None:
+        """Restart the supervisor if it has ended, or raise Fault if that would not help.
+
+        The supervisor replaces single workers, but nothing else can replace the supervisor. It
+        ends when `stop` is called for a run that later resumes, or when the system kills it.
+        """
         assert self._run is not None
-        if (code := self._started[-1].poll()) is None:
-            self._kills_at_start *= not status.workers
-            if not status.workers:
-                self._say_it_is_starting(self._run)
-            return
-        self._kills_at_start += code < 0
-        if code > 0:
-            log = log_path(self._settings, self._run)
-            raise Fault(f"The workers keep stopping. See why in {log}.")
-        if self._kills_at_start >= MAX_ERRORS:
-            raise Fault(
-                f"The workers cannot start: each time, their process {how_it_ended(code)}. Check "
-                "that this machine has memory to spare, and install leadfleet again."
-            )
-        self._started.append(Child("worker"))
-        self._order(self._run)
+        assert self._supervisor is not None
+        code = self._supervisor.poll()
+        if code is not None:
+            self._restart_supervisor(self._run, code)
+        elif status.workers:
+            self._kills_at_start = 0
+        else:
+            self._announce_starting(self._run)
 
     def stop(self) -> None:
-        """Let the calls in flight finish. `keep_alive` starts the workers again."""
-        if self._started and self._run:
-            self._started[-1].terminate()
-            self._started[-1].wait()
-            self._kills_at_start = 0
-            with suppress(Fault), closing(self._run.store.waiting_up_to(0)) as store:
-                presence.leave(store, self._name, presence.starting(self._run.id))
+        """Stop once the calls in flight have finished. `keep_alive` starts the workers again."""
+        if self._supervisor is None or self._run is None:
+            return
+        self._supervisor.terminate()
+        self._supervisor.wait()
+        self._kills_at_start = 0
+        with suppress(Fault), closing(self._run.store.waiting_up_to(0)) as store:
+            presence.leave(store, self._name, presence.starting(self._run.id))
 
     def close(self) -> None:
-        """Stop at once."""
-        while self._started:
-            self._started.pop().close()
+        """Kill the workers at once."""
+        if self._supervisor is not None:
+            self._supervisor.close()
+            self._supervisor = None
 
-    def _order(self, run: Run) -> None:
-        self._say_it_is_starting(run)
-        self._started[-1].order(
+    def _restart_supervisor(self, run: Run, exit_code: int) -> None:
+        if exit_code > 0:  # it failed, or has given up restarting its workers
+            log = log_path(self._settings, run)
+            raise Fault(f"The workers keep stopping. See why in {log}.")
+        if exit_code < 0:
+            self._kills_at_start += 1
+        if self._kills_at_start >= MAX_ERRORS:
+            raise Fault(
+                f"The workers cannot start: each time, their process {how_it_ended(exit_code)}. "
+                "Check that this machine has memory to spare, and install leadfleet again."
+            )
+        self.close()
+        self.prepare()
+        self._send_orders(run)
+
+    def _send_orders(self, run: Run) -> None:
+        assert self._supervisor is not None
+        self._announce_starting(run)
+        self._supervisor.order(
             self._settings,
             log_path(self._settings, run),
             run=run.id,
-            slots=self._slots,
+            slots=self._slots_per_worker,
             # On macOS, system libraries may crash in a process that was forked without an exec.
             start_method="fork" if sys.platform == "linux" else "spawn",
         )
 
-    def _say_it_is_starting(self, run: Run) -> None:
+    def _announce_starting(self, run: Run) -> None:
         presence.announce(run.store, self._name, presence.starting(run.id))
 
 
 def log_path(settings: Settings, run: Run) -> Path:
+    """Return the file to which the run's private workers write their output."""
     return settings.home / "logs" / f"{run.id}.log"
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,4 +1,4 @@
-"""A child process that takes its orders on standard input. `child.py` is its other half."""
+"""Starts and kills a child process that runs `child.py`, and sends it its orders."""
 
 import json
 import os
@@ -13,6 +13,8 @@ from leadfleet.config.settings import Settings
 
 
 class Child(subprocess.Popen[bytes]):
+    """A process in the role "worker" (the supervisor) or "flower". Its owner may replace it."""
+
     def __init__(self, role: str, *descriptors: int) -> None:
         super().__init__(
             [sys.executable, "-P", "-m", "leadfleet.local.child", role, *map(str, descriptors)],
@@ -24,6 +26,7 @@ class Child(subprocess.Popen[bytes]):
         )
 
     def order(self, settings: Settings, log: Path, **orders: Any) -> None:
+        """Send the process its settings, log file and orders. It waits for them, and reads once."""
         assert self.stdin is not None
         log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         line = json.dumps({"settings": settings.revealed(), "log": str(log), **orders})
@@ -31,7 +34,7 @@ class Child(subprocess.Popen[bytes]):
             self.stdin.write(line.encode() + b"\n")
 
     def close(self) -> None:
-        """Stop it at once, with all that it has started."""
+        """Kill the process, with all that it has started."""
         if self.poll() is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)

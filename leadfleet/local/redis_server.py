@@ -1,4 +1,4 @@
-"""Opening the ledger: on the shared Redis if one is set, else on a private one."""
+"""Opens the ledger: on the shared Redis if one is set, and otherwise on a private one."""
 
 import fcntl
 import os
@@ -21,38 +21,40 @@ from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.store import Store, answers
 from leadfleet.local import keeper
 
-_START_S = 300  # a large ledger takes a while to load
+_START_TIMEOUT_S = 300  # a large ledger takes a while to load
 # One thread may start a keeper that another, as the last user, has to wait for.
 _keepers = defaultdict[Path, list[subprocess.Popen[bytes]]](list)
 
 
 @contextmanager
 def open_store(settings: Settings) -> Iterator[Store]:
+    """Yield a connection to the ledger, upgraded to the current format."""
     with ExitStack() as stack:
         if settings.redis_url is not None:
             store = Store(settings.redis_url.get_secret_value())
         else:
-            url = stack.enter_context(private_redis(folder := settings.home / "redis"))
-            store = Store(url, why_away=partial(_full_disk, folder))
+            folder = settings.home / "redis"
+            url = stack.enter_context(private_redis(folder))
+            store = Store(url, why_away=partial(_full_disk_message, folder))
         stack.callback(store.close)
-        with closing(store.waiting_up_to(0)) as once:  # one that is not there is not waited for
-            once.command("PING")
+        with closing(store.waiting_up_to(0)) as impatient:  # fail at once if Redis is not there
+            impatient.command("PING")
         open_format(store)
         if settings.redis_url is None:
-            stack.callback(_keep_file_small, store)
+            stack.callback(_compact_append_only_file, store)
         yield store
 
 
-def _keep_file_small(store: Store) -> None:
-    """Or every later command would wait for Redis to replay it."""
-    with suppress(Fault), closing(store.waiting_up_to(0)) as once:
-        if health.has_outgrown_its_data(once):
-            health.rewrite_file(once)
+def _compact_append_only_file(store: Store) -> None:
+    """Rewrite an overgrown file, which every later command would wait for Redis to replay."""
+    with suppress(Fault), closing(store.waiting_up_to(0)) as impatient:
+        if health.has_outgrown_its_data(impatient):
+            health.rewrite_file(impatient)
 
 
 @contextmanager
 def private_redis(folder: Path) -> Iterator[str]:
-    """The URL of this data folder's Redis, which stays up for as long as the block runs."""
+    """Yield the URL of this data folder's Redis, which stays up for as long as the block runs."""
     with writing_in(folder.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
         users = (folder / keeper.USERS).open("a")
@@ -60,7 +62,7 @@ def private_redis(folder: Path) -> Iterator[str]:
         fcntl.flock(users, fcntl.LOCK_SH)
         started: list[subprocess.Popen[bytes]] = []
         try:
-            yield _reach(folder, started)
+            yield _wait_for_redis(folder, started)
         finally:
             _keepers[folder] += started
             if keeper.try_lock(users):  # nobody else is using it
@@ -71,6 +73,7 @@ def private_redis(folder: Path) -> Iterator[str]:
 
 
 def find_server() -> str:
+    """Return the path of a Redis or Valkey server program, or raise BadInput."""
     if found := shutil.which("redis-server") or shutil.which("valkey-server"):
         return found
     try:
@@ -86,36 +89,43 @@ def find_server() -> str:
     return str(get_binary_path())
 
 
-def _reach(folder: Path, started: list[subprocess.Popen[bytes]]) -> str:
-    give_up_at = time.monotonic() + _START_S
+def _wait_for_redis(folder: Path, started: list[subprocess.Popen[bytes]]) -> str:
+    """Return Redis's URL once it answers. Any keeper that is started is added to `started`.
+
+    A keeper that exits with 0 lost the race for the folder to another, which may itself have ended
+    since, so one more may be needed. A keeper that fails is not started again.
+    """
+    give_up_at = time.monotonic() + _START_TIMEOUT_S
     while time.monotonic() < give_up_at:
-        starting = bool(started) and started[-1].poll() is None
-        if started and not starting and started[-1].returncode != 0:
+        if started and started[-1].poll() not in (None, 0):
             break
-        is_kept = starting or _is_owned(folder)
-        if is_kept and (url := _answering_url(folder)):
+        ours_is_running = bool(started) and started[-1].returncode is None
+        has_keeper = ours_is_running or _is_owned(folder)
+        if has_keeper and (url := _answering_url(folder)):
             return url
-        if trouble := _full_disk(folder):
-            raise Fault(trouble)
-        if not is_kept:
+        if message := _full_disk_message(folder):
+            raise Fault(message)
+        if not has_keeper:
             _forget_last_keeper(folder)
             started.append(_start_keeper(folder))
         time.sleep(0.02)
-    said = (folder / keeper.LOG).read_text(errors="replace").strip().rpartition("\n")[2]
-    raise Fault(f"The private Redis did not start: {said} Its log is {folder / keeper.LOG}.")
+    last_line = (folder / keeper.LOG).read_text(errors="replace").strip().rpartition("\n")[2]
+    raise Fault(f"The private Redis did not start: {last_line} Its log is {folder / keeper.LOG}.")
 
 
 def _answering_url(folder: Path) -> str:
+    """Return the URL that the keeper has published, or "" if no Redis of ours answers there."""
     with suppress(FileNotFoundError):
         socket = Path((folder / keeper.ADDRESS).read_text())
         # The path that an earlier keeper used may since have been taken by another user.
         ours = socket.is_socket() and socket.stat().st_uid in (os.getuid(), folder.stat().st_uid)
-        if ours and answers(url := f"unix://{socket}"):
+        url = f"unix://{socket}"
+        if ours and answers(url):
             return url
     return ""
 
 
-def _full_disk(folder: Path) -> str:
+def _full_disk_message(folder: Path) -> str:
     if not keeper.is_disk_full(folder):
         return ""
     return f"The disk that holds {folder} is full. Free some space there; no result is lost."

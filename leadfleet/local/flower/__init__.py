@@ -1,1 +1,1 @@
-"""Flower, read-only, fitted to follow a run."""
+"""Serves Flower, Celery's dashboard, read-only and adapted to following a run."""

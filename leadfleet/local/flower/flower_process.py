@@ -1,4 +1,4 @@
-"""The Flower that a command shows for as long as it runs, whatever its workers do."""
+"""Runs Flower in a child process for as long as a command runs, whatever its workers do."""
 
 import threading
 
@@ -8,6 +8,11 @@ from leadfleet.local.process import Child
 
 
 class PrivateFlower:
+    """Opens Flower's port at once, so that its URL is known before the process starts.
+
+    A Flower that dies is not restarted: it only displays the work, and nothing depends on it.
+    """
+
     def __init__(self, settings: Settings) -> None:
         address = flower_address(settings)
         self._settings = settings
@@ -18,6 +23,7 @@ class PrivateFlower:
         self.review_url = ""  # the page that it links to
 
     def start(self) -> None:
+        """Start the process, unless it has been started."""
         with self._lock:
             if self._child is None:
                 self._child = Child("flower", self._listener.fileno())

@@ -1,4 +1,4 @@
-"""Serving Flower behind the same guard as the review page, with each run's progress on it."""
+"""Serves Flower behind the same access check as the review page, with each run's progress."""
 
 import logging
 import os
@@ -24,15 +24,16 @@ from leadfleet.config.settings import Settings
 from leadfleet.errors import Fault
 from leadfleet.ledger.fleet.broker import celery_app
 from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.local.flower.tasks import Tasks
 from leadfleet.records.money import usd
-from leadfleet.records.status import State
+from leadfleet.records.status import RunStatus, State
 
-_RUNS_LOOKED_AT = 10
+_MAX_RUNS_SHOWN = 10
 
 
-class _Refused(RequestHandler):
+class _RefusalHandler(RequestHandler):
     def initialize(self, refusal: Refusal) -> None:
         self._refusal = refusal
 
@@ -46,47 +47,64 @@ class _Refused(RequestHandler):
         self.finish(self._refusal.text)
 
 
-class _SignIn(RequestHandler):
+class _SignInHandler(RequestHandler):
+    """Moves the token from the URL to a cookie."""
+
     def initialize(self, address: ListenAddress) -> None:
-        lasting = {"max_age": SIGNED_IN_S, "httponly": True, "samesite": "Lax"}
-        self.set_cookie(address.cookie_name, address.token, **lasting)  # type: ignore[arg-type]
+        attributes = {"max_age": SIGNED_IN_S, "httponly": True, "samesite": "Lax"}
+        self.set_cookie(address.cookie_name, address.token, **attributes)  # type: ignore[arg-type]
 
     def get(self) -> None:
         self.redirect(f"/{self.request.path.lstrip('/')}", status=303)
 
 
-class _Script(RequestHandler):
+class _ScriptHandler(RequestHandler):
     def get(self) -> None:
         self.set_header("Content-Type", "text/javascript")
         self.write((files("leadfleet.local.flower") / "follow.js").read_bytes())
 
 
-class _Runs(RequestHandler):
+class _RunsHandler(RequestHandler):
+    """Answers the polls of follow.js with each run's progress."""
+
     def initialize(self, store: Store, review_url: str) -> None:
-        self._store, self._review_url = store, review_url
+        self._store = store
+        self._review_url = review_url
 
     async def get(self) -> None:
-        wanted = self.get_query_argument("run", "")
+        wanted_id = self.get_query_argument("run", "")
         try:
-            self.write({"runs": await IOLoop.current().run_in_executor(None, self._lines, wanted)})
+            lines = await IOLoop.current().run_in_executor(None, self._progress_lines, wanted_id)
         except Fault as fault:
-            self.write({"runs": [{"says": str(fault)}]})
+            lines = [{"says": str(fault)}]
+        self.write({"runs": lines})
 
-    def _lines(self, wanted: str) -> list[dict[str, str]]:
-        """For the run with that id or else the latest, and for any other that is at work."""
-        lines, runs = [], sorted(all_runs(self._store), key=lambda run: run.id != wanted)
-        for place, run in enumerate(runs[:_RUNS_LOOKED_AT]):
-            if (status := run.status()).state is State.RUNNING or place == 0:
-                waits = f" It is waiting for {status.waiting_for}." if status.wait else ""
-                says = f"{status} of {usd(status.budget)}, {status.failed:,} failed.{waits}"
-                if sample := run.sample():
-                    says = f"A sample of {sample.size:,} from {sample.of:,} in {says}"
-                page = urlsplit(self._review_url)._replace(path=f"/runs/{run.id}").geturl()
-                lines.append({"says": says, "url": page if self._review_url else ""})
+    def _progress_lines(self, wanted_id: str) -> list[dict[str, str]]:
+        """Return a line for the wanted run (or else the latest), and for each running one."""
+        runs = sorted(all_runs(self._store), key=lambda run: run.id != wanted_id)
+        lines = []
+        for index, run in enumerate(runs[:_MAX_RUNS_SHOWN]):
+            status = run.status()
+            if index == 0 or status.state is State.RUNNING:
+                lines.append({"says": _progress(run, status), "url": self._review_page(run)})
         return lines
 
+    def _review_page(self, run: Run) -> str:
+        if not self._review_url:
+            return ""
+        return urlsplit(self._review_url)._replace(path=f"/runs/{run.id}").geturl()
 
-class _WithScript(Loader):
+
+def _progress(run: Run, status: RunStatus) -> str:
+    text = f"{status} of {usd(status.budget)}, {status.failed:,} failed."
+    if status.wait:
+        text += f" It is waiting for {status.waiting_for}."
+    if sample := run.sample():
+        text = f"A sample of {sample.size:,} from {sample.of:,} in {text}"
+    return text
+
+
+class _ScriptInjectingLoader(Loader):
     def _create_template(self, name: str) -> Any:
         if name != "base.html":
             return super()._create_template(name)
@@ -96,7 +114,7 @@ class _WithScript(Loader):
 
 
 class _SameOriginOnly(OutputTransform):
-    """Flower shares its open API with every web site in the browser; this takes that back."""
+    """Removes the CORS header by which Flower opens its API to every site in the browser."""
 
     def transform_first_chunk(
         self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
@@ -111,7 +129,8 @@ class _GuardedFlower(Flower):  # type: ignore[misc]
     address: ListenAddress
 
     def find_handler(self, request: HTTPServerRequest, **kwargs: Any) -> Any:
-        address, headers = self.address, request.headers
+        address = self.address
+        headers = request.headers
         token = request.query_arguments.get("token", [b""])[0].decode(errors="replace")
         cookie = request.cookies.get(address.cookie_name)
         authorization = headers.get("Authorization", "")
@@ -119,33 +138,36 @@ class _GuardedFlower(Flower):  # type: ignore[misc]
             request.host_name, authorization, token, cookie.value if cookie else ""
         )
         if refusal and request.path != "/healthcheck":
-            return self.get_handler_delegate(request, _Refused, {"refusal": refusal})
+            return self.get_handler_delegate(request, _RefusalHandler, {"refusal": refusal})
         if address.is_its_token(token) and "text/html" in headers.get("Accept", ""):
-            return self.get_handler_delegate(request, _SignIn, {"address": address})
+            return self.get_handler_delegate(request, _SignInHandler, {"address": address})
         return super().find_handler(request, **kwargs)
 
 
 def serve_flower(
     settings: Settings, store: Store, listener: socket.socket, review_url: str = ""
 ) -> None:
-    """Serve until SIGTERM or Ctrl-C."""
+    """Serve Flower on the listening socket until SIGTERM or Ctrl-C."""
     logging.getLogger("tornado.access").disabled = True
     logging.getLogger("flower.inspector").setLevel(logging.ERROR)
     os.environ["FLOWER_UNAUTHENTICATED_API"] = "true"  # the guard above decides instead
     options.read_only = True
     options.enable_events = False  # our workers send them unasked
     options.tasks_columns = "args,state,result,received,runtime,worker"
-    templates = _WithScript(web_settings["template_path"])
+    templates = _ScriptInjectingLoader(web_settings["template_path"])
     flower = _GuardedFlower(
         capp=celery_app(store.url), options=options, template_loader=templates, **web_settings
     )
     flower.add_transform(_SameOriginOnly)
     flower.address = flower_address(settings)
-    runs = ("/leadfleet/runs", _Runs, {"store": store, "review_url": review_url})
-    flower.add_handlers(".*", [("/leadfleet/follow.js", _Script), runs])
+    routes = [
+        ("/leadfleet/follow.js", _ScriptHandler),
+        ("/leadfleet/runs", _RunsHandler, {"store": store, "review_url": review_url}),
+    ]
+    flower.add_handlers(".*", routes)
     flower.events.state = tasks = Tasks()
-    for run in all_runs(store)[:1]:
-        tasks.add_results_of(run.at())
+    if runs := all_runs(store):
+        tasks.add_results_of(runs[0].at())
 
     listener.setblocking(False)
     HTTPServer(flower).add_socket(listener)

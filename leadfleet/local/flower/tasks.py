@@ -1,4 +1,4 @@
-"""Flower's list of tasks, as a list of domains and their results."""
+"""Makes Flower's list of tasks read as a list of domains and their results."""
 
 import time
 import uuid
@@ -16,7 +16,7 @@ TASKS_KEPT = 20_000
 
 
 class _Search(TaskSearchEngine):  # type: ignore[misc]
-    """Flower looks for any part of a word, and so would take every not_fit for a fit."""
+    """Keeps a search for "fit" from finding "not_fit", as Flower's substring search would."""
 
     def _term_ids(self, term: Term, candidates: Any) -> Any:
         if term.value.casefold() != Segment.FIT or term.field not in (None, "result"):
@@ -27,16 +27,20 @@ class _Search(TaskSearchEngine):  # type: ignore[misc]
 
 
 class Tasks(EventsState):  # type: ignore[misc]
+    """Holds the tasks that Flower shows."""
+
     def __init__(self) -> None:
         super().__init__(max_tasks_in_memory=TASKS_KEPT)
         self.search_engine = _Search()
 
     def event(self, event: dict[str, Any]) -> None:
-        """A failure's words go where a result's do, to be shown and searched alike."""
-        super().event({"result": event["exception"]} | event if "exception" in event else event)
+        """Record a Celery event. An error becomes the result, to be shown and searched alike."""
+        if "exception" in event:
+            event = {"result": event["exception"]} | event
+        super().event(event)
 
     def add_results_of(self, run: Run) -> None:
-        """Celery keeps no events, so those from before this Flower are made from the ledger."""
+        """Add the domains that ended before Flower started, since Celery keeps no events."""
         ended = (entry for entry in run.entries(run.domains()) if entry.ended)
         for entry in islice(ended, TASKS_KEPT // 2):
             task = {"uuid": str(uuid.uuid4()), "hostname": "before this Flower", "clock": 0}
