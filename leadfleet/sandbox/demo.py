@@ -1,4 +1,4 @@
-"""What `leadfleet demo` runs: the sample companies, with a criterion of each sort."""
+"""Provides the ICP, the sites and the list that `leadfleet demo` runs."""
 
 import csv
 import zlib
@@ -10,7 +10,7 @@ from leadfleet.sandbox.demo_companies import HEADER, list_rows, sample_sites
 from leadfleet.sandbox.templates import greenhouse, loading
 from leadfleet.sandbox.web import MadeUpSite
 
-_MORE = """
+_EXTRA_CRITERIA = """
 [[criteria]]
 id = "size"
 kind = "nice"
@@ -41,10 +41,12 @@ _JOBS = {
 
 
 def demo_icp() -> Icp:
-    return parse_icp(example_text() + _MORE)
+    """Return the example ICP, extended so that it has a criterion of each sort."""
+    return parse_icp(example_text() + _EXTRA_CRITERIA)
 
 
 def demo_sites() -> dict[str, MadeUpSite]:
+    """Return the sample sites by host, some of them with a chat widget or a job board."""
     sites = sample_sites()
     for name, script in _SCRIPTS.items():
         pages = sites[f"{name}.example"].pages
@@ -57,9 +59,11 @@ def demo_sites() -> dict[str, MadeUpSite]:
 
 
 def write_demo_list(path: Path) -> None:
+    """Write the sample companies as a CSV file, with a made-up size for each."""
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
         writer.writerow((*HEADER, "Employees"))
         for row in list_rows(sample_sites()):
             # By the start of the name, so that a company's rows agree on its size.
-            writer.writerow((*row, _SIZES[zlib.crc32(row[1][:6].encode()) % len(_SIZES)]))
+            name_hash = zlib.crc32(row[1][:6].encode())
+            writer.writerow((*row, _SIZES[name_hash % len(_SIZES)]))

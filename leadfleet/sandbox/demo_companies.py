@@ -1,4 +1,4 @@
-"""The demo's companies. All are made up, and live under the reserved name .example."""
+"""Defines the demo's companies. All are made up, and live under the reserved name .example."""
 
 import itertools
 from collections.abc import Callable, Iterable
@@ -38,25 +38,23 @@ _NOT_SOFTWARE = {
 
 
 def sample_sites() -> dict[str, MadeUpSite]:
-    """By host. Each call gives fresh ones, since the flaky site counts its visitors."""
-    sites = {
-        **{n: self_serve(n, pitch, price) for n, (pitch, price) in _SELF_SERVE.items()},
-        **{
-            n: sales_only(n, pitch, pricing_page=n == "Auditbeam")
-            for n, pitch in _SALES_ONLY.items()
-        },
-        **{n: brochure(n, *lines) for n, lines in _NOT_SOFTWARE.items()},
-    }
+    """Return the sites by host. They are new each time, as the flaky one counts its visitors."""
+    sites = {}
+    for name, (pitch, price) in _SELF_SERVE.items():
+        sites[name] = self_serve(name, pitch, price)
+    for name, pitch in _SALES_ONLY.items():
+        sites[name] = sales_only(name, pitch, pricing_page=name == "Auditbeam")
+    for name, lines in _NOT_SOFTWARE.items():
+        sites[name] = brochure(name, *lines)
     return {f"{name.lower()}.example": site for name, site in sites.items()} | _awkward_sites()
 
 
 def list_rows(sites: Iterable[str]) -> list[tuple[str, ...]]:
-    """The companies as a CRM would export them, with a duplicate, a blank and a Facebook page."""
+    """Return rows as a CRM would export them, with a duplicate, a blank and a Facebook page."""
     hosts = [host for host in sites if not host.startswith("app.")]
     hosts += ["gonequiet.example", "lapsedlabs.example"]  # these two answer nowhere
-    rows = [
-        (host.split(".")[-2].capitalize(), host) for host in sorted(hosts, key=lambda h: h[::-1])
-    ]
+    hosts.sort(key=lambda host: host[::-1])  # a fixed order that mixes the kinds of company
+    rows = [(host.split(".")[-2].capitalize(), host) for host in hosts]
     rows += [
         ("Ledgerloop UK", "https://www.ledgerloop.example/uk?utm_source=crm"),
         ("Cedar Cafe", "facebook.com/cedar-cafe-example"),
@@ -66,6 +64,7 @@ def list_rows(sites: Iterable[str]) -> list[tuple[str, ...]]:
 
 
 def _awkward_sites() -> dict[str, MadeUpSite]:
+    """Return sites that are each hard to judge in another way: flaky, blocked, parked and so on."""
     flaky = self_serve("Wobblechat", "Live chat software for support teams.", "$15 per seat")
     flaky.pages["/"] = _fails_once(str(flaky.pages["/"]))
 

@@ -1,18 +1,22 @@
-"""How the stand-in answers: keyword rules over the page text that it was sent. It is no model."""
+"""Chooses the stand-in's answers by keyword rules over the page text. No model is involved."""
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from leadfleet.sandbox.strictness import Json, blocks
 
+_NEVER = "(?!)"  # a pattern that matches nothing
+
 
 class _Rule(NamedTuple):
-    asks: str  # matches the criterion's question
-    yes: str
-    yes_why: str
-    no: str = "(?!)"
-    no_why: str = ""
+    """Answers one kind of criterion from patterns that are searched for in the pages."""
+
+    question_pattern: str
+    met_pattern: str
+    met_reason: str
+    not_met_pattern: str = _NEVER
+    not_met_reason: str = ""
 
 
 _RULES = (
@@ -41,12 +45,14 @@ _RULES = (
     _Rule(r"prices|pricing", r"[$€£] ?\d|\d ?€", "Prices are published."),
     _Rule(r"agency|consultancy", r"\b(agency|consultancy|done-for-you)\b", "It works as one."),
 )
-_WORTH_A_LOOK = re.compile(
+_PROMISING_LINK = re.compile(
     r"^- (?:what we do|how it works|product)\b.*: (https?://\S+)$", re.IGNORECASE | re.MULTILINE
 )
 _QUOTE_WORDS = 12
-_DENIAL = r"^(but |and )?(no|not|never) "
-_COMMON = frozenset({"company", "does", "site", "their", "with", "that", "have", "from", "offer"})
+_NEGATION = r"^(but |and )?(no|not|never) "
+_STOP_WORDS = frozenset(
+    {"company", "does", "site", "their", "with", "that", "have", "from", "offer"}
+)
 
 
 class _Page(NamedTuple):
@@ -55,78 +61,103 @@ class _Page(NamedTuple):
 
 
 def answer(request: Json) -> tuple[str, Json]:
-    """The tool to call, and its input."""
+    """Return the name of the tool to call in reply to a Messages request, and its input."""
     sent = [block for message in request["messages"] for block in blocks(message)]
     if request["tools"][0]["name"] == "write_icp":
-        return "write_icp", _icp(sent[0]["text"])
-    shown = [b["content"] for b in sent if b["type"] == "tool_result" and not b.get("is_error")]
-    pages = [_page(text) for text in shown]
+        return "write_icp", _draft_icp(sent[0]["text"])
+
+    results = [block for block in sent if block["type"] == "tool_result"]
+    page_texts = [block["content"] for block in results if not block.get("is_error")]
+    pages = [_parse_page(text) for text in page_texts]
     system = "".join(block["text"] for block in blocks({"content": request["system"]}))
     criteria = re.findall(r"^- (\w+) \((?:must|disq|nice)[\w -]+\): (.*)$", system, re.MULTILINE)
-    fields = re.findall(r"^- (\w+) \((text|number|choice)\): (.*)$", system, re.MULTILINE)
     verdicts = [_verdict(name, question, pages) for name, question in criteria]
 
-    asked = {block["input"].get("url") for block in sent if block["type"] == "tool_use"}
-    unread = [url for url in _WORTH_A_LOOK.findall("\n".join(shown)) if url not in asked]
-    may_go_on = "last turn" not in sent[-1].get("text", "")
-    if unread and may_go_on and any(verdict["verdict"] == "unknown" for verdict in verdicts):
+    unread = _unread_links(sent, page_texts)
+    is_last_turn = "last turn" in sent[-1].get("text", "")
+    has_unknown = any(verdict["verdict"] == "unknown" for verdict in verdicts)
+    if unread and has_unknown and not is_last_turn:
         return "fetch_page", {"url": unread[0]}
 
-    home = shown[0] if shown else ""
-    title = re.search(r"^Title: (.+?)(?: [|–-] .*)?$", home, re.MULTILINE)
-    description = re.search(r"^Description: (.+)$", home, re.MULTILINE)
-    found = {v["verdict"] for v in verdicts if f"- {v['id']} (must-have)" in system}
-    action = "Skip it." if "not_met" in found else "Look at the site yourself."
-    if any(v["verdict"] == "met" and f"- {v['id']} (disqualifier)" in system for v in verdicts):
-        found, action = {"not_met"}, "Skip it."
-    note = {
-        "company": title[1] if title else "",
-        "criteria": verdicts,
-        **(
-            {"fields": [_field(name, kind, text, pages) for name, kind, text in fields]}
-            if fields
-            else {}
-        ),
-        "summary": description[1]
-        if description
-        else "The site does not say what the company does.",
-        "next_action": "Reach out." if found == {"met"} else action,
-    }
-    asked_for = request["tools"][-1]["input_schema"]["properties"]
-    return "write_note", {key: value for key, value in note.items() if key in asked_for}
+    home_text = page_texts[0] if page_texts else ""
+    note = _note(system, home_text, pages, verdicts)
+    wanted = request["tools"][-1]["input_schema"]["properties"]
+    return "write_note", {key: value for key, value in note.items() if key in wanted}
 
 
-def _page(text: str) -> _Page:
-    first, *rest = text.split("\n")
-    lines = (
-        re.sub(r"^(Title|Description|Data): |^- (?=.*: http)|: https?://\S+$", "", x) for x in rest
+def _unread_links(sent: list[Json], page_texts: list[str]) -> list[str]:
+    fetched = {block["input"].get("url") for block in sent if block["type"] == "tool_use"}
+    links = _PROMISING_LINK.findall("\n".join(page_texts))
+    return [url for url in links if url not in fetched]
+
+
+def _note(system: str, home_text: str, pages: list[_Page], verdicts: list[Json]) -> Json:
+    title = re.search(r"^Title: (.+?)(?: [|–-] .*)?$", home_text, re.MULTILINE)
+    description = re.search(r"^Description: (.+)$", home_text, re.MULTILINE)
+    fields = re.findall(r"^- (\w+) \((text|number|choice)\): (.*)$", system, re.MULTILINE)
+
+    note: Json = {"company": title[1] if title else "", "criteria": verdicts}
+    if fields:
+        note["fields"] = [_field(name, kind, question, pages) for name, kind, question in fields]
+    note["summary"] = (
+        description[1] if description else "The site does not say what the company does."
     )
-    return _Page(first.removeprefix("URL: "), list(lines))
+    note["next_action"] = _next_action(system, verdicts)
+    return note
 
 
-def _verdict(name: str, question: str, pages: list[_Page]) -> dict[str, Any]:
-    asked = question.partition("?")[0]
-    rule = next((r for r in _RULES if re.search(r.asks, asked, re.IGNORECASE)), None)
-    if rule is None:
-        words = set(re.findall(r"\w{4,}|\b[A-Z]{3}\b", asked)) - _COMMON - {"Does"}
-        rule = _Rule(
-            "", "|".join(rf"\b{word}" for word in sorted(words)) or "(?!)", "The site says so."
-        )
+def _next_action(system: str, verdicts: list[Json]) -> str:
+    def verdicts_of(kind: str) -> set[str]:
+        return {item["verdict"] for item in verdicts if f"- {item['id']} ({kind})" in system}
 
+    must_haves = verdicts_of("must-have")
+    if "not_met" in must_haves or "met" in verdicts_of("disqualifier"):
+        return "Skip it."
+    if must_haves == {"met"}:
+        return "Reach out."
+    return "Look at the site yourself."
+
+
+def _parse_page(text: str) -> _Page:
+    """Split a fetched page into its URL and its lines, without their labels and link targets."""
+    first, *rest = text.split("\n")
+    markup = r"^(Title|Description|Data): |^- (?=.*: http)|: https?://\S+$"
+    return _Page(first.removeprefix("URL: "), [re.sub(markup, "", line) for line in rest])
+
+
+def _verdict(name: str, question: str, pages: list[_Page]) -> Json:
+    rule = _rule_for(question.partition("?")[0])
     for verdict, pattern, why in (
-        ("not_met", rule.no, rule.no_why),
-        ("met", rule.yes, rule.yes_why),
+        ("not_met", rule.not_met_pattern, rule.not_met_reason),
+        ("met", rule.met_pattern, rule.met_reason),
     ):
-        search = re.compile(pattern, re.IGNORECASE).search
-        for page in pages:
-            if found := next(filter(None, map(search, page.lines)), None):
-                return {"id": name, "verdict": verdict, "why": why, "quote": _phrase(found)}
+        if match := _first_match(pattern, pages):
+            return {"id": name, "verdict": verdict, "why": why, "quote": _quote(match)}
     verdict = "not_met" if "answer not_met with an empty quote" in question else "unknown"
     return {"id": name, "verdict": verdict}
 
 
-def _phrase(found: re.Match[str]) -> str:
-    """The line or, as the prompt asks, a dozen of its words."""
+def _rule_for(question: str) -> _Rule:
+    """Return the first rule that fits the question, or one that looks for its own words."""
+    for rule in _RULES:
+        if re.search(rule.question_pattern, question, re.IGNORECASE):
+            return rule
+    words = set(re.findall(r"\w{4,}|\b[A-Z]{3}\b", question)) - _STOP_WORDS - {"Does"}
+    any_word = "|".join(rf"\b{word}" for word in sorted(words))
+    return _Rule("", any_word or _NEVER, "The site says so.")
+
+
+def _first_match(pattern: str, pages: list[_Page]) -> re.Match[str] | None:
+    search = re.compile(pattern, re.IGNORECASE).search
+    for page in pages:
+        for line in page.lines:
+            if match := search(line):
+                return match
+    return None
+
+
+def _quote(found: re.Match[str]) -> str:
+    """Return the matching line, cut to the dozen words that the prompt allows."""
     words = found.string.split(" ")
     first = found.string.count(" ", 0, found.start())
     start = max(min(first - 2, len(words) - _QUOTE_WORDS), 0)
@@ -134,25 +165,23 @@ def _phrase(found: re.Match[str]) -> str:
 
 
 def _field(name: str, kind: str, question: str, pages: list[_Page]) -> Json:
-    """A number is the first price, a choice the first one named, and text is never found."""
+    """Answer a field: a number is the first price, a choice the first one named, text empty."""
     choices = json.loads(question.partition(" One of: ")[2] or "[]")
-    named = "|".join(rf"\b{re.escape(choice)}\b" for choice in choices) or "(?!)"
+    named = "|".join(rf"\b{re.escape(choice)}\b" for choice in choices) or _NEVER
     pattern = r"(?<=[$€£])\d+(\.\d+)?|\d+(?= €)" if kind == "number" else named
-    for page in pages:
-        for line in page.lines:
-            if found := re.search(pattern, line, re.IGNORECASE):
-                return {"id": name, "value": found[0], "quote": line}
+    if match := _first_match(pattern, pages):
+        return {"id": name, "value": match[0], "quote": match.string}
     return {"id": name, "value": "", "quote": ""}
 
 
-def _icp(description: str) -> Json:
-    """A criterion for each clause; one with a "no" in it is a disqualifier."""
+def _draft_icp(description: str) -> Json:
+    """Make a criterion of each clause. A later one that starts with "no" is a disqualifier."""
     clauses = [clause.strip() for clause in re.split(r"[,.;]", description) if clause.strip()]
     criteria = [
         {
             "id": f"clause_{number}",
-            "question": f"Does this describe the company: {re.sub(_DENIAL, '', clause)[:200]}?",
-            "kind": "disqualifier" if number > 1 and re.search(_DENIAL, clause) else "must",
+            "question": f"Does this describe the company: {re.sub(_NEGATION, '', clause)[:200]}?",
+            "kind": "disqualifier" if number > 1 and re.search(_NEGATION, clause) else "must",
         }
         for number, clause in enumerate(clauses[:6], 1)
     ]

@@ -1,4 +1,4 @@
-"""The loopback HTTP server under the sandbox's sites and its API."""
+"""Provides the loopback HTTP server on which the sandbox's sites and its API are built."""
 
 import socket
 import socketserver
@@ -15,6 +15,8 @@ HTML = "text/html; charset=utf-8"
 
 @dataclass(frozen=True)
 class Reply:
+    """Describes an HTTP response, which may be slow, malformed or cut off."""
+
     body: str | bytes | Iterable[bytes] = b""  # an iterable is streamed, with no stated length
     status: int = 200
     content_type: str = HTML
@@ -29,10 +31,13 @@ def redirect(location: str, status: int = 301) -> Reply:
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Handles a connection without logging it. A subclass responds by calling `answer`."""
+
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def answer(self, reply: Reply) -> None:
+        """Send the reply to the client."""
         if reply.delay_s:
             time.sleep(reply.delay_s)
         if reply.hang_up or reply.raw:
@@ -62,6 +67,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(socketserver.ThreadingTCPServer):
+    """Listens on a free loopback port, and serves in a thread for the length of a `with` block."""
+
     daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 

@@ -1,4 +1,4 @@
-"""The stand-in's messages: what can be scripted, and how it counts their tokens."""
+"""Builds the stand-in's replies from scripted turns, and counts their tokens."""
 
 import itertools
 import json
@@ -15,7 +15,7 @@ NAME = "leadfleet-stand-in"
 CHARS_PER_TOKEN = 2.5
 THINKING_TOKENS = 500
 _TOOL_PROMPT_TOKENS = 350
-_LEAST_CACHED_TOKENS = 512
+_MIN_CACHED_TOKENS = 512
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -30,7 +30,7 @@ _ERROR_TYPES = {
 
 @dataclass(frozen=True)
 class Say:
-    """A scripted turn."""
+    """Describes one scripted turn of the model: its tool calls and its text."""
 
     calls: tuple[tuple[str, Any], ...] = ()
     text: str = ""
@@ -44,12 +44,14 @@ Step = Say | Reply | Callable[[Json], "Say | Reply | None"]
 
 
 def call(tool: str, **arguments: Any) -> Say:
+    """Return a turn in which the model calls one tool."""
     return Say(calls=((tool, arguments),))
 
 
 def error(
     status: int, message: str = "Scripted.", code: str = "", retry_after_s: float = 0
 ) -> Reply:
+    """Return an error response in the API's format."""
     detail: Json = {"type": _ERROR_TYPES.get(status, "api_error"), "message": message}
     if code:
         detail["details"] = {"error_code": code}
@@ -62,28 +64,35 @@ def json_reply(data: Json) -> Reply:
 
 
 def tokens(data: Any) -> int:
+    """Estimate the tokens in the data from the length of its JSON."""
     return math.ceil(len(json.dumps(data, ensure_ascii=False)) / CHARS_PER_TOKEN)
 
 
 class Writer:
+    """Turns scripted turns into API messages, and simulates the prompt cache."""
+
     def __init__(self) -> None:
-        self._cached: set[str] = set()
+        self._cached_prefixes: set[str] = set()
         self._ids = itertools.count(1)
         self._lock = threading.Lock()
 
-    def message(self, request: Json, said: Say) -> Json:
-        content: list[Json] = [{"type": "text", "text": said.text}] if said.text else []
-        prefix = "toolu_thought" if said.thinks else "toolu"
-        if said.stop_reason == "schema_enforcement_failed":
+    def message(self, request: Json, turn: Say) -> Json:
+        """Return the message that answers the request with this turn."""
+        content: list[Json] = [{"type": "text", "text": turn.text}] if turn.text else []
+        prefix = "toolu_thought" if turn.thinks else "toolu"
+        if turn.stop_reason == "schema_enforcement_failed":
             prefix = UNUSABLE_CALL
-        for name, arguments in said.calls:
+        for name, arguments in turn.calls:
             call_id = f"{prefix}_{next(self._ids):012}"
             content.append({"type": "tool_use", "id": call_id, "name": name, "input": arguments})
-        stop_reason = said.stop_reason or ("tool_use" if said.calls else "end_turn")
-        output_tokens = said.output_tokens or tokens(content) + THINKING_TOKENS * said.thinks
+        stop_reason = turn.stop_reason or ("tool_use" if turn.calls else "end_turn")
+        thinking_tokens = THINKING_TOKENS if turn.thinks else 0
+        output_tokens = turn.output_tokens or (tokens(content) + thinking_tokens)
         if output_tokens > request["max_tokens"]:
-            content, stop_reason, output_tokens = [], "max_tokens", request["max_tokens"]
-        if said.thinks:
+            content = []
+            stop_reason = "max_tokens"
+            output_tokens = request["max_tokens"]
+        if turn.thinks:
             signed = signature(request, len(request["messages"]), content)
             content.insert(0, {"type": "thinking", "thinking": "", "signature": signed})
         return {
@@ -98,15 +107,27 @@ class Writer:
         }
 
     def _input_usage(self, request: Json) -> Json:
-        system, tools = blocks({"content": request.get("system")}), request.get("tools")
+        """Count the input tokens. The tools and the system prompt are the prefix to be cached."""
+        system = blocks({"content": request.get("system")})
+        tools = request.get("tools")
         prefix = json.dumps([request["model"], tools, system])
-        shared = tokens([tools, system]) + _TOOL_PROMPT_TOKENS * bool(tools)
-        cached = shared >= _LEAST_CACHED_TOKENS and any("cache_control" in b for b in system)
+        prefix_tokens = tokens([tools, system])
+        if tools:
+            prefix_tokens += _TOOL_PROMPT_TOKENS
         with self._lock:
-            known = prefix in self._cached
-            self._cached.add(prefix)
-        return {
-            "input_tokens": tokens(request["messages"]) + (0 if cached else shared),
-            "cache_creation_input_tokens": shared if cached and not known else 0,
-            "cache_read_input_tokens": shared if cached and known else 0,
+            is_cache_hit = prefix in self._cached_prefixes
+            self._cached_prefixes.add(prefix)
+
+        usage = {
+            "input_tokens": tokens(request["messages"]),
+            "cache_creation_input_tokens": 0,
+            "cache_read_input_tokens": 0,
         }
+        asks_for_caching = any("cache_control" in block for block in system)
+        if not asks_for_caching or prefix_tokens < _MIN_CACHED_TOKENS:
+            usage["input_tokens"] += prefix_tokens
+        elif is_cache_hit:
+            usage["cache_read_input_tokens"] = prefix_tokens
+        else:
+            usage["cache_creation_input_tokens"] = prefix_tokens
+        return usage

@@ -1,4 +1,4 @@
-"""The demo's companies as a working day finds them: with a deal history, and two agencies."""
+"""Provides a practice list: the demo's companies with a deal history, and two agencies."""
 
 import csv
 from pathlib import Path
@@ -20,6 +20,7 @@ _STAGES = {
 
 
 def practice_sites() -> dict[str, MadeUpSite]:
+    """Return the sample sites by host, with two agencies that look like software companies."""
     sites = sample_sites()
     for name, admission in _AGENCIES.items():
         pitch = "Campaign reporting software for marketing teams."
@@ -31,6 +32,7 @@ def practice_sites() -> dict[str, MadeUpSite]:
 
 
 def write_practice_list(path: Path) -> None:
+    """Write the companies and their deal stages as a CSV file, which must not exist yet."""
     stage_of = {name: stage for stage, names in _STAGES.items() for name in names}
     with path.open("x", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)

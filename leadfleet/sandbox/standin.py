@@ -1,4 +1,4 @@
-"""A strict stand-in for the Messages API. It can be scripted to answer anything, or to fail."""
+"""Serves a strict stand-in for the Messages API, which can be scripted to answer or to fail."""
 
 import json
 import math
@@ -25,6 +25,8 @@ MODELS = {
 
 
 class ReceivedCall(NamedTuple):
+    """Records one Messages request, and how it was answered."""
+
     domain: str
     request: Json
     status: int
@@ -33,6 +35,8 @@ class ReceivedCall(NamedTuple):
 
 
 class StandIn(Server):
+    """Plays the API. A call with no scripted step is answered by the rules in `judge.py`."""
+
     def __init__(self, delay_s: float = 0, requests_per_minute: int = 0) -> None:
         super().__init__(_ApiHandler)
         self.delay_s = delay_s
@@ -46,13 +50,16 @@ class StandIn(Server):
         self.always: Step | None = None  # for every call that has no script
         self.batches = batch_standin.StandInBatches(self.url, partial(self.messages, in_batch=True))
         self._writer = Writer()
-        self._allowance, self._counted_at = math.inf, time.monotonic()
+        self._bucket = math.inf  # the requests that the rate limit still allows
+        self._refilled_at = time.monotonic()
         self._lock = threading.Lock()
 
     def script(self, domain: str, *steps: Step) -> None:
+        """Queue steps that answer the next calls about this domain, one for each call."""
         self.scripts[domain].extend(steps)
 
     def messages(self, request: Json, *, in_batch: bool = False) -> Reply:
+        """Validate, answer and record one Messages request."""
         if objection := next(objections(request, on_bedrock=self.is_bedrock), None):
             return self._logged(request, error(400, objection))
         model = request["model"].partition("anthropic.")[2] if self.is_bedrock else request["model"]
@@ -61,35 +68,38 @@ class StandIn(Server):
         if not (in_batch or self._within_limit()):
             return self._logged(request, error(429, "Too many requests.", retry_after_s=1))
 
-        script = self.scripts.get(_domain(request))
+        script = self.scripts.get(_domain_of(request))
         step = script.popleft() if script else self.always
-        said = step(request) if callable(step) else step
-        if isinstance(said, Reply):
-            return self._logged(request, said)
-        usual = Say(calls=(judge.answer(request),)) if "tools" in request else Say(text="OK")
-        message = self._writer.message(request, said or usual)
+        scripted = step(request) if callable(step) else step
+        if isinstance(scripted, Reply):
+            return self._logged(request, scripted)
+        default = Say(calls=(judge.answer(request),)) if "tools" in request else Say(text="OK")
+        message = self._writer.message(request, scripted or default)
         tier = "batch" if in_batch else "standard"
         message["usage"] |= {"inference_geo": self.inference_geo, "service_tier": tier}
-        stated = self.requests_per_minute if self.states_its_limit else 0
-        headers = {"anthropic-ratelimit-requests-limit": str(stated)} if stated else {}
+        stated_limit = self.requests_per_minute if self.states_its_limit else 0
+        headers = {"anthropic-ratelimit-requests-limit": str(stated_limit)} if stated_limit else {}
         reply = replace(json_reply(message), headers=headers, delay_s=self.delay_s)
         return self._logged(request, reply, message["usage"])
 
     def _within_limit(self) -> bool:
-        """A bucket that holds one second's worth: the API may enforce a minute's limit so."""
-        if not (per_second := self.requests_per_minute / 60):
+        """Take a request from a token bucket that holds one second's worth, as the API's may."""
+        per_second = self.requests_per_minute / 60
+        if not per_second:
             return True
         with self._lock:
-            moment = time.monotonic()
-            refilled = self._allowance + (moment - self._counted_at) * per_second
-            self._allowance, self._counted_at = min(refilled, max(per_second, 1)), moment
-            allowed = self._allowance >= 1
-            self._allowance -= allowed
-            return allowed
+            now = time.monotonic()
+            refill = (now - self._refilled_at) * per_second
+            self._bucket = min(self._bucket + refill, max(per_second, 1))
+            self._refilled_at = now
+            if self._bucket < 1:
+                return False
+            self._bucket -= 1
+            return True
 
     def _logged(self, request: Json, reply: Reply, usage: Json | None = None) -> Reply:
         self.calls.append(
-            ReceivedCall(_domain(request), request, reply.status, usage or {}, time.monotonic())
+            ReceivedCall(_domain_of(request), request, reply.status, usage or {}, time.monotonic())
         )
         return reply
 
@@ -102,14 +112,17 @@ class _ApiHandler(Handler):
 
     def do_POST(self) -> None:
         length = int(self.headers.get("Content-Length", 0))
-        if len(body := self.rfile.read(length)) < length:
+        body = self.rfile.read(length)
+        if len(body) < length:  # the client hung up
             self.close_connection = True
         else:
             self.answer(self._reply(body))
 
     def _reply(self, body: bytes) -> Reply:
-        api, path = self.server, self.path.partition("?")[0]
-        if KEY not in (self.headers.get("Authorization", "")[7:], self.headers.get("x-api-key")):
+        api = self.server
+        path = self.path.partition("?")[0]
+        bearer_token = self.headers.get("Authorization", "")[len("Bearer ") :]
+        if KEY not in (bearer_token, self.headers.get("x-api-key")):
             return error(401, "invalid x-api-key")
         if self.headers.get("anthropic-workspace-id", "") != api.workspace:
             return error(400, "anthropic-workspace-id is required, and must be the key's")
@@ -118,11 +131,11 @@ class _ApiHandler(Handler):
         if path.startswith(batch_standin.PATH) and not api.is_bedrock:
             return api.batches.reply(self.command, self.path, body)
         if path.startswith("/v1/models") and not api.is_bedrock:
-            return _about(path.removeprefix("/v1/models").strip("/"))
+            return _models_reply(path.removeprefix("/v1/models").strip("/"))
         return error(404, f"Not found: {path.rpartition('/')[2]}")
 
 
-def _about(model: str) -> Reply:
+def _models_reply(model: str) -> Reply:
     if not model:
         return json_reply({"data": [], "has_more": False})
     if model not in MODELS:
@@ -130,7 +143,8 @@ def _about(model: str) -> Reply:
     return json_reply({"type": "model", "id": model, "lifecycle": MODELS[model]})
 
 
-def _domain(request: Json) -> str:
+def _domain_of(request: Json) -> str:
+    """Return the first domain in the request's first message, or "" if there is none."""
     first = blocks(request["messages"][0]) if request.get("messages") else []
     found = re.search(r"[\w.-]+\.\w+", first[0].get("text", "")) if first else None
     return found[0] if found else ""

@@ -1,4 +1,4 @@
-"""What the real Messages API rejects, so that the stand-in rejects it too."""
+"""Checks a request for what the real Messages API rejects, so that the stand-in rejects it too."""
 
 import hashlib
 import json
@@ -17,24 +17,26 @@ _NOT_IN_STRICT_SCHEMAS = frozenset(
 
 
 def signature(request: Json, turn: int, rest_of_turn: list[Json]) -> str:
-    """Binds a thinking block to the prompt, the tools, all earlier messages and its own turn."""
+    """Return a hash that binds a thinking block to the prompt, tools, history and its own turn."""
     bound = [request.get("system"), request.get("tools"), request["messages"][:turn], rest_of_turn]
     return hashlib.sha256(json.dumps(bound, sort_keys=True).encode()).hexdigest()
 
 
 def blocks(message: Json) -> list[Json]:
+    """Return a message's content as a list of blocks, even if it is a plain string."""
     content = message.get("content") or []
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def objections(request: Json, *, on_bedrock: bool = False) -> Iterator[str]:
+    """Yield an error message for each thing that the API would reject in the request."""
     for name in ("model", "max_tokens", "messages"):
         if not request.get(name):
             yield f"{name}: Field required"
             return
-    yield from (
-        f"{name} is not supported for this model" for name in _UNSUPPORTED if name in request
-    )
+    for name in _UNSUPPORTED:
+        if name in request:
+            yield f"{name} is not supported for this model"
     forced = request.get("tool_choice", {}).get("type") in ("any", "tool")
     if forced and "haiku" not in request["model"]:
         yield "tool_choice: forced tool use is not supported for this model"
@@ -75,11 +77,16 @@ def _history_objections(request: Json) -> Iterator[str]:
 
         if any(call.startswith(UNUSABLE_CALL) for call in unanswered):
             yield f"messages.{number}: a turn that failed schema enforcement must be left out"
-        if content and content[-1]["type"] == "thinking":
-            yield f"messages.{number}: the final block of an assistant message cannot be thinking"
-        thinking = [block for block in content if block["type"] == "thinking"]
-        rest = [block for block in content if block["type"] != "thinking"]
-        if any(block.get("signature") != signature(request, number, rest) for block in thinking):
-            yield f"messages.{number}: invalid signature in thinking block; the history was changed"
-        if not thinking and any(call.startswith("toolu_thought") for call in unanswered):
-            yield f"messages.{number}: the turn's thinking block was dropped"
+        yield from _thinking_objections(request, number, unanswered)
+
+
+def _thinking_objections(request: Json, number: int, call_ids: list[str]) -> Iterator[str]:
+    content = blocks(request["messages"][number])
+    if content and content[-1]["type"] == "thinking":
+        yield f"messages.{number}: the final block of an assistant message cannot be thinking"
+    thinking = [block for block in content if block["type"] == "thinking"]
+    rest = [block for block in content if block["type"] != "thinking"]
+    if any(block.get("signature") != signature(request, number, rest) for block in thinking):
+        yield f"messages.{number}: invalid signature in thinking block; the history was changed"
+    if not thinking and any(call.startswith("toolu_thought") for call in call_ids):
+        yield f"messages.{number}: the turn's thinking block was dropped"

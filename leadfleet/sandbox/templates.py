@@ -1,4 +1,4 @@
-"""Pages for made-up companies."""
+"""Builds pages and whole sites for made-up companies."""
 
 import json
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ from leadfleet.sandbox.web import MadeUpSite
 def page(
     title: str, *lines: str, links: Mapping[str, str] | None = None, description: str = ""
 ) -> str:
+    """Return an HTML page with a paragraph for each line. `links` maps labels to URLs."""
     menu = "".join(
         f'<li><a href="{escape(to)}">{escape(label)}</a></li>'
         for label, to in (links or {}).items()
@@ -24,12 +25,13 @@ def page(
 
 
 def loading(html: str, *scripts: str) -> str:
+    """Return the page with a script tag for each of these URLs."""
     tags = "".join(f'<script async src="{escape(address)}"></script>' for address in scripts)
     return html.replace("</head>", f"{tags}</head>")
 
 
 def greenhouse(boards: Mapping[str, Mapping[str, str]]) -> MadeUpSite:
-    """Its public API. Each board has job titles, with their places."""
+    """Return Greenhouse's public API for these boards, each of which maps job titles to places."""
     site = MadeUpSite()
     for name, jobs in boards.items():
         listed = [{"title": title, "location": {"name": place}} for title, place in jobs.items()]
@@ -39,12 +41,14 @@ def greenhouse(boards: Mapping[str, Mapping[str, str]]) -> MadeUpSite:
 
 
 def robots(*lines: str) -> Reply:
+    """Return a robots.txt with these rules for every user agent."""
     return Reply("\n".join(("User-agent: *", *lines)), content_type="text/plain")
 
 
 def self_serve(
     name: str, pitch: str, price: str, *, pricing: str = "/pricing", signup: str = "/signup"
 ) -> MadeUpSite:
+    """Return the site of a software company that has public prices and a free trial."""
     links = {"Pricing": pricing, "Start free trial": signup, "Log in": "/login"}
     home = page(
         name, pitch, "Set up in an afternoon, with no training.", links=links, description=pitch
@@ -57,6 +61,7 @@ def self_serve(
 
 
 def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> MadeUpSite:
+    """Return the site of a software company that sells only through demos, and shows no price."""
     links = {"Request a demo": "/demo", "Customers": "/customers"}
     links |= {"Pricing": "/pricing"} if pricing_page else {}
     home = page(
@@ -71,6 +76,7 @@ def sales_only(name: str, pitch: str, *, pricing_page: bool = False) -> MadeUpSi
 
 
 def brochure(name: str, pitch: str, *lines: str) -> MadeUpSite:
+    """Return a site that has only a home page and an About page."""
     links = {"About": "/about", "Contact": "/contact"}
     about = page(f"About | {name}", f"{name} has been independent since it was founded.")
     return MadeUpSite(

@@ -1,4 +1,4 @@
-"""A small world wide web: an HTTP proxy that answers for its sites itself, over real TLS."""
+"""Serves made-up sites through an HTTP proxy that answers for them itself, over real TLS."""
 
 import socket
 import ssl
@@ -20,12 +20,15 @@ _TLS_HELLO = b"\x16"
 
 @dataclass
 class MadeUpSite:
+    """Holds the pages of one host, and says how it can be reached."""
+
     pages: dict[str, Answer] = field(default_factory=dict)  # by path; "*" answers for the rest
     schemes: tuple[str, ...] = ("https", "http")
     certificate_for: str = ""  # a name other than its own
     tls: ssl.SSLContext | None = None  # in place of a certificate from the sandbox's authority
 
     def reply(self, target: str) -> Reply:
+        """Return the reply for a path and query, falling back on the path alone and then on "*"."""
         answer = self.pages.get(target) or self.pages.get(target.partition("?")[0])
         answer = answer or self.pages.get("*") or Reply("<h1>Not found</h1>", 404)
         answer = answer() if callable(answer) else answer
@@ -42,6 +45,8 @@ class ReceivedRequest(NamedTuple):
 
 
 class Web(Server):
+    """Plays the proxy and all the sites behind it, and records each request in `visits`."""
+
     def __init__(self, sites: Mapping[str, MadeUpSite] | None = None, delay_s: float = 0) -> None:
         super().__init__(_WebHandler)
         self.sites = dict(sites or {})
@@ -56,10 +61,12 @@ class Web(Server):
         self.tls.sni_callback = self._choose_certificate  # type: ignore[assignment]
 
     def write_ca_bundle(self, path: Path) -> Path:
+        """Write the certificate that a client must trust, and return its path."""
         path.write_bytes(self.authority.cert_pem.bytes())
         return path
 
     def site(self, host: str, scheme: str) -> MadeUpSite | None:
+        """Return the site at this host, or None if it cannot be reached by this scheme."""
         site = self.sites.get(host)
         return site if site and scheme in site.schemes and not self.offline else None
 
@@ -68,7 +75,9 @@ class Web(Server):
         if site and site.tls:
             connection.context = site.tls
             return
-        name = (site and site.certificate_for) or host or "localhost"
+        name = host or "localhost"
+        if site and site.certificate_for:
+            name = site.certificate_for
         if name.count(".") > 1 and not name.startswith("www."):
             name = "*." + name.partition(".")[2]  # one for thousands of generated sites
         with self._issuing:
@@ -107,7 +116,8 @@ class _WebHandler(Handler):
         url = urlsplit(self.path)
         host = url.hostname or self.headers.get("Host", "")
         target = url.path + (f"?{url.query}" if url.query else "")
-        if (site := self.server.site(host, self.scheme)) is None:
+        site = self.server.site(host, self.scheme)
+        if site is None:
             self.answer(Reply(status=502))
             return
         visit = ReceivedRequest(
@@ -115,14 +125,8 @@ class _WebHandler(Handler):
         )
         self.server.visits.append(visit)
         reply = site.reply(target)
-        if self.server.gives_etags and reply.status == 200 and isinstance(reply.body, str | bytes):
-            tag = f'"{hash(reply.body):x}"'
-            is_known = self.headers.get("If-None-Match") == tag
-            reply = (
-                Reply(status=304)
-                if is_known
-                else replace(reply, headers={**reply.headers, "ETag": tag})
-            )
+        if self.server.gives_etags:
+            reply = self._with_etag(reply)
         self.answer(replace(reply, delay_s=reply.delay_s + self.server.delay_s))
 
     do_HEAD = do_GET
@@ -130,6 +134,15 @@ class _WebHandler(Handler):
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.do_GET()
+
+    def _with_etag(self, reply: Reply) -> Reply:
+        """Add an ETag to a successful reply, or return a 304 if the client has that version."""
+        if reply.status != 200 or not isinstance(reply.body, str | bytes):
+            return reply
+        etag = f'"{hash(reply.body):x}"'
+        if self.headers.get("If-None-Match") == etag:
+            return Reply(status=304)
+        return replace(reply, headers={**reply.headers, "ETag": etag})
 
     def _start_tls(self) -> None:
         self.rfile.close()

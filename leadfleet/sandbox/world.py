@@ -1,4 +1,4 @@
-"""The sites and the stand-in together, with the settings that lead to them."""
+"""Starts the made-up sites and the stand-in API together, and gives the settings that use them."""
 
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -13,11 +13,14 @@ from leadfleet.sandbox.web import MadeUpSite, Web
 
 @dataclass(frozen=True)
 class World:
+    """Holds the running servers of one sandbox."""
+
     web: Web
     api: StandIn
     ca_bundle: Path
 
     def settings(self) -> dict[str, str]:
+        """Return the settings that send all of leadfleet's traffic to these servers."""
         return {
             "anthropic_api_key": KEY,
             "anthropic_base_url": self.api.url,
@@ -26,6 +29,7 @@ class World:
         }
 
     def environment(self) -> dict[str, str]:
+        """Return the same settings as environment variables."""
         return {variable_for(name): value for name, value in self.settings().items()}
 
 
@@ -36,6 +40,7 @@ def sandbox(
     page_delay_s: float = 0,
     model_delay_s: float = 0,
 ) -> Iterator[World]:
+    """Run the sites and the stand-in for the length of a `with` block."""
     with (
         tempfile.TemporaryDirectory(prefix="leadfleet-sandbox-") as folder,
         Web(sites, page_delay_s) as web,
