@@ -1,1 +1,1 @@
-"""The ledger: the truth about every run, and the only code that speaks Redis."""
+"""The ledger stores the state of every run. It is the only code that talks to Redis."""

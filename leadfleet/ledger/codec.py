@@ -1,4 +1,4 @@
-"""Records as bytes: JSON, compressed."""
+"""Serializes records and journal events as compressed JSON, for storage in Redis."""
 
 import json
 import zlib
@@ -15,42 +15,46 @@ from leadfleet.records.snapshot import ShownText, text_id
 
 R = TypeVar("R", bound=Record)
 
-# Words that most records hold, so that none has to store them. Stored data cannot be read without
+# A preset dictionary of the words that most records hold. Stored data cannot be read without
 # this very file, so it may never change.
-_USUAL_WORDS = (files("leadfleet.ledger") / "usual_words.bin").read_bytes()
+_ZLIB_DICTIONARY = (files("leadfleet.ledger") / "usual_words.bin").read_bytes()
 
 
-def compress(text: bytes, known: bytes = _USUAL_WORDS) -> bytes:
-    packer = zlib.compressobj(zdict=known)
-    return packer.compress(text) + packer.flush()
+def compress(text: bytes, dictionary: bytes = _ZLIB_DICTIONARY) -> bytes:
+    """Compress with zlib and a preset dictionary, which `decompress` must be given too."""
+    compressor = zlib.compressobj(zdict=dictionary)
+    return compressor.compress(text) + compressor.flush()
 
 
-def decompress(data: bytes, known: bytes = _USUAL_WORDS) -> bytes:
-    return zlib.decompressobj(zdict=known).decompress(data)
+def decompress(data: bytes, dictionary: bytes = _ZLIB_DICTIONARY) -> bytes:
+    return zlib.decompressobj(zdict=dictionary).decompress(data)
 
 
 def for_lua(value: object) -> bytes:
+    """Encode a value as JSON for a Lua script. A lone surrogate becomes a question mark."""
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
 def pack(record: Record) -> bytes:
+    """Return the record as compressed JSON, without the fields that have their defaults."""
     return compress(record.model_dump_json(exclude_defaults=True).encode())
 
 
 def unpack(kind: type[R], data: bytes) -> R:
+    """Return the record that `pack` stored."""
     return kind.model_validate_json(decompress(data))
 
 
 def pack_events(events: Iterable[Event]) -> bytes:
     """Pack a batch for the journal, with a reference in place of each page's text."""
-    return compress(_events().dump_json(list(map(_without_page_text, events))))
+    return compress(_events_adapter().dump_json(list(map(_without_page_text, events))))
 
 
 def unpack_events(batches: Iterable[bytes]) -> list[Event]:
     """Return the events as they are stored. `with_page_texts` puts the pages' text back."""
     # Lua cannot compress, so the batches that it writes are plain JSON.
     texts = (batch if batch.startswith(b"[") else decompress(batch) for batch in batches)
-    return [event for text in texts for event in _events().validate_json(text)]
+    return [event for text in texts for event in _events_adapter().validate_json(text)]
 
 
 def with_page_texts(events: Iterable[Event], shown: Mapping[str, ShownText]) -> Iterator[Event]:
@@ -70,5 +74,5 @@ def _without_page_text(event: Event) -> Event:
 
 
 @cache
-def _events() -> TypeAdapter[list[Event]]:
+def _events_adapter() -> TypeAdapter[list[Event]]:
     return TypeAdapter(list[Event])

@@ -1,4 +1,4 @@
-"""The format of what the ledger stores, and the way up from each earlier one."""
+"""Checks the ledger's storage format, and upgrades an older one under a lock."""
 
 import time
 import uuid
@@ -9,11 +9,12 @@ from leadfleet.ledger.store import Store, milliseconds
 
 FORMAT = 4
 
-_LOCK, _LOCK_S = "lf:upgrade", 20
+_LOCK = "lf:upgrade"
+_LOCK_S = 20
 
 
 def open_format(store: Store) -> None:
-    """Bring the ledger up to date. One process does so, and another goes on if that one dies."""
+    """Upgrade the ledger if it needs it. One process does so, and another takes over if it dies."""
     owner = uuid.uuid4().hex
 
     def hold_lock(seconds: float) -> bool:

@@ -1,4 +1,4 @@
-"""Names in Redis. lua/README.md has the map of every key."""
+"""Builds the names of the ledger's Redis keys. lua/README.md describes every key."""
 
 import hashlib
 from typing import NamedTuple
@@ -10,7 +10,7 @@ ICPS = "lf:icps"
 
 
 class Job(NamedTuple):
-    """One domain under one version of one run: all that a queue message says."""
+    """Identifies one domain under one version of one run. A queue message holds nothing else."""
 
     run: str
     version: str
@@ -18,6 +18,7 @@ class Job(NamedTuple):
 
 
 def run_id(name: str) -> str:
+    """Return the short hash of a run's name that stands for it in keys and URLs."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:10]
 
 

@@ -1,10 +1,10 @@
-"""The record of pushes. It is the CRM's history, so it outlasts the runs that it came from.
+"""Stores pushes to a CRM and their writes, and locks the CRM while one is at work.
 
-A run lists its own pushes by number. That list is deleted with the run, so a later run of the
-same name starts with none.
+Pushes are the CRM's history, so they outlast the runs that they came from. A run lists its own
+pushes by number. That list is deleted with the run, so a later run of the same name starts with
+none.
 """
 
-import json
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
@@ -13,31 +13,29 @@ from contextlib import contextmanager, suppress
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from leadfleet.errors import Fault
-from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.runs.versions import history
 from leadfleet.ledger.store import Store, milliseconds
 from leadfleet.records.chunks import batched
-from leadfleet.records.crm_name import CrmName
 from leadfleet.records.push_records import Push, Write, WriteState
 
-_PUSHES = "lf:pushes"
-_HOLD_S, _WAIT_S = 4, 5
+PUSHES_KEY = "lf:pushes"
+_HOLD_S = 4  # how long a portal's lock lasts unless it is renewed
+_WAIT_S = 5  # for another command to release it
 
 
 def all_pushes(store: Store) -> list[Push]:
-    """The latest first."""
-    found = map(Push.model_validate_json, store.command("HVALS", _PUSHES))
+    """Return every push, the latest first."""
+    found = map(Push.model_validate_json, store.command("HVALS", PUSHES_KEY))
     return sorted(found, key=lambda push: -push.number)
 
 
 def has_pushes(store: Store) -> bool:
-    return bool(store.command("EXISTS", _PUSHES))
+    return bool(store.command("EXISTS", PUSHES_KEY))
 
 
 def owns(run: Run, push: Push) -> bool:
     """Tell whether this run made the push, and not a deleted run of the same name."""
-    return bool(run.store.command("SISMEMBER", _run_pushes_key(run), push.number))
+    return bool(run.store.command("SISMEMBER", run_pushes_key(run), push.number))
 
 
 def run_of(store: Store, push: Push) -> Run | None:
@@ -61,32 +59,39 @@ def undoable_pushes(run: Run) -> list[int]:
 
 
 def writes_of(store: Store, push: Push) -> list[Write]:
+    """Return the push's writes, sorted by domain and then by CRM record."""
     found = map(Write.model_validate_json, store.command("HVALS", _writes_key(push)))
     return sorted(found, key=lambda write: (write.domain, write.company))
 
 
 def size_of(store: Store, push: Push) -> int:
+    """Return the number of writes in the push."""
     return int(store.command("HLEN", _writes_key(push)))
 
 
 def took_effect(store: Store, push: Push) -> bool:
-    """Whether there is, or was, anything to undo."""
+    """Tell whether the CRM may have accepted any of the push's writes, undone since or not."""
     return any(write.state is not WriteState.REFUSED for write in writes_of(store, push))
 
 
 def standing_writes(store: Store, portal: str, companies: Iterable[str]) -> dict[str, Write]:
-    """For each company that has one, its latest write that was neither refused nor undone."""
-    return {w.company: w for w in _history(store, portal, companies) if w.stands}
+    """Return each company's latest write that was neither refused nor undone, if it has one."""
+    writes = _writes_in_order(store, portal, companies)
+    return {write.company: write for write in writes if write.stands}
 
 
 def last_refusals(store: Store, portal: str, companies: Iterable[str]) -> dict[str, float]:
-    """For each company whose latest write was refused, when that was tried."""
-    latest = {write.company: write for write in _history(store, portal, companies)}
-    return {c: w.at.timestamp() for c, w in latest.items() if w.state is WriteState.REFUSED}
+    """Return the time of each company's latest write, if the CRM refused that write."""
+    latest = {write.company: write for write in _writes_in_order(store, portal, companies)}
+    return {
+        company: write.at.timestamp()
+        for company, write in latest.items()
+        if write.state is WriteState.REFUSED
+    }
 
 
-def _history(store: Store, portal: str, companies: Iterable[str]) -> Iterator[Write]:
-    """Each company's writes come in the order of their pushes."""
+def _writes_in_order(store: Store, portal: str, companies: Iterable[str]) -> Iterator[Write]:
+    """Yield each company's writes, the oldest first, leaving out the pushes that were undone."""
     pushes = [push for push in all_pushes(store) if push.portal == portal and not push.undone]
     for batch in batched(companies):
         for push in reversed(pushes):
@@ -101,47 +106,28 @@ def forget_domain(store: Store, domain: str) -> int:
         for write in writes_of(store, push):
             if write.domain == domain:
                 store.command("HDEL", _writes_key(push), write.company)
-                undoable += write.stands
+                if write.stands:
+                    undoable += 1
     return undoable
 
 
-def upgrade_pushes(store: Store) -> None:
-    """Bring the pushes of formats 1 to 3 up to date. It is safe to repeat."""
-    for number, stored in store.fields(_PUSHES).items():
-        fields = json.loads(stored)
-        if "crm" not in fields:  # format 2 could push only to HubSpot
-            fields["crm"] = CrmName.HUBSPOT
-            store.command("HSET", _PUSHES, number, json.dumps(fields))
-
-    runs = {run.name: run for run in all_runs(store)}
-    for push in all_pushes(store):
-        run = runs.get(push.run)
-        # A push that may be older than the run is left out. It can be undone all the same.
-        if run and milliseconds(push.started_at.timestamp()) >= _first_seen_ms(run):
-            store.command("SADD", _run_pushes_key(run), push.number)
-
-
-def _first_seen_ms(run: Run) -> int:
-    """Return the earliest time at which the run is known to have existed, or 0 if unknown."""
-    # A run from format 2 got its creation time when it was next opened, so a version may be older.
-    opened = [milliseconds(version.opened_at.timestamp()) for version in history(run)]
-    return min([run.created_at_ms(), *opened])
-
-
 class PortalLock:
-    """The right to write to one portal or org. Every record is stored through it, and checks it."""
+    """Locks one HubSpot portal or Salesforce org. A push is stored only while the lock is held."""
 
     def __init__(self, store: Store, portal: str) -> None:
         self.store = store
-        self._key, self._owner = f"lf:portal:{portal}", uuid.uuid4().hex
+        self._key = f"lf:portal:{portal}"
+        self._owner = uuid.uuid4().hex
 
     def next_number(self) -> int:
-        return int(self.store.command("INCR", f"{_PUSHES}:last"))
+        """Take the number for a new push."""
+        return int(self.store.command("INCR", f"{PUSHES_KEY}:last"))
 
     def record(self, push: Push, writes: Iterable[Write] = ()) -> None:
+        """Store the push and these writes of it. Raise Fault if the lock has been lost."""
         pairs = (part for write in writes for part in (write.company, write.model_dump_json()))
         run = Run(self.store, push.run)
-        keys = [self._key, _PUSHES, _writes_key(push), run.key, _run_pushes_key(run)]
+        keys = [self._key, PUSHES_KEY, _writes_key(push), run.key, run_pushes_key(run)]
         stored = (self._owner, str(push.number), push.model_dump_json(), *pairs)
         if self.store.script("push", keys, *stored) != b"ok":
             raise Fault(
@@ -150,31 +136,38 @@ class PortalLock:
             )
 
     def hold(self, seconds: float) -> bool:
+        """Take the lock for this long, or release it with 0. Tell whether that succeeded."""
         return bool(self.store.script("hold", [self._key], self._owner, milliseconds(seconds)))
 
     def renew(self) -> None:
+        """Extend the lock, unless it has lapsed."""
         self.store.script("hold", [self._key], self._owner, milliseconds(_HOLD_S), "renew")
 
 
 @contextmanager
 def lock_portal(store: Store, portal: str) -> Iterator[PortalLock]:
-    """One push or undo at a time. The hold of one that was killed lapses within seconds."""
-    lock, done = PortalLock(store, portal), threading.Event()
+    """Hold the portal's lock while the block runs, so that pushes and undos take turns.
+
+    The lock of a command that was killed lapses within seconds.
+    """
+    lock = PortalLock(store, portal)
+    done = threading.Event()
+    retrying = Retrying(
+        retry=retry_if_result(lambda taken: not taken),
+        stop=stop_after_delay(_WAIT_S),
+        wait=wait_fixed(0.1),
+    )
     try:
-        Retrying(
-            retry=retry_if_result(lambda taken: not taken),
-            stop=stop_after_delay(_WAIT_S),
-            wait=wait_fixed(0.1),
-        )(lock.hold, _HOLD_S)
+        retrying(lock.hold, _HOLD_S)
     except RetryError:
         raise Fault("Another push or undo is at work on this CRM. Let it finish.") from None
 
-    def keep() -> None:
+    def keep_renewing() -> None:
         while not done.wait(_HOLD_S / 8):
             with suppress(Fault):
                 lock.renew()
 
-    threading.Thread(target=keep, name="portal lock", daemon=True).start()
+    threading.Thread(target=keep_renewing, name="portal lock", daemon=True).start()
     try:
         yield lock
     finally:
@@ -187,5 +180,6 @@ def _writes_key(push: Push) -> str:
     return f"lf:push:{push.number}"
 
 
-def _run_pushes_key(run: Run) -> str:
+def run_pushes_key(run: Run) -> str:
+    """Return the key of the set that holds the numbers of the run's own pushes."""
     return f"{run.key}:pushes"

@@ -1,4 +1,4 @@
-"""The connection to Redis, and the Lua scripts that change the ledger."""
+"""Connects to Redis, runs commands and Lua scripts on it, and retries while it is unavailable."""
 
 import hashlib
 import queue
@@ -19,14 +19,15 @@ from leadfleet.errors import BadInput, Fault, Message, RunCommand
 
 _RETRY_S = 0.25
 _CONNECTIONS = 16
-_REPLY_S, _CONNECT_S = 10, 5
-_SUBJECTS = ("jobs", "runs", "batches", "companies", "icps", "fleet", "upgrade")  # lua's folders
+_REPLY_TIMEOUT_S = 10
+_CONNECT_TIMEOUT_S = 5
+_LUA_FOLDERS = ("jobs", "runs", "batches", "companies", "icps", "fleet", "upgrade")
 # The files that go before every script. Each may call the functions of those before it.
 _SHARED_LUA = ("job", "company", "status", "run", "queue", "fence", "money")
 
 
 class LedgerUnavailable(Fault):
-    """Redis is away or full, and the caller has waited long enough."""
+    """Redis is unreachable or full, and the caller has waited long enough."""
 
 
 class Store:
@@ -35,17 +36,21 @@ class Store:
     def __init__(
         self, url: str, wait_s: float = 20, *, why_away: Callable[[], str] = lambda: ""
     ) -> None:
-        """With a `wait_s` of 0 each call is tried once. `why_away` may explain a silent Redis."""
+        """Set up connections that retry each call for `wait_s`, or with 0 try it once.
+
+        `why_away` may return a message that explains why Redis does not answer.
+        """
         self.url = url
         self.wait_s = wait_s
-        self.on_wait: Callable[[str, float], None] = lambda trouble, waited_s: None
+        # It is called before each retry, so that a front end can say why nothing happens.
+        self.on_wait: Callable[[str, float], None] = lambda message, waited_s: None
         self._why_away = why_away
         pool = redis.BlockingConnectionPool.from_url(
             url,
             max_connections=_CONNECTIONS,
             timeout=None,
-            socket_timeout=min(wait_s or _REPLY_S, _REPLY_S),
-            socket_connect_timeout=min(wait_s or _CONNECT_S, _CONNECT_S),
+            socket_timeout=min(wait_s or _REPLY_TIMEOUT_S, _REPLY_TIMEOUT_S),
+            socket_connect_timeout=min(wait_s or _CONNECT_TIMEOUT_S, _CONNECT_TIMEOUT_S),
             retry=Retry(NoBackoff(), 0),
             protocol=2,
         )
@@ -63,12 +68,12 @@ class Store:
             ) from None
 
     def waiting_up_to(self, wait_s: float) -> "Store":
-        """The same Redis, on connections of its own."""
+        """Return a store for the same Redis with another `wait_s`, which the caller must close."""
         return Store(self.url, wait_s, why_away=self._why_away)
 
     @property
     def address(self) -> str:
-        """Where Redis is, without the password."""
+        """The host and port or the socket of Redis, without the password."""
         url = urlsplit(self.url)
         return url.netloc.rpartition("@")[2] or url.path
 
@@ -76,7 +81,7 @@ class Store:
         return self._retrying(lambda: self._redis.execute_command(*args))  # type: ignore[no-untyped-call]
 
     def commands(self, many: Collection[Sequence[str]]) -> list[Any]:
-        """In one transaction."""
+        """Run the commands in one transaction, and return their replies."""
 
         def send() -> list[Any]:
             with self._redis.pipeline() as pipeline:
@@ -87,9 +92,11 @@ class Store:
         return self._retrying(send)  # type: ignore[no-any-return]
 
     def script(self, name: str, keys: list[str], *args: str | bytes | float) -> Any:
+        """Run the script of that file name in lua/, and return its reply."""
         return self._retrying(lambda: self._evaluate(name, len(keys), *keys, *args))
 
     def fields(self, key: str) -> dict[str, str]:
+        """Return the Redis hash at this key, decoded as text."""
         return {k.decode(): v.decode() for k, v in self.command("HGETALL", key).items()}
 
     def scan(self, pattern: str) -> Iterator[list[str]]:
@@ -101,7 +108,7 @@ class Store:
                 yield [key.decode() for key in found]
 
     def info(self) -> dict[str, Any]:
-        """What the server says of itself, or nothing where a hosted one forbids asking."""
+        """Return the server's INFO, which is empty if a hosted server forbids that command."""
         try:
             return dict(self.command("INFO"))
         except (BadInput, LedgerUnavailable):
@@ -113,7 +120,7 @@ class Store:
         self._redis.connection_pool.disconnect()  # it knows the bare connections too
 
     def _evaluate(self, name: str, *args: str | bytes | float) -> Any:
-        source, sha = _script(name)
+        source, sha = _load_script(name)
         connection = self._idle.get()
         try:
             try:
@@ -131,13 +138,13 @@ class Store:
     def _retrying(self, call: Callable[[], Any]) -> Any:
         started = time.monotonic()
         try:
-            return self._once(call)
+            return self._call_once(call)
         except LedgerUnavailable:
             if time.monotonic() - started >= self.wait_s:
                 raise
         import tenacity  # slow to import, and most commands never need it
 
-        def tell(state: tenacity.RetryCallState) -> None:
+        def report_wait(state: tenacity.RetryCallState) -> None:
             assert state.outcome is not None
             self.on_wait(str(state.outcome.exception()), time.monotonic() - started)
 
@@ -145,11 +152,12 @@ class Store:
             retry=tenacity.retry_if_exception_type(LedgerUnavailable),
             stop=lambda _: time.monotonic() - started >= self.wait_s,
             wait=tenacity.wait_fixed(_RETRY_S),
-            before_sleep=tell,
+            before_sleep=report_wait,
             reraise=True,
-        )(self._once, call)
+        )(self._call_once, call)
 
-    def _once(self, call: Callable[[], Any]) -> Any:
+    def _call_once(self, call: Callable[[], Any]) -> Any:
+        """Make the call, and raise LedgerUnavailable for an error that is worth a retry."""
         try:
             return call()
         except redis.AuthenticationError:
@@ -157,19 +165,21 @@ class Store:
                 f"Redis at {self.address} refused the password. Check LEADFLEET_REDIS_URL."
             ) from None
         except redis.RedisError as error:
-            if isinstance(cause := error.__context__, ssl.SSLCertVerificationError):
+            cause = error.__context__
+            if isinstance(cause, ssl.SSLCertVerificationError):
                 raise BadInput(
                     f"The certificate of Redis at {self.address} is not trusted: "
                     f"{cause.verify_message}. Check the host's name, or add "
                     "?ssl_ca_certs=FILE to LEADFLEET_REDIS_URL."
                 ) from None
             if isinstance(cause, ssl.SSLError | FileNotFoundError) and "ssl_" in self.url:
-                self._refuse_bad_tls_files()
-            if (trouble := self._trouble(error)) is None:
+                self._check_ca_files()
+            message = self._transient_error_message(error)
+            if message is None:
                 raise Fault(f"Redis at {self.address} refused a command: {error}") from error
-            raise LedgerUnavailable(*trouble) from None
+            raise LedgerUnavailable(*message) from None
 
-    def _refuse_bad_tls_files(self) -> None:
+    def _check_ca_files(self) -> None:
         for path in parse_qs(urlsplit(self.url).query).get("ssl_ca_certs", ()):
             try:
                 ssl.create_default_context(cafile=path)
@@ -179,8 +189,8 @@ class Store:
                     "LEADFLEET_REDIS_URL."
                 ) from None
 
-    def _trouble(self, error: redis.RedisError) -> Message | None:
-        """The message for a fault that waiting may mend."""
+    def _transient_error_message(self, error: redis.RedisError) -> Message | None:
+        """Return the message for an error that may pass, or None for any other."""
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
             why = self._why_away() or (
                 f"Redis at {self.address} does not answer. Start it, or check LEADFLEET_REDIS_URL: "
@@ -198,6 +208,7 @@ class Store:
 
 
 def answers(url: str) -> bool:
+    """Tell whether the Redis at this URL answers a PING now."""
     store = Store(url, 0)
     try:
         return bool(store.command("PING"))
@@ -212,10 +223,11 @@ def milliseconds(seconds: float) -> int:
 
 
 @cache
-def _script(name: str) -> tuple[bytes, str]:
+def _load_script(name: str) -> tuple[bytes, str]:
+    """Return the script's source, with the shared files before it, and the SHA-1 of that."""
     folder = files("leadfleet.ledger") / "lua"
     shared = [folder / "shared" / f"{part}.lua" for part in _SHARED_LUA]
-    candidates = (folder / subject / f"{name}.lua" for subject in _SUBJECTS)
+    candidates = (folder / subject / f"{name}.lua" for subject in _LUA_FOLDERS)
     script = next(path for path in candidates if path.is_file())
     source = b"".join(part.read_bytes() for part in (*shared, script))
     return source, hashlib.sha1(source, usedforsecurity=False).hexdigest()

@@ -1,1 +1,1 @@
-"""The one record that each company has, which all runs share."""
+"""Stores the one record that each company has, which all runs share."""

@@ -1,4 +1,4 @@
-"""Reading the one record that each company has."""
+"""Reads a company's record: its visits, its history and where it has moved to."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,11 @@ from leadfleet.records.finding import Visit
 def read_companies(
     run: Run, domains: Iterable[str], *, follows_moves: bool = True
 ) -> dict[str, Company]:
-    """Return the records that there are of a batch of domains, with the run's ICP's history."""
+    """Return the record of each domain that has one, with its history under the run's ICP.
+
+    With `follows_moves`, a company that has moved gets the visits to its new site.
+    """
+    # The packed visits come as one string, and each record gives the sizes of its own.
     records, joined = run.script("companies", int(follows_moves), " ".join(domains))
     blobs = BytesIO(joined)
     companies = {}

@@ -1,4 +1,4 @@
-"""Hashes of the lines that a visit read. They stay with the visit when the text expires."""
+"""Stores hashes of the lines that a visit read. They stay when the pages' text expires."""
 
 import struct
 from collections.abc import Mapping
@@ -9,7 +9,11 @@ from leadfleet.records.finding import Visit
 
 
 def pack_lines(visit: Visit, hashes: Mapping[str, set[int]]) -> bytes:
-    """Pack the hashes, by page, of the visit's pages. Each is stored for the first that has it."""
+    """Pack the line hashes of the visit's pages, given by URL.
+
+    For each page in turn come a count and that many 32-bit hashes. A hash that is on several pages
+    is stored only for the first.
+    """
     packed = []
     seen: set[int] = set()
     for url in _urls(visit):
@@ -20,12 +24,16 @@ def pack_lines(visit: Visit, hashes: Mapping[str, set[int]]) -> bytes:
 
 
 def read_lines(store: Store, visit: Visit) -> dict[str, set[int]]:
-    """Return the hashes by the URL of their page, or none if the visit has none."""
+    """Return the visit's line hashes by the URL of their page. It may have none."""
     stored = part_of_visit(store, visit.company, visit.id, "lines")
     if not stored:
         return {}
     numbers = (number for (number,) in struct.iter_unpack("<I", stored))
-    return {url: {next(numbers) for _ in range(next(numbers))} for url in _urls(visit)}
+    hashes = {}
+    for url in _urls(visit):
+        count = next(numbers)
+        hashes[url] = {next(numbers) for _ in range(count)}
+    return hashes
 
 
 def _urls(visit: Visit) -> list[str]:

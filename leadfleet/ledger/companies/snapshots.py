@@ -1,4 +1,8 @@
-"""Storing pages: one by one while a job reads them, and then whole as the company's snapshot."""
+"""Stores fetched pages, and the text of them that the model was shown.
+
+While a job runs, its pages are "loose": each is a field of the job's Redis hash. When it ends, they
+are merged into the company's snapshot, which is one compressed value.
+"""
 
 import hashlib
 import zlib
@@ -16,7 +20,7 @@ from leadfleet.records.journal import Event, ToolResult
 from leadfleet.records.page import Page
 from leadfleet.records.snapshot import ShownText, Snapshot, text_id
 
-_SHOWN = "shown "
+_SHOWN_PREFIX = "shown "
 _ZLIB_WINDOW = 24_000  # zlib looks back 32 KB, and the text itself takes the rest
 
 
@@ -26,13 +30,14 @@ class StoredSnapshot(NamedTuple):
 
 
 def read_snapshot(store: Store, domain: str) -> StoredSnapshot:
+    """Return the company's snapshot, which is empty if none is stored, and its checksum."""
     stored = store.command("GET", keys.snapshot_key(domain)) or b""
     checksum = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
     return StoredSnapshot(unpack_snapshot(stored) if stored else Snapshot(), checksum)
 
 
 def pack_snapshot(snapshot: Snapshot) -> bytes:
-    """Compress it whole, so that what pages and shown texts have in common is stored once."""
+    """Compress a snapshot whole, so that what its pages and texts share is stored once."""
     text = snapshot.model_dump_json(exclude_defaults=True).encode()
     # Quality 7 would take a tenth of the time, and a ninth more of the ledger's memory.
     return bytes(brotli.compress(text, quality=10, lgwin=18))
@@ -73,16 +78,18 @@ def pack_loose(
     fields = []
     for url, page in new_pages.items():
         fields += [url.encode(), codec.pack(page)]
-    for name, one in shown.items():
-        packed = codec.compress(one.text.encode(), dictionary_for(all_pages[one.url]))
-        fields += [f"{_SHOWN}{name} {one.url}".encode(), packed]
+    for name, text in shown.items():
+        packed = codec.compress(text.text.encode(), dictionary_for(all_pages[text.url]))
+        fields += [f"{_SHOWN_PREFIX}{name} {text.url}".encode(), packed]
     return fields
 
 
 def unpack_loose(stored: Mapping[str, bytes]) -> Snapshot:
     """Read a job's hash of pages. A shown text whose page has changed since is left out."""
     pages = {
-        url: codec.unpack(Page, data) for url, data in stored.items() if not url.startswith(_SHOWN)
+        url: codec.unpack(Page, data)
+        for url, data in stored.items()
+        if not url.startswith(_SHOWN_PREFIX)
     }
     shown = {}
     for field in stored.keys() - pages.keys():
@@ -94,5 +101,5 @@ def unpack_loose(stored: Mapping[str, bytes]) -> Snapshot:
 
 
 def dictionary_for(page: Page) -> bytes:
-    """Return the page's own lines, against which what was shown of it packs to little."""
+    """Return the page's text as a zlib dictionary, against which an excerpt compresses well."""
     return "\n".join((page.title, page.description, *page.body)).encode()[:_ZLIB_WINDOW]

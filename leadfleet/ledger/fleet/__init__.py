@@ -1,1 +1,1 @@
-"""What all workers share: the queue, rate limits, outages and who is alive."""
+"""Stores what all workers share: the queue, rate limits, outages and who is alive."""

@@ -1,4 +1,7 @@
-"""The Celery queue. It holds a window of hints, fed from the ledger."""
+"""Configures Celery, and feeds its queue from the ledger.
+
+A message is only a hint that a job may be due, so one may be lost or repeated without harm.
+"""
 
 import ssl
 from urllib.parse import parse_qs, urlsplit
@@ -10,20 +13,22 @@ from leadfleet.ledger.store import Store, milliseconds
 
 TASK = "leadfleet.qualify"
 IDLE_QUEUE = "leadfleet"  # a worker must start with some queue; each run has one of its own
-WINDOW = 500
-GRACE_S = 2.5
+WINDOW = 500  # the most messages that a run keeps in its queue
+GRACE_S = 2.5  # how long a message may be out of the queue, and unclaimed, before it is lost
 _URGENT, _ORDINARY = 0, 1
 
 
 def celery_app(redis_url: str) -> Celery:
+    """Return a Celery app whose broker is the ledger's Redis."""
     url = _broker_url(redis_url)
+    uses_tls = url.startswith("rediss:")
     app = Celery("leadfleet", set_as_current=False, fixups=[])
     app.conf.update(
         broker_url=url,
         # These two outrank a CELERY_BROKER_URL that the environment holds for something else.
         broker_read_url=url,
         broker_write_url=url,
-        broker_use_ssl=url.startswith("rediss:") and _tls_options(redis_url),
+        broker_use_ssl=_tls_options(redis_url) if uses_tls else False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
@@ -50,7 +55,10 @@ def celery_app(redis_url: str) -> Celery:
 
 
 def feed(store: Store, app: Celery, run: str) -> int:
-    """Send what the run has due and nobody holds. Safe in any number of processes at once."""
+    """Queue the run's jobs that are due and unclaimed, and return how many were sent.
+
+    Any number of processes may call this at once.
+    """
     urgent, fresh = store.script("sweep", [keys.run_key(run)], WINDOW, milliseconds(GRACE_S))
     if not (urgent or fresh):
         return 0
@@ -71,15 +79,19 @@ def feed(store: Store, app: Celery, run: str) -> int:
 
 
 def _tls_options(redis_url: str) -> dict[str, object]:
-    given = {name: values[0] for name, values in parse_qs(urlsplit(redis_url).query).items()}
-    files = {k: v for k, v in given.items() if k in ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")}
-    return {"ssl_cert_reqs": ssl.CERT_REQUIRED, **files}
+    options: dict[str, object] = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+    for name, values in parse_qs(urlsplit(redis_url).query).items():
+        if name in ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile"):
+            options[name] = values[0]
+    return options
 
 
 def _broker_url(redis_url: str) -> str:
-    """Celery spells a Unix socket otherwise than redis-py does."""
+    """Convert a redis-py URL to the form that Celery takes."""
     url = urlsplit(redis_url)
-    if url.scheme != "unix":  # with TLS options in a URL, Celery would drop those it was given
-        return redis_url.partition("?")[0] if url.scheme == "rediss" else redis_url
+    if url.scheme == "rediss":  # with TLS options in a URL, Celery would drop those it was given
+        return redis_url.partition("?")[0]
+    if url.scheme != "unix":
+        return redis_url
     database = parse_qs(url.query).get("db", ["0"])[0]
     return f"redis+socket://{url.netloc}{url.path}?virtual_host={database}"

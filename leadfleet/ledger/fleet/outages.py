@@ -1,4 +1,4 @@
-"""Saying what holds a run up: a wait that will pass, an outage, or a reason to pause."""
+"""Records what holds a run up: a short wait, an outage, or a reason to pause."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -16,15 +16,21 @@ class Outage(NamedTuple):
 
 @dataclass(frozen=True)
 class Outages:
+    """Lets a worker report delays and outages to all who work on or watch one run."""
+
     store: Store
     run_key: str
     longest_outage_s: float
 
     def wait(self, what_for: Wait, seconds: float) -> None:
+        """Show in the run's status, for this long, what it is waiting for."""
         self.store.command("SET", f"{self.run_key}:wait", what_for, "PX", milliseconds(seconds) + 1)
 
     def report_outage(self, service: Service, points: int, detail: str = "") -> Outage | None:
-        """Two points of evidence make an outage, and a long one pauses the run."""
+        """Add evidence of an outage, and return the outage once there are two points of it.
+
+        One that has lasted for `longest_outage_s` pauses the run.
+        """
         limit = milliseconds(self.longest_outage_s)
         since, age = self.store.script("outage", [self.run_key], service, points, limit, detail)
         return Outage(since, age / 1000) if since else None

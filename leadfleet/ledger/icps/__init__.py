@@ -1,1 +1,1 @@
-"""The ICPs that the ledger knows, and people's decisions under each."""
+"""Stores the ICPs that the ledger knows, and people's decisions under each."""

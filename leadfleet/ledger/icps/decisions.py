@@ -1,4 +1,4 @@
-"""What people have decided under each ICP, and what each run has flagged for them."""
+"""Stores people's decisions under each ICP, and the domains that a run has flagged for review."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from leadfleet.records.override import Override
 
 
 class Swap(NamedTuple):
-    """A change of a domain's decision, which is made only if it still has the one expected."""
+    """Changes a domain's decision, but only if it still has the expected one."""
 
     expected: Override | None
     new: Override | None
@@ -34,24 +34,26 @@ def decisions_on(run: Run, domains: Iterable[str]) -> dict[str, Override | None]
 
 
 def swap(run: Run, swaps: Mapping[str, Swap]) -> set[str]:
-    """Change decisions under the run's ICP. Return the domains that had another than expected."""
-    overtaken: set[str] = set()
+    """Compare and swap decisions under the run's ICP. Return the domains that had conflicts."""
+    conflicts: set[str] = set()
     for batch in batched(swaps.items()):
         args = []
         for domain, (expected, new) in batch:
             args += [domain, as_stored(expected), as_stored(new)]
-        overtaken.update(domain.decode() for domain in run.script("decide", *args))
-    return overtaken
+        conflicts.update(domain.decode() for domain in run.script("decide", *args))
+    return conflicts
 
 
 def as_stored(decision: Override | None) -> str:
+    """Return the decision as JSON, or "" for none."""
     return decision.model_dump_json() if decision else ""
 
 
 def flags(run: Run) -> dict[str, str]:
+    """Return what went wrong in the CRM with each flagged domain."""
     return run.store.fields(f"{run.key}:flags")
 
 
 def flag(run: Run, domain: str, trouble: str) -> None:
-    """Put a domain in the review queue or, with no trouble, take it out."""
+    """Put a domain in the review queue or, if `trouble` is empty, take it out."""
     run.script("flag", domain, trouble)

@@ -1,4 +1,4 @@
-"""The ICPs that the ledger knows. Each outlives its runs for as long as it has decisions."""
+"""Stores the ICPs that the ledger knows. Each outlives its runs while it has decisions."""
 
 from pathlib import Path
 
@@ -9,14 +9,19 @@ from leadfleet.ledger.runs.catalog import run_with_id
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 
-_LATEST, _VERSION, _FILE = "latest", "version:", "file:"
+# The fields of an ICP's hash.
+_LATEST = "latest"
+_VERSION = "version:"  # followed by a fingerprint
+_FILE = "file:"  # followed by a file's key
 
 
 def known_icps(store: Store) -> list[KnownIcp]:
-    """Return them with the latest used first."""
+    """Return every ICP, the most recently used first."""
     known = []
-    for icp_id in (name.decode() for name in store.command("ZRANGE", keys.ICPS, 0, -1, "REV")):
-        if not (fields := store.fields(keys.icp_key(icp_id))):
+    for stored_id in store.command("ZRANGE", keys.ICPS, 0, -1, "REV"):
+        icp_id = stored_id.decode()
+        fields = store.fields(keys.icp_key(icp_id))
+        if not fields:
             continue  # it has just been deleted
         fingerprints = {name.removeprefix(_VERSION) for name in fields if name.startswith(_VERSION)}
         files = {
@@ -41,7 +46,8 @@ def fields_for(icp: Icp, path: Path | None) -> list[str]:
 
 def runs_of(store: Store, icp_id: str) -> list[Run]:
     ids = sorted(store.command("SMEMBERS", keys.icp_key(icp_id, "runs")))
-    return [run for run_id in ids if (run := run_with_id(store, run_id.decode()))]
+    runs = (run_with_id(store, run_id.decode()) for run_id in ids)
+    return [run for run in runs if run]
 
 
 def leave(run: Run) -> None:
@@ -53,6 +59,7 @@ def leave(run: Run) -> None:
 
 
 def drop_if_empty(store: Store, icp_id: str) -> None:
+    """Delete the ICP if it has no run and no decision."""
     _drop_if_unused(store, icp_id, "", with_decisions=False)
 
 

@@ -1,14 +1,17 @@
-"""One reviewer's latest decisions in a run, each with all that it replaced."""
+"""Stores each reviewer's latest decisions in a run, so that they can be undone."""
 
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.base import Record
 from leadfleet.records.codes import Segment
 from leadfleet.records.override import Override
 
-_STEPS_KEPT, _KEPT_S = 200, 12 * 3600
+_MAX_STEPS = 200
+_TTL_S = 12 * 3600
 
 
 class Step(Record):
+    """Records one action of a reviewer's, with all that it replaced."""
+
     id: str
     segment: Segment | None
     comment: str
@@ -18,6 +21,8 @@ class Step(Record):
 
 
 class UndoLog:
+    """Holds one reviewer's steps in one run, the latest first."""
+
     def __init__(self, run: Run, reviewer: str) -> None:
         self._store = run.store
         self._key = f"{run.key}:undo:{reviewer}"
@@ -32,8 +37,8 @@ class UndoLog:
 
     def add(self, step: Step) -> None:
         self._store.command("LPUSH", self._key, step.model_dump_json())
-        self._store.command("LTRIM", self._key, 0, _STEPS_KEPT - 1)
-        self._store.command("EXPIRE", self._key, _KEPT_S)
+        self._store.command("LTRIM", self._key, 0, _MAX_STEPS - 1)
+        self._store.command("EXPIRE", self._key, _TTL_S)
 
     def remove(self, step: Step) -> None:
         self._store.command("LREM", self._key, 0, step.model_dump_json())

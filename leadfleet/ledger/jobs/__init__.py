@@ -1,1 +1,1 @@
-"""What the ledger stores of each domain in a run, and a worker's lease on it."""
+"""Stores the state of each job (one domain in one run), and a worker's lease on it."""

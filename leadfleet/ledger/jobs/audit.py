@@ -1,4 +1,4 @@
-"""What was done for a domain of a run: its journal, pages and requests."""
+"""Reads what was done for a domain of a run: its journal, its pages and its requests."""
 
 from collections.abc import Sequence
 
@@ -25,9 +25,9 @@ def journal(run: Run, domain: str) -> list[Event]:
     visits = entry.inputs.visits
     if not events and len(visits) == 1 and visits[0].origin.version == run.version_id:
         (visit,) = visits
-        theirs = part_of_visit(run.store, visit.company, visit.id, "journal")
-        whole = Reused(at=visit.at, source=_source(visit.origin, origin))
-        events = [*codec.unpack_events([theirs] if theirs else []), whole]
+        their_journal = part_of_visit(run.store, visit.company, visit.id, "journal")
+        reused = Reused(at=visit.at, source=_source(visit.origin, origin))
+        events = [*codec.unpack_events([their_journal] if their_journal else []), reused]
     else:
         events = with_reuse(events, entry.inputs, origin)
     return list(codec.with_page_texts(events, _snapshot(run, entry).shown))
@@ -42,20 +42,24 @@ def own_events(run: Run, domain: str) -> list[Event]:
 def with_reuse(events: Sequence[Event], inputs: NoteInputs, job: Origin) -> list[Event]:
     """Add an event for each visit of another job that the inputs use, unless it has one."""
     merged = list(events)
-    told = {event.at for event in events if isinstance(event, Reused)}
+    already_noted = {event.at for event in events if isinstance(event, Reused)}
     for visit in inputs.visits:
         is_own = (visit.origin.run, visit.origin.version) == (job.run, job.version)
-        if (is_own and events) or visit.at in told:
+        if (is_own and events) or visit.at in already_noted:
             continue
-        ids = [name for name, f in inputs.findings.items() if f.visit and f.visit.id == visit.id]
+        ids = [
+            name
+            for name, finding in inputs.findings.items()
+            if finding.visit and finding.visit.id == visit.id
+        ]
         source = _source(visit.origin, job)
-        place = sum(event.at <= visit.at for event in merged)
-        merged.insert(place, Reused(at=visit.at, source=source, questions=tuple(ids or ["all"])))
+        position = sum(event.at <= visit.at for event in merged)
+        merged.insert(position, Reused(at=visit.at, source=source, questions=tuple(ids or ["all"])))
     return merged
 
 
 def pages(run: Run, domain: str) -> dict[str, Page]:
-    """Return those that have not expired, by the URL that was asked for."""
+    """Return the domain's pages that have not expired, by the URL that was requested."""
     (entry,) = run.entries([domain])
     return _snapshot(run, entry).pages
 
@@ -66,9 +70,12 @@ def requests(run: Run, host: str) -> int:
 
 
 def _source(origin: Origin, job: Origin) -> str:
+    """Describe where a reused visit came from, as seen from this job."""
     if origin.run != job.run:
         return f"the run {origin.run}"
-    return "another version of this run" if origin.version != job.version else origin.domain
+    if origin.version != job.version:
+        return "another version of this run"
+    return origin.domain
 
 
 def _snapshot(run: Run, entry: Entry) -> Snapshot:

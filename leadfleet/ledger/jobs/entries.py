@@ -1,4 +1,4 @@
-"""Reading entries as the ledger stores them, and deriving their notes."""
+"""Decodes the reply of entries.lua into entries, each of which is one domain's state in a run."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -13,14 +13,15 @@ from leadfleet.records.note import Note
 from leadfleet.records.override import Override
 from leadfleet.records.recheck import Recheck
 
-NO_INPUTS = NoteInputs()
+NO_INPUTS = NoteInputs()  # compared by identity: it marks an entry whose findings were not read
 
 
 def read_entries(
     domains: Sequence[str], reply: list[bytes], derive: Callable[[str, NoteInputs], Note]
 ) -> Iterator[Entry]:
-    """Yield an entry for each domain, from the reply of entries.lua."""
-    states, blobs = json.loads(reply[0]), BytesIO(reply[1])
+    """Yield an entry for each domain. `derive` makes a domain's note from its findings."""
+    states = json.loads(reply[0])
+    blobs = BytesIO(reply[1])  # the packed references and visits, whose sizes are in the states
     for domain, state in zip(domains, states, strict=True):
         status, segment, reason, setback, detail, cost, moved_to, suppressed, *rest = state
         site, follows, revision, decided, flag, recheck, milestones, sizes = rest

@@ -1,4 +1,4 @@
-"""The pages that one job works with: those that it has read, and the company's snapshot."""
+"""Holds the pages that one job works with: those that it has read, and the company's snapshot."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
@@ -13,10 +13,10 @@ from leadfleet.records.snapshot import ShownText, Snapshot
 
 
 class JobPages:
-    """A job has its own copy of each page until it ends, so that its transcript cannot change."""
+    """Keeps the job's own copy of each page until it ends, so that its transcript cannot change."""
 
     def __init__(self, store: Store, stored: Mapping[str, bytes], keep: timedelta) -> None:
-        """`stored` is the job's hash of pages, and `keep` how long a page lasts from its fetch."""
+        """Load the job's `stored` hash of pages. A page lasts for `keep` from its fetch."""
         self.usable: dict[str, Page] = {}
         self.outdated: dict[str, Page] = {}
         self.shown: dict[str, ShownText] = {}  # of the usable pages
@@ -65,7 +65,10 @@ class JobPages:
         return snapshots.lifetime_ms(self._own.pages.values(), self._keep)
 
     def share(self, domain: str, site: str, save: Callable[..., Any]) -> None:
-        """Merge the job's pages into the snapshots. A page that only leads on is the domain's."""
+        """Merge the job's pages into the snapshot of `site`, by calling `save`.
+
+        A page that only redirects to the site goes into the snapshot of `domain`.
+        """
         pages = self._own.pages
         by_company: dict[str, list[str]] = {}
         for url, page in pages.items():

@@ -1,4 +1,4 @@
-"""A worker's hold on one job. Every write goes through its fencing token."""
+"""Claims a job for a worker, and makes every write to it check the claim's fencing token."""
 
 import uuid
 from collections import defaultdict
@@ -63,24 +63,30 @@ class Waiting(Exception):
 
 
 class Unclaimed(StrEnum):
-    HELD = auto()
-    ENDED = auto()
-    EARLY = auto()
-    HALTED = auto()
-    SUSPECT = auto()
-    CRASHED = auto()
+    """Says why a job could not be claimed."""
+
+    HELD = auto()  # by another worker, or by a batch
+    ENDED = auto()  # it is neither queued nor running
+    EARLY = auto()  # it is not due yet
+    HALTED = auto()  # the run was paused, cancelled or changed
+    SUSPECT = auto()  # it may crash its worker, and must be claimed `alone`
+    CRASHED = auto()  # it has just been failed, after MAX_CRASHES
 
 
 class Reservation(StrEnum):
+    """Answers a request to reserve money for a model call."""
+
     OK = auto()
-    WAIT = auto()
-    MAKE_WAY = auto()
-    SLOWED = auto()
+    WAIT = auto()  # too much of the budget is reserved; ask again
+    MAKE_WAY = auto()  # the same, but a dead worker's job needs this thread to settle its money
+    SLOWED = auto()  # the call rate was cut, so a new slot is needed
 
 
 class Lease:
+    """Gives a worker one job's state, and the right to change it until another claim is made."""
+
     def __init__(self, store: Store, job: keys.Job, claimed: list[Any], keep: timedelta) -> None:
-        """`keep` is how long a page lasts from its fetch."""
+        """Load the job from claim.lua's reply. A page lasts for `keep` from its fetch."""
         flat_fields, spec, kept_journal, batches, flat_pages, (name, options, icp_id) = claimed
         fields = _pairs(flat_fields)
         self.store = store
@@ -137,6 +143,7 @@ class Lease:
         return self._events
 
     def check(self) -> None:
+        """Raise Fenced or Halted if the job may not go on."""
         self.fenced("check")
 
     def record(self, *events: Event, pages: Mapping[str, Page] | None = None) -> None:
@@ -154,11 +161,15 @@ class Lease:
         self._events.extend(events)
 
     def reserve(self, amount: Micros, pace: CallRate, slot: Slot) -> Reservation:
+        """Reserve the worst-case cost of one model call from the run's budget."""
         answer = self.fenced("reserve", amount, slot.epoch, key=pace.key)
         return Reservation(answer.decode())
 
     def take_site(self, site: str, seen: Iterable[str]) -> bool:
-        """Become the job that reads `site`. False if one not in `seen` has just ended there."""
+        """Become the job that reads `site`, or raise Waiting if another job is reading it.
+
+        Return False if a domain that is not in `seen` has just ended there.
+        """
         batch = codec.pack_events([Ending(result="handed_back", detail=f"it waits for {site}")])
         answer = self.fenced("take_site", site, f" {' '.join(seen)} ", batch)
         if answer == b"waiting":
@@ -212,6 +223,7 @@ class Lease:
         self._pages.share(self.job.domain, self.site, partial(self.fenced, "snapshot"))
 
     def retry(self, failure: Failure, delay_s: float) -> None:
+        """Give the job back as a failed attempt, to be tried again after the delay."""
         ending = Ending(result="retry", reason=failure.reason, detail=failure.detail)
         batch = codec.pack_events([ending])
         self.fenced("release", milliseconds(delay_s), self.failed_attempts + 1, batch)
@@ -222,6 +234,7 @@ class Lease:
         self.fenced("release", milliseconds(delay_s), self.failed_attempts, batch)
 
     def fenced(self, script: str, *args: str | bytes | int, key: str | None = None) -> Any:
+        """Run a script with this lease's token. Raise Fenced or Halted if the script refuses."""
         script_keys = [self.run_key, key] if key else [self.run_key]
         answer = self.store.script(
             script, script_keys, self.job.version, self.job.domain, self.token, *args
@@ -244,7 +257,10 @@ class Lease:
 def claim(
     store: Store, job: keys.Job, lease_s: float, *, keep_pages_days: float = 7, alone: bool = False
 ) -> Lease | Unclaimed:
-    """`alone` says that this process runs no other suspect."""
+    """Return a lease on the job, or the reason why there is none.
+
+    `alone` says that this process runs no other job that is suspected of causing crashes.
+    """
     holder = uuid.uuid4().hex  # lets the script know this claim again if its reply is lost
     args = (job.version, job.domain, holder, milliseconds(lease_s), int(alone))
     answer, *claimed = store.script(
@@ -256,6 +272,7 @@ def claim(
 
 
 def renew(store: Store, leases: Iterable[Lease], lease_s: float) -> None:
+    """Extend the leases to `lease_s` from now, except those that another claim has replaced."""
     by_run = defaultdict(list)
     for lease in leases:
         by_run[lease.run_key].append(f"{lease.job.version} {lease.job.domain} {lease.token}")

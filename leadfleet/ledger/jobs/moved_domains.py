@@ -1,4 +1,4 @@
-"""Domains that lead to another: who reads each such site, and which of them are suppressed."""
+"""Tracks domains that redirect to another site: which job reads it, and if it is suppressed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,10 @@ from leadfleet.records.chunks import batched
 
 @dataclass(frozen=True)
 class Suppressed:
-    """The run's suppression list. Rows are checked against the file; workers check moves here."""
+    """Holds the ledger's copy of a run's suppression list.
+
+    Rows are checked against the file itself. Workers check here the site that a domain moves to.
+    """
 
     run: Run
 
@@ -20,17 +23,22 @@ class Suppressed:
         return {domain.decode() for domain in self.run.store.command("SMEMBERS", self._key)}
 
     def is_known(self) -> bool:
-        """False for a run whose list was last read before the ledger kept a copy of it."""
+        """Tell whether the copy can be relied on. A run from an older release may lack it."""
         return not self.run.options().suppress or bool(self.run.store.command("EXISTS", self._key))
 
     def replace(self, domains: Collection[str]) -> None:
+        """Replace the whole list, so that no worker sees only a part of it."""
+        store = self.run.store
+        if not domains:
+            store.command("UNLINK", self._key)
+            return
         draft = f"{self._key}:draft"
-        self.run.store.command("UNLINK", draft if domains else self._key)
+        store.command("UNLINK", draft)
         for batch in batched(domains):
-            self.run.store.command("SADD", draft, *batch)
-        if domains:  # a copy, since a rename could not be repeated if its reply were lost
-            self.run.store.command("COPY", draft, self._key, "REPLACE")
-            self.run.store.command("UNLINK", draft)
+            store.command("SADD", draft, *batch)
+        # A copy, since a rename could not be repeated if its reply were lost.
+        store.command("COPY", draft, self._key, "REPLACE")
+        store.command("UNLINK", draft)
 
     @property
     def _key(self) -> str:
@@ -44,24 +52,26 @@ def suppress(run: Run, sites: Mapping[str, str]) -> None:
 
 
 def suppressed_count(run: Run) -> int:
-    return int(run.store.command("SCARD", _suppressed_moves(run)))
+    """Return how many domains were taken out because they lead to a suppressed site."""
+    return int(run.store.command("SCARD", _suppressed_moves_key(run)))
 
 
 def suppressed_domains(run: Run) -> set[str]:
-    return {domain.decode() for domain in run.store.command("SMEMBERS", _suppressed_moves(run))}
+    """Return the domains that were taken out because they lead to a suppressed site."""
+    return {domain.decode() for domain in run.store.command("SMEMBERS", _suppressed_moves_key(run))}
 
 
 def recount_suppressed(run: Run) -> None:
-    """Before a list is enqueued, which finds again those that are still on it."""
-    run.store.command("UNLINK", _suppressed_moves(run))
+    """Forget which domains were taken out. Enqueueing a list finds those still on it again."""
+    run.store.command("UNLINK", _suppressed_moves_key(run))
 
 
-def _suppressed_moves(run: Run) -> str:
+def _suppressed_moves_key(run: Run) -> str:
     return f"{run.key}:{run.version_id}:suppressed"
 
 
 def readers_of(run: Run, sites: Sequence[str]) -> dict[str, str]:
-    """For each site that was read in another domain's place, the latest such domain."""
+    """Return, for each site that was read in a moved domain's place, the latest such domain."""
     key = f"{run.key}:{run.version_id}:readers"
     if not (sites and run.store.command("EXISTS", key)):
         return {}

@@ -1,4 +1,4 @@
-"""How a run points to a company's findings, and the summary of them that its index needs."""
+"""Packs a job's references to a company's findings, and the summary that the run's index needs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _NAME_CHARS = 64  # past 64 bytes, Redis stores the whole entry in a larger form
 
 
 class _Refs(Record):
-    """Each visit is given by its place among the names that are stored before this record."""
+    """Refers to each visit by its index among the names that are stored before this record."""
 
     findings: dict[str, tuple[int, int]] = Field(default_factory=dict)  # a visit, and its answer
     cells: tuple[tuple[Evidence, Reading], ...] = ()  # these are the list's, not the company's
@@ -29,20 +29,21 @@ class _Refs(Record):
 
 
 def pack_refs(domain: str, inputs: NoteInputs) -> bytes:
-    """Return the visits' names as text, which Lua can read, then a tab and the rest."""
+    """Pack references to the inputs: the visits' names, which Lua reads, a tab, and the rest."""
     visits = inputs.visits
-    places = {visit.id: place for place, visit in enumerate(visits)}
-    findings, cells = {}, []
+    index_of = {visit.id: index for index, visit in enumerate(visits)}
+    findings = {}
+    cells = []
     for name, finding in inputs.findings.items():
         if finding.visit:
-            findings[name] = places[finding.visit.id], finding.place
+            findings[name] = index_of[finding.visit.id], finding.place
         else:
             cells.append((finding.answer, finding.reading))
     refs = _Refs(
         findings=findings,
         cells=tuple(cells),
-        unreadable=places[inputs.unreadable.id] if inputs.unreadable else None,
-        described_by=places[inputs.described_by.id] if inputs.described_by else None,
+        unreadable=index_of[inputs.unreadable.id] if inputs.unreadable else None,
+        described_by=index_of[inputs.described_by.id] if inputs.described_by else None,
         has_failed=inputs.has_failed,
         milestone=inputs.history[-1].id if inputs.history else "",
     )
@@ -53,8 +54,12 @@ def pack_refs(domain: str, inputs: NoteInputs) -> bytes:
 def unpack_refs(
     stored: bytes, visits: Sequence[Visit], milestones: Mapping[str, Milestone]
 ) -> NoteInputs:
+    """Return the inputs that `pack_refs` stored, given the visits that it names, in order."""
     refs = codec.unpack(_Refs, stored.partition(b"\t")[2])
-    findings = {name: visits[visit].finding(at) for name, (visit, at) in refs.findings.items()}
+    findings = {
+        name: visits[visit_index].finding(answer_index)
+        for name, (visit_index, answer_index) in refs.findings.items()
+    }
     findings |= {answer.id: Finding(answer, reading) for answer, reading in refs.cells}
     return NoteInputs(
         findings,
@@ -66,16 +71,18 @@ def unpack_refs(
 
 
 def visit_name(domain: str, visit: Visit) -> str:
+    """Return the visit's id, prefixed by its company if that is not the job's own domain."""
     return visit.id if visit.company == domain else f"{visit.company}/{visit.id}"
 
 
 def unpack_milestones(stored: str | None) -> dict[str, Milestone]:
+    """Parse a company's history, which has one milestone a line, and return them by id."""
     lines: Iterable[str] = filter(None, (stored or "").split("\n"))
     return {milestone.id: milestone for milestone in map(Milestone.model_validate_json, lines)}
 
 
 def outcome_for_lua(outcome: Outcome, icp: Icp) -> dict[str, Any]:
-    """Return what `apply_outcome` in status.lua takes, but for the references."""
+    """Return what `apply_outcome` in status.lua takes, except for the references."""
     milestones = [
         {"id": milestone.id, "text": milestone.model_dump_json(exclude_defaults=True)}
         for milestone in outcome.inputs.history

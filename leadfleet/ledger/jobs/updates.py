@@ -1,4 +1,4 @@
-"""Changing what a run's domains point to, and queueing those that have work left."""
+"""Changes which findings a run's domains point to, and queues the domains that have work left."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -15,14 +15,14 @@ from leadfleet.records.recheck import Recheck
 
 
 class Location(NamedTuple):
-    """Where a company that has moved is read. Both are empty for one that has not."""
+    """Says where a company that has moved is read. Both fields are empty if it has not moved."""
 
     site: str = ""
     follows: str = ""  # set if a person chose it
 
 
 class Update(NamedTuple):
-    """A change to an entry. It is made only if the entry is still as it was read."""
+    """Changes an entry, but only if the entry is still as it was read."""
 
     entry: Entry
     needs_work: bool
@@ -40,8 +40,8 @@ def put(run: Run, icp: Icp, updates: Sequence[Update]) -> list[str]:
     for update in updates:
         refs = pack_refs(update.entry.domain, update.outcome.inputs) if update.outcome else b""
         args += (codec.for_lua(_for_lua(update, icp)), refs)
-    overtaken = run.script("put", run.version_id, *args) if args else []
-    return [domain.decode() for domain in overtaken]
+    conflicts = run.script("put", run.version_id, *args) if args else []
+    return [domain.decode() for domain in conflicts]
 
 
 def pass_began_at(run: Run) -> datetime | None:
@@ -52,7 +52,9 @@ def pass_began_at(run: Run) -> datetime | None:
 
 def _for_lua(update: Update, icp: Icp) -> dict[str, Any]:
     # Lua takes JSON's null for true, so what is absent is false.
-    recheck, setback, location = update.recheck, update.setback, update.location
+    recheck = update.recheck
+    setback = update.setback
+    location = update.location
     return {
         "domain": update.entry.domain,
         "revision": update.entry.revision,

@@ -1,1 +1,1 @@
-"""What the ledger stores of a run as a whole: its list, options, versions and state."""
+"""Stores what belongs to a run as a whole: its list, options, versions and state."""

@@ -1,4 +1,4 @@
-"""Finding runs."""
+"""Lists the ledger's runs, and finds one by its name, id or folder."""
 
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from leadfleet.records.clean_text import tidy
 
 
 def all_runs(store: Store, down_to: Placement = Placement.LAST) -> list[Run]:
-    """The latest first."""
-    oldest = 0 if down_to is Placement.LAST else 1
-    ids = store.command("ZRANGE", keys.RUNS, "+inf", oldest, "BYSCORE", "REV")
+    """Return the runs, the latest first. `Placement.LATEST` leaves out those placed last."""
+    min_score = 0 if down_to is Placement.LAST else 1  # a run that is placed last has 0
+    ids = store.command("ZRANGE", keys.RUNS, "+inf", min_score, "BYSCORE", "REV")
     names = store.commands([("HGET", keys.run_key(run_id.decode()), "name") for run_id in ids])
     return [Run(store, name.decode()) for name in names if name]
 
@@ -33,7 +33,8 @@ def runs_nearest_to(
 
     def is_elsewhere(run: Run) -> bool:
         options = run.options()
-        return folder not in (options.folder, options.list_path and options.list_path.parent)
+        list_folder = options.list_path.parent if options.list_path else None
+        return folder not in (options.folder, list_folder)
 
     runs = all_runs(store, down_to)
     return sorted(runs, key=is_elsewhere) if folder else runs
@@ -46,8 +47,10 @@ def run_with_id(store: Store, run_id: str) -> Run | None:
 
 def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:
     """Return the run of that name or, with none, the folder's latest, or else the latest."""
-    if name is not None and (run := Run(store, tidy(name))).exists():
-        return run
+    if name is not None:
+        run = Run(store, tidy(name))
+        if run.exists():
+            return run
     runs = runs_nearest_to(store, folder)
     if not runs:
         raise NotFound("There are no runs yet.", RunCommand("Start one with {}.", "run", "LIST"))
@@ -58,9 +61,10 @@ def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:
 
 
 def is_listed(run: Run) -> bool:
-    """True even for a run that is half deleted."""
+    """Tell whether the run is in the list of runs, as even a half-deleted one is."""
     return run.store.command("ZSCORE", keys.RUNS, run.id) is not None
 
 
 def active_runs(store: Store) -> set[str]:
+    """Return the ids of the runs that the sweepers look after."""
     return {run.decode() for run in store.command("SMEMBERS", keys.ACTIVE)}

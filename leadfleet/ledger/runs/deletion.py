@@ -1,4 +1,4 @@
-"""Deleting a run, and forgetting a company. Both may be repeated if they are cut short."""
+"""Deletes a run, or all that is stored of a company. Either can be repeated if cut short."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import batched
 
-_ORIGINS = ("https://", "https://www.", "http://", "http://www.")
+_ORIGIN_PREFIXES = ("https://", "https://www.", "http://", "http://www.")
 
 
 def delete_run(run: Run) -> None:
@@ -20,9 +20,9 @@ def delete_run(run: Run) -> None:
     store.command("UNLINK", run.key)
     for entry_keys in store.scan(f"{run.key}:*:entry:*"):
         jobs = (key.removeprefix(f"{run.key}:").replace(":entry:", " ") for key in entry_keys)
-        _leave(run, jobs)
+        _delete_jobs(run, jobs)
     sites = store.command("SMEMBERS", f"{run.key}:sites")
-    _leave(run, (f"none {site.decode()}" for site in sites))
+    _delete_jobs(run, (f"none {site.decode()}" for site in sites))
     icp_records.leave(run)
     for own_keys in store.scan(f"*{run.key}*"):
         store.command("UNLINK", *own_keys)
@@ -41,8 +41,9 @@ def domains_moved_to(store: Store, site: str) -> list[str]:
     found = []
     for companies in store.scan(keys.company_key("*")):
         sites = store.commands([("HGET", key, "site") for key in companies])
-        moved = (key for key, it in zip(companies, sites, strict=True) if it == site.encode())
-        found += [key.removeprefix(keys.company_key("")) for key in moved]
+        for key, moved_to in zip(companies, sites, strict=True):
+            if moved_to == site.encode():
+                found.append(key.removeprefix(keys.company_key("")))
     return sorted(set(found))
 
 
@@ -63,12 +64,14 @@ def forget_company(store: Store, domain: str) -> bool:
     return was_known
 
 
-def _leave(run: Run, jobs: Iterable[str]) -> None:
+def _delete_jobs(run: Run, jobs: Iterable[str]) -> None:
+    """Delete jobs, given as "version domain", and any company that no other run has."""
     for batch in batched(jobs):
         run.script("leave", " ".join(batch))
 
 
 def _blank_out_rows(run: Run, domain: str) -> bool:
+    """Empty the domain's rows in each of the run's lists, and tell whether any listed it."""
     versions = [run.at(version_id) for version_id in run.version_ids()]
     lists = {stored.digest: stored for stored in map(Run.stored_list, versions)}
     had_it = {digest for digest, stored in lists.items() if stored.blank_out(domain)}
@@ -82,13 +85,16 @@ def _blank_out_rows(run: Run, domain: str) -> bool:
 def _forget_requests(run: Run, domain: str) -> None:
     key = f"{run.key}:requests"
     names = (host.decode() for host in run.store.command("HKEYS", key))
-    if hosts := [host for host in names if host.endswith(domain) and is_covered(host, [domain])]:
+    hosts = [host for host in names if host.endswith(domain) and is_covered(host, [domain])]
+    if hosts:
         _forget_robots(run.store, hosts)
         run.store.command("HDEL", key, *hosts)
 
 
 def _forget_robots(store: Store, hosts: Iterable[str]) -> None:
-    store.command("UNLINK", *(f"lf:robots:{start}{host}" for host in hosts for start in _ORIGINS))
+    store.command(
+        "UNLINK", *(f"lf:robots:{prefix}{host}" for host in hosts for prefix in _ORIGIN_PREFIXES)
+    )
 
 
 def _forget_in_undo_logs(store: Store, domain: str) -> None:

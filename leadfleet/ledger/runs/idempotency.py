@@ -1,4 +1,4 @@
-"""Requests that are carried out once, however often they are sent."""
+"""Remembers idempotency keys, so that a request is carried out once however often it is sent."""
 
 import hashlib
 import uuid
@@ -9,20 +9,24 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 
 _KEEP_S = 7 * 86_400
+_KEEP_OWN_KEY_S = 3600
 
 
 class RequestKey(NamedTuple):
+    """Pairs an idempotency key with a hash of the request that came with it."""
+
     name: str  # in Redis
     fingerprint: str
     keep_s: int
 
     @classmethod
     def of(cls, run: Run, key: str | None, content: str) -> Self:
-        """With no key from the sender, it guards only against our own retries to Redis."""
+        """Return the key of a request. If the sender gave none, make one for our own retries."""
         name = f"{run.key}:request:{_hash(key or uuid.uuid4().hex)}"
-        return cls(name, _hash(content), _KEEP_S if key else 3600)
+        return cls(name, _hash(content), _KEEP_S if key else _KEEP_OWN_KEY_S)
 
     def was_seen(self, store: Store) -> bool:
+        """Tell whether the request was carried out. Raise Conflict if another had its key."""
         stored = store.command("GET", self.name)
         if stored and stored.decode() != self.fingerprint:
             raise Conflict("This Idempotency-Key came with another request. Give each its own.")

@@ -1,4 +1,4 @@
-"""Putting a list and its domains into a run."""
+"""Puts a list and its domains into a run: `open_run`, then `admit` in batches, then `seal`."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -25,20 +25,35 @@ def open_run(
     listing: Placement,
     again: Pass | None = None,
 ) -> None:
-    """Start or restart the run. The budget of a refresh is its own."""
-    replaced = run.at(version.id).about().get("list")
-    stored = (version.id, version.model_dump_json(), rows.digest, options.model_dump_json())
-    money = (budget.amount, int(budget.given))
-    whole = options.sample.of if options.sample else 0
-    icp = codec.for_lua(
-        {"id": icp_id, "fields": icp_records.fields_for(version.icp, options.icp_path)}
+    """Start or restart the run with this version and list.
+
+    `again` begins another pass over its domains. For a refresh, `budget` is for that pass alone.
+    """
+    previous_list = run.at(version.id).about().get("list")
+    sampled_from = options.sample.of if options.sample else 0
+    icp = {"id": icp_id, "fields": icp_records.fields_for(version.icp, options.icp_path)}
+    run.script(
+        "open",
+        run.name,
+        version.id,
+        version.model_dump_json(),
+        rows.digest,
+        options.model_dump_json(),
+        budget.amount,
+        int(budget.given),
+        listing,
+        sampled_from,
+        again or "",
+        codec.for_lua(icp),
     )
-    run.script("open", run.name, *stored, *money, listing, whole, again or "", icp)
-    if replaced and replaced not in {run.at(v).about()["list"] for v in run.version_ids()}:
-        StoredList(run.store, run.key, replaced).discard()
+    if previous_list:
+        lists_in_use = {run.at(version_id).about()["list"] for version_id in run.version_ids()}
+        if previous_list not in lists_in_use:
+            StoredList(run.store, run.key, previous_list).discard()
 
 
 def admit(run: Run, digest: str, position: int, domains: Sequence[str]) -> None:
+    """Add domains of the list with this digest to the run. `position` domains come before them."""
     names = " ".join(domains)
     if run.script("admit", run.version_id, digest, position, names) != b"ok":
         raise Conflict(
@@ -50,18 +65,20 @@ def admit(run: Run, digest: str, position: int, domains: Sequence[str]) -> None:
 
 
 def drop(run: Run, domains: Iterable[str]) -> None:
+    """Take domains that have left the list out of the run. Their notes stay."""
     for batch in batched(domains):
         run.script("drop", run.version_id, " ".join(batch))
 
 
 def seal(run: Run, digest: str) -> None:
+    """Mark the list as wholly admitted, so that the run can finish."""
     run.script("seal", run.version_id, digest)
 
 
 def append(
     run: Run, request: RequestKey, tail: Tail, header: list[str], rows: list[Row], new: list[str]
 ) -> bool:
-    """Add rows after `tail`, and admit the `new` domains. False if the list has changed since."""
+    """Add rows after `tail` and admit the `new` domains. Return False if the tail has changed."""
     args: list[str | bytes | int] = [request.fingerprint, request.keep_s, run.version_id]
     args += (run.about()["list"], tail.state, json.dumps(header), " ".join(new))
     for number, chunk in enumerate(batched(tail.rows + rows), tail.number):
@@ -71,9 +88,11 @@ def append(
 
 
 def unfinished_pass(run: Run) -> Pass | None:
+    """Return the kind of the pass that the run has begun and not finished, if any."""
     kind = run.store.command("HGET", run.key, "pass")
     return Pass(kind.decode()) if kind else None
 
 
 def has_added_rows(run: Run) -> bool:
+    """Tell whether rows have been appended to the run's list."""
     return bool(run.store.command("HEXISTS", run.key, "has_added_rows"))

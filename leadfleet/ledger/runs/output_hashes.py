@@ -1,4 +1,4 @@
-"""Hashes of the files that a run last wrote, by which an edited one is told."""
+"""Stores hashes of the files that a run last wrote, so that an edit to one can be detected."""
 
 from pathlib import Path
 
@@ -7,6 +7,8 @@ from leadfleet.ledger.runs.run_options import Options
 
 
 class Outputs:
+    """Maps the path of each output file to the hashes of what was written there."""
+
     def __init__(self, run: Run, options: Options) -> None:
         self._store = run.store
         # A job that pipes in other domains each day writes one file, from a new run each time.

@@ -1,4 +1,4 @@
-"""What a person has picked for a run, kept for everyone who opens it."""
+"""Stores what a person has picked for a run, for everyone who opens it."""
 
 import json
 from collections.abc import Sequence
@@ -11,9 +11,11 @@ Preference = Literal["columns", "properties"]
 
 
 def choose(run: Run, what: Preference, names: Sequence[str]) -> None:
+    """Store the names that were picked for this preference."""
     run.store.command("SET", f"{run.key}:{what}", json.dumps(list(names)))
 
 
 def chosen(run: Run, what: Preference) -> list[str] | None:
+    """Return the names that were picked for this preference, or None if nobody has picked."""
     stored = run.store.command("GET", f"{run.key}:{what}")
     return None if stored is None else list(json.loads(stored))

@@ -1,4 +1,7 @@
-"""A version's domains, grouped by how they stand, so that a page of a long run is a short read."""
+"""Reads the index that groups a version's domains by status, segment and score.
+
+With it, one page of a long run's results is a short read.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +14,8 @@ from leadfleet.records.codes import Reason, Segment, Status, needs_review
 
 
 class Group(NamedTuple):
+    """Describes the domains that share a status, segment, reason, score, override and flag."""
+
     key: str
     size: int
     status: Status
@@ -22,28 +27,39 @@ class Group(NamedTuple):
 
 
 def groups(run: Run) -> list[Group]:
-    found = []
-    for key, size in sorted(run.store.fields(f"{run.key}:{run.version_id}:groups").items()):
-        status, machine, why, score, override, flag = key.split(" ")
-        segment = Segment(override or machine) if override or machine else None
-        reason = Reason(why) if why else None
-        waits = needs_review(reason, overridden=bool(override), flagged=bool(flag))
-        standing = (Status(status), segment, reason, int(score or 0), bool(override), waits)
-        found.append(Group(key, int(size), *standing))
-    return found
+    """Return the groups of the run's version, sorted by their keys."""
+    sizes = run.store.fields(f"{run.key}:{run.version_id}:groups")
+    return [_parse_group(key, int(size)) for key, size in sorted(sizes.items())]
+
+
+def _parse_group(key: str, size: int) -> Group:
+    status, machine_segment, reason_code, score, override, flag = key.split(" ")
+    segment = override or machine_segment
+    reason = Reason(reason_code) if reason_code else None
+    return Group(
+        key=key,
+        size=size,
+        status=Status(status),
+        segment=Segment(segment) if segment else None,
+        reason=reason,
+        score=int(score or 0),
+        overridden=bool(override),
+        needs_review=needs_review(reason, overridden=bool(override), flagged=bool(flag)),
+    )
 
 
 def page(run: Run, chosen: Sequence[Group], start: int, length: int) -> list[str]:
-    """Some of the groups' domains, in order."""
+    """Return up to `length` domains from offset `start`, taking the groups in the order given."""
     keys = (group.key for group in chosen)
     return [domain.decode() for domain in run.script("page", run.version_id, start, length, *keys)]
 
 
 def members(run: Run, chosen: Sequence[Group]) -> Iterator[tuple[list[str], list[str]]]:
-    """For each group: its domains, and the names that the model found for them."""
+    """Yield each group's domains, and the company names that the model found for them."""
     key = run.key_of("index")  # a script would take several times as long over so many lines
     ranges = [("ZRANGE", key, f"[{group.key}\t", f"({group.key}\n", "BYLEX") for group in chosen]
     for lines in run.store.commands(ranges):
+        # Each line is a group, a domain and a name, with tabs between.
         parts = b"\t".join(lines).decode().split("\t")
         yield parts[1::3], parts[2::3]
 
@@ -53,5 +69,8 @@ def rebuild(run: Run, icp: Icp) -> None:
     names: Iterable[bytes] = run.store.command("HKEYS", f"{run.key}:{run.version_id}:refs")
     noted = {name.decode() for name in names}  # those off the list may return
     for batch in batched(run.entries(run.domains() | noted, notes=True)):
-        summaries = ([e.domain, *(summary_of(e.note, icp) if e.note else ())] for e in batch)
-        run.script("index", run.version_id, *map("\t".join, summaries))
+        lines = []
+        for entry in batch:
+            summary = summary_of(entry.note, icp) if entry.note else []
+            lines.append("\t".join([entry.domain, *summary]))
+        run.script("index", run.version_id, *lines)

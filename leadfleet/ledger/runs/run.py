@@ -1,4 +1,4 @@
-"""One run: its options, its state, and the state of its domains."""
+"""Reads one run from the ledger: its options, its status and the entries of its domains."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -23,7 +23,10 @@ from leadfleet.records.status import RunStatus, Wait, read_status
 
 
 class Run:
-    """Domains are read under the run's current version, unless `at` has fixed one."""
+    """Refers to a run by its name, and reads the ledger at each call.
+
+    Domains are read under the run's current version, unless `at` has pinned one.
+    """
 
     def __init__(self, store: Store, name: str, version_id: str = "") -> None:
         self.name = name
@@ -33,7 +36,7 @@ class Run:
         self._version_id = version_id
 
     def at(self, version_id: str = "") -> Self:
-        """The run under that version or, with none, under the one that it has now."""
+        """Return the run pinned to that version or, with none, to the one that it has now."""
         return type(self)(self.store, self.name, version_id or self.version_id)
 
     @property
@@ -50,7 +53,7 @@ class Run:
         return Options.model_validate_json(self._field("options"))
 
     def created_at_ms(self) -> int:
-        """0 for a run that has not been opened since format 2."""
+        """Return when the run was created, or 0 if it has not been opened since format 2."""
         return int(self._fields().get("created_at", 0))
 
     def budget(self) -> Micros:
@@ -64,34 +67,39 @@ class Run:
         return self._field("icp")
 
     def about(self) -> dict[str, str]:
+        """Return the version's metadata: `number`, `list`, `opened_at` and `sampled_from`."""
         return self.store.fields(self.key_of("about"))
 
     def is_sampled(self) -> bool:
-        """Whether the version covers only some of its list's domains."""
+        """Tell whether the version covers only some of its list's domains."""
         listed = self.store.command("SCARD", self.key_of("listed"))
         return bool(listed < int(self.about().get("sampled_from", 0)))
 
     def sample(self) -> Sample | None:
-        """The sample that the run was last started with, while the rest is still to be judged."""
+        """Return the sample that the run was started with, unless the rest has been added since."""
         return self.options().sample if self.is_sampled() else None
 
     def stored_list(self) -> StoredList:
         return StoredList(self.store, self.key, self.about()["list"])
 
     def status(self) -> RunStatus:
+        """Return the run's state, counts and spend, and what it is waiting for."""
         # In this order: a run seen as sealed has all its domains in the counts read after it.
         run = self._fields()
         version = self._version_id or run["version"]
         counts = self.store.fields(f"{self.key}:{version}:counts")
-        counts["retrying"], counts["ready"], counts["batches"], wait = self.script("waits", version)
+        retrying, ready, batches, wait = self.script("waits", version)
         if "loading" not in run:
             run = self._fields()  # for the spend of the last domains counted
         workers, is_starting = presence.count(self.store, self.id)
-        numbers = {name: int(n) for name, n in counts.items()}
-        status = read_status(run, numbers, workers, wait and Wait(wait.decode()))
+        numbers = {name: int(count) for name, count in counts.items()}
+        numbers |= {"retrying": retrying, "ready": ready, "batches": batches}
+        waiting_for = Wait(wait.decode()) if wait else None
+        status = read_status(run, numbers, workers, waiting_for)
         return replace(status, is_starting=is_starting and not workers)
 
     def domains(self) -> set[str]:
+        """Return the domains that the version covers."""
         key = self.key_of("listed")
         found: set[str] = set()
         cursor = 0
@@ -106,12 +114,13 @@ class Run:
         return self._entries(domains, "refs" if notes else "")
 
     def notes_before_the_pass(self) -> dict[str, Note | None]:
-        """Return the notes that domains had then, for those whose segment has changed since.
+        """Return the note from before this pass of each domain whose segment has changed in it.
 
-        None is for a domain that had failed.
+        A domain that had failed has None.
         """
         names = self.store.command("HKEYS", self.key_of("refs_before"))
-        version, icp_id = self.version(), self.icp_id()
+        version = self.version()
+        icp_id = self.icp_id()
         notes: dict[str, Note | None] = {}
         for entry in self._entries((name.decode() for name in names), "before"):
             had_a_note = entry.inputs is not NO_INPUTS
@@ -122,7 +131,9 @@ class Run:
 
     def _entries(self, domains: Iterable[str], source: str) -> Iterator[Entry]:
         run = self.at()
-        version, icp_id = cache(run.version), cache(run.icp_id)  # read only if there is a note
+        # These are read once, and only if there is a note.
+        version = cache(run.version)
+        icp_id = cache(run.icp_id)
 
         def derive(domain: str, inputs: NoteInputs) -> Note:
             return make_note(domain, version(), icp_id(), inputs)
@@ -132,10 +143,11 @@ class Run:
             yield from read_entries(batch, reply, derive)
 
     def script(self, name: str, *args: str | bytes | int) -> Any:
+        """Run a Lua script with this run's key as KEYS[1], and return its reply."""
         return self.store.script(name, [self.key], *args)
 
     def key_of(self, name: str) -> str:
-        """The name in Redis of something that belongs to the version."""
+        """Return the Redis key of something that belongs to the version."""
         return f"{self.key}:{self.version_id}:{name}"
 
     def _fields(self) -> dict[str, str]:
@@ -150,4 +162,5 @@ class Run:
 
 @lru_cache(maxsize=64)
 def parse_version(stored: bytes) -> Version:
+    """Parse a stored version, with a cache, since every claim of a job needs one."""
     return Version.model_validate_json(stored)

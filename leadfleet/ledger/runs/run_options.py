@@ -1,4 +1,4 @@
-"""What a run was last started with."""
+"""Defines the options that a run was last started with, as the ledger stores them."""
 
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
@@ -13,32 +13,39 @@ from leadfleet.records.money import Micros
 from leadfleet.records.recheck import Recheck, latest
 
 
-def _stored(path: Path) -> str:
-    """JSON holds only Unicode, and a file's name may be any bytes."""
+def _encode_path(path: Path) -> str:
+    """Return the path as text or, since JSON cannot hold every file's name, as a URI."""
     return str(path) if str(path).isprintable() else path.as_uri()
 
 
-def _restored(text: object) -> object:
-    is_uri = isinstance(text, str) and text.startswith("file://")
-    return unquote(str(text)[len("file://") :], errors="surrogateescape") if is_uri else text
+def _decode_path(text: object) -> object:
+    if isinstance(text, str) and text.startswith("file://"):
+        return unquote(text.removeprefix("file://"), errors="surrogateescape")
+    return text
 
 
-def _several(stored: object) -> object:
-    """Formats 1 and 2 stored one column, or none."""
-    return [stored] if isinstance(stored, str) else stored or ()
+def _as_columns(stored: object) -> object:
+    """Accept a single column or none, as formats 1 and 2 stored them."""
+    if isinstance(stored, str):
+        return [stored]
+    return stored or ()
 
 
-StoredPath = Annotated[Path, BeforeValidator(_restored), PlainSerializer(_stored, when_used="json")]
+StoredPath = Annotated[
+    Path, BeforeValidator(_decode_path), PlainSerializer(_encode_path, when_used="json")
+]
 
 
 class Sample(Record):
+    """Describes the part of a list that is judged first, and where its results are written."""
+
     size: int
     of: int  # the domains in the whole list
     out: StoredPath | None
 
 
 class Options(Record):
-    """Omitted options are reused on resume; `sample` is not."""
+    """Holds a run's options. A command that omits one reuses it, except for `sample`."""
 
     list_path: StoredPath | None = None  # None for a list that came through a pipe, or as values
     from_values: bool = False
@@ -47,7 +54,7 @@ class Options(Record):
     out: StoredPath | None = None
     icp_path: StoredPath | None = None
     icp_file_digest: str = ""  # of the ICP in that file, when the run's was changed on the page
-    columns: Annotated[tuple[str, ...], BeforeValidator(_several)] = Field(
+    columns: Annotated[tuple[str, ...], BeforeValidator(_as_columns)] = Field(
         (), validation_alias=AliasChoices("columns", "column")
     )
     usual_column: str = ""  # the one that most addresses came from
@@ -61,9 +68,11 @@ class Options(Record):
 
     @property
     def usual_out(self) -> Path | None:
+        """The file that the results go to, which for a sample is the sample's own."""
         return self.sample.out if self.sample else self.out
 
     def writing_to(self, out: Path | None) -> Self:
+        """Return a copy whose `usual_out` is `out`, or an unchanged one if that is None."""
         if out and self.sample:
             return self.model_copy(update={"sample": self.sample.model_copy(update={"out": out})})
         return self.model_copy(update={"out": out or self.out})
@@ -80,7 +89,7 @@ class Budget(NamedTuple):
 
 
 class Pass(StrEnum):
-    """Why a run goes over its domains again."""
+    """Says why a run goes over its domains again."""
 
     RUN = auto()  # its list has changed, or its notes are old
     FRESH = auto()
@@ -88,7 +97,7 @@ class Pass(StrEnum):
 
 
 class Placement(StrEnum):
-    """Where a run stands among the others."""
+    """Says where a run stands in the list of runs."""
 
     LATEST = auto()
     LAST = auto()  # so that a command with no RUN still means the user's own

@@ -1,4 +1,4 @@
-"""Changing what a run does: pause, resume, cancel, and its options."""
+"""Pauses, resumes or cancels a run, and changes its options or its budget."""
 
 from leadfleet.config.version import Version
 from leadfleet.ledger.runs.run import Run
@@ -17,6 +17,7 @@ def pause(run: Run, why: Pause) -> None:
 
 
 def resume(run: Run, budget: Micros | None = None) -> None:
+    """Set the run going again, with a new budget if one is given."""
     run.script("control", State.RUNNING, "", "" if budget is None else budget)
 
 

@@ -1,4 +1,4 @@
-"""The compressed copy that a run keeps of its list."""
+"""Stores the compressed copy that a run keeps of its list."""
 
 import hashlib
 import json
@@ -17,18 +17,19 @@ _FORGOTTEN = Row("", Skip.FORGOTTEN, ())
 
 
 class Tail(NamedTuple):
-    """A list's header and last chunk, which are what added rows change."""
+    """Holds a list's header and last chunk, which are all that adding rows can change."""
 
     header: list[str]
-    number: int
+    number: int  # of the last chunk
     rows: list[Row]
-    state: str  # by which append.lua tells that they are still so
+    state: str  # by which append.lua tells that they have not changed
 
 
 class StoredList:
-    """Named by a digest of its content, so that storing the same list twice changes nothing.
+    """Reads and writes a list's header, its numbered chunks of rows, and an index of its domains.
 
-    Rows that are added later leave its name as it is.
+    It is named by a hash of its content, so that storing the same list twice changes nothing. Rows
+    that are added later leave its name as it is.
     """
 
     def __init__(self, store: Store, run_key: str, digest: str) -> None:
@@ -38,12 +39,13 @@ class StoredList:
         self._domain_index = f"{self._key}:homes"
 
     def write(self, header: list[str], chunks: Iterable[bytes]) -> None:
+        """Store the header, and the chunks that `pack_rows` has made."""
         self._store.command("HSET", self._key, "header", json.dumps(header))
         for number, chunk in enumerate(chunks):
             self._store.command("HSET", self._key, number, chunk)
 
     def write_domain_index(self, first_chunks: Mapping[str, int]) -> None:
-        """Note the chunk in which each domain first occurs."""
+        """Store the number of the chunk in which each domain first occurs."""
         by_chunk = defaultdict(list)
         for domain, number in first_chunks.items():
             by_chunk[number].append(domain)
@@ -51,12 +53,9 @@ class StoredList:
             self._store.command("HSET", self._domain_index, number, f" {' '.join(domains)} ")
 
     def domains(self) -> set[str]:
-        """Those of every row that is not skipped."""
-        return {
-            d
-            for text in self._store.command("HVALS", self._domain_index)
-            for d in text.decode().split()
-        }
+        """Return the domain of every row that is not skipped."""
+        by_chunk = self._store.command("HVALS", self._domain_index)
+        return {domain for names in by_chunk for domain in names.decode().split()}
 
     def first_row(self, domain: str) -> Row | None:
         number = self._store.script("find_row", [self._domain_index], domain)
@@ -67,7 +66,7 @@ class StoredList:
         return list(json.loads(self._store.command("HGET", self._key, "header")))
 
     def chunks(self, start: int = 0) -> Iterator[list[Row]]:
-        """From the row at `start`. Every chunk but the last has BATCH rows."""
+        """Yield the rows from index `start`, a chunk at a time. A full chunk has BATCH rows."""
         first, skipped = divmod(start, BATCH)
         for number in range(first, self._store.command("HLEN", self._key) - 1):
             rows = unpack_rows(self._store.command("HGET", self._key, number))
@@ -75,14 +74,15 @@ class StoredList:
 
     def tail(self) -> Tail:
         size, header, last, state = self._tail()
-        return Tail(json.loads(header), max(size - 2, 0), unpack_rows(last) if last else [], state)
+        rows = unpack_rows(last) if last else []
+        return Tail(json.loads(header), max(size - 2, 0), rows, state)
 
     def tail_state(self) -> str:
-        """It changes whenever rows are added."""
+        """Return a token that changes whenever rows are added."""
         return self._tail()[-1]
 
     def _tail(self) -> tuple[int, bytes, bytes | None, str]:
-        size = self._store.command("HLEN", self._key)
+        size = self._store.command("HLEN", self._key)  # the header, and chunks 0 to size - 2
         header, last = self._store.command("HMGET", self._key, "header", size - 2)
         digest = hashlib.sha1(header + (last or b""), usedforsecurity=False).hexdigest()
         return size, header, last, f"{size} {digest}"
@@ -108,15 +108,21 @@ class StoredList:
 
 
 def pack_rows(rows: list[Row]) -> bytes:
+    """Return a chunk of rows as compressed JSON."""
     short = [row if row.source else row[:3] for row in rows]
-    text = json.dumps(short, separators=(",", ":"), default=lambda when: {"when": when.isoformat()})
+    text = json.dumps(short, separators=(",", ":"), default=_encode_date)
     return zlib.compress(text.encode(), 1)
 
 
 def unpack_rows(chunk: bytes) -> list[Row]:
-    rows = json.loads(zlib.decompress(chunk), object_hook=_date)
-    return [Row(row[0], row[1] and Skip(row[1]), *row[2:]) for row in rows]
+    rows = json.loads(zlib.decompress(chunk), object_hook=_decode_date)
+    return [Row(row[0], Skip(row[1]) if row[1] else None, *row[2:]) for row in rows]
 
 
-def _date(stored: dict[str, str]) -> date:
-    return (datetime if "T" in stored["when"] else date).fromisoformat(stored["when"])
+def _encode_date(when: date) -> dict[str, str]:
+    return {"when": when.isoformat()}
+
+
+def _decode_date(stored: dict[str, str]) -> date:
+    text = stored["when"]
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

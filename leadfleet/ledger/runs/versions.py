@@ -1,4 +1,4 @@
-"""The versions that a run has had."""
+"""Lists the versions that a run has had, and finds one by its number."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -16,19 +16,20 @@ class RunVersion(NamedTuple):
 
 
 def history(run: Run) -> list[RunVersion]:
-    """In the order of their numbers."""
+    """Return the run's versions in the order of their numbers."""
     found = []
     for version_id in run.version_ids():
-        then = run.at(version_id)
-        about = then.about()
+        pinned = run.at(version_id)
+        about = pinned.about()
         opened_at = datetime.fromtimestamp(int(about["opened_at"]) / 1000, UTC)
-        found.append(RunVersion(int(about["number"]), opened_at, then.version(), then))
+        found.append(RunVersion(int(about["number"]), opened_at, pinned.version(), pinned))
     return sorted(found, key=lambda version: version.number)
 
 
 def find_version(run: Run, number: int | None) -> RunVersion:
-    """The version of that number, or the current one."""
-    versions, current = history(run), run.version_id
+    """Return the version of that number or, with none, the current one."""
+    versions = history(run)
+    current = run.version_id
     for version in versions:
         if version.number == number or (number is None and version.run.version_id == current):
             return version

@@ -1,4 +1,4 @@
-"""Events that wait to be sent to a webhook. The scripts that finish or pause a run store them."""
+"""Hands out the events that wait for a webhook. The scripts that end or pause a run store them."""
 
 import hashlib
 from dataclasses import replace
@@ -13,6 +13,8 @@ _FLEET_WEBHOOK_S = 86_400
 
 
 class RunEvent(NamedTuple):
+    """Reports that a run has finished or paused."""
+
     id: str
     at: datetime
     status: RunStatus  # as it was then
@@ -22,7 +24,7 @@ class RunEvent(NamedTuple):
 
 
 class Outbox:
-    """One webhook's events. Its URL is a secret, so the ledger knows it by a hash."""
+    """Queues one webhook's events. Its URL is a secret, so the ledger knows it by a hash."""
 
     def __init__(self, store: Store, url: str) -> None:
         self._store = store
@@ -30,25 +32,34 @@ class Outbox:
         self._key = f"lf:events:{self._name}"
 
     def subscribe(self, run: Run) -> None:
+        """Send the run's events to this webhook."""
         self._store.command("SET", f"{run.key}:webhook", self._name)
 
     def subscribe_to_the_rest(self) -> None:
-        """To the runs that have no webhook of their own, for the next day."""
+        """For the next day, send here the events of the runs that have no webhook of their own."""
         self._store.command("SET", "lf:webhook", self._name, "EX", _FLEET_WEBHOOK_S)
 
     def take(self, hold_s: float) -> RunEvent | None:
-        if not (taken := self._store.script("take_event", [self._key], milliseconds(hold_s))):
+        """Return the event that is due first, if any. Nobody else gets it for `hold_s`."""
+        taken = self._store.script("take_event", [self._key], milliseconds(hold_s))
+        if not taken:
             return None
-        event = _pairs([part.decode() for part in taken[1]])
-        counts = {name: int(n) for name, n in _pairs(event["counts"].split()).items()}
-        # A run may be paused while its list is still being enqueued.
-        stored = event | {"loading": ""} if event["state"] == State.PAUSED else event
-        status = replace(read_status(stored, counts), loading=False)
-        at = datetime.fromtimestamp(int(event["at"]) / 1000, UTC)
-        fits = event["new_fits"].split(), int(event["new_fit_count"])
-        return RunEvent(taken[0].decode(), at, status, int(event["tries"]), *fits)
+        event_id, flat_fields = taken
+        fields = _pairs([part.decode() for part in flat_fields])
+        counts = {name: int(count) for name, count in _pairs(fields["counts"].split()).items()}
+        if fields["state"] == State.PAUSED:
+            fields["loading"] = ""  # a run may be paused while its list is still being enqueued
+        return RunEvent(
+            id=event_id.decode(),
+            at=datetime.fromtimestamp(int(fields["at"]) / 1000, UTC),
+            status=replace(read_status(fields, counts), loading=False),
+            tries=int(fields["tries"]),
+            new_fits=fields["new_fits"].split(),
+            new_fit_count=int(fields["new_fit_count"]),
+        )
 
     def postpone(self, event: RunEvent, seconds: float) -> None:
+        """Make the event due again after this long."""
         now_s, _ = self._store.command("TIME")
         self._store.command("ZADD", self._key, "XX", milliseconds(int(now_s) + seconds), event.id)
 

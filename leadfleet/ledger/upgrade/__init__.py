@@ -1,1 +1,1 @@
-"""The steps that bring a ledger of format 1, 2 or 3 up to date. Each is safe to repeat."""
+"""Upgrades a ledger of format 1, 2 or 3 to the current one. Each step is safe to repeat."""

@@ -1,4 +1,4 @@
-"""Giving each run's ICP an identity, and moving the run's decisions to it."""
+"""Gives each old run's ICP an identity, and moves the run's decisions to that ICP."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ View = dict[str, Override | None]  # what a run shows as decided, for each domai
 
 @dataclass
 class _Identity:
+    """Collects what the runs that are to share one ICP have had and decided."""
+
     id: str
     icp: Icp
     fingerprints: set[str] = field(default_factory=set)
@@ -38,8 +40,10 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
     identities: list[_Identity] = []
     commands: list[Sequence[str]] = []
     for run in runs:
-        versions = [known.version.icp for known in sorted(history(run), key=lambda v: v.opened_at)]
-        path, view = run.options().icp_path, _view_of(run)
+        oldest_first = sorted(history(run), key=lambda known: known.opened_at)
+        versions = [known.version.icp for known in oldest_first]
+        path = run.options().icp_path
+        view = _view_of(run)
         identity = _identity_for(run, versions, view, identities)
         identity.icp = versions[-1]
         identity.fingerprints.update(icp.fingerprint for icp in versions)
@@ -55,9 +59,9 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
         commands.append(["HSET", run.key, "icp", identity.id])
         commands.append(["UNLINK", f"{run.key}:overrides"])
         key = keys.icp_key(identity.id, "decisions")
-        commands += (
-            ["HSET", key, d, decisions.as_stored(made)] for d, made in view.items() if made
-        )
+        for domain, decision in view.items():
+            if decision:
+                commands.append(["HSET", key, domain, decisions.as_stored(decision)])
     store.commands(commands)
 
 
@@ -66,12 +70,18 @@ def _identity_for(
 ) -> _Identity:
     """Return the identity that the run has, which is added to `identities` if it is new."""
     agreeing = {other.id: other for other in reversed(identities) if other.agrees_with(view)}
-    known = [KnownIcp(i.id, i.icp, i.fingerprints, i.files) for i in agreeing.values()]
+    known = [
+        KnownIcp(other.id, other.icp, other.fingerprints, other.files)
+        for other in agreeing.values()
+    ]
     for icp in reversed(versions):
-        if found := agreeing.get(identify(icp, run.options().icp_path, known)):
-            return found
-    identities.append(_Identity(short_hash(f"{versions[0].fingerprint} {run.id}"), versions[0]))
-    return identities[-1]
+        icp_id = identify(icp, run.options().icp_path, known)
+        if icp_id in agreeing:
+            return agreeing[icp_id]
+    first = versions[0]
+    identity = _Identity(short_hash(f"{first.fingerprint} {run.id}"), first)
+    identities.append(identity)
+    return identity
 
 
 def _view_of(run: Run) -> View:

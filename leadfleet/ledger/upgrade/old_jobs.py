@@ -1,4 +1,4 @@
-"""Moving each job's note into its company's record, and pointing the job to it."""
+"""Moves each old job's note into its company's record, and points the job to it."""
 
 import json
 from collections import defaultdict
@@ -25,7 +25,8 @@ def upgrade_jobs(run: Run, *, copies_too: bool) -> Iterator[None]:
     fields_by_domain = _note_fields(run)
     tasks = run.store.fields(run.key_of("tasks"))
     before = {name.decode() for name in run.store.command("HKEYS", run.key_of("before"))}
-    version, icp_id = run.version(), run.icp_id()
+    version = run.version()
+    icp_id = run.icp_id()
 
     for domain in fields_by_domain.keys() | tasks.keys() | before:
         entry = run.store.fields(run.key_of(f"entry:{domain}"))
@@ -72,7 +73,7 @@ def _upgrade_job(
     is_from_rounds = bool(note_fields) and note_fields != [domain]
     if is_from_rounds and entry.get("status") != Status.DONE:
         task = '{"asks_anyway": true}'  # formats 1 and 2 hid a note while it was judged again
-    how: dict[str, Any] = {
+    changes: dict[str, Any] = {
         "note_fields": note_fields,
         "recheck": _recheck(task, entry).as_stored() if task else False,
         "is_from_rounds": is_from_rounds,
@@ -87,19 +88,19 @@ def _upgrade_job(
         at = max((event.at for event in events), default=old.note.checked_at)
         visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
 
-        how["outcome"] = outcome_for_lua(Outcome(inputs, old.note), converter.version.icp)
-        how["is_judged"] = bool(old.note.verdicts)
+        changes["outcome"] = outcome_for_lua(Outcome(inputs, old.note), converter.version.icp)
+        changes["is_judged"] = bool(old.note.verdicts)
         if visit in inputs.visits or visit.error:
-            how["visit"] = visit_for_lua(domain, visit, company.visits)
+            changes["visit"] = visit_for_lua(domain, visit, company.visits)
         elif [used.origin.version for used in inputs.visits] == [run.version_id]:
             events = _without_the_copied_part(events)
         blobs = [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
-        how["has_events"] = bool(events)
-    run.script("upgrade_job", run.version_id, domain, codec.for_lua(how), *blobs)
+        changes["has_events"] = bool(events)
+    run.script("upgrade_job", run.version_id, domain, codec.for_lua(changes), *blobs)
 
 
 def _site_error(entry: dict[str, str]) -> Failure | None:
-    """Return the setback if later runs are to know of it, as of a site that is now parked."""
+    """Return the job's last error if later runs need to know of it, as of a parked site."""
     if entry.get("setback") not in NOTHING_TO_JUDGE:
         return None
     fields = {"reason": entry["setback"], "detail": entry.get("detail", "")}
@@ -107,14 +108,17 @@ def _site_error(entry: dict[str, str]) -> Failure | None:
 
 
 def _without_the_copied_part(events: list[Event]) -> list[Event]:
-    """Drop what was copied from the one visit that a job uses, which now tells it itself."""
-    marks = (n for n, e in enumerate(events) if isinstance(e, Reused) and not e.questions)
-    own = events[max(marks, default=-1) + 1 :]
+    """Drop the events that were copied from the job's one visit, which has its own journal."""
+    start = 0
+    for index, event in enumerate(events):
+        if isinstance(event, Reused) and not event.questions:  # it marks the end of a whole copy
+            start = index + 1
+    own = events[start:]
     return [event for event in own if not isinstance(event, Reused)]
 
 
 def _recheck(stored_task: str, entry: dict[str, str]) -> Recheck:
-    """Return the policy that opens the questions that a task named."""
+    """Convert an old task, which named the questions to ask again, to a recheck policy."""
     task = json.loads(stored_task)
     since = task.get("since")
     if task.get("asks_anyway"):

@@ -1,4 +1,4 @@
-"""Reading the notes that formats 1 to 3 stored, and taking them apart into findings."""
+"""Reads the notes that formats 1 to 3 stored, and splits them into findings."""
 
 import json
 from collections.abc import Sequence
@@ -35,25 +35,27 @@ class OldNote(NamedTuple):
 def read_note(rounds: Sequence[bytes], *, is_from_rounds: bool = False) -> OldNote:
     """Read format 3's one note, or the note of each round as formats 1 and 2 stored them."""
     notes = [json.loads(codec.decompress(stored)) for stored in rounds]
-    fields = _from_rounds(notes) if is_from_rounds else notes[-1]
+    fields = _merge_rounds(notes) if is_from_rounds else notes[-1]
     readings = fields.get("readings", [])
-    of_the_site = [reading for reading in readings if reading.get("pages")]
+    site_readings = [reading for reading in readings if reading.get("pages")]
     for reading in readings:
         fetched = (datetime.fromisoformat(page["fetched_at"]) for page in reading.get("pages", ()))
         reading["read_at"] = min(fetched, default=reading["at"])
-    if len(of_the_site) == 1:  # before format 3 it was dated by its note, and not by its pages
-        of_the_site[0]["read_at"] = fields["checked_at"]
+    if len(site_readings) == 1:  # before format 3 it was dated by its note, and not by its pages
+        site_readings[0]["read_at"] = fields["checked_at"]
 
     history: History = ()
     for step in fields.get("history", ()):
-        at, segment = datetime.fromisoformat(step["at"]), Segment(step["segment"])
+        at = datetime.fromisoformat(step["at"])
+        segment = Segment(step["segment"])
         history += (milestone_after(history, at, segment, tuple(step.get("causes", ()))),)
     answers = (*fields["evidence"], *fields.get("fields", ()))
     outdated = {answer["id"] for answer in answers if answer.get("is_outdated")}
     return OldNote(Note.model_validate(fields | {"history": history}), outdated)
 
 
-def _from_rounds(rounds: list[Json]) -> Json:
+def _merge_rounds(rounds: list[Json]) -> Json:
+    """Return the last round's note in the shape of format 3, with the rounds as its history."""
     note = rounds[-1]
     history: list[Json] = []
     for old in rounds:
@@ -76,7 +78,7 @@ def _from_rounds(rounds: list[Json]) -> Json:
 
 
 class Converter(NamedTuple):
-    """It turns one job's old note into the inputs from which the same note is derived."""
+    """Turns one job's old note into the inputs from which the same note is derived."""
 
     version: Version
     origin: Origin
@@ -87,13 +89,17 @@ class Converter(NamedTuple):
         self, old: OldNote, known: Sequence[Finding], setback: Failure | None, at: datetime
     ) -> tuple[Visit, NoteInputs]:
         """Return a visit with what is not among the company's `known` findings, and the inputs."""
-        note, findings = old.note, self._findings(old)
-        shared = {name: _equal_to(finding, known) or finding for name, finding in findings.items()}
-        visit, inputs = self._stored(note, shared, setback, at)
+        note = old.note
+        findings = self._findings(old)
+        shared = {
+            name: _find_original(finding, known) or finding for name, finding in findings.items()
+        }
+        visit, inputs = self._store_in_visit(note, shared, setback, at)
         derived = make_note(self.origin.domain, self.version, self.origin.icp_id, inputs)
         if derived.model_dump(include=_WRITEUP_FIELDS) == note.model_dump(include=_WRITEUP_FIELDS):
             return visit, inputs
-        return self._stored(note, findings, setback, at)
+        # Sharing would change the note's write-up, so the job keeps findings of its own.
+        return self._store_in_visit(note, findings, setback, at)
 
     def _findings(self, old: OldNote) -> dict[str, Finding]:
         findings = {}
@@ -111,7 +117,7 @@ class Converter(NamedTuple):
             findings[answer.id] = finding
         return findings
 
-    def _stored(
+    def _store_in_visit(
         self, note: Note, findings: dict[str, Finding], error: Failure | None, at: datetime
     ) -> tuple[Visit, NoteInputs]:
         is_unreadable = note.reason in NOTHING_TO_JUDGE
@@ -146,9 +152,13 @@ class Converter(NamedTuple):
         return writeup.model_copy(update={"advice": advice})
 
 
-def _equal_to(finding: Finding, known: Sequence[Finding]) -> Finding | None:
+def _find_original(finding: Finding, known: Sequence[Finding]) -> Finding | None:
     """Return the known finding of which this one is a copy."""
-    own_place = {"id", "reading"}
-    answer = finding.answer.model_dump(exclude=own_place)
-    same_reading = (other for other in known if other.reading == finding.reading)
-    return next((f for f in same_reading if f.answer.model_dump(exclude=own_place) == answer), None)
+    positional_fields = {"id", "reading"}
+    answer = finding.answer.model_dump(exclude=positional_fields)
+    for other in known:
+        if other.reading != finding.reading:
+            continue
+        if other.answer.model_dump(exclude=positional_fields) == answer:
+            return other
+    return None

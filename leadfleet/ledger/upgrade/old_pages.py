@@ -1,4 +1,4 @@
-"""Merging each run's copies of a company's pages into the company's snapshot."""
+"""Merges each old run's copies of a company's pages into the company's snapshot."""
 
 import zlib
 from collections.abc import Iterator, Mapping
@@ -11,13 +11,14 @@ from leadfleet.records.journal import Event, ToolResult
 from leadfleet.records.page import Page
 from leadfleet.records.snapshot import ShownText, Snapshot
 
-_SHOWN = "shown "
-_KEEP_MS = 7 * 86_400_000  # for pages that formats 1 and 2 gave no end
+_SHOWN_PREFIX = "shown "
+_DEFAULT_TTL_MS = 7 * 86_400_000  # for pages that formats 1 and 2 stored with no expiry
 
 
 def merge_pages(run: Run) -> Iterator[None]:
     """Merge the run's pages, and yield after each domain."""
-    prefix, version_ids = f"{run.key}:pages:", run.version_ids()
+    prefix = f"{run.key}:pages:"
+    version_ids = run.version_ids()
     for page_keys in run.store.scan(f"{prefix}*"):
         for key in page_keys:
             _merge(run, key.removeprefix(prefix), version_ids)
@@ -25,10 +26,13 @@ def merge_pages(run: Run) -> Iterator[None]:
 
 
 def _merge(run: Run, domain: str, version_ids: list[str]) -> None:
-    store, key = run.store, f"{run.key}:pages:{domain}"
+    store = run.store
+    key = f"{run.key}:pages:{domain}"
     stored = {name.decode(): data for name, data in store.command("HGETALL", key).items()}
     pages = {
-        url: codec.unpack(Page, data) for url, data in stored.items() if not url.startswith(_SHOWN)
+        url: codec.unpack(Page, data)
+        for url, data in stored.items()
+        if not url.startswith(_SHOWN_PREFIX)
     }
     shown: dict[str, ShownText] = {}
     journals: list[str | bytes] = []
@@ -41,11 +45,11 @@ def _merge(run: Run, domain: str, version_ids: list[str]) -> None:
 
     ours = Snapshot(pages=pages, shown=shown)
     merged = snapshots.read_snapshot(store, domain).snapshot.merged(ours)
-    ends_in = store.command("PTTL", key)
-    lasts = max(
-        ends_in if ends_in > 0 else _KEEP_MS, store.command("PTTL", keys.snapshot_key(domain))
-    )
-    run.script("upgrade_pages", domain, snapshots.pack_snapshot(merged), lasts, *journals)
+    pages_ttl_ms = store.command("PTTL", key)
+    if pages_ttl_ms <= 0:
+        pages_ttl_ms = _DEFAULT_TTL_MS
+    ttl_ms = max(pages_ttl_ms, store.command("PTTL", keys.snapshot_key(domain)))
+    run.script("upgrade_pages", domain, snapshots.pack_snapshot(merged), ttl_ms, *journals)
 
 
 def _with_texts(
@@ -53,7 +57,7 @@ def _with_texts(
 ) -> list[Event]:
     """Put back each page's text, which was stored under the place of its event."""
     for place, event in enumerate(events):
-        packed = stored.get(f"{_SHOWN}{version_id} {place}")
+        packed = stored.get(f"{_SHOWN_PREFIX}{version_id} {place}")
         if not (isinstance(event, ToolResult) and packed):
             continue
         if url := snapshots.asked_url(event.url, pages):

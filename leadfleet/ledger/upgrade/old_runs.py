@@ -1,4 +1,4 @@
-"""Upgrading what belongs to a run as a whole: its versions, its list and its undo logs."""
+"""Upgrades what belongs to a run as a whole: its versions, its list and its undo logs."""
 
 import json
 from typing import Any
@@ -33,9 +33,10 @@ def _old_defaults(icp: object, stored_format: int) -> dict[str, int]:
 
 def number_versions(run: Run) -> None:
     """Give format 1's versions an order and a list each, and index the list's domains."""
-    store, current = run.store, run.version_id
+    store = run.store
+    current = run.version_id
 
-    def age(version_id: str) -> tuple[bool, int]:
+    def sort_key(version_id: str) -> tuple[bool, int]:
         # Fencing tokens only ever grow, so they tell which version was worked on first.
         domain = min(run.at(version_id).domains(), default="")
         token = store.command("HGET", f"{run.key}:{version_id}:entry:{domain}", "token")
@@ -43,16 +44,17 @@ def number_versions(run: Run) -> None:
 
     digest = store.command("HGET", run.key, "list")
     seconds, _ = store.command("TIME")
-    for number, version_id in enumerate(sorted(run.version_ids(), key=age), 1):
+    for number, version_id in enumerate(sorted(run.version_ids(), key=sort_key), 1):
         about = {"number": number, "list": digest, "opened_at": (int(seconds) - 1) * 1000 + number}
         for name, value in about.items():  # another process may be done, and have moved on
             store.command("HSETNX", f"{run.key}:{version_id}:about", name, value)
 
-    rows, first_chunks = run.stored_list(), dict[str, int]()
+    rows = run.stored_list()
+    first_chunks: dict[str, int] = {}
     for number, chunk in enumerate(rows.chunks()):
-        first_chunks.update(
-            (r.domain, number) for r in chunk if not r.skip and r.domain not in first_chunks
-        )
+        for row in chunk:
+            if not row.skip:
+                first_chunks.setdefault(row.domain, number)
     rows.write_domain_index(first_chunks)
 
 
@@ -63,15 +65,16 @@ def upgrade_undo_logs(run: Run) -> None:
             for place, stored in enumerate(run.store.command("LRANGE", key, 0, -1)):
                 step = json.loads(stored)
                 if "before" in step:
-                    run.store.command(
-                        "LSET", key, place, _upgraded_step(run, step).model_dump_json()
-                    )
+                    upgraded = _upgraded_step(run, step)
+                    run.store.command("LSET", key, place, upgraded.model_dump_json())
 
 
 def _upgraded_step(run: Run, step: dict[str, Any]) -> Step:
     before = step["before"]
     made = {domain: json.loads(text) for domain, text in step["made"].items()}
-    replaced = {d: json.loads(text) if text else None for d, (text, _) in before[run.name].items()}
+    replaced = {
+        domain: json.loads(text) if text else None for domain, (text, _) in before[run.name].items()
+    }
     flags = {
         name: {domain: flag for domain, (_, flag) in marks.items() if flag}
         for name, marks in before.items()

@@ -1,8 +1,7 @@
-"""The order of the steps."""
+"""Runs the steps of an upgrade in their order."""
 
 from collections.abc import Iterator
 
-from leadfleet.ledger.pushes import upgrade_pushes
 from leadfleet.ledger.runs import ranking
 from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
@@ -12,6 +11,7 @@ from leadfleet.ledger.upgrade import old_runs
 from leadfleet.ledger.upgrade.old_icps import give_icps_identities
 from leadfleet.ledger.upgrade.old_jobs import upgrade_jobs
 from leadfleet.ledger.upgrade.old_pages import merge_pages
+from leadfleet.ledger.upgrade.old_pushes import upgrade_pushes
 
 
 def upgrade(store: Store, stored_format: int) -> Iterator[None]:

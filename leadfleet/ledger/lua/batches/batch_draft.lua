@@ -36,7 +36,7 @@ end
 
 if is_short_of_money then call('SET', run .. ':wait', 'budget', 'PX', 2000) end
 if #requests == 0 then
-  -- What is out will give back most of its reservation, and an answer that is in may end a domain.
+  -- A batch in flight will give back most of its reservation, and an answer may end a domain.
   local may_free_more = call('EXISTS', run .. ':batches', run .. ':leases', run .. ':sent') > 0
     or call('ZCOUNT', all.due, 0, 0) > 0
   if is_short_of_money and not may_free_more then pause('budget') end

@@ -1,4 +1,4 @@
--- The batch that is to be looked at first. It falls due again after a while, in case its taker dies.
+-- Return the batch that is due first. It falls due again after a while, in case its taker dies.
 local batches, hold, time = run .. ':batches', ARGV[1], now()
 local name = call('ZRANGE', batches, 0, time, 'BYSCORE', 'LIMIT', 0, 1)[1]
 if not name then return false end

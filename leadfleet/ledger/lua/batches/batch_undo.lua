@@ -1,4 +1,4 @@
--- The API does not have this batch: its requests are ready again, for one after a delay.
+-- Drop a batch that the API does not have. Its requests wait for another, made after a delay.
 local name, state, delay = unpack(ARGV)
 local batch = run .. ':batch:' .. name
 local is, version, requests = unpack(call('HMGET', batch, 'state', 'version', 'requests'))

@@ -1,4 +1,4 @@
--- Say that a worker is alive for the next while, if one is named, and list those that are.
+-- Store a worker's heartbeat, if one is named, and list the heartbeats that have not expired.
 local time = now()
 
 if ARGV[1] then

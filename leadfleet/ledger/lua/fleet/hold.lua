@@ -1,5 +1,5 @@
--- Take a portal, or keep it, for so many milliseconds; 0 gives it back. A hold that has lapsed is
--- never renewed, since another command may have written meanwhile.
+-- Take or extend a lock (a portal's, or the upgrade's) for so many milliseconds; 0 releases it. A
+-- lock that has lapsed is never renewed, since another command may have written meanwhile.
 local portal, owner, lasts, renewing = KEYS[1], ARGV[1], tonumber(ARGV[2]), ARGV[3]
 local holder = call('GET', portal)
 

@@ -1,2 +1,2 @@
--- Whether the holder of a lease may go on.
+-- Tell whether the holder of a lease may go on.
 return refusal(job(ARGV[1], ARGV[2]), ARGV[3]) or 'ok'

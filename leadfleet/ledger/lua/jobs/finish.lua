@@ -14,7 +14,8 @@ if not visits_exist(j, refs, how.visit.name) then return 'halted' end
 
 local IN_A_ROW = 5
 
--- By the order in which calls began, since a refusal comes back far sooner than an answer.
+-- Record this refusal, and tell whether it completes IN_A_ROW of them. Calls are ordered by when
+-- they began, since a refusal comes back far sooner than an answer.
 local function ends_a_streak()
   local earlier = tonumber(call('ZSCORE', j.refused, j.domain))
   if earlier and earlier < number(run, 'last_answered') then return false end -- others did succeed
@@ -27,14 +28,14 @@ local function ends_a_streak()
   return call('HGET', run, 'why') == 'refused'
 end
 
--- A short list ends before it can have a streak.
+-- Tell whether the run has ended with only refusals: a short list ends before it has a streak.
 local function ends_with_refusals_alone()
   return number(j.counts, 'queued') + number(j.counts, 'running') == 0
     and call('ZCARD', j.refused) > 1
     and number(run, 'last_answered') == 0 and number(run, 'spent') == number(run, 'doubtful')
 end
 
--- They go to the back, so that other domains can show whether the cause was theirs after all.
+-- Queue the refused domains again, last, so that others can show whether the cause was general.
 local function take_back_refusals()
   local since = '(' .. number(run, 'last_answered')
   for _, domain in ipairs(call('ZRANGE', j.refused, since, '+inf', 'BYSCORE')) do

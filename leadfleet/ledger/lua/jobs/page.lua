@@ -1,4 +1,4 @@
--- List a stretch of the domains of some groups, reading only its own lines.
+-- Return one page of the domains of some groups, reading only that page's lines of the index.
 
 local function group_lines(j, group, skip, count)
   return call('ZRANGE', j.index, '[' .. group .. '\t', '(' .. group .. '\n', 'BYLEX', 'LIMIT', skip, count)

@@ -1,4 +1,4 @@
--- The number of the first chunk of a stored list that has a domain.
+-- Return the number of the first chunk of a stored list that has a domain.
 local index, wanted = KEYS[1], ' ' .. ARGV[1] .. ' '
 local first = false
 

@@ -1,4 +1,4 @@
--- The whole list is admitted: from now on the run is finished when nothing is left to do.
+-- Mark the list as wholly admitted: from now on the run is finished when nothing is left to do.
 local version, list = unpack(ARGV)
 
 if call('HGET', run, 'loading') == version .. list then call('HDEL', run, 'loading') end

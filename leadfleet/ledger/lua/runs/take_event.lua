@@ -1,4 +1,4 @@
--- The event that is due first. It falls due again after a while, in case its sender dies.
+-- Return the event that is due first. It falls due again after a while, in case its sender dies.
 local events, hold = KEYS[1], ARGV[1]
 
 while true do

@@ -1,4 +1,4 @@
--- How much of a version is waiting, and what holds the run up: {retrying, ready, batches, wait}.
+-- Count what waits in a version, and say what holds the run up: {retrying, ready, batches, wait}.
 local j = job(ARGV[1], '')
 local function outage(kind)
   return call('HEXISTS', run .. ':outage:' .. kind, 'since') == 1 and kind

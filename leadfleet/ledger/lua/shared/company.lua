@@ -63,7 +63,8 @@ local function release_visits(j, refs)
   end
 end
 
--- One may have gone since the caller read it. `new` names the one that is about to be stored.
+-- Tell whether every referenced visit still exists, as one may have gone since the caller read it.
+-- `new` names the one that is about to be stored.
 local function visits_exist(j, refs, new)
   for name in visit_names(refs) do
     local key, id = locate(j, name)

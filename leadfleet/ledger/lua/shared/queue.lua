@@ -1,4 +1,4 @@
--- Putting jobs on the list and in the queue, and taking them out.
+-- Functions that put jobs on the list and in the queue, and take them out.
 
 local function queue(j, due_at, outcome)
   move(j, 'queued', {}, outcome)

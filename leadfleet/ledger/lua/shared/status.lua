@@ -1,4 +1,4 @@
--- Changing a job's status and note, with the counts and the index that follow them.
+-- Functions that change a job's status and note, and keep the counts and the index in step.
 
 local function decisions_key(of_run)
   return 'lf:icp:' .. (call('HGET', of_run, 'icp') or '') .. ':decisions'
