@@ -1,4 +1,4 @@
-"""Leases, fencing, the journal and the sweeper."""
+"""Tests of leases, fencing, the journal, the sweeper and the checks on a Redis server."""
 
 from collections import Counter
 
@@ -44,13 +44,20 @@ def fail(lease):
 
 
 def sweep(rig, *, later=False):
-    """The (urgent, fresh) domains of one sweep; `later`, one made a grace period after the last."""
+    """Sweep once, and return the (urgent, fresh) domains.
+
+    With `later`, it is as if a grace period had passed since the last sweep.
+    """
     now_ms = rig.store.command("TIME")[0] * 1000
     rig.store.command("HSET", rig.run.key, "woke_at", 0, "swept_at", now_ms + 5000)
     if later:
         rig.store.command("HSET", rig.run.key, "marked_at", 0)
     sent = rig.store.script("sweep", [rig.run.key], 3, 2500)
     return tuple([job.decode().split()[1] for job in jobs] for jobs in sent)
+
+
+def page_texts(events):
+    return [event.text for event in events if isinstance(event, ToolResult)]
 
 
 def age_messages(rig):
@@ -127,7 +134,8 @@ def test_a_process_runs_one_repeatedly_crashed_domain_at_a_time(rig):
     for domain in domains * 2:
         take(rig, domain)
         rig.lapse(domain)
-    runner, meanwhile = rig.runner(), []
+    runner = rig.runner()
+    meanwhile = []
     rig.api.script(ACME, lambda _: meanwhile.append(runner.handle(rig.job("other.example"))))
 
     assert runner.handle(rig.job()) == "fit"
@@ -143,7 +151,8 @@ def test_a_retry_repeats_only_the_request_that_was_in_flight(rig, monkeypatch, s
     rig.api.always = lambda request: fetch("/about") if len(request["messages"]) == 3 else note()
     rig.enqueue(ACME)
 
-    writes, record = Counter(), Lease.record
+    writes = Counter()
+    record = Lease.record
 
     def die_before_a_write(lease, *events, **pages):
         writes["made"] += 1
@@ -168,7 +177,8 @@ def test_every_write_may_land_while_its_reply_is_lost(rig, monkeypatch):
     site = rig.web.sites[ACME] = acme()
     answers = iter([Reply(status=503), site.pages["/"]])
     site.pages["/"] = lambda: next(answers)
-    evaluate, calls = Store._evaluate, Counter()
+    evaluate = Store._evaluate
+    calls = Counter()
 
     def lose_every_other_reply(store, name, *args):
         result = evaluate(store, name, *args)
@@ -221,9 +231,8 @@ def test_under_another_prompt_the_transcript_starts_again_from_the_stored_pages(
     rig.drain()
 
     assert rig.entry().segment == "fit"
-    assert (
-        len({e.prompt_version for e in audit.journal(rig.run, ACME) if isinstance(e, Opening)}) == 2
-    )
+    openings = [event for event in audit.journal(rig.run, ACME) if isinstance(event, Opening)]
+    assert len({opening.prompt_version for opening in openings}) == 2
     assert len(rig.paths) == len(set(rig.paths))
 
 
@@ -270,7 +279,12 @@ def test_a_message_is_sent_again_only_once_it_must_have_been_lost(rig):
 
 def test_a_pause_stops_new_work_but_keeps_the_turn_that_was_paid_for(rig):
     rig.web.sites[ACME] = acme()
-    rig.api.script(ACME, lambda _: run_state.pause(rig.run, Pause.USER) or fetch("/about"))
+
+    def pause_during_the_call(_request):
+        run_state.pause(rig.run, Pause.USER)
+        return fetch("/about")
+
+    rig.api.script(ACME, pause_during_the_call)
     rig.enqueue(ACME)
 
     assert rig.drain().pause == "user"
@@ -294,15 +308,11 @@ def test_a_new_version_halts_work_on_the_old(rig):
 
 def test_the_journal_gives_back_exactly_what_the_model_was_shown(rig):
     site = acme()
-    site.pages["/en"], site.pages["/"] = (
-        site.pages["/"],
-        Reply(status=302, headers={"Location": "/en"}),
-    )
+    site.pages["/en"] = site.pages["/"]
+    site.pages["/"] = Reply(status=302, headers={"Location": "/en"})
     rig.judge(site, fetch("/pricing"), note())
 
-    assert [
-        e.text for e in audit.journal(rig.run, ACME) if isinstance(e, ToolResult)
-    ] == rig.results()
+    assert page_texts(audit.journal(rig.run, ACME)) == rig.results()
 
 
 def test_page_text_expires_and_the_note_and_audit_trail_stay(rig):
@@ -315,9 +325,8 @@ def test_page_text_expires_and_the_note_and_audit_trail_stay(rig):
     after = audit.journal(rig.run, ACME)
     assert rig.entry().note.evidence[2].quote == "$19 per month"
     assert [event.kind for event in after] == [event.kind for event in before]
-    assert [bool(e.text) for e in before + after if isinstance(e, ToolResult)] == [True] * 3 + [
-        False
-    ] * 3
+    assert [bool(text) for text in page_texts(before)] == [True, True, True]
+    assert page_texts(after) == ["", "", ""]
 
 
 def test_delete_frees_all_that_the_run_stored(rig):
@@ -331,10 +340,8 @@ def test_delete_frees_all_that_the_run_stored(rig):
         lease.record(Nudge(text="late"))
 
     left = {key.decode() for key in rig.store.command("KEYS", "*")}
-    assert {key for key in left if rig.store.command("TTL", key) < 0} == {
-        "lf:format",
-        "lf:token",
-    } & left
+    never_expiring = {key for key in left if rig.store.command("TTL", key) < 0}
+    assert never_expiring == left & {"lf:format", "lf:token"}
     assert not any(rig.run.id in key for key in left)
     assert all_runs(rig.store) == []
 
@@ -369,18 +376,33 @@ def configure(store):
         store.command("CONFIG", "SET", name, value)
 
 
-def test_a_redis_that_could_evict_the_ledger_is_refused(store, configure):
+def test_a_redis_with_the_right_settings_gets_no_warning(store):
     assert check_server(store, 1_000_000) == []
+
+
+def test_a_redis_that_could_evict_the_ledger_is_refused(store, configure):
     configure("maxmemory-policy", "volatile-lru")
 
     with pytest.raises(BadInput, match="noeviction"):
         check_server(store)
 
 
-def test_a_redis_that_is_small_or_forgetful_is_named(store, configure):
+def test_a_redis_that_is_too_small_gets_a_warning(store, configure):
+    configure("maxmemory", "50mb")
+
+    (warning,) = check_server(store, 10_000)
+    assert "too small" in warning
+
+
+def test_a_redis_that_does_not_persist_gets_a_warning(store, configure):
+    configure("appendonly", "no")
+
+    (warning,) = check_server(store, 10_000)
+    assert "does not persist" in warning
+
+
+def test_a_redis_with_two_weaknesses_gets_a_warning_for_each(store, configure):
     configure("maxmemory", "50mb")
     configure("appendonly", "no")
 
-    forgetful, small = check_server(store, 10_000)
-    assert "does not persist" in forgetful
-    assert "too small" in small
+    assert len(check_server(store, 10_000)) == 2

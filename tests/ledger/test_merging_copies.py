@@ -1,4 +1,4 @@
-"""The upgrade from format 3, in which each run held its own copies.
+"""Tests of the upgrade from format 3, in which each run held its own copies.
 
 In the sample, week1 judged three companies and week2 copied them. A decision was then made on the
 page, and a refresh of week2 flipped one. The run `differs` has another decision on the same
@@ -49,11 +49,12 @@ def test_every_export_is_as_it_was(upgraded, rig):
 
 @pytest.mark.parametrize("scripts", range(1, 34, 4))
 def test_an_upgrade_that_is_cut_short_goes_on(old, rig, monkeypatch, scripts):
-    left, script = iter(range(scripts)), Store.script
+    scripts_left = iter(range(scripts))
+    script = Store.script
 
     def die_after_some(store, name, *args):
         answer = script(store, name, *args)
-        if name.startswith("upgrade") and next(left, None) is None:
+        if name.startswith("upgrade") and next(scripts_left, None) is None:
             raise KeyboardInterrupt
         return answer
 
@@ -65,10 +66,8 @@ def test_an_upgrade_that_is_cut_short_goes_on(old, rig, monkeypatch, scripts):
             assert rig.store.command("GET", "lf:format") == b"3"
     open_format(rig.store)
 
-    assert (exports(rig.store), int(rig.store.command("GET", "lf:format"))) == (
-        EXPORTS,
-        formats.FORMAT,
-    )
+    assert exports(rig.store) == EXPORTS
+    assert int(rig.store.command("GET", "lf:format")) == formats.FORMAT
 
 
 def test_copies_point_to_one_visit(upgraded, rig):

@@ -1,4 +1,4 @@
-"""Waiting for Redis."""
+"""Tests of how the store waits for Redis, and of its errors for a bad address."""
 
 import socket
 import ssl
@@ -14,8 +14,14 @@ from leadfleet.ledger.store import LedgerUnavailable, Store
 
 
 def test_time_spent_waiting_for_a_reply_counts_against_the_limit(monkeypatch):
-    connect, tries = redis.Connection._connect, []
-    monkeypatch.setattr(redis.Connection, "_connect", lambda it: tries.append(it) or connect(it))
+    connect = redis.Connection._connect
+    tries = []
+
+    def record_and_connect(connection):
+        tries.append(connection)
+        return connect(connection)
+
+    monkeypatch.setattr(redis.Connection, "_connect", record_and_connect)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         store = Store(f"redis://127.0.0.1:{silent.getsockname()[1]}", 0.3)
         with closing(store), pytest.raises(LedgerUnavailable, match="does not answer"):

@@ -23,6 +23,7 @@ from tests.shell import read_csv
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def old(request, rig):
+    """Load and upgrade a ledger of each format, and return the path of its export from then."""
     stored.load(rig.store, stored.FOLDER / f"format-{request.param}.jsonl")
     open_format(rig.store)
     rig.run = find_run(rig.store, None)
@@ -30,23 +31,28 @@ def old(request, rig):
 
 
 def test_it_exports_all_that_it_did(old, rig, tmp_path):
-    export(rig.run, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(rig.run, out)
 
     for now, then in zip(read_csv(out), read_csv(old), strict=True):
         assert now.items() >= then.items()
 
 
-def test_its_state_money_and_audit_trails_are_whole(old, rig):
+def test_its_state_and_money_are_whole(old, rig):
     status = rig.run.status()
-    told = {
+
+    assert (status.pause, status.done, status.failed, status.queued) == ("credit", 2, 1, 2)
+    assert status.doubtful == 1000
+
+
+def test_its_audit_trails_are_whole(old, rig):
+    labels = {
         line.label
         for domain in rig.run.domains()
         for line in audit_lines(audit.journal(rig.run, domain))
     }
 
-    assert (status.pause, status.done, status.failed, status.queued) == ("credit", 2, 1, 2)
-    assert status.doubtful == 1000
-    assert told >= {
+    assert labels >= {
         "attempt",
         "lease lost",
         "request",
@@ -55,6 +61,9 @@ def test_its_state_money_and_audit_trails_are_whole(old, rig):
         "no answer",
         "done",
     }
+
+
+def test_its_version_keeps_its_id(old, rig):
     assert rig.run.version().id == rig.store.fields(rig.run.key)["version"]
 
 
@@ -69,9 +78,8 @@ def test_it_resumes_without_fetching_what_it_had(old, rig):
 
 
 def test_its_domains_can_be_searched_and_found_in_its_list(old, rig):
-    assert [find(rig.run, s).domains for s in (Search(show=Show.FIT), Search("acme"))] == [
-        [ACME]
-    ] * 2
+    assert find(rig.run, Search(show=Show.FIT)).domains == [ACME]
+    assert find(rig.run, Search("acme")).domains == [ACME]
     assert len(find(rig.run, Search())[1]) == rig.run.status().total
     assert rig.run.stored_list().first_row("moved.example").cells == ["009", "moved.example"]
 
@@ -91,24 +99,36 @@ def test_format_1s_versions_are_put_in_order_even_if_that_is_done_twice(rig, com
     assert [row["lf_score"] for row in read_csv(rig.folder / "first.csv")] == ["met", "met"]
 
 
-def test_format_2s_overrides_reused_notes_and_pushes_are_whole(rig):
+@pytest.fixture
+def format_2(rig):
     stored.load(rig.store, stored.FOLDER / "format-2.jsonl")
     open_format(rig.store)
     rig.run = find_run(rig.store, None)
+
+
+def test_format_2s_samples_are_whole(format_2, rig):
+    assert [known.run.is_sampled() for known in history(rig.run)] == [True, False]
+    assert find_run(rig.store, "reused").options().sample.size == 1
+
+
+def test_format_2s_overrides_and_flags_are_whole(format_2, rig):
+    assert rig.entry("dead.example").override.comment == "Out of business"
+    assert "refused" in rig.entry("dead.example").flag
+
+
+def test_format_2s_pushes_are_whole(format_2, rig):
     (push,) = all_pushes(rig.store)
     taken, refused = writes_of(rig.store, push)
 
-    assert [known.run.is_sampled() for known in history(rig.run)] == [True, False]
-    assert rig.entry("dead.example").override.comment == "Out of business"
-    assert "refused" in rig.entry("dead.example").flag
     assert (taken.state, refused.state) == ("verified", "refused")
     assert (taken.before["leadfleet_segment"], taken.after["leadfleet_segment"]) == ("", "fit")
+
+
+def test_format_2s_reused_notes_are_whole(format_2, rig):
     rig.run = find_run(rig.store, "reused")
-    assert (rig.entry().note.fields[0].value, audit.journal(rig.run, ACME)[-1].kind) == (
-        19,
-        "reused",
-    )
-    assert rig.run.options().sample.size == 1
+
+    assert rig.entry().note.fields[0].value == 19
+    assert audit.journal(rig.run, ACME)[-1].kind == "reused"
 
 
 def test_its_findings_are_not_paid_for_again_by_a_new_question_or_a_refresh(old, rig):
@@ -137,7 +157,8 @@ def test_its_findings_are_not_paid_for_again_by_a_new_question_or_a_refresh(old,
 )
 def test_a_version_that_had_set_the_defaults_of_format_3_keeps_its_id(rig, questions, bounds):
     rig.enqueue(ACME, icp=example_text() + questions)
-    version_id, key = rig.run.version().id, f"{rig.run.key}:versions"
+    version_id = rig.run.version().id
+    key = f"{rig.run.key}:versions"
     as_then = json.loads(rig.store.fields(key)[version_id])
     as_then["bounds"] |= bounds | {"page_chars": 6000}
     rig.store.command("HSET", key, version_id, json.dumps(as_then))

@@ -1,4 +1,4 @@
-"""The private Redis and the private fleet, when the machine lets them down."""
+"""Tests of the private Redis and fleet: a full disk, killed workers, macOS, and deleted data."""
 
 import os
 import re
@@ -20,7 +20,8 @@ from tests.rig import ACME, acme, eventually, firms, hold_the_model
 
 @pytest.fixture
 def small_disk(tmp_path):
-    (disk := tmp_path / "disk").mkdir()
+    disk = tmp_path / "disk"
+    disk.mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=20m", "tmpfs", disk]
     if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("a small disk can only be mounted by root, on Linux")
@@ -49,7 +50,9 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(small_disk,
 
 
 def before_every_process(shell, code):
-    (folder := Path("site")).mkdir()
+    """Have every Python process that the shell starts run this code first."""
+    folder = Path("site")
+    folder.mkdir()
     (folder / "sitecustomize.py").write_text(code)
     paths = [str(folder.resolve()), shell.env.get("PYTHONPATH")]
     shell.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
@@ -87,10 +90,8 @@ def test_an_intel_mac_gets_a_cryptography_that_has_a_wheel(file):
     lines = re.findall(r'cryptography[<>=][^"\n]*', (ROOT / file).read_text())
     asked = [r.specifier for r in map(Requirement, lines) if not r.marker or r.marker.evaluate(mac)]
 
-    assert [all(version in limit for limit in asked) for version in ("48.0.1", "49.0")] == [
-        True,
-        False,
-    ]
+    assert all("48.0.1" in limit for limit in asked)
+    assert not all("49.0" in limit for limit in asked)
 
 
 def stored_bytes(shell):
