@@ -25,11 +25,13 @@ def open_format(store: Store) -> None:
             time.sleep(0.2)
             continue
         try:
-            # It stops as soon as another process has taken the lock over.
-            if all(hold_lock(_LOCK_S) for _ in _upgrade(store, stored)):
+            for _ in _upgrade(store, stored):
+                if not hold_lock(_LOCK_S):
+                    break  # another process has taken the upgrade over
+            else:
                 store.command("SET", "lf:format", FORMAT)
         finally:
-            hold_lock(0)
+            hold_lock(0)  # release it
 
 
 def _stored_format(store: Store) -> int:

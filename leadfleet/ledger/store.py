@@ -73,7 +73,7 @@ class Store:
 
     @property
     def address(self) -> str:
-        """The host and port or the socket of Redis, without the password."""
+        """Return the host and port or the socket of Redis, without the password."""
         url = urlsplit(self.url)
         return url.netloc.rpartition("@")[2] or url.path
 

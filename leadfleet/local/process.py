@@ -13,7 +13,7 @@ from leadfleet.config.settings import Settings
 
 
 class Child(subprocess.Popen[bytes]):
-    """A process in the role "worker" (the supervisor) or "flower". Its owner may replace it."""
+    """Runs the role "worker" (the workers' supervisor) or "flower" in a new session."""
 
     def __init__(self, role: str, *descriptors: int) -> None:
         super().__init__(

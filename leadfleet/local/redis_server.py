@@ -37,8 +37,10 @@ def open_store(settings: Settings) -> Iterator[Store]:
             url = stack.enter_context(private_redis(folder))
             store = Store(url, why_away=partial(_full_disk_message, folder))
         stack.callback(store.close)
-        with closing(store.waiting_up_to(0)) as impatient:  # fail at once if Redis is not there
-            impatient.command("PING")
+        with closing(
+            store.waiting_up_to(0)
+        ) as no_retry_store:  # fail at once if Redis is not there
+            no_retry_store.command("PING")
         open_format(store)
         if settings.redis_url is None:
             stack.callback(_compact_append_only_file, store)
@@ -47,9 +49,9 @@ def open_store(settings: Settings) -> Iterator[Store]:
 
 def _compact_append_only_file(store: Store) -> None:
     """Rewrite an overgrown file, which every later command would wait for Redis to replay."""
-    with suppress(Fault), closing(store.waiting_up_to(0)) as impatient:
-        if health.has_outgrown_its_data(impatient):
-            health.rewrite_file(impatient)
+    with suppress(Fault), closing(store.waiting_up_to(0)) as no_retry_store:
+        if health.has_outgrown_its_data(no_retry_store):
+            health.rewrite_file(no_retry_store)
 
 
 @contextmanager
@@ -92,8 +94,8 @@ def find_server() -> str:
 def _wait_for_redis(folder: Path, started: list[subprocess.Popen[bytes]]) -> str:
     """Return Redis's URL once it answers. Any keeper that is started is added to `started`.
 
-    A keeper that exits with 0 lost the race for the folder to another, which may itself have ended
-    since, so one more may be needed. A keeper that fails is not started again.
+    A keeper that finds the folder owned by another exits with 0. That other may have been about to
+    end, so one more may be needed. A keeper that fails is not started again.
     """
     give_up_at = time.monotonic() + _START_TIMEOUT_S
     while time.monotonic() < give_up_at:
@@ -152,11 +154,13 @@ def _start_keeper(folder: Path) -> subprocess.Popen[bytes]:
 
 
 def _is_owned(folder: Path) -> bool:
+    """Tell whether a keeper, or the Redis that it started, holds the folder's lock."""
     with (folder / keeper.OWNER).open("a") as owner:
         return not keeper.try_lock(owner, fcntl.LOCK_SH)
 
 
 def _stop(folder: Path) -> None:
+    """Stop the folder's keeper and Redis, and wait up to 30 seconds for them to end."""
     if _is_owned(folder):
         # The keeper leads a process group, which holds Redis even if the keeper has died.
         with suppress(ValueError, ProcessLookupError):

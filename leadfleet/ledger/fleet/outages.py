@@ -39,4 +39,5 @@ class Outages:
         self.store.command("DEL", f"{self.run_key}:outage:{service}")
 
     def pause(self, why: Pause, detail: str = "") -> None:
+        """Pause the run, and store why."""
         self.store.script("control", [self.run_key], State.PAUSED, why, "", detail)

@@ -23,6 +23,7 @@ def read_entries(
     states = json.loads(reply[0])
     blobs = BytesIO(reply[1])  # the packed references and visits, whose sizes are in the states
     for domain, state in zip(domains, states, strict=True):
+        # The order is that of entries.lua, and a missing value is False.
         status, segment, reason, setback, detail, cost, moved_to, suppressed, *rest = state
         site, follows, revision, decided, flag, recheck, milestones, sizes = rest
         override = Override.model_validate_json(decided) if decided else None

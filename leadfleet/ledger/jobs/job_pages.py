@@ -62,6 +62,7 @@ class JobPages:
 
     @property
     def lifetime_ms(self) -> int:
+        """Return how long the job's own pages are still to be kept."""
         return snapshots.lifetime_ms(self._own.pages.values(), self._keep)
 
     def share(self, domain: str, site: str, save: Callable[..., Any]) -> None:

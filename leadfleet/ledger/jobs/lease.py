@@ -119,10 +119,12 @@ class Lease:
 
     @property
     def pages(self) -> dict[str, Page]:
+        """Return the pages that the job can use, by the URL that was requested."""
         return self._pages.usable
 
     @property
     def outdated(self) -> dict[str, Page]:
+        """Return the stored pages that `choose_pages` has set aside."""
         return self._pages.outdated
 
     def choose_pages(self, is_usable: Callable[[Page], bool]) -> dict[str, Page]:
@@ -134,12 +136,12 @@ class Lease:
 
     @property
     def events(self) -> list[Event]:
-        """The journal of this round."""
+        """Return the journal of this round."""
         return of_round(self._events, self.round)
 
     @property
     def history(self) -> list[Event]:
-        """The journal of every round."""
+        """Return the journal of every round."""
         return self._events
 
     def check(self) -> None:

@@ -15,8 +15,10 @@ class Outputs:
         self._key = "lf:outputs" if options.is_unnamed else f"{run.key}:outputs"
 
     def fingerprints(self, path: Path) -> list[str]:
+        """Return the hashes that are stored for this file, if any."""
         stored = self._store.command("HGET", self._key, bytes(path))
         return list(stored.decode().split()) if stored else []
 
     def remember(self, path: Path, fingerprints: list[str]) -> None:
+        """Replace the hashes that are stored for this file."""
         self._store.command("HSET", self._key, bytes(path), " ".join(fingerprints))

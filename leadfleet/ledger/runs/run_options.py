@@ -68,7 +68,7 @@ class Options(Record):
 
     @property
     def usual_out(self) -> Path | None:
-        """The file that the results go to, which for a sample is the sample's own."""
+        """Return the file that the results go to, which for a sample is the sample's own."""
         return self.sample.out if self.sample else self.out
 
     def writing_to(self, out: Path | None) -> Self:

@@ -58,6 +58,7 @@ class StoredList:
         return {domain for names in by_chunk for domain in names.decode().split()}
 
     def first_row(self, domain: str) -> Row | None:
+        """Return the first row that has this domain, if the domain index has it."""
         number = self._store.script("find_row", [self._domain_index], domain)
         rows = unpack_rows(self._store.command("HGET", self._key, number)) if number else ()
         return next((row for row in rows if row.domain == domain), None)

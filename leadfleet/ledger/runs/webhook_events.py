@@ -36,7 +36,7 @@ class Outbox:
         self._store.command("SET", f"{run.key}:webhook", self._name)
 
     def subscribe_to_the_rest(self) -> None:
-        """For the next day, send here the events of the runs that have no webhook of their own."""
+        """Send this webhook, for a day, the events of the runs that have none of their own."""
         self._store.command("SET", "lf:webhook", self._name, "EX", _FLEET_WEBHOOK_S)
 
     def take(self, hold_s: float) -> RunEvent | None:

@@ -1,6 +1,6 @@
 """Gives each old run's ICP an identity, and moves the run's decisions to that ICP."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from leadfleet.config.icp import Icp
@@ -50,19 +50,26 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
         identity.view |= view
         if path:
             identity.files[file_key(path)] = versions[-1]
-
-        for icp in versions:
-            commands.append(["HSET", keys.icp_key(identity.id), *icp_records.fields_for(icp, path)])
-        last_used = store.command("ZSCORE", keys.RUNS, run.id)
-        commands.append(["ZADD", keys.ICPS, "GT", f"{float(last_used):.0f}", identity.id])
-        commands.append(["SADD", keys.icp_key(identity.id, "runs"), run.id])
-        commands.append(["HSET", run.key, "icp", identity.id])
-        commands.append(["UNLINK", f"{run.key}:overrides"])
-        key = keys.icp_key(identity.id, "decisions")
-        for domain, decision in view.items():
-            if decision:
-                commands.append(["HSET", key, domain, decisions.as_stored(decision)])
+        commands += _commands_to_join(run, identity.id, versions, view)
     store.commands(commands)
+
+
+def _commands_to_join(
+    run: Run, icp_id: str, versions: Sequence[Icp], view: View
+) -> Iterator[list[str]]:
+    """Yield the Redis commands that give the run this ICP, and move its decisions there."""
+    path = run.options().icp_path
+    for icp in versions:
+        yield ["HSET", keys.icp_key(icp_id), *icp_records.fields_for(icp, path)]
+    last_used = run.store.command("ZSCORE", keys.RUNS, run.id)
+    yield ["ZADD", keys.ICPS, "GT", f"{float(last_used):.0f}", icp_id]
+    yield ["SADD", keys.icp_key(icp_id, "runs"), run.id]
+    yield ["HSET", run.key, "icp", icp_id]
+    yield ["UNLINK", f"{run.key}:overrides"]
+    decisions_key = keys.icp_key(icp_id, "decisions")
+    for domain, decision in view.items():
+        if decision:
+            yield ["HSET", decisions_key, domain, decisions.as_stored(decision)]
 
 
 def _identity_for(

@@ -10,7 +10,7 @@ from leadfleet.ledger import codec
 from leadfleet.ledger.companies.company_records import read_company, visit_for_lua
 from leadfleet.ledger.jobs.refs import outcome_for_lua, pack_refs, visit_name
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.upgrade.old_notes import Converter, read_note
+from leadfleet.ledger.upgrade.old_notes import Converter, OldNote, read_note
 from leadfleet.records.base import now
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Status
@@ -82,21 +82,32 @@ def _upgrade_job(
     if note_fields:
         stored = run.store.command("HMGET", run.key_of("notes"), *note_fields)
         old = read_note(stored, is_from_rounds=is_from_rounds)
-        batches = run.store.command("LRANGE", run.key_of(f"journal:{domain}"), 0, -1)
-        events = codec.unpack_events(batches)
-        company = read_company(run, converter.site)
-        at = max((event.at for event in events), default=old.note.checked_at)
-        visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
-
-        changes["outcome"] = outcome_for_lua(Outcome(inputs, old.note), converter.version.icp)
-        changes["is_judged"] = bool(old.note.verdicts)
-        if visit in inputs.visits or visit.error:
-            changes["visit"] = visit_for_lua(domain, visit, company.visits)
-        elif [used.origin.version for used in inputs.visits] == [run.version_id]:
-            events = _without_the_copied_part(events)
-        blobs = [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
-        changes["has_events"] = bool(events)
+        note_changes, blobs = _convert_note(run, converter, entry, old)
+        changes |= note_changes
     run.script("upgrade_job", run.version_id, domain, codec.for_lua(changes), *blobs)
+
+
+def _convert_note(
+    run: Run, converter: Converter, entry: dict[str, str], old: OldNote
+) -> tuple[dict[str, Any], list[bytes]]:
+    """Return the changes for upgrade_job.lua, and the packed references, visit and journal."""
+    domain = converter.origin.domain
+    batches = run.store.command("LRANGE", run.key_of(f"journal:{domain}"), 0, -1)
+    events = codec.unpack_events(batches)
+    company = read_company(run, converter.site)
+    at = max((event.at for event in events), default=old.note.checked_at)
+    visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
+
+    changes: dict[str, Any] = {
+        "outcome": outcome_for_lua(Outcome(inputs, old.note), converter.version.icp),
+        "is_judged": bool(old.note.verdicts),
+    }
+    if visit in inputs.visits or visit.error:
+        changes["visit"] = visit_for_lua(domain, visit, company.visits)
+    elif [used.origin.version for used in inputs.visits] == [run.version_id]:
+        events = _without_the_copied_part(events)
+    changes["has_events"] = bool(events)
+    return changes, [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
 
 
 def _site_error(entry: dict[str, str]) -> Failure | None:

@@ -36,22 +36,31 @@ def read_note(rounds: Sequence[bytes], *, is_from_rounds: bool = False) -> OldNo
     """Read format 3's one note, or the note of each round as formats 1 and 2 stored them."""
     notes = [json.loads(codec.decompress(stored)) for stored in rounds]
     fields = _merge_rounds(notes) if is_from_rounds else notes[-1]
+    _add_read_times(fields)
+    note = Note.model_validate(fields | {"history": _history_of(fields)})
+    answers = (*fields["evidence"], *fields.get("fields", ()))
+    outdated = {answer["id"] for answer in answers if answer.get("is_outdated")}
+    return OldNote(note, outdated)
+
+
+def _add_read_times(fields: Json) -> None:
+    """Give each of a note's readings the time of its earliest page."""
     readings = fields.get("readings", [])
-    site_readings = [reading for reading in readings if reading.get("pages")]
     for reading in readings:
         fetched = (datetime.fromisoformat(page["fetched_at"]) for page in reading.get("pages", ()))
         reading["read_at"] = min(fetched, default=reading["at"])
+    site_readings = [reading for reading in readings if reading.get("pages")]
     if len(site_readings) == 1:  # before format 3 it was dated by its note, and not by its pages
         site_readings[0]["read_at"] = fields["checked_at"]
 
+
+def _history_of(fields: Json) -> History:
     history: History = ()
     for step in fields.get("history", ()):
         at = datetime.fromisoformat(step["at"])
-        segment = Segment(step["segment"])
-        history += (milestone_after(history, at, segment, tuple(step.get("causes", ()))),)
-    answers = (*fields["evidence"], *fields.get("fields", ()))
-    outdated = {answer["id"] for answer in answers if answer.get("is_outdated")}
-    return OldNote(Note.model_validate(fields | {"history": history}), outdated)
+        causes = tuple(step.get("causes", ()))
+        history += (milestone_after(history, at, Segment(step["segment"]), causes),)
+    return history
 
 
 def _merge_rounds(rounds: list[Json]) -> Json:
