@@ -1,4 +1,4 @@
-"""The format of what the ledger stores, and the way up from each earlier one."""
+"""Checks the ledger's storage format, and upgrades an older one under a lock."""
 
 import time
 import uuid
@@ -9,11 +9,12 @@ from leadfleet.ledger.store import Store, milliseconds
 
 FORMAT = 4
 
-_LOCK, _LOCK_S = "lf:upgrade", 20
+_LOCK = "lf:upgrade"
+_LOCK_S = 20
 
 
 def open_format(store: Store) -> None:
-    """Bring the ledger up to date. One process does so, and another goes on if that one dies."""
+    """Upgrade the ledger if it needs it. One process does so, and another takes over if it dies."""
     owner = uuid.uuid4().hex
 
     def hold_lock(seconds: float) -> bool:
@@ -24,11 +25,13 @@ def open_format(store: Store) -> None:
             time.sleep(0.2)
             continue
         try:
-            # It stops as soon as another process has taken the lock over.
-            if all(hold_lock(_LOCK_S) for _ in _upgrade(store, stored)):
+            for _ in _upgrade(store, stored):
+                if not hold_lock(_LOCK_S):
+                    break  # another process has taken the upgrade over
+            else:
                 store.command("SET", "lf:format", FORMAT)
         finally:
-            hold_lock(0)
+            hold_lock(0)  # release it
 
 
 def _stored_format(store: Store) -> int:

@@ -165,7 +165,7 @@ def test_a_backtest_of_a_trial_icp_is_no_previous_segment(rig, command):
     rig.judge(employer(), icp=example_text())
     Path("trial.toml").write_text(example_text() + HIRING)
     Path("won.csv").write_text(f"Website,Stage\n{ACME},won")
-    asked = Submission(leads=Path("won.csv"), icp=Path("trial.toml"))
+    asked = Submission(leads=rig.folder / "won.csv", icp=rig.folder / "trial.toml")
     trial = refining.read_accounts(rig.app, asked, None, "Stage", (), ())
     enqueue_plan(trial.to_judge)
     rig.run = trial.run

@@ -4,12 +4,12 @@ import pytest
 
 from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.icps import decisions
+from leadfleet.ledger.upgrade.old_pushes import upgrade_pushes
 from leadfleet.ledger.pushes import (
     all_pushes,
     forget_domain,
     pushes_of,
     undoable_pushes,
-    upgrade_pushes,
     writes_of,
 )
 from leadfleet.ledger.runs.catalog import find_run

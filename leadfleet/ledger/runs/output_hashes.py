@@ -1,4 +1,4 @@
-"""Hashes of the files that a run last wrote, by which an edited one is told."""
+"""Stores hashes of the files that a run last wrote, so that an edit to one can be detected."""
 
 from pathlib import Path
 
@@ -7,14 +7,18 @@ from leadfleet.ledger.runs.run_options import Options
 
 
 class Outputs:
+    """Maps the path of each output file to the hashes of what was written there."""
+
     def __init__(self, run: Run, options: Options) -> None:
         self._store = run.store
         # A job that pipes in other domains each day writes one file, from a new run each time.
         self._key = "lf:outputs" if options.is_unnamed else f"{run.key}:outputs"
 
     def fingerprints(self, path: Path) -> list[str]:
+        """Return the hashes that are stored for this file, if any."""
         stored = self._store.command("HGET", self._key, bytes(path))
         return list(stored.decode().split()) if stored else []
 
     def remember(self, path: Path, fingerprints: list[str]) -> None:
+        """Replace the hashes that are stored for this file."""
         self._store.command("HSET", self._key, bytes(path), " ".join(fingerprints))

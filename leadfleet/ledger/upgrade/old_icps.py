@@ -1,6 +1,6 @@
-"""Giving each run's ICP an identity, and moving the run's decisions to it."""
+"""Gives each old run's ICP an identity, and moves the run's decisions to that ICP."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from leadfleet.config.icp import Icp
@@ -18,6 +18,8 @@ View = dict[str, Override | None]  # what a run shows as decided, for each domai
 
 @dataclass
 class _Identity:
+    """Collects what the runs that are to share one ICP have had and decided."""
+
     id: str
     icp: Icp
     fingerprints: set[str] = field(default_factory=set)
@@ -38,30 +40,39 @@ def give_icps_identities(store: Store, runs: Sequence[Run]) -> None:
     identities: list[_Identity] = []
     commands: list[Sequence[str]] = []
     for run in runs:
-        versions = [known.version.icp for known in sorted(history(run), key=lambda v: v.opened_at)]
-        path, view = run.options().icp_path, _view_of(run)
+        oldest_first = sorted(history(run), key=lambda known: known.opened_at)
+        versions = [known.version.icp for known in oldest_first]
+        path = run.options().icp_path
+        view = _view_of(run)
         identity = _identity_for(run, versions, view, identities)
         identity.icp = versions[-1]
         identity.fingerprints.update(icp.fingerprint for icp in versions)
         identity.view |= view
         if path:
             identity.files[file_key(path)] = versions[-1]
-
-        for icp in versions:
-            commands.append(["HSET", keys.icp_key(identity.id), *icp_records.fields_for(icp, path)])
-        last_used = float(store.command("ZSCORE", keys.RUNS, run.id))
-        commands.append(["ZADD", keys.ICPS, "GT", f"{last_used:.0f}", identity.id])
-        commands.append(["SADD", keys.icp_key(identity.id, "runs"), run.id])
-        for version in map(run.at, run.version_ids()):
-            commands.append(["HSET", version.key_of("about"), "icp", identity.id])
-        if not last_used:  # a backtest
-            commands.append(["HSET", run.key, "has_own_history", "1"])
-        commands.append(["UNLINK", f"{run.key}:overrides"])
-        key = keys.icp_key(identity.id, "decisions")
-        commands += (
-            ["HSET", key, d, decisions.as_stored(made)] for d, made in view.items() if made
-        )
+        commands += _commands_to_join(run, identity.id, versions, view)
     store.commands(commands)
+
+
+def _commands_to_join(
+    run: Run, icp_id: str, versions: Sequence[Icp], view: View
+) -> Iterator[list[str]]:
+    """Yield the Redis commands that give the run this ICP, and move its decisions there."""
+    path = run.options().icp_path
+    for icp in versions:
+        yield ["HSET", keys.icp_key(icp_id), *icp_records.fields_for(icp, path)]
+    last_used = float(run.store.command("ZSCORE", keys.RUNS, run.id))
+    yield ["ZADD", keys.ICPS, "GT", f"{last_used:.0f}", icp_id]
+    yield ["SADD", keys.icp_key(icp_id, "runs"), run.id]
+    for version in map(run.at, run.version_ids()):
+        yield ["HSET", version.key_of("about"), "icp", icp_id]
+    if not last_used:  # only a backtest has no time of use
+        yield ["HSET", run.key, "has_own_history", "1"]
+    yield ["UNLINK", f"{run.key}:overrides"]
+    decisions_key = keys.icp_key(icp_id, "decisions")
+    for domain, decision in view.items():
+        if decision:
+            yield ["HSET", decisions_key, domain, decisions.as_stored(decision)]
 
 
 def _identity_for(
@@ -69,12 +80,18 @@ def _identity_for(
 ) -> _Identity:
     """Return the identity that the run has, which is added to `identities` if it is new."""
     agreeing = {other.id: other for other in reversed(identities) if other.agrees_with(view)}
-    known = [KnownIcp(i.id, i.icp, i.fingerprints, i.files) for i in agreeing.values()]
+    known = [
+        KnownIcp(other.id, other.icp, other.fingerprints, other.files)
+        for other in agreeing.values()
+    ]
     for icp in reversed(versions):
-        if found := agreeing.get(identify(icp, run.options().icp_path, known)):
-            return found
-    identities.append(_Identity(short_hash(f"{versions[0].fingerprint} {run.id}"), versions[0]))
-    return identities[-1]
+        icp_id = identify(icp, run.options().icp_path, known)
+        if icp_id in agreeing:
+            return agreeing[icp_id]
+    first = versions[0]
+    identity = _Identity(short_hash(f"{first.fingerprint} {run.id}"), first)
+    identities.append(identity)
+    return identity
 
 
 def _view_of(run: Run) -> View:

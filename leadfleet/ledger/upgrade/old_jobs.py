@@ -1,4 +1,4 @@
-"""Moving each job's note into its company's record, and pointing the job to it."""
+"""Moves each old job's note into its company's record, and points the job to it."""
 
 import json
 from collections import defaultdict
@@ -10,7 +10,7 @@ from leadfleet.ledger import codec
 from leadfleet.ledger.companies.company_records import read_company, visit_for_lua
 from leadfleet.ledger.jobs.refs import outcome_for_lua, pack_refs, visit_name
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.upgrade.old_notes import Converter, read_note
+from leadfleet.ledger.upgrade.old_notes import Converter, OldNote, read_note
 from leadfleet.records.base import now
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Status
@@ -25,7 +25,8 @@ def upgrade_jobs(run: Run, *, copies_too: bool) -> Iterator[None]:
     fields_by_domain = _note_fields(run)
     tasks = run.store.fields(run.key_of("tasks"))
     before = {name.decode() for name in run.store.command("HKEYS", run.key_of("before"))}
-    version, icp_id = run.version(), run.icp_id()
+    version = run.version()
+    icp_id = run.icp_id()
 
     for domain in fields_by_domain.keys() | tasks.keys() | before:
         entry = run.store.fields(run.key_of(f"entry:{domain}"))
@@ -74,7 +75,7 @@ def _upgrade_job(
     is_from_rounds = bool(note_fields) and note_fields != [domain]
     if is_from_rounds and entry.get("status") != Status.DONE:
         task = '{"asks_anyway": true}'  # formats 1 and 2 hid a note while it was judged again
-    how: dict[str, Any] = {
+    changes: dict[str, Any] = {
         "note_fields": note_fields,
         "recheck": _recheck(task, entry).as_stored() if task else False,
         "is_from_rounds": is_from_rounds,
@@ -83,25 +84,36 @@ def _upgrade_job(
     if note_fields:
         stored = run.store.command("HMGET", run.key_of("notes"), *note_fields)
         old = read_note(stored, is_from_rounds=is_from_rounds)
-        batches = run.store.command("LRANGE", run.key_of(f"journal:{domain}"), 0, -1)
-        events = codec.unpack_events(batches)
-        company = read_company(run, converter.site)
-        at = max((event.at for event in events), default=old.note.checked_at)
-        visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
+        note_changes, blobs = _convert_note(run, converter, entry, old)
+        changes |= note_changes
+    run.script("upgrade_job", run.version_id, domain, codec.for_lua(changes), *blobs)
 
-        how["outcome"] = outcome_for_lua(Outcome(inputs, old.note), converter.version.icp)
-        how["is_judged"] = bool(old.note.verdicts)
-        if visit in inputs.visits or visit.error:
-            how["visit"] = visit_for_lua(domain, visit, company.visits)
-        elif [used.origin.version for used in inputs.visits] == [run.version_id]:
-            events = _without_the_copied_part(events)
-        blobs = [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
-        how["has_events"] = bool(events)
-    run.script("upgrade_job", run.version_id, domain, codec.for_lua(how), *blobs)
+
+def _convert_note(
+    run: Run, converter: Converter, entry: dict[str, str], old: OldNote
+) -> tuple[dict[str, Any], list[bytes]]:
+    """Return the changes for upgrade_job.lua, and the packed references, visit and journal."""
+    domain = converter.origin.domain
+    batches = run.store.command("LRANGE", run.key_of(f"journal:{domain}"), 0, -1)
+    events = codec.unpack_events(batches)
+    company = read_company(run, converter.site)
+    at = max((event.at for event in events), default=old.note.checked_at)
+    visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
+
+    changes: dict[str, Any] = {
+        "outcome": outcome_for_lua(Outcome(inputs, old.note), converter.version.icp),
+        "is_judged": bool(old.note.verdicts),
+    }
+    if visit in inputs.visits or visit.error:
+        changes["visit"] = visit_for_lua(domain, visit, company.visits)
+    elif [used.origin.version for used in inputs.visits] == [run.version_id]:
+        events = _without_the_copied_part(events)
+    changes["has_events"] = bool(events)
+    return changes, [pack_refs(domain, inputs), codec.pack(visit), codec.pack_events(events)]
 
 
 def _site_error(entry: dict[str, str]) -> Failure | None:
-    """Return the setback if later runs are to know of it, as of a site that is now parked."""
+    """Return the job's last error if later runs need to know of it, as of a parked site."""
     if entry.get("setback") not in NOTHING_TO_JUDGE:
         return None
     fields = {"reason": entry["setback"], "detail": entry.get("detail", "")}
@@ -109,14 +121,17 @@ def _site_error(entry: dict[str, str]) -> Failure | None:
 
 
 def _without_the_copied_part(events: list[Event]) -> list[Event]:
-    """Drop what was copied from the one visit that a job uses, which now tells it itself."""
-    marks = (n for n, e in enumerate(events) if isinstance(e, Reused) and not e.questions)
-    own = events[max(marks, default=-1) + 1 :]
+    """Drop the events that were copied from the job's one visit, which has its own journal."""
+    start = 0
+    for index, event in enumerate(events):
+        if isinstance(event, Reused) and not event.questions:  # it marks the end of a whole copy
+            start = index + 1
+    own = events[start:]
     return [event for event in own if not isinstance(event, Reused)]
 
 
 def _recheck(stored_task: str, entry: dict[str, str]) -> Recheck:
-    """Return the policy that opens the questions that a task named."""
+    """Convert an old task, which named the questions to ask again, to a recheck policy."""
     task = json.loads(stored_task)
     since = task.get("since")
     if task.get("asks_anyway"):
