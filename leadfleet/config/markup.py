@@ -1,4 +1,4 @@
-"""The names and words by which a page's markup is understood. markup.toml lists them."""
+"""Loads the names, words and patterns in markup.toml, by which a page is understood."""
 
 import re
 
@@ -7,14 +7,24 @@ from leadfleet.config.data_files import read_table
 _TABLE = read_table("markup.toml")
 
 
-def pattern(name: str) -> re.Pattern[str]:
-    """Compile the entries of a pattern into one expression, which ignores case."""
-    return re.compile("|".join(_TABLE["patterns"][name]), re.IGNORECASE)
+def pattern(*names: str) -> re.Pattern[str]:
+    """Compile the entries of the named patterns into one expression, which ignores case."""
+    return re.compile(expression(*names), re.IGNORECASE)
 
 
-def lowercase_pattern(name: str) -> re.Pattern[str]:
-    """Compile a pattern for text that is in lower case. It is several times quicker."""
-    return re.compile("|".join(_TABLE["patterns"][name]))
+def case_sensitive_pattern(*names: str) -> re.Pattern[str]:
+    """Compile as `pattern` does, but heed case. On lowered text this is several times quicker."""
+    return re.compile(expression(*names))
+
+
+def expression(*names: str) -> str:
+    """Join the entries of the named patterns with "|", for use in a larger expression."""
+    return "|".join(entry for name in names for entry in _TABLE["patterns"][name])
+
+
+def selector(name: str) -> str:
+    """Join the entries of a list of CSS selectors into one selector."""
+    return ", ".join(_TABLE["selectors"][name])
 
 
 def words(name: str) -> tuple[str, ...]:

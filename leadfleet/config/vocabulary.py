@@ -1,4 +1,4 @@
-"""The word lists and patterns in topics.toml, links.toml and page_signs.toml."""
+"""Loads the words and patterns in topics.toml, links.toml and page_signs.toml, to search with."""
 
 import re
 from bisect import bisect_right
@@ -19,6 +19,8 @@ Terms = tuple[str, ...]  # each is looked for with `in`, in text that `searchabl
 
 
 class Topic(NamedTuple):
+    """Holds the words that sites use for one subject. topics.toml explains the fields."""
+
     name: str
     words: Terms
     loose: Terms
@@ -27,7 +29,7 @@ class Topic(NamedTuple):
     tools: str
 
     def is_shown_in(self, lines: Iterable[str]) -> bool:
-        """Tell whether the lines have the very thing, such as a job title or an address."""
+        """Tell whether the lines match the topic's pattern, as a job title or an address does."""
         return bool(self.pattern and self.pattern.search("\n".join(lines)))
 
 
@@ -37,11 +39,12 @@ def searchable(text: str) -> str:
 
 
 def has_any(searchable_text: str, terms: Iterable[str]) -> bool:
+    """Tell whether text that `searchable` has prepared holds any of the terms."""
     return any(term in searchable_text for term in terms)
 
 
 class TextIndex:
-    """Many texts, prepared once so that they can be searched for many terms."""
+    """Prepares many texts once, so that they can be searched for many terms."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = list(texts)
@@ -52,10 +55,11 @@ class TextIndex:
     def holding(self, term: str) -> list[int]:
         """Return the indexes of the texts that have the term."""
         indexes = []
-        at = self._whole.find(term)
-        while at >= 0:
-            indexes.append(bisect_right(self._ends, at))
-            at = self._whole.find(term, self._ends[indexes[-1]])
+        position = self._whole.find(term)
+        while position >= 0:
+            index = bisect_right(self._ends, position)
+            indexes.append(index)
+            position = self._whole.find(term, self._ends[index])  # go on from the next text
         return indexes
 
 
@@ -78,12 +82,14 @@ def terms_for(words: Iterable[str]) -> Terms:
 
 @cache
 def topics() -> dict[str, Topic]:
+    """Return every topic, by its name."""
     entries = read_table("topics.toml")["topics"]
     return {name: _topic(name, entry) for name, entry in entries.items()}
 
 
 @cache
 def filler_words() -> frozenset[str]:
+    """Return the words of a question that say nothing about its subject."""
     return frozenset(read_table("topics.toml")["filler"].split())
 
 

@@ -1,1 +1,1 @@
-"""From HTML to what the model is shown."""
+"""Turns a fetched page's HTML into the text and links that the model is shown."""

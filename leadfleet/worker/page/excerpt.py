@@ -1,4 +1,4 @@
-"""Pages written out for the model: whole if they fit, and otherwise their best passages."""
+"""Formats pages for the model: whole if they fit, and otherwise their best passages."""
 
 import math
 from collections import Counter
@@ -16,6 +16,8 @@ _GAP_LINE = f"\n{GAP}\n"
 
 
 class ExcerptInput(NamedTuple):
+    """Holds item page and the text that its excerpt is chosen from."""
+
     page: Page
     passages: Sequence[Passage]  # those that have not been shown yet
     footer: Sequence[str] = ()  # lines of our own, such as links
@@ -23,51 +25,57 @@ class ExcerptInput(NamedTuple):
 
 
 def link_line(link: Link) -> str:
+    """Format a link as the model is shown it."""
     return f"- {link.label}: {link.url}"
 
 
 def excerpts(
     inputs: Sequence[ExcerptInput], questions: Sequence[SearchTerms], chars: int, page_chars: int
 ) -> list[str]:
-    """Return the text for each page, within `chars` for all and `page_chars` for each."""
-    whole = [_write(one, set(one.passages)) for one in inputs]
+    """Return the text for each page, within `chars` for all and `page_chars` for each.
+
+    If the pages do not fit, each keeps its first passage. A share of the room then goes to the
+    passages that match the questions best, and the rest to those nearest the top of a page.
+    """
+    whole = [_format(item, set(item.passages)) for item in inputs]
     if sum(map(len, whole)) <= chars and max(map(len, whole), default=0) <= page_chars:
         return whole
 
-    overheads = [len(_write(one, set())) + len(_GAP_LINE) for one in inputs]
-    selection = _Selection(inputs, chars - sum(overheads), [page_chars - x for x in overheads])
-    selection.add(one.passages[0] for one in inputs if one.passages)
+    overheads = [len(_format(item, set())) + len(_GAP_LINE) for item in inputs]
+    room_by_page = [page_chars - overhead for overhead in overheads]
+    selection = _Selection(inputs, chars - sum(overheads), room_by_page)
+    selection.add(item.passages[0] for item in inputs if item.passages)
     selection.add(_by_relevance(inputs, questions), up_to=chars * _RELEVANT_SHARE)
     selection.add(_by_depth(inputs))
-    return [_write(one, selection.chosen) for one in inputs]
+    return [_format(item, selection.chosen) for item in inputs]
 
 
-def _write(one: ExcerptInput, chosen: set[Passage]) -> str:
-    missing = [part.what for part in one.page.unread if part.extent is not Extent.CONTROL]
-    lines = [f"URL: {one.page.url}", *(f"Not read: {what}" for what in dict.fromkeys(missing))]
+def _format(item: ExcerptInput, chosen: set[Passage]) -> str:
+    missing = [part.what for part in item.page.unread if part.extent is not Extent.CONTROL]
+    lines = [f"URL: {item.page.url}", *(f"Not read: {what}" for what in dict.fromkeys(missing))]
 
     text = ""
     follows_a_gap = False
-    for passage in one.passages:
+    for passage in item.passages:
         if passage in chosen:
             if follows_a_gap:
                 text = text.rstrip() + _GAP_LINE
             text += passage.text
         follows_a_gap = passage not in chosen
     lines.append(text.strip())
-    if not chosen.issuperset(one.passages):
+    if not chosen.issuperset(item.passages):
         lines.append(CUT)
-    return "\n".join(filter(None, [*lines, *one.footer]))
+    return "\n".join(filter(None, [*lines, *item.footer]))
 
 
 class _Selection:
-    """The passages chosen so far, and the room that is left in all and on each page."""
+    """Tracks the passages chosen so far, and the room that is left in all and on each page."""
 
     def __init__(self, inputs: Sequence[ExcerptInput], room: int, room_by_page: list[int]) -> None:
         self.chosen: set[Passage] = set()
         self._room = room
         self._room_by_page = room_by_page
-        self._page_of = {passage: n for n, one in enumerate(inputs) for passage in one.passages}
+        self._page_of = {passage: n for n, item in enumerate(inputs) for passage in item.passages}
 
     def add(self, passages: Iterable[Passage], up_to: float = math.inf) -> None:
         """Add passages in order, until there is no room or `up_to` characters are added."""
@@ -78,7 +86,7 @@ class _Selection:
             needed = {passage}
             if passage.table_head in self._page_of:
                 needed.add(passage.table_head)
-            cost = sum(len(one.text) + len(_GAP_LINE) for one in needed - self.chosen)
+            cost = sum(len(new.text) + len(_GAP_LINE) for new in needed - self.chosen)
             page = self._page_of[passage]
             if cost > self._room:
                 return
@@ -92,14 +100,14 @@ def _by_relevance(
     inputs: Sequence[ExcerptInput], questions: Sequence[SearchTerms]
 ) -> Iterator[Passage]:
     """Yield the best passage for each question, then the second best for each, and so on."""
-    passages = [passage for one in inputs for passage in one.passages]
+    passages = [passage for item in inputs for passage in item.passages]
     index = TextIndex(passage.text for passage in passages)
-    ranked: list[tuple[int, int]] = []
+    ranked: list[tuple[int, int]] = []  # a passage's rank for some question, and its index
     for terms in questions:
         scores: Counter[int] = Counter()
-        for holders in terms.matches(index):
-            for number in holders:
-                scores[number] += 1000 // len(holders)  # a word that is everywhere says little
+        for matching in terms.matches(index):
+            for number in matching:
+                scores[number] += 1000 // len(matching)  # a word that is everywhere says little
         ranked += enumerate(number for number, _ in scores.most_common())
     return (passages[number] for _, number in sorted(ranked))
 
@@ -107,7 +115,7 @@ def _by_relevance(
 def _by_depth(inputs: Sequence[ExcerptInput]) -> list[Passage]:
     """Return the passages from the top of every page down, so that short pages stay whole."""
     depths = {}
-    for one in inputs:
-        for passage in one.passages:
-            depths[passage] = passage.depth / 2 if one.is_key_page else passage.depth
+    for item in inputs:
+        for passage in item.passages:
+            depths[passage] = passage.depth / 2 if item.is_key_page else passage.depth
     return sorted(depths, key=depths.__getitem__)

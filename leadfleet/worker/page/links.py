@@ -1,32 +1,33 @@
-"""A page's links, and how well each matches what a question looks for."""
+"""Parses a page's links, and ranks them by how well they match a question's search terms."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from leadfleet.config import markup
 from leadfleet.config.data_files import read_table
 from leadfleet.config.vocabulary import Terms, has_any, link_names, link_words, searchable
 from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, web_url
 
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|jpe?g|png|webp|gif)$", re.IGNORECASE)
-_OTHER_FILE = re.compile(r"\.(?:zip|rar|svg|mp[34]|mov|xml|ics|vcf|exe|dmg|dwg|csv|txt|json)$")
+_DOCUMENT = markup.pattern("document_extension")
+_OTHER_FILE = markup.case_sensitive_pattern("other_file_extension")
 _PAGE_ENDING = re.compile(r"\.(?:html?|php|aspx?|jsp)$")
 _DATED = re.compile(r"\b20\d\d/\d\d\b")
-_CODES = "|".join(read_table("links.toml")["languages"].split())
-LANGUAGE_CODE = f"(?:{_CODES})(?:[-_][a-z]{{2,4}})?"
+_LANGUAGE_CODES = "|".join(read_table("links.toml")["languages"].split())
+LANGUAGE_CODE = f"(?:{_LANGUAGE_CODES})(?:[-_][a-z]{{2,4}})?"
 _LANGUAGE = re.compile(
     rf"^({LANGUAGE_CODE})\."  # a subdomain
     rf"|^[^/]*/({LANGUAGE_CODE})(?:[/?]|$)"  # the first folder
     r"|[?&](?:lang|language|locale|hl)=([a-z_-]+)",
     re.IGNORECASE,
 )
-_LEAST_SCORE = 1.5
+_MIN_SCORE = 1.5
 
 
 class SiteLink(NamedTuple):
-    """A link, taken apart for ranking."""
+    """Holds a link, split into the parts by which it is ranked."""
 
     url: str
     label: str
@@ -40,6 +41,7 @@ class SiteLink(NamedTuple):
 
     @classmethod
     def to(cls, url: str, label: str = "", area: Area = Area.BODY, submenu: int = 0) -> Self:
+        """Build the link that leads to `url`."""
         key = identity(url)
         host, *path = unquote(key.partition("?")[0]).replace("#", "/").split("/")
         path = [_PAGE_ENDING.sub("", part) for part in path if part]
@@ -49,6 +51,7 @@ class SiteLink(NamedTuple):
 
     @property
     def words(self) -> str:
+        """Return the searchable words of its label and its address."""
         return self.label_words + self.address
 
     @property
@@ -59,9 +62,12 @@ class SiteLink(NamedTuple):
     def language(self) -> str:
         """Return the language that its address names, or "" if none."""
         found = _LANGUAGE.search(self.key)
-        if not found or (found[2] and self.label.startswith(f"{found[2].upper()} ")):
+        if not found:
+            return ""
+        subdomain, folder, parameter = found.groups()
+        if folder and self.label.startswith(f"{folder.upper()} "):
             return ""  # /it may be "IT services"
-        return next(filter(None, found.groups())).lower()
+        return (subdomain or folder or parameter).lower()
 
     @property
     def is_document(self) -> bool:
@@ -70,10 +76,12 @@ class SiteLink(NamedTuple):
 
     @property
     def is_file(self) -> bool:
+        """Tell whether it leads to any kind of file, and not to a web page."""
         return self.is_document or bool(self.path and _OTHER_FILE.search(self.path[-1]))
 
     @property
     def is_article(self) -> bool:
+        """Tell whether it leads into a blog or the like, going by its folders."""
         folders = self.path[:-1]
         is_dated = _DATED.search("/".join(folders)) is not None
         return is_dated or not link_names("articles").isdisjoint(map(searchable, folders))
@@ -90,7 +98,7 @@ class SiteLink(NamedTuple):
         return not self.is_in_a_menu and has_any(self.words, small_print)
 
     def is_named(self, kind: str) -> bool:
-        """Tell whether its label, or a part of its path, is one of a kind in links.toml."""
+        """Tell whether its whole label, or a whole part of its path, is a `kind` in links.toml."""
         return not link_names(kind).isdisjoint([self.label_words, *map(searchable, self.path)])
 
 
@@ -112,7 +120,7 @@ def matching(links: Sequence[SiteLink], terms: Terms) -> list[SiteLink]:
         return []
     scored = [(_score(link, present), link) for link in links]
     scored.sort(key=lambda pair: -pair[0])
-    return [link for score, link in scored if score >= _LEAST_SCORE]
+    return [link for score, link in scored if score >= _MIN_SCORE]
 
 
 def _score(link: SiteLink, terms: Terms) -> float:

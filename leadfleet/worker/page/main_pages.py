@@ -1,4 +1,4 @@
-"""Choosing a site's main pages from its structure. No question plays a part in it."""
+"""Chooses a site's main pages from its link structure, whatever the questions are."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ _PLAIN_FOLDERS = frozenset(read_table("links.toml")["plain_folders"].split())
 
 
 class _Rank(IntEnum):
+    """Orders links by where they are on the page, the most important first."""
+
     MENU = auto()
     SUBMENU = auto()
     FOOTER = auto()
@@ -34,7 +36,8 @@ def main_pages(home: Page, links_by_page: Sequence[Sequence[SiteLink]]) -> list[
     All that one page of `links_by_page` leads to comes before what only a later one does.
     """
     candidates = [_candidates(links, home) for links in links_by_page]
-    language = _own_language(home, next(filter(None, candidates), []))
+    first_links = next((links for links in candidates if links), [])
+    language = _own_language(home, first_links)
     chosen: dict[str, str] = {}
     for all_links in candidates:
         links = [link for link in all_links if link.language in (language, "")]
@@ -65,11 +68,12 @@ def _candidates(links: Sequence[SiteLink], home: Page) -> list[SiteLink]:
 def _own_language(home: Page, links: Sequence[SiteLink]) -> str:
     """Return the language that most of the links are in. In a tie, it is the home page's."""
     counts = Counter(link.language for link in links)
-    homes = SiteLink.to(home.url).language
-    return max([homes, *counts], key=counts.__getitem__)
+    home_language = SiteLink.to(home.url).language
+    return max([home_language, *counts], key=counts.__getitem__)
 
 
 def _about_and_contact(links: Sequence[SiteLink]) -> list[SiteLink]:
+    """Return the shortest link to an "about" page and to a contact page, where there is one."""
     found = []
     for name in ("about", "contact"):
         named = [link for link in links if has_any(link.words, topics()[name].words)]
@@ -81,20 +85,20 @@ def _about_and_contact(links: Sequence[SiteLink]) -> list[SiteLink]:
 def _by_structure(links: Sequence[SiteLink]) -> list[SiteLink]:
     """Put one page of each section before a second page of any, and menus before the rest."""
     # Folders that nearly all the links share, such as /en/, are no section.
-    shared = 0
-    while _most_share_a_folder(links, shared):
-        shared += 1
+    shared_depth = 0
+    while _most_share_a_folder(links, shared_depth):
+        shared_depth += 1
 
-    taken: Counter[object] = Counter()
-    order = {}
+    pages_in_section: Counter[object] = Counter()
+    sort_keys = {}
     for link in sorted(links, key=lambda link: (len(link.path), "?" in link.key, _rank(link))):
-        path = [part for part in link.path[shared:] if part not in _PLAIN_FOLDERS]
+        path = [part for part in link.path[shared_depth:] if part not in _PLAIN_FOLDERS]
         section: object = link.submenu or (link.host, *path[:1])
         if link.area is Area.MENU and "?" in link.key:
             section = link.key  # some sites name every page by a query
-        order[link.key] = (taken[section], _rank(link), len(path) > 1)
-        taken[section] += 1
-    return sorted(links, key=lambda link: order[link.key])
+        sort_keys[link.key] = (pages_in_section[section], _rank(link), len(path) > 1)
+        pages_in_section[section] += 1
+    return sorted(links, key=lambda link: sort_keys[link.key])
 
 
 def _most_share_a_folder(links: Sequence[SiteLink], depth: int) -> bool:

@@ -1,4 +1,4 @@
-"""A site's text as the model sees it: each repeated block once, in passages that can be cut."""
+"""Splits a site's text into passages for the model, and drops blocks that repeat across pages."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ _OUR_LABEL = re.compile(r"\W*(?:URL|Title|Description|Data|Text|Links|Not read)\
 
 @dataclass(slots=True, eq=False)
 class Passage:
-    """Lines that are shown or left out together, so that a price keeps its plan's name."""
+    """Holds lines that are shown or left out together, so that a price keeps its plan's name."""
 
     text: str  # with the line break or the space that ends it
     depth: int  # about how far a visitor must read to get to it, in characters
@@ -27,6 +27,7 @@ class Passage:
 
 
 def head_lines(page: Page) -> list[str]:
+    """Return the page's title, description and structured data as labelled lines."""
     labelled = [("Title", page.title), ("Description", page.description)]
     labelled += [("Data", fact) for fact in page.structured]
     return [f"{name}: {text}" for name, text in labelled if text]
@@ -34,14 +35,14 @@ def head_lines(page: Page) -> list[str]:
 
 def passages_of(pages: Iterable[Page]) -> list[list[Passage]]:
     """Return each page's passages. They depend only on that page and those before it."""
-    repeats = _Repeats()
+    repeats = _RepeatFilter()
     by_page = []
     for page in pages:
         head = head_lines(page)
         names = [line for line in head if not line.startswith("Data: ")]
         facts = head[len(names) :]
-        body = repeats.remove(list(map(_escaped, page.body)))
-        chrome = repeats.remove(list(map(_escaped, page.chrome)))
+        body = repeats.remove(list(map(_escape_label, page.body)))
+        chrome = repeats.remove(list(map(_escape_label, page.chrome)))
         text = ["Text:", *body] if body or chrome else [NOTHING_NEW]
         by_page.append(
             [
@@ -53,8 +54,8 @@ def passages_of(pages: Iterable[Page]) -> list[list[Passage]]:
     return by_page
 
 
-class _Repeats:
-    """Finds the text that has come before: menus, footers, banners and slides."""
+class _RepeatFilter:
+    """Removes the text that has come before: menus, footers, banners and slides."""
 
     def __init__(self) -> None:
         self._long_lines: set[str] = set()
@@ -62,19 +63,7 @@ class _Repeats:
 
     def remove(self, lines: Sequence[str]) -> list[str]:
         """Return the lines that are new, with a gap wherever others stood between them."""
-        # A short line, such as "per month", repeats for a reason. So only a block of them goes.
-        blocks = [tuple(lines[n : n + _BLOCK_LINES]) for n in range(len(lines) - _BLOCK_LINES + 1)]
-        repeated = set()
-        for number, line in enumerate(lines):
-            if line in self._long_lines:
-                repeated.add(number)
-            elif len(line) > _LONG_LINE and not _is_row(line):
-                self._long_lines.add(line)
-        for start, block in enumerate(blocks):
-            if block in self._blocks:
-                repeated.update(range(start, start + _BLOCK_LINES))
-        self._blocks.update(blocks)
-
+        repeated = self._repeated_long_lines(lines) | self._repeated_blocks(lines)
         kept: list[str] = []
         for number, line in enumerate(lines):
             if number in repeated:
@@ -83,6 +72,27 @@ class _Repeats:
                 kept.append(GAP)
             kept.append(line)
         return kept
+
+    def _repeated_long_lines(self, lines: Sequence[str]) -> set[int]:
+        """Return the indexes of the long lines that were seen before, and remember the new ones."""
+        repeated = set()
+        for number, line in enumerate(lines):
+            if line in self._long_lines:
+                repeated.add(number)
+            elif len(line) > _LONG_LINE and not _is_row(line):
+                self._long_lines.add(line)
+        return repeated
+
+    def _repeated_blocks(self, lines: Sequence[str]) -> set[int]:
+        """Return the indexes of the lines in blocks seen before, and remember the new blocks."""
+        # A short line, such as "per month", repeats for a reason. So only a block of them goes.
+        blocks = [tuple(lines[n : n + _BLOCK_LINES]) for n in range(len(lines) - _BLOCK_LINES + 1)]
+        repeated: set[int] = set()
+        for start, block in enumerate(blocks):
+            if block in self._blocks:
+                repeated.update(range(start, start + _BLOCK_LINES))
+        self._blocks.update(blocks)
+        return repeated
 
 
 def _group(lines: Iterable[str], weight: int) -> list[Passage]:
@@ -96,7 +106,10 @@ def _group(lines: Iterable[str], weight: int) -> list[Passage]:
         else:
             passages.append(Passage(piece, depth, table_head))
         depth += weight * len(piece)
-        table_head = (table_head or passages[-1]) if _is_row(piece) else None
+        if not _is_row(piece):
+            table_head = None
+        elif table_head is None:
+            table_head = passages[-1]
     return passages
 
 
@@ -110,7 +123,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[str]:
             yield from _RUN_OF_WORDS.findall(sentence)
 
 
-def _escaped(line: str) -> str:
+def _escape_label(line: str) -> str:
     """Put a backslash before a line of the site's that starts like one of our labels."""
     return f"\\{line}" if _OUR_LABEL.match(line) else line
 

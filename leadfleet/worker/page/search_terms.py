@@ -1,10 +1,15 @@
-"""The words by which a question adds pages, ranks text and raises doubt."""
+"""Derives search terms from a question.
+
+The terms choose extra pages to read, rank the passages of a site that is too long to show, and tell
+whether an unread part of the site might have held the answer.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from leadfleet.config import markup
 from leadfleet.config.questions import Criterion, Question
 from leadfleet.config.vocabulary import (
     Terms,
@@ -18,22 +23,21 @@ from leadfleet.config.vocabulary import (
 )
 from leadfleet.worker.page.detect.prices import has_price
 
-_ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
-_ENGLISH = re.compile(
-    r"(?:does|do (?:they|the)|is (?:it|the|th\w+)|are|can|has (?:it|the)|have|did|was (?:it|the)"
-    r"|will (?:it|the)|any|what|which|who|when|where|how)\b",
-    re.IGNORECASE,
-)
+_WORD_ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
+_ENGLISH_QUESTION = markup.pattern("english_question")
+_OFTEN_UNREAD_TOPICS = ("jobs", "booking", "certificates", "pricing")
 
 
 class PageHint(NamedTuple):
-    """The words of the links to one kind of page."""
+    """Holds the words by which links to one kind of page are found."""
 
     words: Terms
     loose: Terms = ()  # a link with these may lead there
 
 
 class SearchTerms(NamedTuple):
+    """Holds the topics and words to search a site for, to answer one question."""
+
     question: Question
     topics: tuple[Topic, ...]
     hints: tuple[PageHint, ...]  # from its look_at or, with none, from its topics
@@ -48,13 +52,14 @@ class SearchTerms(NamedTuple):
 
     @property
     def counts_silence(self) -> bool:
+        """Tell whether a site that says nothing on the subject gets the verdict `not_met`."""
         return isinstance(self.question, Criterion) and self.question.if_absent == "not_met"
 
     def is_about(self, topic: str) -> bool:
         return topics()[topic] in self.topics
 
     def matches(self, index: TextIndex) -> Iterator[list[int]]:
-        """Yield, for each word and pattern of the question's, the texts that have it."""
+        """Yield, for each of the question's words and patterns, the indexes of matching texts."""
         yield from map(index.holding, self.words)
         for topic in self.topics:
             if topic.pattern:
@@ -65,24 +70,24 @@ class SearchTerms(NamedTuple):
 
 @lru_cache(maxsize=256)
 def terms_of(question: Question) -> SearchTerms:
+    """Return the search terms for a question, from its wording and its `look_at`."""
     look_at = question.look_at
     if isinstance(question, Criterion) and not look_at:
         look_at = tuple(hint for tool in question.tools for hint in tool.look_at)
 
     words = [word for word in searchable(question.question).split() if word not in filler_words()]
-    own_words = terms_for(_ENDING.sub("", word) for word in words if len(word) > 1)
+    own_words = terms_for(_WORD_ENDING.sub("", word) for word in words if len(word) > 1)
     asked = _topics_asked_in(question.question)
     hinted = [topic for hint in look_at for topic in _topics_named_in(hint)]
 
-    hints = [_hint_for(hint) for hint in look_at]
-    if not look_at:
+    if look_at:
+        hints = [_hint_for(hint) for hint in look_at]
+    else:
         hints = [PageHint(topic.words, topic.loose) for topic in asked]
     all_topics = tuple(dict.fromkeys([*asked, *hinted]))
-    if question.question and not all_topics and not _ENGLISH.match(question.question):
+    if question.question and not all_topics and not _ENGLISH_QUESTION.match(question.question):
         # Our words may not cover its language, so it may be about any part that goes unread.
-        all_topics = tuple(
-            topics()[name] for name in ("jobs", "booking", "certificates", "pricing")
-        )
+        all_topics = tuple(topics()[name] for name in _OFTEN_UNREAD_TOPICS)
     return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words)
 
 

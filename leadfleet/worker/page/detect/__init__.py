@@ -1,1 +1,1 @@
-"""Recognising what a page is, what it loads and what it lacks."""
+"""Detects what kind of page this is, which tools it loads, and what its HTML lacks."""

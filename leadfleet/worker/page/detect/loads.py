@@ -1,4 +1,7 @@
-"""What a page loads or embeds. What it only links to or speaks of is not among that."""
+"""Lists what a page loads or embeds, which is the evidence for the tools that it uses.
+
+What the page only links to or mentions does not count.
+"""
 
 import re
 from base64 import b64decode
@@ -7,17 +10,21 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from leadfleet.config import markup
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.page import Load, Via
 from leadfleet.worker.page.detect import board_links, technology
 
-_MOST_KEPT, _MOST_LOOKED_AT, _LONGEST = 100, 400, 200
+_MAX_LOADS = 100
+_MAX_ELEMENTS = 400
+_MAX_LOAD_CHARS = 200
 _LOADERS = (
     "script, iframe, frame, form[action], link[rel~=stylesheet], link[as=script], "
     "link[rel=modulepreload]"
 )
 _INLINE_SCRIPTS = "script:not([src]):not([type*=json]):not([type*=template])"
-_LONGEST_SNIPPET, _MOST_HOSTS = 12_000, 12
+_LONGEST_SNIPPET = 12_000
+_MAX_HOSTS = 12
 _LOADS_SOMETHING = re.compile(
     r"createElement|\.src ?=|import ?\(|getScript|getJSON|fetch\(|ajax\(|XMLHttpRequest|axios"
 )
@@ -30,51 +37,58 @@ _SOURCE = re.compile(
 )
 _HOST_AS_SOURCE = re.compile(r"""\.src ?= ?["'`](?:https?:)?//([\w.-]+)/?["'`]""")
 _SCRIPT_FILE = re.compile(r"\.m?js\b|/js\b|/widget/")
-_NOT_LOADED = re.compile(  # a site's legal pages, or a picture
-    r"privacy|cookie-?policy|/legal|/terms|\.(?:png|jpe?g|svg|webp|gif|avif)\b"
-)
+_NOT_LOADED = markup.case_sensitive_pattern("not_loaded")
 _GTM_CONTAINER = re.compile(r"""GTM-(?<=["'=]GTM-)[A-Z0-9]{5,10}\b""")
 _WORKABLE_WIDGET = re.compile(r"whr_embed\( ?(\d{1,12})\b")
 
 
 def loads_in(tree: LexborHTMLParser, html: str, url: str) -> tuple[Load, ...]:
-    """One for each host, and one for each known tool and job board."""
+    """Return a sample of the page's loads: one for each host, known tool and job board."""
     origin = "/".join(url.split("/")[:3])
     site = technology.host_and_path(url)[0].removeprefix("www.")
-    kept: dict[object, Load] = {}
-    for via, text in dict.fromkeys(_all_in(tree, html)):
+    first_by_key: dict[object, Load] = {}  # a key is a source, a job board or a tool
+    for via, text in dict.fromkeys(_all_loads(tree, html)):
         keys: list[object] = []
         if via in (Via.CODE, Via.IMAGE, Via.HINT):
-            is_relative = not text.startswith(("https://", "http://", "//"))
             known_path = technology.known_path(f"/{text}")
-            if is_relative and not known_path:
-                continue
-            text = f"{origin}/{text.lstrip('./')}" if is_relative else text
-            text = f"https:{text}" if text.startswith("//") else text
+            if text.startswith("//"):
+                text = f"https:{text}"
+            elif not text.startswith(("https://", "http://")):
+                if not known_path:
+                    continue  # one of the site's own files, which shows no tool
+                text = f"{origin}/{text.lstrip('./')}"
             host = technology.host_and_path(text)[0]
-            keys += [(via, host, known_path), via is Via.CODE and board_links.board_at(text)]
+            source = (via, host, known_path)
             # Most of a page's addresses are like one that has been looked at already.
-            if keys[0] in kept and not technology.is_a_vendor(host):
+            if source in first_by_key and not technology.is_a_vendor(host):
                 continue
-        load = Load(via, text[:_LONGEST])
-        for key in filter(None, (*keys, *technology.tools_in(load, site))):
-            kept.setdefault(key, load)
-    hints_last = sorted(dict.fromkeys(kept.values()), key=lambda load: load.via is Via.HINT)
-    return tuple(Load(via, tidy(text)) for via, text in hints_last[:_MOST_KEPT])
+            keys.append(source)
+            board = board_links.board_at(text) if via is Via.CODE else None
+            if board:
+                keys.append(board)
+        load = Load(via, text[:_MAX_LOAD_CHARS])
+        keys += technology.tools_in(load, site)
+        for key in keys:
+            first_by_key.setdefault(key, load)
+    distinct = dict.fromkeys(first_by_key.values())
+    hints_last = sorted(distinct, key=lambda load: load.via is Via.HINT)
+    return tuple(Load(via, tidy(text)) for via, text in hints_last[:_MAX_LOADS])
 
 
 def loads_in_headers(headers: Mapping[str, str]) -> Iterator[Load]:
+    """Yield the response headers that show a known tool."""
     for name, value in headers.items():
         if name.lower() in technology.header_names():
-            load = Load(Via.HEADER, tidy(f"{name.lower()}: {value}")[:_LONGEST])
+            load = Load(Via.HEADER, tidy(f"{name.lower()}: {value}")[:_MAX_LOAD_CHARS])
             if any(technology.tools_in(load, "")):
                 yield load
 
 
-def _all_in(tree: LexborHTMLParser, html: str) -> Iterator[tuple[Via, str]]:
+def _all_loads(tree: LexborHTMLParser, html: str) -> Iterator[tuple[Via, str]]:
+    """Yield every address, generator tag and install snippet in the page, with repeats."""
     scripts = [script.text() for script in tree.css(_INLINE_SCRIPTS)]
     for via, selector in ((Via.CODE, _LOADERS), (Via.IMAGE, "img")):
-        for node in tree.css(selector)[:_MOST_LOOKED_AT]:
+        for node in tree.css(selector)[:_MAX_ELEMENTS]:
             for address in _addresses_of(node):
                 if not address.startswith(("data:", "about:")):
                     yield via, address
@@ -84,11 +98,11 @@ def _all_in(tree: LexborHTMLParser, html: str) -> Iterator[tuple[Via, str]]:
         yield Via.GENERATOR, node.attrs.sget("content")
     yield from ((Via.SNIPPET, css) for css in technology.selectors() if tree.css_first(css))
     for code in scripts:
-        yield from _in_script(code)
+        yield from _loads_in_script(code)
     # An app starts a tag manager from its own bundle. To miss it would turn an unknown into a no.
     if container := _GTM_CONTAINER.search(html):
         yield Via.SNIPPET, container[0]
-    for node in tree.css("link[rel~=preconnect], link[rel~=dns-prefetch]")[:_MOST_LOOKED_AT]:
+    for node in tree.css("link[rel~=preconnect], link[rel~=dns-prefetch]")[:_MAX_ELEMENTS]:
         yield Via.HINT, f"https://{node.attrs.sget('href').rpartition('//')[2]}"
 
 
@@ -110,20 +124,29 @@ def _decode_data_url(address: str) -> str:
         return ""
 
 
-def _in_script(code: str) -> Iterator[tuple[Via, str]]:
-    found = None
-    if len(code) <= _LONGEST_SNIPPET and not code.startswith(("self.__next", "(self.__next")):
+def _loads_in_script(code: str) -> Iterator[tuple[Via, str]]:
+    """Yield the install snippets in an inline script, and the addresses that it seems to load."""
+    is_next_js_data = code.startswith(("self.__next", "(self.__next"))
+    if len(code) > _LONGEST_SNIPPET or is_next_js_data:
+        addresses = _script_sources(code)
+    else:
         code = _COMMENT.sub("", code).replace("\\/", "/")
         yield from ((Via.SNIPPET, words) for words in technology.snippets_in(code))
         yield from ((Via.CODE, f"https://{host}") for host in _HOST_AS_SOURCE.findall(code))
         for account in _WORKABLE_WIDGET.findall(code):
             yield Via.CODE, board_links.Board("Workable widget", account).url
-        found = _QUOTED_ADDRESS.findall(code) if _LOADS_SOMETHING.search(code) else []
-    # A page's data, or a consent tool's list of vendors, names far more than it loads.
-    if found is None or len({address.partition("/")[0] for address in found}) > _MOST_HOSTS:
-        found = list(filter(_SCRIPT_FILE.search, _SOURCE.findall(code)))
-    for address in found:
+        addresses = _QUOTED_ADDRESS.findall(code) if _LOADS_SOMETHING.search(code) else []
+        # A page's data, or a consent tool's list of vendors, names far more than it loads.
+        hosts = {address.partition("/")[0] for address in addresses}
+        if len(hosts) > _MAX_HOSTS:
+            addresses = _script_sources(code)
+    for address in addresses:
         if "/" not in address.rstrip("/"):  # the script may add a path, or only link to the site
             yield Via.HINT, f"https://{address}"
         elif not _NOT_LOADED.search(address):
             yield Via.CODE, f"https://{address}"
+
+
+def _script_sources(code: str) -> list[str]:
+    """Return only the addresses that are given as a `src` and that name a script."""
+    return [address for address in _SOURCE.findall(code) if _SCRIPT_FILE.search(address)]

@@ -1,93 +1,115 @@
-"""What a page shows its visitors that its HTML does not hold."""
+"""Detects the content that a visitor sees and that the page's HTML does not hold."""
 
-import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from leadfleet.config import markup
 from leadfleet.config.vocabulary import has_any, searchable, sign, topics
 from leadfleet.records.page import Extent, Link, Load, Page, Unread, Via
 from leadfleet.worker.page.detect import placeholders, technology
 from leadfleet.worker.page.detect.prices import has_price
-from leadfleet.worker.page.html.text_builder import Frame, Text
+from leadfleet.worker.page.html.text_builder import Frame, TextBuilder
 
 THIN_CHARS = 300
 _SHORT_CHARS = 1200
-_MOST_LOOKED_AT = 50
+_MAX_ELEMENTS = 50
 # What a widget can tell of, by the category of its tool.
 _WIDGET_SUBJECTS = {"booking": "booking prices", "job_boards": "jobs"}
 
-_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root"
-_MENU_NAME = re.compile(
-    r"([a-z]+-)?(nav|navbar|navigation|header|menu)([-_]?[a-z]+)?", re.IGNORECASE
-)
-_SPINNERS = "[aria-busy=true], [class*=skeleton i], [class*=spinner i], [class*=loading i]"
-_BUNDLE = re.compile(r"(?:main|index|app|bundle)[\w.-]*\.m?js")
+_MOUNT_POINTS = markup.selector("mount_point")
+_MENU_NAME = markup.pattern("menu_placeholder")
+_SPINNERS = markup.selector("spinner")
+_BUNDLE = markup.case_sensitive_pattern("app_bundle")
 
 
 class Scripts(NamedTuple):
-    """What a page's scripts are still to do."""
+    """Describes what a page's scripts would still add to it."""
 
     present: bool  # whether it has any that would run
-    are_the_page: bool = False  # its content is theirs to write
+    are_the_page: bool = False  # they write its main content
     have_an_empty_mount_point: bool = False
     are_awaited: bool = False  # the page says that it is loading, or could not
     have_only_headings: bool = False
     write_the_menus: bool = False
-    slots: tuple[str, ...] = ()  # the names of empty elements that are meant for prices or jobs
+    placeholders: tuple[str, ...] = ()  # the names of empty elements meant for prices or jobs
 
     @property
     def needed(self) -> bool:
-        return self.present and (self.are_the_page or bool(self.slots))
+        """Tell whether the scripts must run for the page to show its content."""
+        return self.present and (self.are_the_page or bool(self.placeholders))
 
 
 def scripts_of(
     tree: LexborHTMLParser,
     scripts: Sequence[LexborNode],
-    text: Text,
+    text: TextBuilder,
     page: Page,
     subjects: Sequence[str],
 ) -> Scripts:
+    """Work out what the page's scripts would still add to it.
+
+    `subjects` are those that the page announces, from `placeholders.unanswered_subjects`.
+    """
     present = any("json" not in (node.attrs.get("type") or "") for node in scripts)
     size = sum(map(len, page.body))
-    places = placeholders.left_to_scripts(tree, text.empty, page, subjects) if scripts else ()
-    plain = Scripts(present, write_the_menus=present and _lacks_menus(text, scripts))
+    unfilled = placeholders.left_to_scripts(tree, text.empty, page, subjects) if scripts else ()
+    write_the_menus = present and _lacks_menus(text, scripts)
     if size > _SHORT_CHARS:
-        return plain._replace(slots=places)
+        return Scripts(present, write_the_menus=write_the_menus, placeholders=unfilled)
 
-    mount_points = tree.css(_MOUNT_POINTS)[:_MOST_LOOKED_AT]
-    unmounted = present and any(map(placeholders.is_empty, mount_points))
-    streamed = tree.css_first('[hidden][id*="S:"]') is not None
-    if (has_price(" ".join(page.body)) or streamed) and not unmounted:
-        return plain
-    waits = size < 2 * THIN_CHARS and any(map(sign("waiting").search, page.body))
-    has_failed = any(map(sign("failed_to_load").search, page.body[:6])) and (
-        size < THIN_CHARS or len(page.links) < 4
-    )
-    is_thin = size < THIN_CHARS and present
-    is_bare = is_thin and _has_only_headings(tree, page)
+    mount_points = tree.css(_MOUNT_POINTS)[:_MAX_ELEMENTS]
+    is_unmounted = present and any(map(placeholders.is_empty, mount_points))
+    is_streamed = tree.css_first('[hidden][id*="S:"]') is not None  # React has sent the content
+    if (has_price(" ".join(page.body)) or is_streamed) and not is_unmounted:
+        return Scripts(present, write_the_menus=write_the_menus)
+
+    is_thin = present and size < THIN_CHARS
+    are_awaited = _says_loading_or_failed(page, size)
+    has_only_headings = is_thin and _has_only_headings(tree, page)
     # Text that an app replaces when it starts, left there for search engines.
-    is_stand_in = bool(present and mount_points and not page.links and _loads_a_bundle(scripts))
-    has_a_space = (unmounted and size < 2 * THIN_CHARS) or (is_thin and _keeps_a_space(tree))
-    awaited = waits or has_failed
-    are_the_page = awaited or is_bare or is_stand_in or has_a_space
-    return Scripts(
-        present, are_the_page, unmounted, awaited, is_bare, plain.write_the_menus, places
+    is_fallback = bool(present and mount_points and not page.links and _loads_a_bundle(scripts))
+    are_the_page = (
+        are_awaited
+        or has_only_headings
+        or is_fallback
+        or (is_unmounted and size < 2 * THIN_CHARS)
+        or (is_thin and _has_an_empty_container(tree))
     )
+    return Scripts(
+        present,
+        are_the_page=are_the_page,
+        have_an_empty_mount_point=is_unmounted,
+        are_awaited=are_awaited,
+        have_only_headings=has_only_headings,
+        write_the_menus=write_the_menus,
+        placeholders=unfilled,
+    )
+
+
+def _says_loading_or_failed(page: Page, size: int) -> bool:
+    if size < 2 * THIN_CHARS and any(map(sign("waiting").search, page.body)):
+        return True
+    has_little_else = size < THIN_CHARS or len(page.links) < 4
+    return has_little_else and any(map(sign("failed_to_load").search, page.body[:6]))
 
 
 def left_by(scripts: Scripts) -> list[Unread]:
-    """What is missing when the scripts have not run, or have not done their work."""
+    """Return the parts that stay unread if the scripts have not run, or have not finished."""
     if scripts.are_the_page:
         return [Unread(Extent.PAGE, "content that comes by script")]
-    parts = [Unread(Extent.PART, "a part that comes by script", name) for name in scripts.slots]
-    return parts + [Unread(Extent.MENUS, "a menu that comes by script")] * scripts.write_the_menus
+    parts = [
+        Unread(Extent.PART, "a part that comes by script", name) for name in scripts.placeholders
+    ]
+    if scripts.write_the_menus:
+        parts.append(Unread(Extent.MENUS, "a menu that comes by script"))
+    return parts
 
 
-def _lacks_menus(text: Text, scripts: Sequence[LexborNode]) -> bool:
-    """Small sites often keep their menu in one file, which a script puts into every page."""
+def _lacks_menus(text: TextBuilder, scripts: Sequence[LexborNode]) -> bool:
+    """Tell whether a script seems to insert the menu, which small sites often keep in one file."""
     names = [node.id or node.tag or "" for node in text.empty]
     if not text.links:
         names += (PurePosixPath(script.attrs.sget("src")).stem for script in scripts)
@@ -99,7 +121,7 @@ def in_frame(frame: Frame, page: Page) -> list[Unread]:
     address = frame.url.partition("?")[0][:150]
     what = f"the frame {address}"
     last_part = address.lower().rstrip("/").rpartition("/")[2]
-    if not placeholders.NAME.fullmatch(last_part):
+    if not placeholders.PLACEHOLDER_NAME.fullmatch(last_part):
         if sign("harmless_frame").search(f"{frame.url}\n{frame.title}"):
             return []
         if sign("form_frame").search(frame.url):
@@ -119,9 +141,12 @@ def embeds_a_widget(page: Page, domain: str) -> bool:
     return any(tool.category in _WIDGET_SUBJECTS for tool in tools)
 
 
-def dead_ends(labels: Sequence[str]) -> tuple[Unread, ...]:
-    distinct = list(dict.fromkeys(labels))[:_MOST_LOOKED_AT]
-    return tuple(Unread(Extent.CONTROL, f'what the button "{x}" opens', x) for x in distinct)
+def scripted_buttons(labels: Sequence[str]) -> tuple[Unread, ...]:
+    """Return an unread part for each menu button that only a script can follow."""
+    distinct = list(dict.fromkeys(labels))[:_MAX_ELEMENTS]
+    return tuple(
+        Unread(Extent.CONTROL, f'what the button "{label}" opens', label) for label in distinct
+    )
 
 
 def scripted_links(tree: LexborHTMLParser, links: Sequence[Link], url: str) -> tuple[Unread, ...]:
@@ -135,19 +160,19 @@ def scripted_links(tree: LexborHTMLParser, links: Sequence[Link], url: str) -> t
 
 
 def _has_only_headings(tree: LexborHTMLParser, page: Page) -> bool:
-    headings = sum(len(node.text()) for node in tree.css("h1, h2, h3")[:_MOST_LOOKED_AT])
-    said = sum(len(line.encode()) for line in page.body)
-    if said < 20 and not page.links:
+    text_bytes = sum(len(line.encode()) for line in page.body)
+    if text_bytes < 20 and not page.links:
         return True
+    heading_chars = sum(len(node.text()) for node in tree.css("h1, h2, h3")[:_MAX_ELEMENTS])
+    if sum(map(len, page.body)) > heading_chars:
+        return False
     is_a_gallery = len(tree.css(placeholders.PICTURES)) > 1
-    return sum(map(len, page.body)) <= headings and not (
-        is_a_gallery or tree.css_first("input, iframe, frame")
-    )
+    return not (is_a_gallery or tree.css_first("input, iframe, frame"))
 
 
-def _keeps_a_space(tree: LexborHTMLParser) -> bool:
-    spaces = tree.css(f"main div[id], main section[id], {_SPINNERS}")[:_MOST_LOOKED_AT]
-    for node in spaces:
+def _has_an_empty_container(tree: LexborHTMLParser) -> bool:
+    containers = tree.css(f"main div[id], main section[id], {_SPINNERS}")[:_MAX_ELEMENTS]
+    for node in containers:
         is_for_content = not sign("no_content").search(f"{node.id} {node.attrs.sget('class')}")
         if (
             is_for_content

@@ -1,11 +1,13 @@
-"""Pages that stand in another's place: challenges, parking, shells, "not found", placeholders.
+"""Detects pages that are not a company's real content, such as bot challenges and parking.
 
-Throwing a real page away is the worse mistake, so each test needs two signs: what the page says,
-and that it is too slight to be anything else.
+The others are empty app shells, gates, "not found" pages and placeholders. To throw a real page
+away is the worse mistake, so each test needs two signs: what the page says, and that it is too
+short to be anything else.
 """
 
 import re
 
+from leadfleet.config import markup
 from leadfleet.config.vocabulary import sign
 from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.page import Extent, Page, Unread
@@ -16,32 +18,18 @@ from leadfleet.worker.page.html.extract import Document
 from leadfleet.worker.page.links import links_of
 from leadfleet.worker.page.main_pages import main_pages
 
-_SLIGHT_CHARS = 600
+_SHORT_CHARS = 600
 _GATES = {"being_updated": "notice that it is being updated", "age_check": "age check"}
 _NAME_FOR_SALE = re.compile(r"(?<!\S)(\S+) (?:is|may be) for sale")
-_DESTINATIONS = {
-    **dict.fromkeys(
-        (
-            "afternic.com",
-            "atom.com",
-            "brandbucket.com",
-            "buydomains.com",
-            "dan.com",
-            "domainmarket.com",
-            "forsale.dynadot.com",
-            "forsale.godaddy.com",
-            "hugedomains.com",
-            "sedo.com",
-            "sedoparking.com",
-        ),
-        Reason.PARKED,
-    ),
-    **dict.fromkeys(("captcha-delivery.com", "perfdrive.com", "queue-it.net"), Reason.BLOCKED),
-}
+_PARKING_HOSTS = markup.words("parking_hosts")
+_CHALLENGE_HOSTS = markup.words("challenge_hosts")
 
 
 def find(document: Document, site: str) -> Failure | None:
-    """A page that no script, frame or link of its own could make worth reading."""
+    """Return the failure if the page is a bot challenge or a parked domain, or else None.
+
+    No script, frame or link could make such a page worth reading. `site` is the company's domain.
+    """
     url = document.page.url
     if is_challenge(document):
         return Failure(
@@ -53,28 +41,33 @@ def find(document: Document, site: str) -> Failure | None:
 
 
 def is_shell(document: Document) -> bool:
-    """Whether it has nothing at all to judge without its scripts."""
-    page, scripts = document.page, document.scripts
+    """Tell whether the page has nothing at all to judge until its scripts have run."""
+    page = document.page
+    scripts = document.scripts
     if any(map(sign("failed_to_load").search, page.certain_body[:3])) and scripts.are_the_page:
         return not _links_to_more_than(page, 2)
     if page.size > missing_content.THIN_CHARS or document.has_consent_dialog:
         return False
-    said = sum(len(line.encode()) for line in page.body if not sign("waiting").search(line))
+    text_bytes = sum(len(line.encode()) for line in page.body if not sign("waiting").search(line))
     if scripts.have_an_empty_mount_point:
-        return said < 60
-    return said < (20 if scripts.present else 1) and not page.links and not document.frames
+        return text_bytes < 60
+    if page.links or document.frames:
+        return False
+    return text_bytes < 20 if scripts.present else text_bytes == 0
 
 
 def in_the_way(document: Document) -> list[Unread]:
     """Return what keeps the visitor from the page's content, or from a part of it."""
     page = document.page
-    if gate := _gate(document):
+    gate = _gate(document)
+    if gate:
         return [Unread(Extent.PAGE, f"what is behind its {gate}")]
     if not page.body and not document.frames:
         return [Unread(Extent.PAGE, "its content, which is not text")]
-    short_lines = (line for line in page.certain_body if len(line) < 200)
-    notices = list(filter(sign("being_updated").search, short_lines))
-    return [Unread(Extent.PART, "a part that is being updated", line) for line in notices[:1]]
+    for line in page.certain_body:
+        if len(line) < 200 and sign("being_updated").search(line):
+            return [Unread(Extent.PART, "a part that is being updated", line)]
+    return []
 
 
 def _gate(document: Document) -> str:
@@ -92,20 +85,20 @@ def _gate_on_a_short_page(document: Document) -> str:
     """Return a gate that is told by its words, which on a longer page are only content."""
     page = document.page
     text = "\n".join(page.certain_body)
-    if len(text) >= 3 * _SLIGHT_CHARS:
+    if len(text) >= 3 * _SHORT_CHARS:
         return ""
-    is_slight = len(text) < _SLIGHT_CHARS
-    leads_nowhere = len(main_pages(page, [links_of(page)])) < 3
-    if is_slight or leads_nowhere:
+    is_short = len(text) < _SHORT_CHARS
+    has_few_links = len(main_pages(page, [links_of(page)])) < 3
+    if is_short or has_few_links:
         for kind, gate in _GATES.items():
             if sign(kind).search(text):
                 return gate
-    if is_slight and sign("unavailable").search("\n".join(page.certain_body[:4])):
+    if is_short and sign("unavailable").search("\n".join(page.certain_body[:4])):
         return "sign-in or error message"
-    if is_slight and sign("coming_soon").search(text) and not has_price(text):
+    if is_short and sign("coming_soon").search(text) and not has_price(text):
         return "notice that it is coming soon"
     # Many real pages have a form with these, but they also have a menu.
-    if leads_nowhere and sign("gate_field").search(document.html):
+    if has_few_links and sign("gate_field").search(document.html):
         return "password or age check"
     return ""
 
@@ -124,13 +117,14 @@ def _is_only_a_cookie_notice(document: Document) -> bool:
 
 
 def says_not_found(page: Page) -> bool:
+    """Tell whether the page's own words say that it does not exist."""
     in_title = bool(sign("not_found").search(page.title))
     in_text = any(
         len(line) < 200 and sign("not_found").search(line) for line in page.certain_body[:4]
     )
-    if (in_title and in_text) or (
-        (in_title or in_text) and sum(map(len, page.body)) < _SLIGHT_CHARS
-    ):
+    if in_title and in_text:
+        return True
+    if (in_title or in_text) and sum(map(len, page.body)) < _SHORT_CHARS:
         return True
     # Teasers and suggestions can make such a page long, but it still has its headline.
     headlines = (line for line in page.certain_body[:8] if len("404") < len(line) < 45)
@@ -138,42 +132,67 @@ def says_not_found(page: Page) -> bool:
 
 
 def at_destination(host: str) -> Reason | None:
-    """What it means to be redirected to `host`, if not that the company has moved."""
-    return next((r for h, r in _DESTINATIONS.items() if is_within(host, h)), None)
+    """Return why a redirect to `host` is a failure, or None if the company may just have moved."""
+    if any(is_within(host, parking_host) for parking_host in _PARKING_HOSTS):
+        return Reason.PARKED
+    if any(is_within(host, challenge_host) for challenge_host in _CHALLENGE_HOSTS):
+        return Reason.BLOCKED
+    return None
 
 
 def is_challenge(document: Document) -> bool:
-    page, size = document.page, document.page.size
-    if size > 1200 or _links_to_more_than(page, 10):
+    """Tell whether the page is a bot challenge."""
+    page = document.page
+    if page.size > 1200 or _links_to_more_than(page, 10):
         return False
-    if size < 40:
-        said = f"{page.title}\n{document.noscript}"
-        by_script = not page.description and sign("challenge_script").search(document.html[:50_000])
-        if by_script or sign("challenge_text").search(said):
-            return True
-    if sign("challenge_title").search(page.title):
+    return (
+        _is_a_blank_challenge(document)
+        or bool(sign("challenge_title").search(page.title))
+        or _is_only_a_captcha(document)
+        or _opens_with_a_challenge(page)
+    )
+
+
+def _is_a_blank_challenge(document: Document) -> bool:
+    """Tell whether a page with next to no text has a challenge in its script or its <noscript>."""
+    page = document.page
+    if page.size >= 40:
+        return False
+    if not page.description and sign("challenge_script").search(document.html[:50_000]):
         return True
-    if size < 500 and not (page.description or _links_to_more_than(page, 0)):
-        html = document.html[:100_000]
-        if sign("captcha_widget").search(html) and not (
-            sign("other_fields").search(html) or _is_an_app(document)
-        ):
-            return True
+    return bool(sign("challenge_text").search(f"{page.title}\n{document.noscript}"))
+
+
+def _is_only_a_captcha(document: Document) -> bool:
+    """Tell whether a captcha guards the page itself, and not a form on it."""
+    page = document.page
+    if page.size >= 500 or page.description or _links_to_more_than(page, 0):
+        return False
+    html = document.html[:100_000]
+    if not sign("captcha_widget").search(html):
+        return False
+    return not (sign("other_fields").search(html) or _is_an_app(document))
+
+
+def _opens_with_a_challenge(page: Page) -> bool:
     # A sign-up form may ask the same question, but further down and among links to its own site.
+    if page.description or (page.size >= 300 and _links_to_more_than(page, 0)):
+        return False
     opening = "\n".join((page.title, *page.certain_body[:3]))[:400]
-    slight = size < 300 or not _links_to_more_than(page, 0)
-    return slight and not page.description and bool(sign("challenge_text").search(opening))
+    return bool(sign("challenge_text").search(opening))
 
 
 def is_placeholder(page: Page) -> bool:
-    """A real page that describes no company. The model is asked, but nothing counts against it."""
-    opening = "\n".join((page.title, *page.certain_body[:3]))[:500]
-    slight = page.size < 1000 and not _links_to_more_than(page, 2)
+    """Tell whether the page describes no company, as "Coming soon" or a server's default does.
+
+    The model is still asked about such a page, but nothing counts against the company.
+    """
     if sign("server_default").search(page.title) and not _links_to_more_than(page, 5):
         return True
-    return slight and bool(
-        sign("placeholder").search(opening) or sign("server_default").search(opening)
-    )
+    if page.size >= 1000 or _links_to_more_than(page, 2):
+        return False
+    opening = "\n".join((page.title, *page.certain_body[:3]))[:500]
+    return bool(sign("placeholder").search(opening) or sign("server_default").search(opening))
 
 
 def _is_parked(document: Document, site: str) -> bool:
@@ -188,17 +207,18 @@ def _is_parked(document: Document, site: str) -> bool:
 
 
 def _is_an_app(document: Document) -> bool:
-    """An app's shell often loads a captcha for the sake of its forms."""
+    """Tell whether the page is an app's shell, which often loads a captcha for its forms."""
     return document.scripts.have_an_empty_mount_point and not document.page.body
 
 
 def _links_to_more_than(page: Page, pages: int) -> bool:
-    """Counts other pages of the page's own site."""
+    """Tell whether the page links to more than `pages` inner pages of its own site."""
     site = page.url.split("/")[2].removeprefix("www.")
     paths = set()
     for link in page.links:
         host, _, target = link.url.partition("://")[2].partition("/")
-        if host.endswith(site) and (path := target.partition("?")[0].strip("/")):
+        path = target.partition("?")[0].strip("/")
+        if path and host.endswith(site):
             paths.add(path)
             if len(paths) > pages:
                 return True

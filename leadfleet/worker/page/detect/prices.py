@@ -1,23 +1,28 @@
-"""Whether text names a price."""
+"""Tells whether text names a price."""
 
 import re
 
-_CODES = "USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|BRL|INR|JPY|kr|zł|Kč|Rs"
-_PRICE = re.compile(
-    rf"(?:[$€£¥₹₩₽₺₪฿]|\b(?:{_CODES})\.?)\s*\d"
-    rf"|\d\s*(?:[$€£¥₹₩₽₺₪฿円元원]|руб|(?:{_CODES}|euros?|dollars?)\b)"
-)
-_LARGE_SUM = re.compile(r"\d[\d.,]* ?([kKmMB]|bn|[mb]illion)\b")  # raised or saved, and no price
+from leadfleet.config import markup
+
+CURRENCY_SIGNS = "".join(markup.words("currency_signs"))
+_CODES = "|".join(markup.words("currency_codes"))
+_CURRENCY_FIRST = rf"(?:[{CURRENCY_SIGNS}]|\b(?:{_CODES})\.?)\s*\d"
+_NUMBER_FIRST = rf"\d\s*(?:[{CURRENCY_SIGNS}]|(?:{_CODES})\b|{markup.expression('currency_name')})"
+_PRICE = re.compile(f"{_CURRENCY_FIRST}|{_NUMBER_FIRST}")
+_LARGE_SUM = markup.case_sensitive_pattern("large_sum")
 _NUMBER = re.compile(r"\d[\d.,]*")
 
 
 def has_price(text: str) -> bool:
+    """Tell whether the text has a number with a currency, such as "$19" or "19 EUR"."""
     # Numbers are found far more quickly than prices, so only what is near one is searched.
-    if not (first := _NUMBER.search(text)):
-        return False
-    numbers = _NUMBER.finditer(text, first.start())
-    return any(_PRICE.search(text, max(n.start() - 6, 0), n.end() + 10) for n in numbers)
+    for number in _NUMBER.finditer(text):
+        start = max(number.start() - 6, 0)
+        if _PRICE.search(text, start, number.end() + 10):
+            return True
+    return False
 
 
 def has_everyday_price(text: str) -> bool:
+    """Tell whether the text has a price other than a large sum, as in "We raised $20M"."""
     return has_price(_LARGE_SUM.sub("", text))

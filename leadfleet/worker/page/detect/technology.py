@@ -1,4 +1,4 @@
-"""Which tools a page's loads prove, and which its addresses only hint at."""
+"""Matches what a page loads against the tools in tools.toml, as proof or as a mere hint."""
 
 import re
 from collections import defaultdict
@@ -15,18 +15,21 @@ _FIRST_SECTION = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?\b(?![-_]))?/?([^/?#]
 
 
 def tools_in(load: Load, site: str) -> Iterator[Tool]:
-    """The known ones. `site` is the domain of the page."""
+    """Yield the known tools that a load proves. `site` is the domain of the page."""
     if load.via in (Via.CODE, Via.IMAGE):
         host, path = host_and_path(load.text)
-        candidates = _by_host(host) + (_with("paths") if known_path(path) else ())
+        candidates = _tools_at_host(host)
+        if known_path(path):
+            candidates += _tools_having("paths")
     elif load.via is Via.SNIPPET:
-        candidates = _with("snippet") + _with("elements")
+        candidates = _tools_having("snippet") + _tools_having("elements")
     else:
-        candidates = _with("headers") + _with("generator")
+        candidates = _tools_having("headers") + _tools_having("generator")
     return (tool for tool in dict.fromkeys(candidates) if shows(load, tool, site))
 
 
 def shows(load: Load, tool: Tool, site: str) -> bool:
+    """Tell whether a load proves that `site` uses the tool."""
     if load.via is Via.HINT:
         return False
     if load.via is Via.HEADER:
@@ -38,13 +41,19 @@ def shows(load: Load, tool: Tool, site: str) -> bool:
     if load.via is Via.SNIPPET:
         snippets = tuple(map(_compact, tool.snippet))
         return load.text in tool.elements or _compact(load.text).startswith(snippets)
+    return _address_shows(load, tool, site)
+
+
+def _address_shows(load: Load, tool: Tool, site: str) -> bool:
     host, path = host_and_path(load.text)
-    for sign in tool.pixels if load.via is Via.IMAGE else tool.loads:
-        its_host, slash, start = sign.partition("/")
-        if is_within(host, its_host) and path.startswith(slash + start):
+    signs = tool.pixels if load.via is Via.IMAGE else tool.loads
+    for sign in signs:
+        sign_host, slash, sign_path = sign.partition("/")
+        if is_within(host, sign_host) and path.startswith(slash + sign_path):
             # A vendor's own site loads all kinds of things from the vendor.
-            return not (tool.category and its_host == site)
-    return is_within(host, site) and any(part in path.partition("url=")[0] for part in tool.paths)
+            return not (tool.category and sign_host == site)
+    own_path = path.partition("url=")[0]  # what follows is another site's, behind a proxy
+    return is_within(host, site) and any(part in own_path for part in tool.paths)
 
 
 def hints_at(address: str, tool: Tool) -> bool:
@@ -70,22 +79,26 @@ def is_marketing(address: str) -> bool:
 def split_host(host: str) -> tuple[str, str, str]:
     """Split "app.acme.co.uk" into its subdomain "app", domain "acme.co.uk" and name "acme"."""
     parts = _HOST_PARTS.fullmatch(host[-253:])
-    return (parts[1] or "", parts[2], parts[3]) if parts else ("", host, host)
+    if not parts:
+        return "", host, host
+    return parts[1] or "", parts[2], parts[3]
 
 
 def host_and_path(address: str) -> tuple[str, str]:
+    """Split a URL into its host, in lower case, and all that follows it."""
     found = _ADDRESS.match(address)
     return (found[1].lower(), found[2]) if found else ("", address)
 
 
 def known_path(address: str) -> str:
-    """The part of it that the table names, with the folder below, which may name a plug-in."""
-    found = _paths().search(address)
+    """Return the part of an address that tools.toml names, with any plug-in's folder, or ""."""
+    found = _known_paths().search(address)
     return found[0] if found else ""
 
 
 def is_a_vendor(host: str) -> bool:
-    return bool(_by_host(host))
+    """Tell whether some known tool is loaded from this host."""
+    return bool(_tools_at_host(host))
 
 
 def snippets_in(code: str) -> Iterator[str]:
@@ -97,11 +110,13 @@ def snippets_in(code: str) -> Iterator[str]:
 
 
 def selectors() -> list[str]:
-    return [selector for tool in _with("elements") for selector in tool.elements]
+    """Return the CSS selectors of all the elements that show a tool."""
+    return [selector for tool in _tools_having("elements") for selector in tool.elements]
 
 
 @cache
 def header_names() -> frozenset[str]:
+    """Return the names of the response headers that can show a tool."""
     return frozenset(sign.partition(":")[0] for tool in known_tools() for sign in tool.headers)
 
 
@@ -111,14 +126,14 @@ def _compact(code: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _by_host(host: str) -> tuple[Tool, ...]:
+def _tools_at_host(host: str) -> tuple[Tool, ...]:
     labels = host.split(".")
     names = (".".join(labels[start:]) for start in range(len(labels) - 1))
-    return tuple(tool for name in names for tool in _hosts().get(name, ()))
+    return tuple(tool for name in names for tool in _tools_by_host().get(name, ()))
 
 
 @cache
-def _hosts() -> dict[str, list[Tool]]:
+def _tools_by_host() -> dict[str, list[Tool]]:
     tools = defaultdict(list)
     for tool in known_tools():
         for sign in (*tool.loads, *tool.pixels):
@@ -132,11 +147,11 @@ def _snippets() -> list[tuple[Tool, str, str]]:
 
 
 @cache
-def _with(kind_of_sign: str) -> tuple[Tool, ...]:
+def _tools_having(kind_of_sign: str) -> tuple[Tool, ...]:
     return tuple(tool for tool in known_tools() if getattr(tool, kind_of_sign))
 
 
 @cache
-def _paths() -> re.Pattern[str]:
+def _known_paths() -> re.Pattern[str]:
     parts = (re.escape(part[1:]) for tool in known_tools() for part in tool.paths)
     return re.compile(f"/(?:{'|'.join(parts)})(?:plugins/[\\w-]+)?")

@@ -1,1 +1,1 @@
-"""Turning HTML into a page's text and links."""
+"""Extracts a page's text and links from its HTML. The entry point is `extract.extract`."""

@@ -1,20 +1,24 @@
-"""Telling a cookie or consent dialog from a page's content."""
-
-import re
+"""Recognises cookie and consent dialogs, so that they are left out of a page's text."""
 
 from selectolax.lexbor import LexborNode
 
 from leadfleet.config import markup
 from leadfleet.worker.page.style.styles import Attributes
 
-_NAME, _DIALOG_NAME = markup.pattern("consent_name"), markup.pattern("dialog_name")
-_SUBJECT, _WORDING = markup.pattern("consent_subject"), markup.pattern("consent_wording")
+_NAME = markup.pattern("consent_name")
+_DIALOG_NAME = markup.pattern("dialog_name")
+_SUBJECT = markup.pattern("consent_subject")
+_WORDING = markup.pattern("consent_wording")
 _AGREES = markup.pattern("agrees")
-_PAGE_STATE = re.compile(r"\b(?:has|with|no|show)-\S+")  # on what holds the whole page
+_PAGE_STATE = markup.case_sensitive_pattern("page_state")
 
 
 def is_consent_dialog(node: LexborNode, attributes: Attributes) -> bool:
-    """Look for a dialog's name or buttons too, since some companies sell cookies, or consent."""
+    """Tell whether the element is a cookie or consent dialog.
+
+    Its subject is not enough, since some companies sell cookies or consent tools. It must also have
+    a dialog's name or buttons.
+    """
     name = f"{attributes.get('id')} {attributes.get('class')} {attributes.get('aria-label')}"
     name = _PAGE_STATE.sub("", name)
     is_dialog = "dialog" in (attributes.get("role") or "") or node.tag == "dialog"

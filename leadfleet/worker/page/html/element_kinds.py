@@ -1,9 +1,9 @@
-"""What an element is to the reader, worked out once for all with the same tag, class and style."""
+"""Classifies elements by tag, class and style, so that the walk can pass plain ones quickly."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from leadfleet.config import markup
 from leadfleet.worker.page.html import counters
 from leadfleet.worker.page.style.css import LAYOUT, Effect, Effects
 from leadfleet.worker.page.style.styles import Attributes, own_effects
@@ -13,19 +13,20 @@ def _tags(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-BLOCKS = _tags(
+BLOCK_TAGS = _tags(
     "address article aside blockquote br button caption center dd details dialog div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr label legend li main nav "
     "noscript ol p pre section summary table td th tr ul"
 )
-BOXES = _tags("div section aside dialog form ul")
-UNSEEN = _tags(
+CONTAINER_TAGS = _tags("div section aside dialog form ul")
+SKIPPED_TAGS = _tags(
     "script style template datalist noframes noembed title textarea video audio rt rp "
     "canvas link meta source -comment"
 )
-# With one of these, an element may have to be looked at by itself.
-_ALWAYS_TELLING = frozenset({"hidden", "data-cfemail", *counters.ATTRIBUTES})
-TELLING_ATTRIBUTES = _ALWAYS_TELLING | {"id", "role"}
+# A special element is one that the walk must inspect. It may be hidden, struck out, a counter,
+# a consent dialog or a placeholder for content. Every other element is plain.
+_ALWAYS_SPECIAL = frozenset({"hidden", "data-cfemail", *counters.ATTRIBUTES})
+SPECIAL_ATTRIBUTES = _ALWAYS_SPECIAL | {"id", "role"}
 TAG_FOR_ROLE = {
     **dict.fromkeys(("navigation", "listbox", "menu"), "nav"),
     **dict.fromkeys(("table", "grid"), "table"),
@@ -33,19 +34,18 @@ TAG_FOR_ROLE = {
     "contentinfo": "footer",
     "row": "tr",
 }
-STRUCK = frozenset({"s", "del", "strike"})
+STRUCK_TAGS = frozenset({"s", "del", "strike"})
 
-_TELLING_TAGS = STRUCK | {"dialog", "sup"}
-_TELLING_ROLES = {*TAG_FOR_ROLE, "dialog", "alertdialog"}
-_CONSENT_OR_CONTENT = "ookie|onsent|gdpr|cmplz|cky-|cc-w|pric|plans|job|career|opening"
-_TELLING_CLASS = re.compile(_CONSENT_OR_CONTENT)
-_TELLING_ID = re.compile(
-    f"{_CONSENT_OR_CONTENT}|onetrust|didomi|usercentrics|position|vacanc|grnhse|ashby|nav|menu|head"
-)
+_SPECIAL_TAGS = STRUCK_TAGS | {"dialog", "sup"}
+_SPECIAL_ROLES = {*TAG_FOR_ROLE, "dialog", "alertdialog"}
+_SPECIAL_CLASS = markup.case_sensitive_pattern("special_name")
+_SPECIAL_ID = markup.case_sensitive_pattern("special_name", "special_id")
 
 
 @dataclass(slots=True)
 class ElementKind:
+    """Describes all the elements that have the same tag, class and style."""
+
     effects: Effects = frozenset()
     is_block: bool = False
     stands_apart: bool = False
@@ -54,11 +54,11 @@ class ElementKind:
     has_a_handler: bool = False
 
 
-BARE = ElementKind()
+UNSTYLED = ElementKind()
 
 
-class Known(dict[tuple[str, str | None, str | None], ElementKind]):
-    """The kinds on one page, by tag, class and style."""
+class KindCache(dict[tuple[str, str | None, str | None], ElementKind]):
+    """Caches the kinds of one page's elements by tag, class and style."""
 
     def __init__(self, handled_tags: Collection[str]) -> None:
         self._handled_tags = handled_tags
@@ -66,27 +66,29 @@ class Known(dict[tuple[str, str | None, str | None], ElementKind]):
     def __missing__(self, key: tuple[str, str | None, str | None]) -> ElementKind:
         tag, classes, style = key
         effects = own_effects(classes or "", style or "")
-        is_telling = (
-            tag in _TELLING_TAGS
+        is_special = (
+            tag in _SPECIAL_TAGS
             or "-" in tag
             or not effects <= LAYOUT
-            or (classes and tag in BOXES and _TELLING_CLASS.search(classes))
+            or (classes and tag in CONTAINER_TAGS and _SPECIAL_CLASS.search(classes))
         )
-        kind = self[key] = ElementKind(
+        kind = ElementKind(
             effects,
-            tag in BLOCKS,
-            bool(effects) and Effect.APART in effects,
-            bool(classes or style),
-            not is_telling,
-            tag in self._handled_tags,
+            is_block=tag in BLOCK_TAGS,
+            stands_apart=Effect.APART in effects,
+            is_styled=bool(classes or style),
+            is_plain=not is_special,
+            has_a_handler=tag in self._handled_tags,
         )
+        self[key] = kind
         return kind
 
-    def is_plain(self, attributes: Attributes) -> bool:
-        """For an element of a plain kind that has a telling attribute."""
-        name = attributes.get("id") or ""
-        return not (
-            not _ALWAYS_TELLING.isdisjoint(attributes)
-            or attributes.get("role") in _TELLING_ROLES
-            or _TELLING_ID.search(name.lower())
-        )
+
+def are_plain(attributes: Attributes) -> bool:
+    """Tell whether an element's id, role and other attributes give no reason to inspect it."""
+    element_id = attributes.get("id") or ""
+    return (
+        _ALWAYS_SPECIAL.isdisjoint(attributes)
+        and attributes.get("role") not in _SPECIAL_ROLES
+        and not _SPECIAL_ID.search(element_id.lower())
+    )

@@ -1,4 +1,4 @@
-"""From HTML to a page: its title, description, visible text and links."""
+"""Parses HTML into a page: its title, description, visible text and links."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,31 +15,31 @@ from leadfleet.worker.page.detect import forwarding, missing_content, placeholde
 from leadfleet.worker.page.detect.loads import loads_in
 from leadfleet.worker.page.html import counters, inner_documents
 from leadfleet.worker.page.html.json_ld import facts_in
-from leadfleet.worker.page.html.link_targets import Targets
-from leadfleet.worker.page.html.testimonials import find_speakers
-from leadfleet.worker.page.html.text_builder import Frame, Text
+from leadfleet.worker.page.html.link_targets import LinkResolver
+from leadfleet.worker.page.html.testimonials import find_third_party_text
+from leadfleet.worker.page.html.text_builder import Frame, TextBuilder
 from leadfleet.worker.page.html.walk import Analysis
 from leadfleet.worker.page.style.css import StyleSheet
-from leadfleet.worker.page.style.styles import SCOPE, Styles, elements_named, names_on
+from leadfleet.worker.page.style.styles import SCOPE, Styles, classes_and_ids, elements_named
 from leadfleet.worker.page.style.visibility import HiddenElements
 
 MAX_TEXT_CHARS = 200_000
 MAX_LINKS = 600
-# Parsing, and each look into an element, take time by the square of how deeply tags nest.
+# Parsing and subtree scans take time that is quadratic in how deeply tags nest.
 MAX_TAGS = 40_000
-_CLOSER_LOOKS = 200
-_SLIGHT_CHARS = 200
+_MAX_SUBTREE_SCANS = 200
+_SHORT_TEXT_CHARS = 200
 _DECORATIVE_SHEET = markup.pattern("decorative_sheet")
 _FRAMEWORK_SHEET = markup.pattern("framework_sheet")
 NO_SHEETS: Mapping[str, StyleSheet] = MappingProxyType({})
 
 
 class Document(NamedTuple):
-    """A page, with the clues to whether it is a real one and to what is missing from it."""
+    """Holds a page, and the evidence of whether it is a real one and of what it lacks."""
 
     page: Page
     html: str
-    noscript: str
+    noscript: str  # the text of its <noscript> elements, if it has little other text
     frames: list[Frame]
     scripts: missing_content.Scripts
     forwards_to: str  # where a page that only forwards the visitor leads
@@ -50,6 +50,7 @@ class Document(NamedTuple):
     linked_sheets: list[str]  # the addresses of the style sheets that may hide text
 
     def lacking(self, *unread: Unread) -> "Document":
+        """Return a copy whose page lists these parts as unread too."""
         return self._replace(page=self.page.lacking(*unread))
 
 
@@ -61,90 +62,113 @@ def extract(
     cut: bool = False,
     sheets: Mapping[str, StyleSheet] = NO_SHEETS,
 ) -> Document:
-    """Read a page. `sheets` are the linked style sheets that are at hand, by address."""
-    if len(html) > 3 * MAX_TAGS and html.count("<") > MAX_TAGS:
-        html, cut = "<".join(html.split("<", MAX_TAGS)[:MAX_TAGS]), True
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    found = _by_tag(tree)
-    if any(map(inner_documents.holds_one, (*found["template"], *found["iframe"]))):
-        inner_documents.open_all(tree)
-        found = _by_tag(tree)
-    targets = Targets(url, next((base.attrs.sget("href") for base in found["base"]), ""))
-    scripts = found["script"]
-    applied, linked = _style_sheets(tree, targets, sheets)
-    names = names_on(html)
-    styles = Styles(tree, names, applied)
-    hidden_elements = HiddenElements(
-        tree,
-        styles,
-        has_scripts=" onclick=" in html
-        or any("json" not in node.attrs.sget("type") for node in scripts),
-        lacks_sheets=any(x not in sheets and not _FRAMEWORK_SHEET.search(x) for x in linked),
-    )
-    named_counters = {node.mem_id for node in elements_named(tree, names, counters.HINTS)}
-    analysis = Analysis(styles, hidden_elements, find_speakers(tree, names), named_counters)
-    text = _read(tree.body or tree.create_node("body"), analysis, targets)
-    titles = (_text(title) for title in found["title"][:50] if not _is_in_a_picture(title))
-    data = (node.text() for node in scripts if node.attrs.get("type") == "application/ld+json")
+    """Parse HTML, and return what a visitor would see of it.
 
-    links = list(
-        dict.fromkeys([*text.links, *_hidden_links(text, targets), *_old_menus(tree, targets)])
+    `cut` says that the HTML is truncated. `sheets` holds the linked style sheets that have been
+    fetched so far, by URL.
+    """
+    if len(html) > 3 * MAX_TAGS and html.count("<") > MAX_TAGS:
+        html = "<".join(html.split("<", MAX_TAGS)[:MAX_TAGS])
+        cut = True
+    tree, by_tag = _parse(html)
+    base_href = by_tag["base"][0].attrs.sget("href") if by_tag["base"] else ""
+    resolver = LinkResolver(url, base_href)
+    applied_sheets, linked_sheets = _style_sheets(tree, resolver, sheets)
+    lacks_sheets = any(
+        sheet_url not in sheets and not _FRAMEWORK_SHEET.search(sheet_url)
+        for sheet_url in linked_sheets
     )
+    analysis = _analyse(tree, html, by_tag["script"], applied_sheets, lacks_sheets=lacks_sheets)
+    text = _build_text(tree.body or tree.create_node("body"), analysis, resolver)
+    links = _all_links(tree, text, resolver)
+
     page = Page(
         url=url,
         fetched_at=now(),
         sha256=sha256,
-        title=escape_marks(max(titles, key=len, default=""))[:300],
-        description=escape_marks(_description(found["meta"]))[:500],
-        structured=facts_in(data),
-        body=_capped(text.body),
-        chrome=_capped(list(dict.fromkeys(text.chrome))),
-        links=_main_links(links),
+        title=escape_marks(_title(by_tag["title"]))[:300],
+        description=escape_marks(_description(by_tag["meta"]))[:500],
+        structured=facts_in(_json_ld(by_tag["script"])),
+        body=_truncate(text.body),
+        chrome=_truncate(list(dict.fromkeys(text.chrome))),
+        links=_limit_links(links),
         cut=cut or sum(map(len, text.body + text.chrome)) > MAX_TEXT_CHARS,
-        unread=missing_content.dead_ends(text.dead_ends)
+        unread=missing_content.scripted_buttons(text.scripted_buttons)
         + missing_content.scripted_links(tree, links, url),
         loads=loads_in(tree, html, url),
     )
     # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
-    certain = page.model_copy(update={"body": page.certain_body})
-    subjects = placeholders.unanswered_subjects(certain)
-    page = page.lacking(*placeholders.pictures(tree, certain))
-    is_slight = sum(map(len, certain.body)) < 2 * _SLIGHT_CHARS
-    is_a_choice = forwarding.offers_only_languages(certain)
-    framed = (targets.url(node.attrs.sget("src")) for node in found["frame"])
+    certain_page = page.model_copy(update={"body": page.certain_body})
+    subjects = placeholders.unanswered_subjects(certain_page)
+    page = page.lacking(*placeholders.unread_pictures(tree, certain_page))
+    has_little_text = sum(map(len, certain_page.body)) < 2 * _SHORT_TEXT_CHARS
+    is_a_choice_of_language = forwarding.offers_only_languages(certain_page)
+    other_version = ""
+    if is_a_choice_of_language or not page.body:
+        other_version = forwarding.other_version(tree, page, resolver)
+    frame_urls = (resolver.url(node.attrs.sget("src")) for node in by_tag["frame"])
     return Document(
         page,
         html,
-        noscript=" ".join(map(_text, found["noscript"])) if is_slight else "",
-        frames=[*text.frames, *(Frame(source, "") for source in framed if source)],
-        scripts=missing_content.scripts_of(tree, scripts, text, certain, subjects),
-        forwards_to=forwarding.forward_in(tree, found, certain),
-        other_version=forwarding.other_version(tree, page, targets)
-        if is_a_choice or not page.body
-        else "",
-        is_a_choice_of_language=is_a_choice,
-        is_frameset=bool(found["frame"]),
+        noscript=" ".join(map(_text, by_tag["noscript"])) if has_little_text else "",
+        frames=[*text.frames, *(Frame(frame_url, "") for frame_url in frame_urls if frame_url)],
+        scripts=missing_content.scripts_of(tree, by_tag["script"], text, certain_page, subjects),
+        forwards_to=forwarding.forward_target(tree, by_tag, certain_page),
+        other_version=other_version,
+        is_a_choice_of_language=is_a_choice_of_language,
+        is_frameset=bool(by_tag["frame"]),
         has_consent_dialog=text.has_consent_dialog,
-        linked_sheets=linked,
+        linked_sheets=linked_sheets,
     )
 
 
-def _by_tag(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode]]:
-    """The elements that say something about the page, in one pass."""
-    found = defaultdict(list)
+def _parse(html: str) -> tuple[LexborHTMLParser, forwarding.ByTag]:
+    """Return the tree, with shadow roots and srcdoc frames inlined, and its elements by tag."""
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    by_tag = _elements_by_tag(tree)
+    if any(map(inner_documents.is_container, (*by_tag["template"], *by_tag["iframe"]))):
+        inner_documents.inline_all(tree)
+        by_tag = _elements_by_tag(tree)
+    return tree, by_tag
+
+
+def _analyse(
+    tree: LexborHTMLParser,
+    html: str,
+    scripts: list[LexborNode],
+    sheets: list[tuple[StyleSheet, str]],
+    *,
+    lacks_sheets: bool,
+) -> Analysis:
+    """Find the styled elements, testimonials and counters before the tree is walked."""
+    names = classes_and_ids(html)
+    styles = Styles(tree, names, sheets)
+    has_scripts = " onclick=" in html or any(
+        "json" not in script.attrs.sget("type") for script in scripts
+    )
+    hidden_elements = HiddenElements(
+        tree, styles, has_scripts=has_scripts, lacks_sheets=lacks_sheets
+    )
+    named_counters = {node.mem_id for node in elements_named(tree, names, counters.HINTS)}
+    return Analysis(styles, hidden_elements, find_third_party_text(tree, names), named_counters)
+
+
+def _elements_by_tag(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode]]:
+    """Group the elements that describe the page by their tag, in one pass."""
+    by_tag = defaultdict(list)
     for node in tree.css("base, frame, iframe, meta, noscript, script, template, title"):
-        found[node.tag].append(node)
-    return found
+        by_tag[node.tag].append(node)
+    return by_tag
 
 
 def _style_sheets(
-    tree: LexborHTMLParser, targets: Targets, fetched: Mapping[str, StyleSheet]
+    tree: LexborHTMLParser, resolver: LinkResolver, fetched: Mapping[str, StyleSheet]
 ) -> tuple[list[tuple[StyleSheet, str]], list[str]]:
     """Return the sheets to apply, each with its scope, and the addresses of the linked ones."""
     applied: list[tuple[StyleSheet, str]] = []
     linked: list[str] = []
 
-    def add(sheet: StyleSheet, base: Targets, media: str, scope: str = "") -> None:
+    def add(sheet: StyleSheet, base: LinkResolver, media: str, scope: str = "") -> None:
         for reference in sheet.imports:
             add_linked(base.url(reference), media)
         applied.append((sheet.for_media(media), scope))
@@ -153,17 +177,19 @@ def _style_sheets(
         if url and url not in linked and not _is_decorative(url):
             linked.append(url)
             if url in fetched:
-                add(fetched[url], Targets(url, ""), media)
+                add(fetched[url], LinkResolver(url, ""), media)
 
     for node in tree.css('style, link[rel="stylesheet" i], link[as=style][onload]'):
-        # A sheet that loads in the background is for "print" until its handler has run.
-        media = "all" if "onload" in node.attrs else node.attrs.sget("media").lower() or "all"
-        if media == "print" or "disabled" in node.attrs or (node.parent or node).tag == "noscript":
+        media = node.attrs.sget("media").lower() or "all"
+        if "onload" in node.attrs:
+            media = "all"  # a sheet that loads in the background is "print" until its handler runs
+        is_in_noscript = node.parent is not None and node.parent.tag == "noscript"
+        if media == "print" or "disabled" in node.attrs or is_in_noscript:
             continue
         if node.tag == "style":
-            add(StyleSheet(node.text()), targets, media, node.attrs.sget(SCOPE))
+            add(StyleSheet(node.text()), resolver, media, node.attrs.sget(SCOPE))
         else:
-            add_linked(targets.url(node.attrs.sget("href") or "about:"), media)
+            add_linked(resolver.url(node.attrs.sget("href") or "about:"), media)
     return applied, linked
 
 
@@ -172,61 +198,86 @@ def _is_decorative(sheet_url: str) -> bool:
     return host.startswith(("fonts.", "use.")) or bool(_DECORATIVE_SHEET.search(path))
 
 
-def _is_in_a_picture(title: LexborNode) -> bool:
+def _title(elements: list[LexborNode]) -> str:
+    """Return the longest <title> that does not belong to an SVG picture."""
+    titles = (_text(element) for element in elements[:50] if not _is_svg_title(element))
+    return max(titles, key=len, default="")
+
+
+def _is_svg_title(title: LexborNode) -> bool:
     parent = title.parent
     return parent is not None and parent.tag not in ("head", "body", "div")
 
 
-def _read(root: LexborNode, analysis: Analysis, targets: Targets) -> Text:
-    text = Text(root, analysis, targets)
+def _json_ld(scripts: list[LexborNode]) -> list[str]:
+    return [node.text() for node in scripts if node.attrs.get("type") == "application/ld+json"]
+
+
+def _build_text(root: LexborNode, analysis: Analysis, resolver: LinkResolver) -> TextBuilder:
+    """Walk the tree, and walk it again if its content turns out to be hidden or in a menu."""
+    text = TextBuilder(root, analysis, resolver)
+    size = sum(len(line) for line in text.body if MAYBE_HIDDEN not in line)
+    if size >= _SHORT_TEXT_CHARS:
+        return text
+
     # A script often reveals a hidden element that holds the whole page, and an unclosed <nav>
     # swallows all that follows it. So what holds most of the page is its content after all.
-    size = sum(len(line) for line in text.body if MAYBE_HIDDEN not in line)
-    hidden = (text.hidden + text.doubtful)[:_CLOSER_LOOKS]
-    content = [n for n in hidden if size < _SLIGHT_CHARS and _is_whole_page(n, size)]
-    if size < _SLIGHT_CHARS and sum(map(len, text.chrome)) > 2000:
-        content += (
-            menu for menu in text.menus[:_CLOSER_LOOKS] if menu.css_first("h1, main, p + p")
-        )
+    hidden = (text.hidden + text.doubtful)[:_MAX_SUBTREE_SCANS]
+    content = [node for node in hidden if _is_whole_page(node, size)]
+    if sum(map(len, text.chrome)) > 2000:
+        menus = text.menus[:_MAX_SUBTREE_SCANS]
+        content += [menu for menu in menus if menu.css_first("h1, main, p + p")]
     if not content:
         return text
-    return Text(root, analysis._replace(content={node.mem_id for node in content}), targets)
+    content_ids = {node.mem_id for node in content}
+    return TextBuilder(root, analysis._replace(content=content_ids), resolver)
 
 
 def _is_whole_page(hidden: LexborNode, size_of_the_rest: int) -> bool:
     if hidden.tag == "main" or hidden.css_first("main, h1"):
         return True
-    return len(_text(hidden)) > 2 * _SLIGHT_CHARS + 10 * size_of_the_rest
+    return len(_text(hidden)) > 2 * _SHORT_TEXT_CHARS + 10 * size_of_the_rest
 
 
-def _hidden_links(text: Text, targets: Targets) -> list[Link]:
-    """List hidden links with no label, which is no evidence. They may be the one way on."""
-    anchors = (anchor for node in text.hidden[:_CLOSER_LOOKS] for anchor in node.css("a[href]"))
-    urls = ((anchor, targets.url(anchor.attrs.sget("href"))) for anchor in anchors)
-    return [Link("", url, *text.areas.of(anchor)) for anchor, url in urls if url]
+def _all_links(tree: LexborHTMLParser, text: TextBuilder, resolver: LinkResolver) -> list[Link]:
+    links = text.links + _hidden_links(text, resolver) + _image_map_and_option_links(tree, resolver)
+    return list(dict.fromkeys(links))
 
 
-def _old_menus(tree: LexborHTMLParser, targets: Targets) -> list[Link]:
+def _hidden_links(text: TextBuilder, resolver: LinkResolver) -> list[Link]:
+    """List the hidden links, which may be the only way to the rest of the site.
+
+    They get no label, since hidden text is not evidence.
+    """
+    links = []
+    for node in text.hidden[:_MAX_SUBTREE_SCANS]:
+        for anchor in node.css("a[href]"):
+            if url := resolver.url(anchor.attrs.sget("href")):
+                links.append(Link("", url, *text.areas.locate(anchor)))
+    return links
+
+
+def _image_map_and_option_links(tree: LexborHTMLParser, resolver: LinkResolver) -> list[Link]:
     """List the pages that an image map or a drop-down list leads to."""
     links = []
     for node in tree.css(
         'area[href], option[value*=".htm"], option[value*=".php"], option[value^="/"]'
     ):
-        if url := targets.url(node.attrs.get("href") or node.attrs.sget("value")):
+        if url := resolver.url(node.attrs.get("href") or node.attrs.sget("value")):
             label = escape_marks(tidy(node.attrs.get("alt") or node.text()))[:80]
             links.append(Link(label, url, Area.MENU if node.tag == "area" else Area.BODY))
     return links
 
 
-def _main_links(links: list[Link]) -> tuple[Link, ...]:
-    """Of too many, those with the shortest paths."""
+def _limit_links(links: list[Link]) -> tuple[Link, ...]:
+    """Keep at most MAX_LINKS links, and prefer those with the shortest paths."""
     if len(links) <= MAX_LINKS:
         return tuple(links)
     kept = set(sorted(links, key=lambda link: (link.url.count("/"), len(link.url)))[:MAX_LINKS])
     return tuple(link for link in links if link in kept)
 
 
-def _capped(lines: list[str]) -> tuple[str, ...]:
+def _truncate(lines: list[str]) -> tuple[str, ...]:
     return tuple("\n".join(lines)[:MAX_TEXT_CHARS].split("\n")) if lines else ()
 
 

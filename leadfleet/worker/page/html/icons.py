@@ -1,6 +1,4 @@
-"""The words for a picture: its label, or the tick or cross that it draws."""
-
-import re
+"""Finds the text that stands for a picture: its label, or the tick or cross that it draws."""
 
 from selectolax.lexbor import LexborNode
 
@@ -8,23 +6,24 @@ from leadfleet.config import markup
 from leadfleet.records.clean_text import tidy
 from leadfleet.worker.page.style.styles import Attributes
 
-TICK, CROSS = "✓", "✗"
+TICK = "✓"
+CROSS = "✗"
 _LONGEST_LABEL = 80
-_DECORATION = re.compile(r"\b(icon|arrow|image|illustration|background)\b", re.IGNORECASE)
+_DECORATION = markup.pattern("decoration")
 _YES_OR_NO = markup.pattern("yes_or_no")
-_SHAPES = {CROSS: markup.lowercase_pattern("cross"), TICK: markup.lowercase_pattern("tick")}
-# Blue Cross and Check Point are companies.
-_NAME_OF_A_MARK = re.compile(
-    r"(?!Red Cross)(?i:(icon|green|red|gr[ae]y)?\W?(x|cross|check|tick)\W?(mark|circle)?\W?(icon)?)"
-)
+_TICK_NAME = markup.case_sensitive_pattern("tick")
+_CROSS_NAME = markup.case_sensitive_pattern("cross")
+_TICK_OR_CROSS_LABEL = markup.case_sensitive_pattern("tick_or_cross_label")
 _ITEM_DEPTH = 4
 
 
 def is_yes_or_no(text: str) -> bool:
+    """Tell whether the whole text is a yes or a no, such as "Not included"."""
     return bool(_YES_OR_NO.fullmatch(text.strip()))
 
 
 def label_of(node: LexborNode, attributes: Attributes) -> str:
+    """Return an element's alt text, ARIA label or title, or "" if it has none."""
     label = attributes.get("alt") or attributes.get("aria-label") or attributes.get("title")
     if not label and node.tag == "svg":
         first = next(node.iter(), None)
@@ -32,40 +31,53 @@ def label_of(node: LexborNode, attributes: Attributes) -> str:
     return tidy(label)[:_LONGEST_LABEL] if label else ""
 
 
-def names_a_mark(label: str) -> bool:
-    return bool(_NAME_OF_A_MARK.fullmatch(label))
+def names_a_tick_or_cross(label: str) -> bool:
+    """Tell whether the whole label names the shape, as "green checkmark" does."""
+    return bool(_TICK_OR_CROSS_LABEL.fullmatch(label))
 
 
-def mark_drawn(node: LexborNode, attributes: Attributes, label: str) -> str:
-    """The tick or cross that the picture's names say it is, if any."""
-    if label and not (names_a_mark(label) or is_decoration(label) or label.islower()):
+def tick_or_cross(node: LexborNode, attributes: Attributes, label: str) -> str:
+    """Return the tick or cross that a picture's class, file name or label names, or ""."""
+    if label and not (names_a_tick_or_cross(label) or is_decoration(label) or label.islower()):
         return ""
-    first = node.first_child
-    file = (attributes.get("src") or "")[-80:].rpartition("/")[2]
-    names = [attributes.get("class"), attributes.get("data-icon"), file]
-    names += [label] if len(label.split()) <= 2 or names_a_mark(label) else []
-    use = first if first is None or first.tag == "use" else first.next
-    names += use.attributes.values() if use and use.tag == "use" else ()
+    file_name = (attributes.get("src") or "")[-80:].rpartition("/")[2]
+    names = [attributes.get("class"), attributes.get("data-icon"), file_name]
+    if len(label.split()) <= 2 or names_a_tick_or_cross(label):
+        names.append(label)
+    # An SVG may name a sprite in a <use> element, which may come after white space.
+    child = node.first_child
+    if child is not None and child.tag != "use":
+        child = child.next
+    if child is not None and child.tag == "use":
+        names += child.attributes.values()
+
     words = " ".join(filter(None, names)).lower()
     if "logo" in words:
         return ""
-    return next((mark for mark, shape in _SHAPES.items() if shape.search(words)), "")
+    if _CROSS_NAME.search(words):
+        return CROSS
+    return TICK if _TICK_NAME.search(words) else ""
 
 
-def is_in_an_item(node: LexborNode) -> bool:
-    above = node.parent
+def is_in_a_list_item(node: LexborNode) -> bool:
+    ancestor = node.parent
     for _ in range(_ITEM_DEPTH):
-        if above is None or above.tag == "li":
-            return above is not None
-        above = above.parent
+        if ancestor is None:
+            return False
+        if ancestor.tag == "li":
+            return True
+        ancestor = ancestor.parent
     return False
 
 
-def in_an_empty_cell(cell: LexborNode) -> str:
+def empty_cell_text(cell: LexborNode) -> str:
+    """Return what to write for a table cell with no text: a label in it, "(icon)" or ""."""
     labelled = cell.css_first("[aria-label], [title]") or cell
-    has_picture = cell.css_first("svg, img, i")
-    return label_of(labelled, labelled.attributes) or ("(icon)" if has_picture else "")
+    if label := label_of(labelled, labelled.attributes):
+        return label
+    return "(icon)" if cell.css_first("svg, img, i") else ""
 
 
 def is_decoration(label: str) -> bool:
+    """Tell whether a label describes a mere ornament, such as "arrow icon"."""
     return bool(_DECORATION.search(label))

@@ -1,4 +1,4 @@
-"""What a page's JSON-LD says about the company and its offers."""
+"""Summarises what a page's JSON-LD says about the company and its offers."""
 
 import html
 import json
@@ -13,12 +13,15 @@ from leadfleet.records.page import escape_marks
 
 _SKIPPED_TYPES = markup.words("json_ld_skipped_types")
 _COMPANY_PROPERTIES = markup.words("json_ld_company_properties")
-_FACTS, _PARTS = markup.words("json_ld_facts"), markup.words("json_ld_parts")
-_NOT_ENTERED = {*_FACTS, *markup.words("json_ld_skipped_properties")}
-_VOCABULARY = re.compile(r"^(?:https?://schema\.org/|mailto:|tel:)")
+_FACTS = markup.words("json_ld_facts")
+_PARTS = markup.words("json_ld_parts")
+_LABELLED_PARTS = markup.words("json_ld_labelled_parts")
+_NOT_RECURSED_INTO = {*_FACTS, *markup.words("json_ld_skipped_properties")}
+_URI_PREFIX = re.compile(r"^(?:https?://schema\.org/|mailto:|tel:)")
 _CDATA = re.compile(r"(?:/\* ?|// ?)?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?")
 _MAX_LINES = 40
-_LONGEST_TEXT, _LONGEST_FACT = 200, 500
+_LONGEST_TEXT = 200
+_LONGEST_FACT = 500
 
 
 def facts_in(scripts: Iterable[str]) -> tuple[str, ...]:
@@ -27,45 +30,56 @@ def facts_in(scripts: Iterable[str]) -> tuple[str, ...]:
     for script in scripts:
         try:
             data = json.loads(_CDATA.sub("", script), strict=False)
-            by_id = {str(x["@id"]): x for x in _objects(data) if "@id" in x and len(x) > 2}
-            lines += islice(_lines(data, by_id), _MAX_LINES)
+            lines += islice(_lines(data, _objects_by_id(data)), _MAX_LINES)
         except (ValueError, RecursionError):
             continue
     return tuple(dict.fromkeys(lines))[:_MAX_LINES]
 
 
-def _objects(data: Any) -> Iterator[dict[str, Any]]:
-    """Yield the top-level objects, which others may refer to by their id."""
+def _objects_by_id(data: Any) -> dict[str, Any]:
+    """Index the top-level objects, which others may refer to by their id."""
     items = data.get("@graph", [data]) if isinstance(data, dict) else data
-    return (
-        (item for item in items if isinstance(item, dict)) if isinstance(items, list) else iter(())
-    )
+    if not isinstance(items, list):
+        return {}
+    objects = (item for item in items if isinstance(item, dict))
+    # An object with only an id and a type is itself a reference.
+    return {str(item["@id"]): item for item in objects if "@id" in item and len(item) > 2}
 
 
 def _lines(data: Any, by_id: dict[str, Any]) -> Iterator[str]:
+    """Yield a line such as "Store - name: Acme; telephone: 123" for each object with facts."""
     if isinstance(data, list):
         for item in data:
             yield from _lines(item, by_id)
     elif isinstance(data, dict):
-        kinds = data.get("@type", "")
-        kinds = list(map(str, kinds)) if isinstance(kinds, list) else [str(kinds)]
-        kind = next((kind for kind in kinds if kind not in _SKIPPED_TYPES), None)
+        types = data.get("@type", "")
+        types = list(map(str, types)) if isinstance(types, list) else [str(types)]
+        kind = next((kind for kind in types if kind not in _SKIPPED_TYPES), None)
         if kind is None:
             yield from _lines([data.get(key) for key in _COMPANY_PROPERTIES], by_id)
             return
         values = ((key, _value(data[key], by_id)) for key in _FACTS if key in data)
         if facts := [f"{key}: {value}" for key, value in values if value]:
             yield escape_marks(tidy(f"{kind[:40]} - {'; '.join(facts)}"))
-        yield from _lines([data[key] for key in data if key not in _NOT_ENTERED], by_id)
+        yield from _lines([data[key] for key in data if key not in _NOT_RECURSED_INTO], by_id)
 
 
 def _value(value: Any, by_id: dict[str, Any]) -> str:
-    """Write a fact's value as text, be it a list or an object such as an address."""
+    """Format a fact's value, which may be a list or an object such as an address."""
+    if value is None:
+        return ""
     if isinstance(value, list):
-        return ", ".join(filter(None, (_value(item, by_id) for item in value[:20])))[:_LONGEST_FACT]
+        texts = (_value(item, by_id) for item in value[:20])
+        return ", ".join(filter(None, texts))[:_LONGEST_FACT]
     if isinstance(value, dict):
-        value = by_id.get(str(value.get("@id")), {}) | value
-        parts = ((key, _value(value.get(key), {})) for key in _PARTS)
-        is_labelled = ("opens", "closes", "validFrom", "validThrough", "minValue", "maxValue")
-        return " ".join(f"{key} {x}" if key in is_labelled else x for key, x in parts if x)
-    return "" if value is None else _VOCABULARY.sub("", html.unescape(str(value)))[:_LONGEST_TEXT]
+        referenced = by_id.get(str(value.get("@id")), {})
+        return _object_text(referenced | value)
+    return _URI_PREFIX.sub("", html.unescape(str(value)))[:_LONGEST_TEXT]
+
+
+def _object_text(properties: dict[str, Any]) -> str:
+    parts = []
+    for key in _PARTS:
+        if text := _value(properties.get(key), {}):
+            parts.append(f"{key} {text}" if key in _LABELLED_PARTS else text)
+    return " ".join(parts)

@@ -1,4 +1,4 @@
-"""Telling whether a link stands in a menu or a footer, from the elements around it."""
+"""Tells whether a link is in a menu, a footer or the body, from the elements around it."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,48 +8,54 @@ from selectolax.lexbor import LexborNode
 from leadfleet.config import markup
 from leadfleet.records.page import Area
 
-_MENU, _FOOTER = markup.pattern("menu"), markup.pattern("footer")
+_MENU = markup.pattern("menu")
+_FOOTER = markup.pattern("footer")
 _SUBMENU = markup.pattern("submenu")
-_MOST_CHARS_A_LINK = 60  # more text than this is content, such as a restaurant's menu
-_CLOSER_LOOKS = 200  # each reads a whole subtree
+_MAX_CHARS_PER_LINK = 60  # more text than this is content, such as a restaurant's menu
+_MAX_SUBTREE_SCANS = 200  # each reads a whole subtree
 
 
 class Place(NamedTuple):
+    """Says where on its page a link is."""
+
     area: Area = Area.BODY
-    submenu: int = 0
+    submenu: int = 0  # submenus are numbered from 1
 
 
-class Areas:
+class AreaFinder:
+    """Locates the links of one page."""
+
     def __init__(self) -> None:
-        self._known: dict[int, Place] = {}  # by element, since links share their ancestors
-        self._submenus = 0
-        self._looks_left = _CLOSER_LOOKS
+        self._cache: dict[int, Place] = {}  # by element, since links share their ancestors
+        self._submenu_count = 0
+        self._scans_left = _MAX_SUBTREE_SCANS
 
-    def of(self, link: LexborNode) -> Place:
+    def locate(self, link: LexborNode) -> Place:
         """Return where a link stands, going by the outermost menu or footer around it."""
-        unknown, node = [], link.parent
-        while node is not None and node.tag != "body" and node.mem_id not in self._known:
-            unknown.append(node)
+        uncached = []
+        node = link.parent
+        while node is not None and node.tag != "body" and node.mem_id not in self._cache:
+            uncached.append(node)
             node = node.parent
-        place = self._known.get(node.mem_id, Place()) if node else Place()
-        for ancestor in reversed(unknown):
+        place = self._cache.get(node.mem_id, Place()) if node else Place()
+        for ancestor in reversed(uncached):
             if place.area is Area.BODY:
                 place = Place(self._own_area(ancestor))
             elif place.area is Area.MENU and _is_a_submenu(ancestor):
-                self._submenus += 1
-                place = Place(Area.SUBMENU, self._submenus)
-            self._known[ancestor.mem_id] = place
+                self._submenu_count += 1
+                place = Place(Area.SUBMENU, self._submenu_count)
+            self._cache[ancestor.mem_id] = place
         return place
 
     def _own_area(self, node: LexborNode) -> Area:
         names = (node.tag, *map(node.attributes.get, ("id", "class", "role")))
         areas = set(map(_area_named, " ".join(filter(None, names)).split()))
-        if areas <= {Area.BODY} or self._looks_left == 0:
+        if areas <= {Area.BODY} or self._scans_left == 0:
             return Area.BODY
-        self._looks_left -= 1
+        self._scans_left -= 1
         if Area.FOOTER in areas:
             return Area.BODY if node.css_first("main, h1") else Area.FOOTER
-        is_mostly_links = len(node.text(strip=True)) <= _MOST_CHARS_A_LINK * len(node.css("a"))
+        is_mostly_links = len(node.text(strip=True)) <= _MAX_CHARS_PER_LINK * len(node.css("a"))
         is_menu = (is_mostly_links or node.tag == "nav") and not node.css_first("main")
         return Area.MENU if is_menu else Area.BODY
 

@@ -1,4 +1,4 @@
-"""Where a link or a button leads."""
+"""Works out where a link or a button leads, and how to show that in the page's text."""
 
 import re
 from urllib.parse import unquote, urljoin
@@ -14,56 +14,64 @@ _SCRIPTED = re.compile(
     r"""\b(?:location(?:\.href)?\s*=|(?:location\.(?:replace|assign)|window\.open)\s*\()"""
     r"""\s*(["'`])([^"'`$\s]+)\1(?!\s*\+)"""
 )
-_SCRAMBLED_LINK = "/cdn-cgi/l/email-protection"
+_CLOUDFLARE_EMAIL_PATH = "/cdn-cgi/l/email-protection"
 _CALL_TO_ACTION = markup.pattern("call_to_action")
-_SAYS_NOTHING = re.compile(r"(learn|read|see|find out|view) more|log ?in|sign ?in", re.IGNORECASE)
-_TRACKING = re.compile(r"(?:utm_|hs|_)\w*=|(?:ref\w*|\w*clid|source|from)=|.{41}")
-_LONGEST_LABEL, _LONGEST_SHOWN = 50, 100
+_GENERIC_LABEL = markup.pattern("generic_label")
+_TRACKING_PARAMETER = markup.case_sensitive_pattern("tracking_parameter")
+_LONGEST_LABEL = 50
+_LONGEST_SHOWN = 100
 
 
-class Targets:
+class LinkResolver:
+    """Resolves the links of one page against its URL and its <base> element."""
+
     def __init__(self, url: str, base_href: str) -> None:
-        self._page = url
-        self._base = _joined(url, base_href) if base_href else url.partition("#")[0]
-        self._root = _joined(self._base, "/")[:-1]
+        self._page_url = url
+        self._base = _join_url(url, base_href) if base_href else url.partition("#")[0]
+        self._root = _join_url(self._base, "/")[:-1]
 
     def url(self, href: str) -> str:
-        """The web address, or "" if it is none."""
+        """Return the absolute HTTP URL of `href`, or "" if it has none.
+
+        The fragment is kept only if it is a route of a single-page app.
+        """
         address, _, fragment = href.strip().partition("#")
-        # Most are plain, and urljoin is slow.
-        if not (address.isascii() and address.isprintable()) or "/." in address or "\\" in address:
-            address = _joined(self._base, address)
+        # urljoin is slow, so it is used only for the few addresses that need it.
+        is_plain_text = address.isascii() and address.isprintable()
+        if not is_plain_text or "/." in address or "\\" in address:
+            address = _join_url(self._base, address)
         elif address.startswith("/") and not address.startswith("//"):
             address = self._root + address
         elif not address.startswith(("https://", "http://")):
-            address = _joined(self._base, address) if address else self._base
-        if not address.startswith(("https://", "http://")) or _SCRAMBLED_LINK in address:
+            address = _join_url(self._base, address) if address else self._base
+        if not address.startswith(("https://", "http://")) or _CLOUDFLARE_EMAIL_PATH in address:
             return ""
-        return (f"{address}#{fragment}" if fragment and ROUTE.match(fragment) else address)[:2000]
+        if fragment and ROUTE.match(fragment):
+            address = f"{address}#{fragment}"
+        return address[:2000]
 
-    def shown_after(self, label: str, href: str, *, button: bool) -> str:
-        """What to show of the target: an e-mail address, a phone number or where a button leads."""
-        if ":" in href[:9] and (contact := _CONTACT.match(href)):
-            address = unquote(contact[2])[:_LONGEST_SHOWN]
-            if _letters(address) in _letters(label):
-                return ""
-            target = leading_to(f"{contact[1].lower()}:{address}")
-            # A link that is only an icon gets its address as words, which can be quoted.
-            words = "" if _letters(label) else f" {address}"
-            return words + protect(target)
+    def target_suffix(self, label: str, href: str, *, button: bool) -> str:
+        """Return the text that shows a link's target after its label, or "" for most links.
+
+        E-mail addresses, phone numbers and the targets of calls to action are shown.
+        """
+        contact = _CONTACT.match(href) if ":" in href[:9] else None
+        if contact:
+            return _contact_suffix(label, scheme=contact[1], address=contact[2])
         if not (button or calls_to_action(label)) or not 0 < len(label) <= _LONGEST_LABEL:
             return ""
-        if _SAYS_NOTHING.match(label):
+        if _GENERIC_LABEL.match(label) or href == "#":
             return ""
         if href.startswith("#") and not ROUTE.match(href, 1):
-            return protect(leading_to(href[:_LONGEST_SHOWN])) if len(href) > 1 else ""
-        address, _, query = self.url(href).partition("?")
-        query = "&".join(pair for pair in query.split("&")[:3] if not _TRACKING.match(pair))
-        url = f"{address}?{query}" if query else address
-        return protect(leading_to(url[:_LONGEST_SHOWN])) if url and url != self._page else ""
+            return protect(leading_to(href[:_LONGEST_SHOWN]))
+        url = _without_tracking(self.url(href))
+        if not url or url == self._page_url:
+            return ""
+        return protect(leading_to(url[:_LONGEST_SHOWN]))
 
 
 def calls_to_action(label: str) -> bool:
+    """Tell whether a label starts like a call to action, such as "Book a demo"."""
     return bool(_CALL_TO_ACTION.match(label))
 
 
@@ -75,18 +83,21 @@ def looks_like_a_button(attributes: Attributes) -> bool:
 
 
 def href_of(attributes: Attributes, form_action: str) -> str:
-    """For a link, or for a button that acts as one."""
+    """Return the target of a link or a button, from its attributes or its inline script.
+
+    A button with no target of its own leads to `form_action`.
+    """
     href = attributes.get("href") or attributes.get("data-href") or attributes.get("formaction")
-    if href and _SCRAMBLED_LINK in href:
-        return f"mailto:{unscramble(href.partition('#')[2])}"
+    if href and _CLOUDFLARE_EMAIL_PATH in href:
+        return f"mailto:{decode_cloudflare_email(href.partition('#')[2])}"
     if href and href != "#" and not href.startswith("javascript:"):
         return href
     scripted = _SCRIPTED.search(f"{href} {attributes.get('onclick')}")
     return scripted[2] if scripted else form_action
 
 
-def unscramble(digits: str) -> str:
-    """Decode an e-mail address that Cloudflare has scrambled, or return "" if it is not one."""
+def decode_cloudflare_email(digits: str) -> str:
+    """Decode an e-mail address that Cloudflare has obfuscated, or return "" if it is invalid."""
     try:
         key, *scrambled = bytes.fromhex(digits)
         return bytes(byte ^ key for byte in scrambled).decode()
@@ -94,12 +105,31 @@ def unscramble(digits: str) -> str:
         return ""
 
 
-def _joined(base: str, href: str) -> str:
+def _contact_suffix(label: str, scheme: str, address: str) -> str:
+    """Return the suffix for a mailto: or tel: link, unless its label already has the address."""
+    address = unquote(address)[:_LONGEST_SHOWN]
+    if _alphanumeric(address) in _alphanumeric(label):
+        return ""
+    target = leading_to(f"{scheme.lower()}:{address}")
+    # A link that is only an icon gets its address as words, which can be quoted.
+    words = "" if _alphanumeric(label) else f" {address}"
+    return words + protect(target)
+
+
+def _without_tracking(url: str) -> str:
+    """Keep a URL's first three query parameters, less those that only track the visitor."""
+    address, _, query = url.partition("?")
+    parameters = query.split("&")[:3]
+    query = "&".join(pair for pair in parameters if not _TRACKING_PARAMETER.match(pair))
+    return f"{address}?{query}" if query else address
+
+
+def _join_url(base: str, href: str) -> str:
     try:
         return urljoin(base, href.strip()).partition("#")[0]
     except ValueError:
         return ""
 
 
-def _letters(text: str) -> str:
+def _alphanumeric(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

@@ -1,6 +1,8 @@
-"""Placeholders that keep our marks apart from a site's text until that has been escaped.
+"""Keeps leadfleet's marks, such as "[struck out: $49]", apart from a site's own text.
 
-They are lone surrogates, which parsed HTML cannot hold, so no page can forge one.
+While a page's text is built, line breaks, annotations and the brackets of marks are written as
+placeholders. These are lone surrogates, which parsed HTML cannot hold, so no page can forge one.
+They become real marks only after the site's text has been escaped.
 """
 
 import re
@@ -11,27 +13,36 @@ from leadfleet.records.page import COMMENT, MAYBE_HIDDEN, TESTIMONIAL, escape_ma
 
 
 class Annotation(IntFlag):
+    """Says why some text may not be the company's own visible words."""
+
     NONE = 0
     COMMENT = 1
     TESTIMONIAL = 2
     MAYBE_HIDDEN = 4
 
 
-BREAK, _OPEN, _CLOSE = "\ud810", "\ud811", "\ud812"
-SWITCHES = "".join(chr(0xD800 + bits) for bits in range(8))  # each starts a set of annotations
+BREAK = "\ud810"
+_OPEN = "\ud811"
+_CLOSE = "\ud812"
+# SWITCHES[annotations] is the placeholder that puts those annotations on the text after it.
+SWITCHES = "".join(chr(0xD800 + annotations) for annotations in range(8))
 _SWITCH = re.compile(f"([{SWITCHES}])")
-_PREFIXES = {
-    switch: "".join(
-        f"{mark} "
-        for bit, mark in enumerate((COMMENT, TESTIMONIAL, MAYBE_HIDDEN))
-        if bits >> bit & 1
-    )
-    for bits, switch in enumerate(SWITCHES)
+_MARKS = {
+    Annotation.COMMENT: COMMENT,
+    Annotation.TESTIMONIAL: TESTIMONIAL,
+    Annotation.MAYBE_HIDDEN: MAYBE_HIDDEN,
 }
 
 
+def _prefix(annotations: int) -> str:
+    return "".join(f"{mark} " for flag, mark in _MARKS.items() if flag & annotations)
+
+
+_PREFIXES = {switch: _prefix(annotations) for annotations, switch in enumerate(SWITCHES)}
+
+
 def protect(mark: str) -> str:
-    """Replace the brackets of one of our marks, and round those of any mark inside it."""
+    """Replace a mark's brackets with placeholders. A mark nested in it gets parentheses."""
     mark = mark.replace(_OPEN, "(").replace(_CLOSE, ")")
     return mark.replace("[", _OPEN).replace("]", _CLOSE)
 
@@ -43,17 +54,18 @@ def finish(text: str) -> str:
 
 def lines_of(pieces: list[str]) -> list[str]:
     """Join pieces of text into lines. Annotated words get a line of their own."""
-    lines, switch = [], SWITCHES[0]
+    lines = []
+    switch = SWITCHES[Annotation.NONE]  # the latest one, which holds across lines
     single_spaced = " ".join("".join(pieces).split())
     for line in filter(None, map(str.strip, single_spaced.split(BREAK))):
         if line.isprintable():  # most lines hold no placeholder, and this is quicker
             lines.append(_PREFIXES[switch] + escape_marks(line))
             continue
-        first, *rest = _SWITCH.split(line)
-        texts = {switch: first}
+        first, *rest = _SWITCH.split(line)  # the rest alternates between a switch and its text
+        text_by_switch = {switch: first}
         for switch, text in zip(rest[::2], rest[1::2], strict=True):
-            texts[switch] = texts.get(switch, "") + text
-        for annotations, text in texts.items():
+            text_by_switch[switch] = text_by_switch.get(switch, "") + text
+        for its_switch, text in text_by_switch.items():
             if finished := tidy(finish(text)):
-                lines.append(_PREFIXES[annotations] + finished)
+                lines.append(_PREFIXES[its_switch] + finished)
     return lines

@@ -1,6 +1,5 @@
-"""What a visitor would read: text, with its menus, links, pictures and tables."""
+"""Builds the text that a visitor would read, with its menus, links, pictures and tables."""
 
-import re
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -9,39 +8,47 @@ from leadfleet.config import markup
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.page import Link
 from leadfleet.worker.page.html import icons, table_text
-from leadfleet.worker.page.html.link_areas import Areas
-from leadfleet.worker.page.html.link_targets import Targets, href_of, looks_like_a_button
+from leadfleet.worker.page.html.link_areas import AreaFinder
+from leadfleet.worker.page.html.link_targets import LinkResolver, href_of, looks_like_a_button
 from leadfleet.worker.page.html.marks import BREAK, SWITCHES, finish, lines_of
-from leadfleet.worker.page.html.walk import Analysis, Ending, Handlers, Open, Walk
+from leadfleet.worker.page.html.walk import Analysis, EndHandler, Handlers, OpenElement, Walk
 from leadfleet.worker.page.style.styles import Attributes
 
 _DROP_DOWN = markup.pattern("drop_down")
-_ABOUT_SCRIPTS = re.compile(r"java\s?script|browser|\bjs\b", re.IGNORECASE)
-_SHORT_LIST = 12
+_ABOUT_SCRIPTS = markup.pattern("about_scripts")
+_MAX_CONTENT_ITEMS = 12  # a longer drop-down list, such as one of countries, counts as a menu
 
 
 class Frame(NamedTuple):
+    """Identifies an embedded page or PDF."""
+
     url: str
     title: str
 
 
-class Text(Walk):
-    """The result is in `body` and the lists beside it."""
+class TextBuilder(Walk):
+    """Walks the tree when it is created, and keeps the results in its attributes.
 
-    def __init__(self, root: LexborNode, analysis: Analysis, targets: Targets) -> None:
+    `body` holds the lines of the content, and `chrome` those of the menus, header and footer. A
+    `_start_` method handles an opening tag, and may return the handler for its end.
+    """
+
+    def __init__(self, root: LexborNode, analysis: Analysis, resolver: LinkResolver) -> None:
         super().__init__(analysis)
-        self.areas = Areas()
+        self.areas = AreaFinder()
         self.links: list[Link] = []
         self.frames: list[Frame] = []
-        self.dead_ends: list[str] = []  # the labels of menu buttons that only a script answers
+        self.scripted_buttons: list[str] = []  # the labels of menu buttons with no URL
         self.menus: list[LexborNode] = []
-        self._targets = targets
+        self._resolver = resolver
         self._chrome: list[str] = []
         self._tables = [table_text.TableText()]
-        self._forms: list[str] = []
-        self._in_link = self._holds_button = False
+        self._form_actions: list[str] = []
+        self._in_link = False
+        self._holds_button = False  # whether the open link has a button inside it
         self._walk(root, self._handlers())
-        self.body, self.chrome = lines_of(self._pieces), lines_of(self._chrome)
+        self.body = lines_of(self._pieces)
+        self.chrome = lines_of(self._chrome)
 
     def _handlers(self) -> Handlers:
         starts = {
@@ -59,172 +66,202 @@ class Text(Walk):
             "ul": self._start_list,
         }
         leaves = {
-            "img": self._picture,
-            "svg": self._drawing,
-            "input": self._input,
-            "select": self._select,
-            "iframe": self._frame,
-            "embed": self._document,
-            "object": self._document,
+            "img": self._write_picture,
+            "svg": self._write_svg,
+            "input": self._write_input,
+            "select": self._write_select,
+            "iframe": self._record_frame,
+            "embed": self._record_pdf,
+            "object": self._record_pdf,
         }
-        return Handlers(starts, leaves, self._picture)
+        return Handlers(starts, leaves, self._write_picture)
 
     # Menus
 
-    def _start_menu(self, opened: Open) -> Ending | None:
-        if self._in_menu or opened.node.mem_id in self._analysis.content:
+    def _start_menu(self, element: OpenElement) -> EndHandler | None:
+        if self._in_menu or element.node.mem_id in self._analysis.content:
             return None
         self._in_menu = True
         return self._end_menu
 
-    def _start_header(self, opened: Open) -> Ending | None:
-        node = opened.node
+    def _start_header(self, element: OpenElement) -> EndHandler | None:
+        node = element.node
         is_menu = not self._in_menu and not node.css_first("h1") and len(node.css("a")) >= 5
-        return self._start_menu(opened) if is_menu else None
+        return self._start_menu(element) if is_menu else None
 
-    def _start_list(self, opened: Open) -> Ending | None:
-        if _DROP_DOWN.search(opened.attributes.get("class") or ""):
-            return self._start_menu(opened) if len(opened.node.css("li")) > _SHORT_LIST else None
+    def _start_list(self, element: OpenElement) -> EndHandler | None:
+        is_a_drop_down = _DROP_DOWN.search(element.attributes.get("class") or "")
+        if is_a_drop_down and len(element.node.css("li")) > _MAX_CONTENT_ITEMS:
+            return self._start_menu(element)
         return None
 
-    def _end_menu(self, opened: Open) -> None:
+    def _end_menu(self, element: OpenElement) -> None:
         self._in_menu = False
-        self._add_chrome(*self._take(opened))
-        self.menus.append(opened.node)
+        self._add_chrome(*self._pop_text(element))
+        self.menus.append(element.node)
 
     def _add_chrome(self, *pieces: str) -> None:
         self._chrome += (SWITCHES[self._annotations[-1]], *pieces, BREAK)
 
-    def _select(self, node: LexborNode, _: Attributes) -> None:
-        options = [text for option in node.css("option") if (text := tidy(option.text()))]
-        if len(options) > _SHORT_LIST:
+    def _write_select(self, node: LexborNode, _: Attributes) -> None:
+        labels = (tidy(option.text()) for option in node.css("option"))
+        options = [label for label in labels if label]
+        if len(options) > _MAX_CONTENT_ITEMS:
             self._add_chrome(", ".join(options))
         else:
             self._pieces += (BREAK, BREAK.join(options), BREAK)
 
     # Links and buttons
 
-    def _start_link(self, _: Open) -> Ending | None:
+    def _start_link(self, _: OpenElement) -> EndHandler | None:
         self._holds_button = self._in_link
         if self._in_link:
             return None
         self._in_link = True
         return self._end_link
 
-    def _end_link(self, opened: Open) -> None:
+    def _end_link(self, element: OpenElement) -> None:
+        """Record a link or a button, and write its target after it where that is useful."""
         self._in_link = False
-        node, attributes = opened.node, opened.attributes
+        node = element.node
+        attributes = element.attributes
         is_button = node.tag != "a"
-        submits = is_button and self._forms and attributes.get("type") in (None, "submit")
-        href = href_of(attributes, self._forms[-1] if submits else "")
-        said = tidy(finish("".join(self._pieces[opened.start :]).replace(BREAK, " ")))
-        label = (said or finish(icons.label_of(node, attributes)))[:80].rstrip()
+        submits = is_button and self._form_actions and attributes.get("type") in (None, "submit")
+        href = href_of(attributes, self._form_actions[-1] if submits else "")
+        text = tidy(finish("".join(self._pieces[element.start :]).replace(BREAK, " ")))
+        label = (text or finish(icons.label_of(node, attributes)))[:80].rstrip()
         if not href:
-            opens_a_menu = "aria-expanded" in attributes or "aria-haspopup" in attributes
-            if self._in_menu and said and not (opens_a_menu or self._forms or self._in_doubt):
-                self.dead_ends.append(label)
+            if text and self._is_a_scripted_menu_item(attributes):
+                self.scripted_buttons.append(label)
             return
-        if not submits and (url := self._targets.url(href)):
-            self.links.append(Link(label, url, *self.areas.of(node)))
-        button = (
+
+        url = "" if submits else self._resolver.url(href)
+        if url:
+            self.links.append(Link(label, url, *self.areas.locate(node)))
+        acts_as_button = (
             is_button
             or self._holds_button
             or (not self._in_menu and looks_like_a_button(attributes))
         )
-        if target := self._targets.shown_after(said, href, button=button):
-            written = "".join(self._take(opened)).replace(BREAK, " ")
-            self._pieces.append(f"{written.rstrip()}{target}{written[len(written.rstrip()) :]}")
+        if suffix := self._resolver.target_suffix(text, href, button=acts_as_button):
+            written = "".join(self._pop_text(element)).replace(BREAK, " ")
+            words = written.rstrip()
+            trailing_space = written[len(words) :]
+            self._pieces.append(words + suffix + trailing_space)
 
-    def _start_form(self, opened: Open) -> Ending:
-        self._forms.append(opened.attributes.get("action") or "")
+    def _is_a_scripted_menu_item(self, attributes: Attributes) -> bool:
+        """Tell whether a button with no URL may lead to content that only a script can show."""
+        opens_a_submenu = "aria-expanded" in attributes or "aria-haspopup" in attributes
+        return self._in_menu and not (opens_a_submenu or self._form_actions or self._maybe_hidden)
+
+    def _start_form(self, element: OpenElement) -> EndHandler:
+        self._form_actions.append(element.attributes.get("action") or "")
         return self._end_form
 
-    def _end_form(self, _: Open) -> None:
-        self._forms.pop()
+    def _end_form(self, _: OpenElement) -> None:
+        self._form_actions.pop()
 
-    def _input(self, _: LexborNode, attributes: Attributes) -> None:
-        if attributes.get("type") in ("submit", "button") and (value := attributes.get("value")):
-            href = href_of(attributes, self._forms[-1] if self._forms else "")
-            label = tidy(value)[:80]
-            target = href and self._targets.shown_after(label, href, button=True)
-            self._pieces += (BREAK, label, target, BREAK)
+    def _write_input(self, _: LexborNode, attributes: Attributes) -> None:
+        value = attributes.get("value")
+        if not value or attributes.get("type") not in ("submit", "button"):
+            return
+        href = href_of(attributes, self._form_actions[-1] if self._form_actions else "")
+        label = tidy(value)[:80]
+        suffix = self._resolver.target_suffix(label, href, button=True) if href else ""
+        self._pieces += (BREAK, label, suffix, BREAK)
 
     # Pictures and frames
 
-    def _picture(self, node: LexborNode, attributes: Attributes) -> None:
+    def _write_picture(self, node: LexborNode, attributes: Attributes) -> None:
         if self._in_menu and node.tag != "img":
             return
         label = icons.label_of(node, attributes)
         if label and icons.is_yes_or_no(label):
             self._pieces.append(f" {label} ")
-        elif mark := self._mark(node, attributes, label):
+        elif mark := self._tick_or_cross(node, attributes, label):
             self._pieces.append(f" {mark} ")
-        elif label and (self._cells or node.tag == "img" or "logo" in label.lower()):
-            self._pieces += () if icons.is_decoration(label) else (BREAK, label, BREAK)
+        elif label:
+            is_content = self._cell_depth or node.tag == "img" or "logo" in label.lower()
+            if is_content and not icons.is_decoration(label):
+                self._pieces += (BREAK, label, BREAK)
 
-    def _mark(self, node: LexborNode, attributes: Attributes, label: str) -> str:
-        if self._cells:
-            return icons.mark_drawn(node, attributes, label)
+    def _tick_or_cross(self, node: LexborNode, attributes: Attributes, label: str) -> str:
+        """Return the tick or cross that a picture draws, if it means yes or no where it stands."""
+        if self._cell_depth:
+            return icons.tick_or_cross(node, attributes, label)
         if self._in_menu or self._in_link:
             return ""
-        mark = icons.mark_drawn(node, attributes, label)
+        mark = icons.tick_or_cross(node, attributes, label)
         # Elsewhere a cross often closes something, such as the answer to a question.
-        is_meant = mark and (icons.is_in_an_item(node) or icons.names_a_mark(label))
-        return mark if is_meant and not self._tail().rstrip(f"{BREAK} ").endswith("?") else ""
+        if not mark or not (icons.is_in_a_list_item(node) or icons.names_a_tick_or_cross(label)):
+            return ""
+        follows_a_question = self._tail().rstrip(f"{BREAK} ").endswith("?")
+        return "" if follows_a_question else mark
 
-    def _drawing(self, node: LexborNode, attributes: Attributes) -> None:
-        self._picture(node, attributes)
-        for words in node.css("text") if node.text(strip=True) else ():
+    def _write_svg(self, node: LexborNode, attributes: Attributes) -> None:
+        self._write_picture(node, attributes)
+        if not node.text(strip=True):
+            return
+        for words in node.css("text"):
             self._pieces += (BREAK, words.text(separator=" "), BREAK)
 
-    def _document(self, node: LexborNode, attributes: Attributes) -> None:
+    def _record_pdf(self, node: LexborNode, attributes: Attributes) -> None:
         source = attributes.get("src") or attributes.get("data") or ""
         if "pdf" in f"{source} {attributes.get('type')}".lower():
-            self._frame(node, {**attributes, "src": source})
+            self._record_frame(node, {**attributes, "src": source})
 
-    def _frame(self, _: LexborNode, attributes: Attributes) -> None:
-        url = self._targets.url(attributes.get("data-src") or attributes.get("src") or "about:")
-        if url and not {attributes.get("width"), attributes.get("height")} & {"0", "1"}:
+    def _record_frame(self, _: LexborNode, attributes: Attributes) -> None:
+        url = self._resolver.url(attributes.get("data-src") or attributes.get("src") or "about:")
+        is_a_pixel = attributes.get("width") in ("0", "1") or attributes.get("height") in ("0", "1")
+        if url and not is_a_pixel:
             self.frames.append(Frame(url, finish(tidy(attributes.get("title") or ""))[:80]))
 
-    def _start_noscript(self, _: Open) -> Ending:
+    def _start_noscript(self, _: OpenElement) -> EndHandler:
         return self._end_noscript
 
-    def _end_noscript(self, opened: Open) -> None:
-        said = self._said(opened)
-        if len(said) < 400 and _ABOUT_SCRIPTS.search(said):
-            self._take(opened)
+    def _end_noscript(self, element: OpenElement) -> None:
+        """Drop a short notice that only asks for JavaScript."""
+        text = self._text_of(element)
+        if len(text) < 400 and _ABOUT_SCRIPTS.search(text):
+            self._pop_text(element)
 
     # Tables and lists
 
-    def _start_table(self, _: Open) -> Ending:
+    def _start_table(self, _: OpenElement) -> EndHandler:
         self._tables[-1].holds_a_table = True
         self._tables.append(table_text.TableText())
         return self._end_table
 
-    def _end_table(self, _: Open) -> None:
+    def _end_table(self, _: OpenElement) -> None:
         self._tables.pop()
 
-    def _start_row(self, _: Open) -> Ending:
+    def _start_row(self, _: OpenElement) -> EndHandler:
         self._tables[-1].holds_a_table = False
         return self._end_row
 
-    def _end_row(self, opened: Open) -> None:
-        if self._tables[-1].cells and (line := self._tables[-1].end_row()) is not None:
-            self._pieces[opened.start :] = [line]
+    def _end_row(self, element: OpenElement) -> None:
+        table = self._tables[-1]
+        line = table.end_row() if table.cells else None
+        if line is not None:
+            self._pieces[element.start :] = [line]
 
-    def _start_cell(self, _: Open) -> Ending:
-        self._cells += 1
+    def _start_cell(self, _: OpenElement) -> EndHandler:
+        self._cell_depth += 1
         return self._end_cell
 
-    def _end_cell(self, opened: Open) -> None:
-        self._cells -= 1
-        table, attributes = self._tables[-1], opened.attributes
-        text = "" if table.holds_a_table else self._said(opened)
-        if not (tidy(text) or table.holds_a_table):
-            text = icons.in_an_empty_cell(opened.node)
-        if text and self._end_annotation in opened.endings:  # the row is written from its cells
+    def _end_cell(self, element: OpenElement) -> None:
+        self._cell_depth -= 1
+        table = self._tables[-1]
+        text = ""
+        if not table.holds_a_table:
+            text = self._text_of(element)
+            if not tidy(text):
+                text = icons.empty_cell_text(element.node)
+        if (
+            text and self._end_annotation in element.end_handlers
+        ):  # the row is written from its cells
             outer, own = self._annotations[-2:]
             text = SWITCHES[own] + text + SWITCHES[outer]
-        spans = (table_text.span(attributes.get(name)) for name in ("colspan", "rowspan"))
-        table.cells.append(table_text.Cell(text, *spans))
+        columns = table_text.parse_span(element.attributes.get("colspan"))
+        rows = table_text.parse_span(element.attributes.get("rowspan"))
+        table.cells.append(table_text.Cell(text, columns, rows))

@@ -1,1 +1,1 @@
-"""Applying CSS, to tell which text a visitor sees."""
+"""Applies a page's CSS, to tell which text a visitor sees."""

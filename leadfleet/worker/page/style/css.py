@@ -1,4 +1,4 @@
-"""Parsing a style sheet for the rules that hide text, strike it out, or undo either."""
+"""Parses a style sheet for the rules that hide text, strike it out, or undo either."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from leadfleet.config import markup
 
 
 class Effect(Enum):
+    """Names a thing that CSS can do to an element's text."""
+
     COLLAPSED = auto()  # display: none
     CLIPPED = auto()  # it has no height, like a closed panel
     INVISIBLE = auto()  # it keeps its room
@@ -28,7 +30,8 @@ Effects = frozenset[Effect]
 LAYOUT = frozenset({Effect.APART, Effect.SPREADS})
 HIDING = frozenset(Effect) - LAYOUT - {Effect.STRUCK}
 
-# Both tables are matched against declarations in the form that `_compact` gives them.
+# _CAUSES finds the declarations that have an effect, and _PROPERTIES those that may override it.
+# Both are matched against declarations in the form that `_compact` gives them.
 _CAUSES = {
     Effect.COLLAPSED: r"^(?>.*;display:)none",  # the last value counts
     Effect.CLIPPED: r"^(?=.*;overflow(-y)?:hidden)(?!.*;padding).*;(max-)?height:0(px)?[;!]",
@@ -49,6 +52,7 @@ _PROPERTIES = {
     Effect.STRUCK: r";text-decoration(-line)?:",
 }
 _CAUSE_PATTERNS = {effect: re.compile(cause) for effect, cause in _CAUSES.items()}
+# A quick filter for _CAUSES. "y" ends display and visibility, and "t" ends height.
 _MAY_HIDE = re.compile(
     r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?![.\d])"
 )
@@ -57,7 +61,8 @@ _SYNTAX = re.compile(r"[{};]|^/\*")
 _SELECTOR = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[^,])+")
 _ARGUMENTS = re.compile(r"\((?:[^()]|\([^()]*\))*\)|(?<!\\)\[[^\[\]]*\]")
 _NAME = re.compile(r"[.#]((?:[\w-]|\\.)+)")
-_WORD, _NEEDS_ESCAPING = re.compile(r"[\w-]+"), re.compile(r"[^\w-]")
+_WORD = re.compile(r"[\w-]+")
+_NEEDS_ESCAPING = re.compile(r"[^\w-]")
 # Other pseudo-classes depend on what the visitor does, and pseudo-elements hold no text.
 _DYNAMIC = re.compile(r"(?<!\\):(?!not\(|is\(|where\(|root|nth-|(?:first|last|only)-(?:child|of))")
 _UNCONDITIONAL = re.compile(r"@layer\b[\w\s.-]*|@media\s+(?:only\s+)?(?:screen|all)")
@@ -72,6 +77,8 @@ _LONGEST_SELECTOR = 500
 
 
 class CssRule(NamedTuple):
+    """Holds a selector and its declarations, with their place in the style sheet."""
+
     selector: str
     declarations: str
     position: int
@@ -82,26 +89,24 @@ class CssRule(NamedTuple):
     def precedence(self, effect: Effect, sheet_number: int) -> tuple[int, ...]:
         """Rank the rule in the cascade, for the properties that bear on `effect`."""
         important = re.search(_PROPERTIES[effect] + "[^;]*!important", _compact(self.declarations))
-        ids, others = self.selector.count("#"), len(re.findall(r"(?<!\\)[.:\[]", self.selector))
+        ids = self.selector.count("#")
+        classes = len(re.findall(r"(?<!\\)[.:\[]", self.selector))  # with attributes and the like
         tags = len(re.findall(r"(?:^|[\s>+~])[a-z]", self.selector))
-        return bool(important), not self.is_layered, ids, others, tags, sheet_number, self.position
+        return bool(important), not self.is_layered, ids, classes, tags, sheet_number, self.position
 
 
 class StyleSheet:
-    """A parsed style sheet, which can be applied to any number of pages."""
+    """Parses a style sheet once, so that it can be applied to any number of pages."""
 
     def __init__(self, css: str) -> None:
         self._blocks = list(_blocks(css))
         self._selectors = "\n".join(block.selector for block in self._blocks)
-        self._undoing: dict[tuple[str, Effect], list[CssRule]] = {}
+        self._undoing_cache: dict[tuple[str, Effect], list[CssRule]] = {}
         self.imports: list[str] = _IMPORT.findall(css[:2000])
-        rules = [
-            rule
-            for block in self._blocks
-            if _MAY_HIDE.search(block.declarations.lower())
-            if declared(block.declarations) - LAYOUT
-            for rule in _split(block)
-        ]
+        rules = []
+        for block in self._blocks:
+            if _hides_or_strikes(block.declarations):
+                rules += _split_selectors(block)
         candidates = [rule for rule in rules if not rule.is_conditional]
         candidates += _collapsing_at_every_width(rules)
         # Rules that hide or strike out, each with the classes and ids that it needs on a page.
@@ -112,7 +117,7 @@ class StyleSheet:
         ]
 
     def for_media(self, media: str) -> Self:
-        """Apply a `media` attribute. A sheet for only some screens hides nothing."""
+        """Return a copy under a `media` attribute. A sheet for only some screens hides nothing."""
         sheet = copy(self)
         if not _UNCONDITIONAL.fullmatch(f"@media {media.partition(',')[0].strip()}"):
             sheet.hiding = []
@@ -120,21 +125,23 @@ class StyleSheet:
 
     def rules_undoing(self, effect: Effect, name: str) -> list[CssRule]:
         """Return the rules that undo an effect and whose selector mentions a class, id or tag."""
-        if (name, effect) not in self._undoing:
-            escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
-            blocks = self._blocks if escaped in self._selectors else ()
-            self._undoing[name, effect] = [
-                rule
-                for block in blocks
-                if escaped in block.selector and undoes(block.declarations, effect)
-                for rule in _split(block)
-                if name in names_in(rule.selector) or name in _WORD.findall(rule.selector)
-            ]
-        return self._undoing[name, effect]
+        if (name, effect) not in self._undoing_cache:
+            self._undoing_cache[name, effect] = list(self._find_rules_undoing(effect, name))
+        return self._undoing_cache[name, effect]
+
+    def _find_rules_undoing(self, effect: Effect, name: str) -> Iterator[CssRule]:
+        escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
+        if escaped not in self._selectors:
+            return
+        for block in self._blocks:
+            if escaped in block.selector and undoes(block.declarations, effect):
+                for rule in _split_selectors(block):
+                    if name in names_in(rule.selector) or name in _WORD.findall(rule.selector):
+                        yield rule
 
 
 @lru_cache(maxsize=1024)
-def declared(declarations: str) -> Effects:
+def declared_effects(declarations: str) -> Effects:
     """Return what the declarations of a rule or a style attribute do to text."""
     compact = _compact(declarations)
     return frozenset(effect for effect, cause in _CAUSE_PATTERNS.items() if cause.search(compact))
@@ -142,8 +149,9 @@ def declared(declarations: str) -> Effects:
 
 def undoes(declarations: str, effect: Effect) -> bool:
     """Tell whether the declarations give a harmless value to a property that causes `effect`."""
-    is_set = declarations and re.search(_PROPERTIES[effect], _compact(declarations))
-    return bool(is_set) and effect not in declared(declarations)
+    if not declarations or not re.search(_PROPERTIES[effect], _compact(declarations)):
+        return False
+    return effect not in declared_effects(declarations)
 
 
 def names_in(selector: str) -> frozenset[str]:
@@ -158,13 +166,19 @@ def subject_of(selector: str) -> str:
     return re.split(r"[\s>+~]", flat)[-1]
 
 
+def _hides_or_strikes(declarations: str) -> bool:
+    if not _MAY_HIDE.search(declarations.lower()):
+        return False
+    return bool(declared_effects(declarations) - LAYOUT)
+
+
 def _collapsing_at_every_width(rules: list[CssRule]) -> Iterator[CssRule]:
     """Yield a rule for each selector that several media queries hide, with no width left out."""
     covered: dict[str, float] = {}  # by selector: the width up to which it is hidden
     by_width = (rule for rule in rules if _BY_WIDTH.fullmatch(rule.condition))
     for rule in sorted(by_width, key=lambda rule: _width(rule, "min", 0)):
         leaves_no_gap = _width(rule, "min", 0) <= covered.get(rule.selector, 0) + 1
-        if leaves_no_gap and Effect.COLLAPSED in declared(rule.declarations):
+        if leaves_no_gap and Effect.COLLAPSED in declared_effects(rule.declarations):
             covered[rule.selector] = max(_width(rule, "max", inf), covered.get(rule.selector, 0))
             if covered[rule.selector] == inf:
                 yield rule._replace(is_conditional=False)
@@ -176,34 +190,44 @@ def _width(rule: CssRule, bound: str, default: float) -> float:
 
 
 def _compact(declarations: str) -> str:
+    """Return the declarations in lower case with no spaces, each between two semicolons."""
     return ";" + "".join(declarations.lower().split()) + ";"
 
 
-def _split(block: CssRule) -> list[CssRule]:
+def _split_selectors(block: CssRule) -> list[CssRule]:
     selectors = map(str.strip, _SELECTOR.findall(block.selector))
-    return [block._replace(selector=s) for s in selectors if 0 < len(s) <= _LONGEST_SELECTOR]
+    usable = (selector for selector in selectors if 0 < len(selector) <= _LONGEST_SELECTOR)
+    return [block._replace(selector=selector) for selector in usable]
 
 
 def _blocks(css: str) -> Iterator[CssRule]:
     """Yield each innermost block, with its list of selectors still in one piece."""
+    # Drop the comments, and the strings that hold a brace or a semicolon.
     css = _COMMENT_OR_STRING.sub(lambda found: "" if _SYNTAX.search(found[0]) else found[0], css)
-    enclosing: list[str] = []
+    enclosing: list[str] = []  # the preludes of the open blocks, such as "@media print"
     is_conditional = is_layered = is_skipped = False
     condition = ""
     for position, block in enumerate(css.split("}")):
-        *openers, declarations = block.split("{")
-        openers = [opener.rpartition(";")[2].strip() for opener in openers]
-        if len(openers) != 1:
-            enclosing = enclosing + openers[:-1] if openers else enclosing[:-1]
+        *preludes, declarations = block.split("{")
+        preludes = [prelude.rpartition(";")[2].strip() for prelude in preludes]
+        # One prelude is a plain rule. More open an enclosing block, and none closes one.
+        if len(preludes) != 1:
+            enclosing = enclosing + preludes[:-1] if preludes else enclosing[:-1]
             if len(enclosing) > _MAX_NESTING:
                 return
             is_conditional = not all(map(_UNCONDITIONAL.fullmatch, enclosing))
-            is_layered = any(opener.startswith("@layer") for opener in enclosing)
+            is_layered = any(prelude.startswith("@layer") for prelude in enclosing)
             condition = " ".join(enclosing)
             is_skipped = any(map(_NOT_ON_SCREEN.match, enclosing))
-        if openers and not is_skipped:
-            selector = openers[-1]
+        if preludes and not is_skipped:
+            selector = preludes[-1]
             if is_conditional and selector.startswith(("&", "@")):
-                parent = next((x for x in reversed(enclosing) if not x.startswith("@")), "")
-                selector = selector.replace("&", parent) if "&" in selector else parent
+                selector = _resolve_nesting(selector, enclosing)
             yield CssRule(selector, declarations, position, is_conditional, is_layered, condition)
+
+
+def _resolve_nesting(prelude: str, enclosing: list[str]) -> str:
+    """Return the full selector for a nested "&:hover" or "@media" block."""
+    selectors = [outer for outer in enclosing if not outer.startswith("@")]
+    parent = selectors[-1] if selectors else ""
+    return prelude.replace("&", parent) if "&" in prelude else parent

@@ -1,4 +1,4 @@
-"""Applying CSS to one page: style attributes, style sheets, and the classes of frameworks."""
+"""Applies CSS to one page: style attributes, style sheets, and the classes of frameworks."""
 
 import re
 from collections import defaultdict
@@ -14,23 +14,24 @@ from leadfleet.worker.page.style.css import CssRule, Effect, Effects, StyleSheet
 Attributes = Mapping[str, str | None]
 SCOPE = "data-scope"  # on a <style> that holds for part of the page, a selector for that part
 
-NEVER_SHOWN = markup.lowercase_pattern("never_shown")
-_SHOWN_SOMETIMES = markup.lowercase_pattern("shown_sometimes")
-_CLASSES = {
+NEVER_SHOWN = markup.case_sensitive_pattern("never_shown")
+_SHOWN_SOMETIMES = markup.case_sensitive_pattern("shown_sometimes")
+_EFFECT_BY_CLASS = {
     name: effect
     for effect in Effect
     if effect not in (Effect.CLIPPED, Effect.TINY)
     for name in markup.words(f"{effect.name.lower()}_classes")
 }
-_CLASS_NAMES = frozenset(_CLASSES)
+_CLASS_NAMES = frozenset(_EFFECT_BY_CLASS)
 _ATTRIBUTES = [re.compile(rf"""{name}=("[^"]*"|'[^']*'|[^\s>]+)""") for name in ("class", "id")]
+# These compare with `CssRule.precedence`: like a selector with 1000 ids, and like a lone class.
 _STYLE_ATTRIBUTE_RANK = (False, True, 1000)
 _FRAMEWORK_CLASS_RANK = (False, True, 0, 1, 1000)
 _MAX_NAMED = 1000
 _MAX_SELECTORS = 400  # each costs a pass over the whole page
 
 
-def names_on(html: str) -> set[str]:
+def classes_and_ids(html: str) -> set[str]:
     """Return the classes and ids in a page, which is quicker than to visit its elements."""
     values = {value for attribute in _ATTRIBUTES for value in attribute.findall(html)}
     return set(" ".join(values).replace('"', " ").replace("'", " ").split())
@@ -46,10 +47,10 @@ def elements_named(
 
 
 def own_effects(classes: str, style: str) -> Effects:
-    """Return what a framework's classes and the style attribute do to an element."""
-    effects = css.declared(style) if style else frozenset()
+    """Return what an element's own framework classes and style attribute do to it."""
+    effects = css.declared_effects(style) if style else frozenset()
     if known := _CLASS_NAMES.intersection(classes.split()):
-        effects = effects.union(map(_CLASSES.__getitem__, known))
+        effects = effects.union(map(_EFFECT_BY_CLASS.__getitem__, known))
     if "hidden-" in classes and NEVER_SHOWN.search(classes):
         effects |= {Effect.COLLAPSED}
     return effects
@@ -61,10 +62,13 @@ class Styles:
     def __init__(
         self, tree: LexborHTMLParser, names: set[str], sheets: Sequence[tuple[StyleSheet, str]]
     ) -> None:
-        """`sheets` are in the page's order, each with its SCOPE."""
+        """Match the hiding rules of `sheets`, which come in page order, each with its scope.
+
+        `names` are the classes and ids on the page.
+        """
         self._tree = tree
         self._sheets = [sheet for sheet, _ in sheets]
-        self._matches: dict[str, set[int]] = {}
+        self._match_cache: dict[str, set[int]] = {}
         self.rules: dict[int, list[tuple[CssRule, int]]] = defaultdict(list)  # by element
         for number, (sheet, scope) in enumerate(sheets):
             for rule, needed in sheet.hiding:
@@ -73,11 +77,11 @@ class Styles:
                         self.rules[element].append((rule, number))
 
     def effects(self, node: LexborNode, attributes: Attributes) -> Effects:
-        """Return what holds for the element on every screen, as the page is first shown."""
+        """Return the effects that hold for the element on every screen when the page loads."""
         style = attributes.get("style") or ""
         effects = own_effects(attributes.get("class") or "", style)
         for rule, _ in self.rules.get(node.mem_id, ()):
-            effects |= css.declared(rule.declarations)
+            effects |= css.declared_effects(rule.declarations)
         if "hidden" in attributes:
             effects |= {Effect.COLLAPSED}
         if effects & css.HIDING and _SHOWN_SOMETIMES.search(attributes.get("class") or ""):
@@ -87,8 +91,7 @@ class Styles:
         return frozenset(
             effect
             for effect in effects - css.LAYOUT
-            if not css.undoes(style, effect)
-            if not any(self._holds(rule, node) for rule in self.overrides(node, attributes, effect))
+            if not self._is_undone(node, attributes, effect)
         )
 
     def overrides(
@@ -96,30 +99,37 @@ class Styles:
     ) -> Iterator[CssRule]:
         """Yield the rules that would undo an effect, now or in another state of the page."""
         own_names = {*(attributes.get("class") or "").split(), attributes.get("id") or ""} - {""}
-        names, ranks = set(own_names), []
+        names = set(own_names)  # an overriding rule must mention one of these
+        ranks = []  # of the rules that cause the effect
         for rule, number in self.rules.get(node.mem_id, ()):
-            if effect in css.declared(rule.declarations):
+            if effect in css.declared_effects(rule.declarations):
                 names |= css.names_in(rule.selector) or {node.tag or ""}
                 ranks.append(rule.precedence(effect, number))
-        if effect in css.declared(attributes.get("style") or ""):
+        if effect in css.declared_effects(attributes.get("style") or ""):
             ranks.append(_STYLE_ATTRIBUTE_RANK)
-        rank = max(ranks, default=_FRAMEWORK_CLASS_RANK)
-        for number, sheet in enumerate(self._sheets):
-            for rule in (rule for name in names for rule in sheet.rules_undoing(effect, name)):
-                if _may_style(rule, node, own_names):
-                    is_responsive = rule.is_conditional and not ranks
-                    if is_responsive or rule.precedence(effect, number) > rank:
-                        yield rule
+        rank_to_beat = max(ranks, default=_FRAMEWORK_CLASS_RANK)
 
-    def _holds(self, rule: CssRule, node: LexborNode) -> bool:
-        return node.mem_id in self._matching(rule.selector)
+        for number, sheet in enumerate(self._sheets):
+            candidates = (rule for name in names for rule in sheet.rules_undoing(effect, name))
+            for rule in candidates:
+                if not _may_style(rule, node, own_names):
+                    continue
+                is_responsive = rule.is_conditional and not ranks
+                if is_responsive or rule.precedence(effect, number) > rank_to_beat:
+                    yield rule
+
+    def _is_undone(self, node: LexborNode, attributes: Attributes, effect: Effect) -> bool:
+        if css.undoes(attributes.get("style") or "", effect):
+            return True
+        overrides = self.overrides(node, attributes, effect)
+        return any(node.mem_id in self._matching(rule.selector) for rule in overrides)
 
     def _matching(self, selector: str) -> set[int]:
-        if selector not in self._matches and len(self._matches) < _MAX_SELECTORS:
-            self._matches[selector] = set()
+        if selector not in self._match_cache and len(self._match_cache) < _MAX_SELECTORS:
+            self._match_cache[selector] = set()
             with suppress(SelectolaxError):  # a rule that cannot be parsed is ignored
-                self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
-        return self._matches.get(selector, set())
+                self._match_cache[selector] = {node.mem_id for node in self._tree.css(selector)}
+        return self._match_cache.get(selector, set())
 
 
 def _may_style(rule: CssRule, node: LexborNode, own_names: set[str]) -> bool:

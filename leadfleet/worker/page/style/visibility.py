@@ -1,4 +1,4 @@
-"""Whether a visitor gets to see an element that CSS hides when the page is first shown."""
+"""Decides whether a visitor gets to see an element that CSS hides when the page loads."""
 
 import re
 from enum import Enum, auto
@@ -13,30 +13,40 @@ from leadfleet.worker.page.html.link_targets import calls_to_action
 from leadfleet.worker.page.style.css import Effect, Effects
 from leadfleet.worker.page.style.styles import NEVER_SHOWN, Attributes, Styles, own_effects
 
-_PANEL, _OPENER = markup.lowercase_pattern("panel"), markup.lowercase_pattern("opener")
-_OPENED_STATE, _ANIMATED = (
-    markup.lowercase_pattern("opened_state"),
-    markup.lowercase_pattern("animated"),
+_PANEL = markup.case_sensitive_pattern("panel")
+_OPENER = markup.case_sensitive_pattern("opener")
+_OPENED_STATE = markup.case_sensitive_pattern("opened_state")
+_ANIMATED = markup.case_sensitive_pattern("animated")
+_MAY_BE_SHOWN = markup.case_sensitive_pattern("may_be_shown")
+_STATUS = markup.case_sensitive_pattern("status_message")
+_SIGNED_IN_NAME = markup.case_sensitive_pattern("signed_in_name")
+_SIGN_IN = markup.pattern("sign_in")
+_SIGN_OUT = markup.pattern("sign_out")
+_TARGET_ATTRIBUTES = (
+    "aria-controls",
+    "data-target",
+    "data-bs-target",
+    "data-tab",
+    "for",
+    "href",
+    "onclick",
 )
-_MAY_BE_SHOWN, _STATUS = (
-    markup.lowercase_pattern("may_be_shown"),
-    markup.lowercase_pattern("status_message"),
+_CONTROLS = (
+    ", ".join(f"[{name}]" for name in _TARGET_ATTRIBUTES if name != "href") + ', a[href^="#"]'
 )
-_SIGNED_IN_NAME = markup.lowercase_pattern("signed_in_name")
-_SIGN_IN, _SIGN_OUT = markup.pattern("sign_in"), markup.pattern("sign_out")
-_POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "for", "href", "onclick")
-_CONTROLS = ", ".join(f"[{name}]" for name in _POINTERS if name != "href") + ', a[href^="#"]'
 _STREAMED = re.compile(r"\w*S:[0-9a-f]+")  # React moves these into place as the page loads
-_SUBSTANCE = "h1, h2, h3, h4, li, a[href], img, iframe"
+_CONTENT_TAGS = "h1, h2, h3, h4, li, a[href], img, iframe"
 _LONGEST_MESSAGE = 300
 _LONGEST_LABEL = 30
-_MOST_TABS = 8
-_CLOSER_LOOKS = 1000  # each reads a whole subtree
+_MAX_TABS = 8
+_MAX_SUBTREE_SCANS = 1000  # each reads a whole subtree
 
 
 class Visibility(Enum):
+    """Says whether a visitor can see an element."""
+
     SHOWN = auto()  # on some screen, or after a click
-    DOUBTFUL = auto()
+    DOUBTFUL = auto()  # its text is kept, and marked as maybe hidden
     HIDDEN = auto()
 
 
@@ -46,47 +56,61 @@ class HiddenElements:
     def __init__(
         self, tree: LexborHTMLParser, styles: Styles, *, has_scripts: bool, lacks_sheets: bool
     ) -> None:
-        self._tree, self._styles = tree, styles
-        self._has_scripts, self._lacks_sheets = has_scripts, lacks_sheets
-        self._looks_left = _CLOSER_LOOKS
+        self._tree = tree
+        self._styles = styles
+        self._has_scripts = has_scripts
+        self._lacks_sheets = lacks_sheets  # some of the page's style sheets were not fetched
+        self._scans_left = _MAX_SUBTREE_SCANS
 
     def judge(self, node: LexborNode, attributes: Attributes, effects: Effects) -> Visibility:
-        """Decide by the first sign that applies. `effects` are the ways in which it is hidden."""
-        classes, names = attributes.get("class") or "", _names(attributes)
-        self._looks_left -= 1
+        """Return the visibility of an element that `effects` hide, by the first test that fits."""
+        self._scans_left -= 1
+        classes = attributes.get("class") or ""
         is_for_screen_readers = Effect.OFF_SCREEN in own_effects(classes, "")
         if is_for_screen_readers or NEVER_SHOWN.search(classes):
             return Visibility.HIDDEN
-        if self._looks_left < 0:
+        if self._scans_left < 0:
             return Visibility.DOUBTFUL
+
+        names = _names(attributes)
         text = node.text(separator=" ", strip=True).strip()
-        rules = [rule.selector.lower() for rule, _ in self._styles.rules.get(node.mem_id, ())]
-        overrides = (rule for x in effects for rule in self._styles.overrides(node, attributes, x))
-        states = [rule.selector.lower() for rule in overrides]
-        if _is_for_signed_in(node, text, " ".join((names, *rules)), states):
+        hiding = [rule.selector.lower() for rule, _ in self._styles.rules.get(node.mem_id, ())]
+        showing = self._selectors_showing(node, attributes, effects)
+        names_and_selectors = " ".join((names, *hiding))
+        if _is_for_signed_in(node, text, names_and_selectors, showing):
             return Visibility.HIDDEN
         is_animated = _ANIMATED.search(f"{names} {attributes.get('style')}")
-        if (is_animated and effects == {Effect.INVISIBLE}) or self._opens(node, names):
+        if (is_animated and effects == {Effect.INVISIBLE}) or self._can_be_opened(node, names):
             return Visibility.SHOWN
-        is_status = len(text) < _LONGEST_MESSAGE and _STATUS.search(names)
-        if is_status or node.tag == "iframe" or not (text or node.css_first(_SUBSTANCE)):
+        if _has_no_content(node, text, names):
             return Visibility.HIDDEN
-        if any(map(_OPENED_STATE.search, states)) or (not rules and _is_price_tab(node, text)):
+        if any(map(_OPENED_STATE.search, showing)) or (not hiding and _is_price_tab(node, text)):
             return Visibility.SHOWN
-        around = " ".join((names, *rules, _names(node.parent.attributes) if node.parent else ""))
+
+        parent_names = _names(node.parent.attributes) if node.parent else ""
         is_doubtful = (
-            states
-            or _PANEL.search(around)
-            or _MAY_BE_SHOWN.search(" ".join((names, *rules)))
-            or (rules and self._rules_may_mislead(node, attributes, effects))
+            showing
+            or _PANEL.search(f"{names_and_selectors} {parent_names}")
+            or _MAY_BE_SHOWN.search(names_and_selectors)
+            or (hiding and self._rules_may_mislead(node, attributes, effects))
             or (self._has_scripts and _is_worth_showing(node, attributes, text))
         )
         return Visibility.DOUBTFUL if is_doubtful else Visibility.HIDDEN
 
-    def _opens(self, node: LexborNode, names: str) -> bool:
+    def _selectors_showing(
+        self, node: LexborNode, attributes: Attributes, effects: Effects
+    ) -> list[str]:
+        """Return the selectors of the rules that would show the element in some other state."""
+        return [
+            rule.selector.lower()
+            for effect in effects
+            for rule in self._styles.overrides(node, attributes, effect)
+        ]
+
+    def _can_be_opened(self, node: LexborNode, names: str) -> bool:
         if node.tag in ("nav", "main") or _PANEL.search(names) or _follows_an_opener(node):
             return True
-        return bool(node.id and (_STREAMED.fullmatch(node.id) or node.id in self._controlled))
+        return bool(node.id and (_STREAMED.fullmatch(node.id) or node.id in self._controlled_ids))
 
     def _rules_may_mislead(
         self, node: LexborNode, attributes: Attributes, effects: Effects
@@ -98,15 +122,24 @@ class HiddenElements:
         return self._lacks_sheets or (not hides_children and any(node.iter()))
 
     @cached_property
-    def _controlled(self) -> set[str]:
+    def _controlled_ids(self) -> set[str]:
         """Return the ids that buttons, labels and links point at."""
         controls = (node.attributes for node in self._tree.css(_CONTROLS))
-        pointers = (control.get(name) or "" for control in controls for name in _POINTERS)
-        return set(re.split(r"""[\s#'"(),]+""", " ".join(pointers)))
+        targets = (control.get(name) or "" for control in controls for name in _TARGET_ATTRIBUTES)
+        return set(re.split(r"""[\s#'"(),]+""", " ".join(targets)))
 
 
-def _is_for_signed_in(node: LexborNode, text: str, names: str, states: list[str]) -> bool:
-    if states and all(map(_SIGNED_IN_NAME.search, states)):
+def _has_no_content(node: LexborNode, text: str, names: str) -> bool:
+    """Tell whether the element is a status message, a frame or empty."""
+    is_status = len(text) < _LONGEST_MESSAGE and _STATUS.search(names)
+    if is_status or node.tag == "iframe":
+        return True
+    return not (text or node.css_first(_CONTENT_TAGS))
+
+
+def _is_for_signed_in(node: LexborNode, text: str, names: str, showing: list[str]) -> bool:
+    """Tell whether only a signed-in visitor sees it. `showing` are the selectors that show it."""
+    if showing and all(map(_SIGNED_IN_NAME.search, showing)):
         return True
     # A whole menu for small screens may hold the account's items among the public ones.
     if len(text) > _LONGEST_MESSAGE or _SIGN_IN.search(text):
@@ -121,25 +154,30 @@ def _is_for_signed_in(node: LexborNode, text: str, names: str, states: list[str]
 
 
 def _is_worth_showing(node: LexborNode, attributes: Attributes, text: str) -> bool:
-    """Tell whether a script has a handle on the element, or it holds more than a label."""
-    has_a_handle = any(name == "id" or name.startswith("data-") for name in attributes)
+    """Tell whether a script can easily select the element, or it holds more than a label."""
+    has_a_hook = any(name == "id" or name.startswith("data-") for name in attributes)
     # A script can also find an element by its class, so less text will do for one that has any.
     longest = _LONGEST_LABEL if "class" in attributes else 2 * _LONGEST_LABEL
     is_a_label = len(text) <= longest and not re.search(r"[\d@]", text)
-    return has_a_handle or not is_a_label or node.css_first(_SUBSTANCE) is not None
+    return has_a_hook or not is_a_label or node.css_first(_CONTENT_TAGS) is not None
 
 
 def _is_price_tab(node: LexborNode, text: str) -> bool:
     """Tell whether the element is the twin of a shown price, as monthly is of yearly."""
     if node.parent is None or not has_price(text):
         return False
-    siblings = islice(node.parent.iter(), _MOST_TABS)
-    alike = (x for x in siblings if x.tag == node.tag and x != node and "hidden" not in x.attrs)
-    twins = (x for x in alike if x.attrs.get("class") == node.attrs.get("class"))
-    return any(has_price(x.text()) and "none" not in x.attrs.sget("style") for x in twins)
+    for sibling in islice(node.parent.iter(), _MAX_TABS):
+        if sibling == node or sibling.tag != node.tag:
+            continue
+        is_alike = sibling.attrs.get("class") == node.attrs.get("class")
+        is_shown = "hidden" not in sibling.attrs and "none" not in sibling.attrs.sget("style")
+        if is_alike and is_shown and has_price(sibling.text()):
+            return True
+    return False
 
 
 def _follows_an_opener(node: LexborNode) -> bool:
+    """Tell whether the element before this one opens it, as a question opens its answer."""
     before = node.prev
     while before is not None and not before.is_element_node:
         before = before.prev
@@ -154,5 +192,6 @@ def _follows_an_opener(node: LexborNode) -> bool:
 
 
 def _names(attributes: Attributes) -> str:
+    """Join an element's id, class, role and attribute names, in lower case."""
     named = (attributes.get(name) or "" for name in ("id", "class", "role", "hidden"))
     return " ".join((*named, *attributes)).lower()
