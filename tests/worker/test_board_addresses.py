@@ -1,4 +1,4 @@
-"""Which addresses are job boards, and which of a company's boards are still unread."""
+"""Tests which addresses are job boards, and which of a company's boards are still unread."""
 
 import pytest
 
@@ -19,6 +19,7 @@ def link(url, label="Jobs"):
 
 
 def pages_with(html, *boards_read, cut=False):
+    """Return a home page that holds `html`, and a page for each board that was read, by URL."""
     home = extract(f"<body><p>We make soap.</p>{html}", f"https://{ACME}/", "").page
     read = {url: extract("<p>Cook</p>", url, "", cut=cut).page for url in boards_read}
     return {home.url: home} | read

@@ -1,4 +1,4 @@
-"""Markup as site builders and plug-ins write it."""
+"""Tests the reader on markup as site builders and plug-ins write it."""
 
 import pytest
 
@@ -85,6 +85,6 @@ def test_a_counter_shows_its_final_value_alone(html):
     ],
 )
 def test_structured_data_holds_the_companys_own_facts_as_text(data):
-    made = read(f'<script type="application/ld+json">{data}</script>')
+    page = read(f'<script type="application/ld+json">{data}</script>')
 
-    assert made.structured == ("Hotel - name: Mill & Sons",)
+    assert page.structured == ("Hotel - name: Mill & Sons",)

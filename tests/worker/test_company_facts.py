@@ -1,4 +1,4 @@
-"""Facts that a page holds outside its plain text: counters, contact links and JSON-LD."""
+"""Tests the facts that a page holds outside its plain text: counters, contact links and JSON-LD."""
 
 import json
 

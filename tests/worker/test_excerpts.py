@@ -1,4 +1,4 @@
-"""What the model is shown of pages: all of them if they fit, and each repeated block once."""
+"""The model is shown pages whole if they fit, and each repeated block once."""
 
 import pytest
 from hypothesis import given
@@ -16,6 +16,7 @@ FILLER = [f"Chapter {n} is a long and rather dull story of nothing much." for n 
 
 
 def shown(*htmls, chars=36_000, question="Does it publish its prices?"):
+    """Return the excerpt that the model would be shown of each page."""
     pages = [extract(html, f"https://acme.example/{n}", "").page for n, html in enumerate(htmls)]
     inputs = list(map(ExcerptInput, pages, passages_of(pages)))
     return excerpts(inputs, [terms_of(Criterion(id="a", question=question))], chars, chars)
@@ -44,13 +45,15 @@ def test_a_short_line_is_shown_wherever_it_repeats():
 def test_a_page_with_nothing_new_says_so():
     _, second = shown(page("Acme", *FILLER[:9]), page("Acme", *FILLER[:9]))
 
-    assert (NOTHING_NEW in second, GAP in second) == (True, False)
+    assert NOTHING_NEW in second
+    assert GAP not in second
 
 
 def test_a_long_page_is_cut_before_a_short_one_is():
     long, short = shown(page("Long", *FILLER), page("Short", "One.", "Two."), chars=2000)
 
-    assert (long.endswith(CUT), short.endswith("One.\nTwo.")) == (True, True)
+    assert long.endswith(CUT)
+    assert short.endswith("One.\nTwo.")
 
 
 def test_every_page_keeps_its_opening_when_all_are_cut():
@@ -94,7 +97,8 @@ def test_a_row_from_deep_in_a_table_keeps_the_tables_head():
         f"<table><tr><th>Plan<th>Free<th>Pro{rows}<tr><td>Price<td>$0<td>$9", chars=1500
     )
 
-    assert ("Plan | Free | Pro" in text, "Price | $0 | $9" in text) == (True, True)
+    assert "Plan | Free | Pro" in text
+    assert "Price | $0 | $9" in text
 
 
 @given(

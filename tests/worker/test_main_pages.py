@@ -19,12 +19,13 @@ def links(*paths):
 
 
 def chosen(html, at="/"):
+    """Return the paths of the main pages of a site whose home page is `html`, in order."""
     home = extract(html, ORIGIN + at, "").page
     return [url.removeprefix(ORIGIN) for url in main_pages(home, [links_of(home)])]
 
 
 def site_of(count):
-    """A site whose menu has so many pages, with labels that no word list knows."""
+    """Build a site whose menu has `count` pages, with labels that no word list knows."""
     paths = [f"/sivu-{number}" for number in range(count)]
     pages = {path: page("Sivu", f"Tämä on {path}.") for path in paths}
     return MadeUpSite(pages | {"/": f"<nav>{links(*paths)}</nav><p>{PITCH * 9}</p>"})
@@ -127,7 +128,8 @@ def test_twelve_pages_are_read_however_many_questions_there_are(rig, more_questi
 
 
 def test_questions_add_pages_and_displace_none_that_silence_needs(rig):
-    site, icp = site_of(30), ISO
+    site = site_of(30)
+    icp = ISO
     for number in range(20, 30):
         icp += f'[[criteria]]\nid = "q{number}"\nquestion = "Any?"\nlook_at = ["sivu {number}"]\n'
     rig.judge(site, icp=icp)
@@ -171,7 +173,8 @@ def test_the_menu_behind_a_splash_page_is_followed(rig):
 def test_silence_counts_only_once_all_of_an_ordinary_menu_has_been_read(rig):
     rig.api.always = note(iso=("not_met", ""))
 
-    assert (rig.judge(site_of(14), icp=ISO).segment, rig.paths[-1]) == ("not_fit", "/sivu-13")
+    assert rig.judge(site_of(14), icp=ISO).segment == "not_fit"
+    assert rig.paths[-1] == "/sivu-13"
 
 
 def test_silence_does_not_count_under_a_page_limit_that_leaves_main_pages_unread(rig):

@@ -1,4 +1,4 @@
-"""Which tools a company uses, by what its pages load."""
+"""The tools that a company uses are found from what its pages load."""
 
 import pytest
 
@@ -17,6 +17,7 @@ CREATE = "s=d.createElement('script');"
 
 
 def uses(*names, if_absent="not_met"):
+    """Return the TOML of a criterion that asks for any of these tools."""
     return f'[[criteria]]\nid = "tool"\nuses = {list(names)}\nif_absent = "{if_absent}"\n'
 
 
@@ -25,11 +26,22 @@ def found_in(html):
     return {tool.name for load in loads for tool in tools_in(load, ACME)}
 
 
-def test_the_table_is_large_and_every_tool_is_found_by_each_of_its_addresses():
+def test_the_table_is_large():
     assert len(known_tools()) >= 120
+
+
+def test_every_tool_is_found_by_each_of_its_names():
     for tool in known_tools():
         assert all(tool_named(name) is tool for name in (tool.name, *tool.also))
+
+
+def test_every_tool_has_a_sign():
+    for tool in known_tools():
         assert any((tool.loads, tool.paths, tool.headers, tool.generator))
+
+
+def test_every_tool_is_found_by_each_of_its_addresses():
+    for tool in known_tools():
         for sign in tool.loads:
             assert tool in tools_in(Load(Via.CODE, f"https://{sign}"), ACME)
 
@@ -93,8 +105,10 @@ def test_an_icp_of_rules_and_tools_needs_no_key(shell, world):
 
     assert "1 fit, 2 not_fit" in shell("run", "leads.csv")
     note = shell.json("show", ACME)["note"]
-    assert (note["evidence"][0]["quote"], note["evidence"][0]["source"]) == (HUBSPOT, "technology")
-    assert (note["fields"][0]["value"], world.api.calls) == ("HubSpot, Shopify", [])
+    assert note["evidence"][0]["quote"] == HUBSPOT
+    assert note["evidence"][0]["source"] == "technology"
+    assert note["fields"][0]["value"] == "HubSpot, Shopify"
+    assert world.api.calls == []
     assert "x-shopid: 7" in note["fields"][0]["quote"]
 
 
@@ -115,7 +129,7 @@ def test_not_finding_a_tool_is_a_no_only_if_asked_for_and_nothing_may_hide_it(
     entry = rig.judge(acme_with(home=loading(acme().pages["/"], *scripts)), icp=icp + SAAS)
 
     assert (entry.segment, entry.reason) == ends
-    assert len(rig.api.calls) == (entry.segment != "not_fit")
+    assert len(rig.api.calls) == (0 if entry.segment == "not_fit" else 1)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +162,8 @@ def test_a_link_to_the_companys_own_job_board_shows_its_vendor(rig, careers, seg
 def test_a_tool_that_was_not_found_is_noticed_on_the_pages_of_a_later_question(rig):
     site = acme_with(privacy=loading(page("Privacy", "We keep no records."), HUBSPOT))
     site.pages["/"] += '<a href="/privacy">Privacy</a>'
-    assert rig.judge(site, icp=(icp := uses("HubSpot", if_absent="unknown"))).segment == "unknown"
+    icp = uses("HubSpot", if_absent="unknown")
+    assert rig.judge(site, icp=icp).segment == "unknown"
 
     later = '[[criteria]]\nid = "a"\nquestion = "Any records?"\nlook_at = ["privacy"]'
     assert rig.judge(site, icp=f"{icp}\n{later}").segment == "fit"

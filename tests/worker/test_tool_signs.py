@@ -1,4 +1,4 @@
-"""Proof of a tool, signs that fall short of proof, and what code answers from each."""
+"""Tests what proves that a site uses a tool, what only hints at it, and the verdict for each."""
 
 from base64 import b64encode
 from urllib.parse import quote
@@ -126,7 +126,8 @@ def test_a_tool_that_is_proven_twice_is_found_once():
 def test_a_sign_short_of_proof_is_unknown_and_is_named(tag, url, tool):
     answer = tools_used(tag(url)).answer(uses(tool))
 
-    assert (answer.verdict, answer.why.endswith(url)) == ("unknown", True)
+    assert answer.verdict == "unknown"
+    assert answer.why.endswith(url)
 
 
 def test_a_redirect_to_a_vendor_is_a_sign():
@@ -168,4 +169,5 @@ def test_a_preconnect_to_a_tag_manager_bars_a_no():
 def test_a_page_that_was_not_read_bars_a_no():
     answer = tools_used("").answer(uses("Drift"), ["/contact was not read."])
 
-    assert (answer.verdict, answer.why.endswith("but /contact was not read.")) == ("unknown", True)
+    assert answer.verdict == "unknown"
+    assert answer.why.endswith("but /contact was not read.")

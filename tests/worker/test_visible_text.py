@@ -14,10 +14,12 @@ OPENING = "Acme makes invoicing software for small firms, and has done so for tw
 
 
 def read(html):
+    """Return the page for `html`, after an opening that keeps it from counting as nearly empty."""
     return extract(f"<p>{OPENING}</p>{html}", "https://acme.example/", "").page
 
 
 def text(html):
+    """Return the body text that `html` adds to a page."""
     return "\n".join(read(html).body[1:])
 
 
@@ -199,9 +201,9 @@ def test_what_a_visitor_sees_or_one_click_shows_is_read(html):
     ],
 )
 def test_what_no_visitor_sees_is_not_evidence(html):
-    made = read(html.format("We ship to Peru"))
+    page = read(html.format("We ship to Peru"))
 
-    assert not any("Peru" in line for line in made.lines())
+    assert not any("Peru" in line for line in page.lines())
 
 
 def test_a_comment_may_stand_beside_a_hidden_price_tab():
@@ -212,10 +214,10 @@ def test_a_comment_may_stand_beside_a_hidden_price_tab():
 
 def test_a_long_drop_down_is_kept_out_of_the_body():
     options = "".join(f"<option>Country number {n}</option>" for n in range(250))
-    made = read(f"<select>{options}</select><p>We also mend vans.</p>")
+    page = read(f"<select>{options}</select><p>We also mend vans.</p>")
 
-    assert made.body[1:] == ("We also mend vans.",)
-    assert is_on(made, "Country number 249")
+    assert page.body[1:] == ("We also mend vans.",)
+    assert is_on(page, "Country number 249")
 
 
 TAGS = "a b button div footer form frame frameset h1 header i iframe img input li main nav noscript option p s select slot span style sup svg table td template title tr ul x-y"
@@ -277,15 +279,10 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
     obstacles.find(document, "acme.example")
     obstacles.is_shell(document)
     obstacles.in_the_way(document)
-    made = document.page
-    (passages,) = passages_of([made])
+    page = document.page
+    (passages,) = passages_of([page])
 
-    lines = [
-        line
-        for one in passages
-        for line in one.text.split("\n")
-        if line not in ("Text:", NOTHING_NEW)
-    ]
-    assert [
-        x for x in lines if any(map(str.isalnum, ANNOTATION.sub("", x))) and not is_on(made, x)
-    ] == []
+    lines = [line for passage in passages for line in passage.text.split("\n")]
+    lines = [line for line in lines if line not in ("Text:", NOTHING_NEW)]
+    with_words = [line for line in lines if any(map(str.isalnum, ANNOTATION.sub("", line)))]
+    assert [line for line in with_words if not is_on(page, line)] == []

@@ -108,7 +108,8 @@ def _by_relevance(
         for matching in terms.matches(index):
             for number in matching:
                 scores[number] += 1000 // len(matching)  # a word that is everywhere says little
-        ranked += enumerate(number for number, _ in scores.most_common())
+        for rank, (number, _) in enumerate(scores.most_common()):
+            ranked.append((rank, number))
     return (passages[number] for _, number in sorted(ranked))
 
 

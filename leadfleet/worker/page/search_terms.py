@@ -56,6 +56,7 @@ class SearchTerms(NamedTuple):
         return isinstance(self.question, Criterion) and self.question.if_absent == "not_met"
 
     def is_about(self, topic: str) -> bool:
+        """Tell whether the question has this topic, given by its name in topics.toml."""
         return topics()[topic] in self.topics
 
     def matches(self, index: TextIndex) -> Iterator[list[int]]:

@@ -17,6 +17,7 @@ class Board(NamedTuple):
 
     @property
     def spec(self) -> BoardVendor:
+        """Return the vendor's entry in job_boards.toml."""
         return board_table().vendors[self.vendor]
 
     @property

@@ -216,6 +216,7 @@ class Walk:
 
     @property
     def _maybe_hidden(self) -> bool:
+        # It is the highest flag, and to compare is much quicker than to mask an IntFlag.
         return self._annotations[-1] >= Annotation.MAYBE_HIDDEN
 
     def _start_annotation(self, node: LexborNode, visibility: Visibility) -> bool:
@@ -281,7 +282,8 @@ class Walk:
     def _end_struck(self, element: OpenElement) -> None:
         self._in_struck = False
         lines = (line.strip(_BLANK) for line in "".join(self._pop_text(element)).split(BREAK))
-        if struck := [protect(struck_out(line)) for line in lines if line]:
+        struck = [protect(struck_out(line)) for line in lines if line]
+        if struck:
             self._pieces.append(f" {BREAK.join(struck)} ")
 
     def _record_if_empty(self, element: OpenElement) -> None:
