@@ -1,1 +1,1 @@
-"""Reading a site politely and safely: one file for each rule."""
+"""Reads a company's site politely and safely, with one file for each rule."""

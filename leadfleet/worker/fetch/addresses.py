@@ -1,4 +1,4 @@
-"""Which addresses may be connected to: public ones, and networks that a setting allows."""
+"""Connects only to public IP addresses, and to networks that a setting allows."""
 
 import socket
 import time
@@ -15,30 +15,39 @@ _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
 # Older Pythons count parts of these as global.
 _SPECIAL = (IPv4Network("192.0.0.0/24"), IPv6Network("2001::/23"), IPv6Network("3fff::/20"))
-_ONE_OF_SEVERAL_S = 3
+_FALLBACK_TIMEOUT_S = 3
 
 # A lookup cannot be interrupted, so it runs where it can be abandoned.
 _lookups = ThreadPoolExecutor(max_workers=256, thread_name_prefix="dns")
 
 
 class PrivateAddress(Exception):
-    pass
+    """Raised with the address, when a host has none that may be connected to."""
 
 
 def is_allowed(address: str, allowed: Sequence[Network] = ()) -> bool:
+    """Tell whether an IP address is public, or is in one of the `allowed` networks."""
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address):  # some forms carry an IPv4 address, and that is what counts
-        carried = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
-        ip = ip.ipv4_mapped or ip.sixtofour or carried or ip
+    if isinstance(ip, IPv6Address):
+        ip = _embedded_ipv4(ip) or ip
     if any(ip in network for network in allowed):
         return True
     if any(ip in network for network in _SPECIAL):
         return False
-    return ip.is_global and (not ip.is_multicast if ip.version == 4 else ip in _GLOBAL_UNICAST)
+    if ip.version == 4:
+        return ip.is_global and not ip.is_multicast
+    return ip.is_global and ip in _GLOBAL_UNICAST
+
+
+def _embedded_ipv4(ip: IPv6Address) -> IPv4Address | None:
+    """Return the IPv4 address that some forms of IPv6 address lead to."""
+    if ip in _NAT64:
+        return IPv4Address(int(ip) & 0xFFFFFFFF)
+    return ip.ipv4_mapped or ip.sixtofour
 
 
 def is_private_literal(host: str, allowed: Sequence[Network] = ()) -> bool:
-    """Whether a URL's host is itself an address that may not be connected to."""
+    """Tell whether a URL's host is itself an IP address that may not be connected to."""
     try:
         literal = host.strip("[]") if ":" in host else socket.inet_ntoa(socket.inet_aton(host))
         return not is_allowed(literal, allowed)
@@ -47,18 +56,20 @@ def is_private_literal(host: str, allowed: Sequence[Network] = ()) -> bool:
 
 
 def system_resolver(host: str, port: int) -> list[tuple[str, int]]:
+    """Return the (address, port) pairs that the system's DNS gives for a host."""
     found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return [(str(address[0]), port) for *_, address in found]
 
 
 @dataclass(frozen=True)
 class Dialer:
-    """Resolves once and connects to the very address that it checked."""
+    """Resolves a host once and connects to the address that it checked, against DNS rebinding."""
 
     allowed: Sequence[Network] = ()
     resolve: Resolver = system_resolver
 
     def connect(self, host: str, port: int, timeout_s: float) -> socket.socket:
+        """Connect to the first allowed address that answers, or raise PrivateAddress or OSError."""
         give_up_at = time.monotonic() + timeout_s
         found = _lookups.submit(self.resolve, host, port).result(timeout_s)
         usable = [address for address in found if is_allowed(address[0], self.allowed)]
@@ -68,16 +79,17 @@ class Dialer:
         def left_s() -> float:
             return max(give_up_at - time.monotonic(), 0.01)
 
-        *others, last = _by_turns(usable)
+        *others, last = _interleave_families(usable)
         for address in others:
             try:
-                return socket.create_connection(address, min(left_s() / 3, _ONE_OF_SEVERAL_S))
+                return socket.create_connection(address, min(left_s() / 3, _FALLBACK_TIMEOUT_S))
             except OSError:
                 continue
         return socket.create_connection(last, left_s())
 
 
-def _by_turns(addresses: list[tuple[str, int]]) -> list[tuple[str, int]]:
-    """IPv4, then IPv6, and so on: many a site lists IPv6 addresses that nothing answers at."""
-    families = ([a for a in addresses if (":" in a[0]) is is_v6] for is_v6 in (False, True))
-    return [address for pair in zip_longest(*families) for address in pair if address]
+def _interleave_families(addresses: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """Alternate IPv4 with IPv6, since many sites list IPv6 addresses that do not answer."""
+    ipv4 = [address for address in addresses if ":" not in address[0]]
+    ipv6 = [address for address in addresses if ":" in address[0]]
+    return [address for pair in zip_longest(ipv4, ipv6) for address in pair if address]

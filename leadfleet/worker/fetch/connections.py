@@ -1,4 +1,4 @@
-"""urllib3's connections, made through our own dialer and as lenient as a browser's."""
+"""Adapts urllib3's connections to use our own dialer, and to be as lenient as a browser's."""
 
 import http.client
 import socket
@@ -18,12 +18,16 @@ http.client._MAXHEADERS = 500  # type: ignore[attr-defined]
 
 class _Response(http.client.HTTPResponse):
     def _read_status(self) -> tuple[str, int, str]:
-        """The standard library skips 100 Continue, but takes 103 Early Hints for the reply."""
+        """Report 103 Early Hints as 100 Continue, which the standard library knows to skip."""
         version, status, reason = super()._read_status()  # type: ignore[misc]
-        return version, http.client.CONTINUE if 101 < status < 200 else status, reason
+        if 101 < status < 200:
+            status = http.client.CONTINUE
+        return version, status, reason
 
 
-class Plain(HTTPConnection):
+class DialedHttpConnection(HTTPConnection):
+    """Gets its socket from `dial`, which decides what may be connected to."""
+
     response_class = _Response
 
     def __init__(
@@ -38,11 +42,12 @@ class Plain(HTTPConnection):
         return sock
 
 
-class Secure(Plain, HTTPSConnection):
-    pass
+class DialedHttpsConnection(DialedHttpConnection, HTTPSConnection):
+    """Adds TLS to a socket from `dial`."""
 
 
 def pool_manager(route: Route, tls: ssl.SSLContext) -> urllib3.PoolManager:
+    """Return connection pools that verify sites with `tls`, through the route's proxy if any."""
     if route.proxy is None:
         return urllib3.PoolManager(ssl_context=tls)
     proxy = urllib3.util.parse_url(route.proxy)

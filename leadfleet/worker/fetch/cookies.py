@@ -1,4 +1,4 @@
-"""The cookies of one visit. They are never stored."""
+"""Holds the cookies of one visit to a site, in memory only."""
 
 from email.message import Message
 from http.cookiejar import CookieJar
@@ -8,31 +8,37 @@ from urllib.response import addinfourl
 
 from leadfleet.worker.fetch.scope import Url
 
-_MOST = 150
-_LONGEST = 4096
+_MAX_COOKIES = 150
+_MAX_COOKIE_CHARS = 4096
 
 
 class Cookies:
+    """A cookie jar that limits the number and size of its cookies."""
+
     def __init__(self) -> None:
         self._jar = CookieJar()
 
-    def keep(self, url: Url, set_cookies: list[str]) -> None:
-        if not set_cookies or len(self._jar) > _MOST:
+    def store(self, url: Url, set_cookies: list[str]) -> None:
+        """Store the cookies from the Set-Cookie headers of a response from `url`."""
+        if not set_cookies or len(self._jar) > _MAX_COOKIES:
             return
         headers = Message()
-        for cookie in set_cookies[:_MOST]:
-            if len(cookie) <= _LONGEST:
+        for cookie in set_cookies[:_MAX_COOKIES]:
+            if len(cookie) <= _MAX_COOKIE_CHARS:
                 headers["Set-Cookie"] = cookie
         reply = addinfourl(BytesIO(), headers, str(url))
         self._jar.extract_cookies(reply, Request(str(url)))  # type: ignore[arg-type]
 
-    def sent_to(self, url: Url) -> str:
+    def header_for(self, url: Url) -> str:
+        """Return the value of the Cookie header for a request to `url`, or "" if there is none."""
         if not self._jar:
             return ""
-        self._jar.add_cookie_header(request := Request(str(url)))
+        request = Request(str(url))
+        self._jar.add_cookie_header(request)
         return request.get_header("Cookie", "")
 
 
 def cookie_header(jars: list[Cookies], url: Url) -> dict[str, str]:
-    cookies = "; ".join(filter(None, (jar.sent_to(url) for jar in jars)))
+    """Return one Cookie header with what all the jars have for `url`, or no header."""
+    cookies = "; ".join(filter(None, (jar.header_for(url) for jar in jars)))
     return {"Cookie": cookies} if cookies else {}

@@ -1,4 +1,4 @@
-"""Parsing each vendor's list of jobs. Every parser raises ValueError for anything else."""
+"""Parses each job board vendor's list of jobs. Every parser raises ValueError for other input."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 
 from leadfleet.records.base import Record
 
-_MOST_XML_TAGS = 500_000
+_MAX_XML_TAGS = 500_000
 # The vendors' words for where the work is done, less case and punctuation.
 _WORKPLACES = {
     "remote": "Remote",
@@ -34,6 +34,7 @@ class JobPosting(NamedTuple):
 
     @property
     def lacks_a_place(self) -> bool:
+        """Tell whether it names no location, other than words such as "Remote"."""
         return all(_NAMES_NO_PLACE.fullmatch(place[:200]) for place in self.places)
 
 
@@ -50,7 +51,7 @@ def with_offices(jobs: Iterable[JobPosting], body: bytes) -> list[JobPosting]:
             continue
         for department in office.departments:
             for listed in department.jobs:
-                offices[listed.as_job().id] += _present(office.name, office.location)
+                offices[listed.as_job().id] += _non_blank(office.name, office.location)
     return [
         job._replace(places=offices[job.id] + job.places) if job.lacks_a_place else job
         for job in jobs
@@ -62,7 +63,7 @@ class _Place(Record):
 
 
 class _CommonJob(Record):
-    """Greenhouse, Lever, Ashby and Workable have their own names for the same few things."""
+    """A job from Greenhouse, Lever, Ashby or Workable, which differ only in their keys."""
 
     id: int | str | None = None
     title: str = Field(validation_alias=AliasChoices("title", "text"))
@@ -85,7 +86,7 @@ class _CommonJob(Record):
 
     def as_job(self) -> JobPosting:
         is_a_name = len(self.country or "") > 2  # Lever's is a code, beside a place that says it
-        places = _present(
+        places = _non_blank(
             _address(self.place, self.country if is_a_name else ""),
             *(other.location for other in self.other_places or ()),
             *(self.all_places or ()),
@@ -126,7 +127,9 @@ class _BambooJob(Record):
     def as_job(self) -> JobPosting:
         place = _address(self.city or self.other_city, self.state or self.other_state, self.country)
         stated = _BAMBOOHR_WORKPLACES.get(str(self.workplace))
-        return JobPosting(self.title, _present(place, _workplace(stated, is_remote=self.is_remote)))
+        return JobPosting(
+            self.title, _non_blank(place, _workplace(stated, is_remote=self.is_remote))
+        )
 
 
 class _BambooJobs(Record):
@@ -150,7 +153,7 @@ class _BreezyJob(Record):
         places = []
         for place in filter(None, (self.location, *(self.locations or ()))):
             address = place.name or _address(place.city, place.country)
-            places += _present(address, _workplace(place.workplace, is_remote=place.is_remote))
+            places += _non_blank(address, _workplace(place.workplace, is_remote=place.is_remote))
         return JobPosting(self.name, places)
 
 
@@ -172,7 +175,7 @@ def _personio(body: bytes) -> list[JobPosting]:
     jobs = []
     for position in _parse_xml(body, "workzag-jobs").iterfind("position"):
         offices = (office.text for office in position.iter("office"))
-        jobs.append(JobPosting(position.findtext("name", ""), _present(*offices)))
+        jobs.append(JobPosting(position.findtext("name", ""), _non_blank(*offices)))
     return jobs
 
 
@@ -184,7 +187,7 @@ def _teamtailor(body: bytes) -> list[JobPosting]:
             city = place.findtext("{*}city") or place.findtext("{*}name")
             places.append(_address(city, place.findtext("{*}country")))
         workplace = _workplace(item.findtext("{*}remoteStatus"))
-        jobs.append(JobPosting(item.findtext("title", ""), _present(*places, workplace)))
+        jobs.append(JobPosting(item.findtext("title", ""), _non_blank(*places, workplace)))
     return jobs
 
 
@@ -192,7 +195,7 @@ def _parse_xml(body: bytes, root_tag: str) -> ElementTree.Element:
     """Parse XML as UTF-8, and refuse any that could take far more memory than its size."""
     text = body.decode("utf-8-sig", errors="replace").strip()
     # An entity can expand without end or name a file. In UTF-16, NULs would hide its declaration.
-    if "<!ENTITY" in text or "\0" in text or text.count("<") > _MOST_XML_TAGS:
+    if "<!ENTITY" in text or "\0" in text or text.count("<") > _MAX_XML_TAGS:
         raise ValueError("the XML is unsafe to parse")
     try:
         root = ElementTree.fromstring(text)
@@ -210,10 +213,10 @@ def _workplace(stated: str | None, *, is_remote: bool | None = None) -> str:
 
 
 def _address(*parts: str | None) -> str:
-    return ", ".join(_present(*parts))
+    return ", ".join(_non_blank(*parts))
 
 
-def _present(*texts: str | None) -> list[str]:
+def _non_blank(*texts: str | None) -> list[str]:
     return [text.strip() for text in texts if text and text.strip()]
 
 

@@ -1,4 +1,4 @@
-"""Reading a job board's public list, as a page of titles and places."""
+"""Reads a job board's public list, and turns it into a page of titles and places."""
 
 import hashlib
 import math
@@ -25,9 +25,11 @@ GAP_S = 0.125  # between the whole fleet's requests to one vendor
 _MAX_BYTES = 20_000_000  # Lever and Ashby send every description whole
 _REST_AFTER_429_S = 5
 _LONGEST_REST_S = 24 * 3600
-_MOST_JOBS = 2000
-_LONGEST_TITLE, _LONGEST_PLACES = 150, 1000
-_TEAMTAILOR_PAGE_SIZE, _MOST_TEAMTAILOR_PAGES = 100, 5
+_MAX_JOBS = 2000
+_LONGEST_TITLE = 150
+_LONGEST_PLACES = 1000
+_TEAMTAILOR_PAGE_SIZE = 100
+_MOST_TEAMTAILOR_PAGES = 5
 
 
 def read_board(board: Board, limiter: HostLimiter) -> Page | Failure:
@@ -53,42 +55,53 @@ class _Client:
         self._limiter = limiter
 
     def jobs_at(self, address: str) -> list[JobPosting] | Failure:
-        if isinstance(response := self.get(address), Failure):
+        """Fetch and parse one list of jobs."""
+        response = self.get(address)
+        if isinstance(response, Failure):
             return response
+        if response.status != 200:
+            detail = f"{address} answered {response.status}."
+            return Failure(reason=Reason.HTTP_ERROR, detail=detail)
         try:
-            if response.status == 200:
-                return parse_jobs(self._vendor.tool, response.body)
+            return parse_jobs(self._vendor.tool, response.body)
         except ValueError:
             return Failure(reason=Reason.HTTP_ERROR, detail=f"{address} gave no list of jobs.")
-        return Failure(reason=Reason.HTTP_ERROR, detail=f"{address} answered {response.status}.")
 
     def get(self, address: str) -> Response | Failure:
         """Return a 200 or a 404, after at most one redirect to a board of the same vendor."""
         url = web_url(address)
         assert url is not None
         response = self._request(url)
-        location = isinstance(response, Response) and site_replies.redirect_of(response)
-        target = web_url(location, address) if location else None
-        if target and (moved := board_at(str(target))) and moved.spec.tool == self._vendor.tool:
-            url, response = target, self._request(target)
+        if isinstance(response, Response) and (target := self._redirect_target(response, address)):
+            url = target
+            response = self._request(url)
         if isinstance(response, Failure):
             return response
         if response.status not in (200, 404):
-            return self._rest_after(
-                site_replies.status_failure(response, url), _rest_asked_s(response)
-            )
+            failure = site_replies.status_failure(response, url)
+            return self._back_off(failure, _retry_after_s(response))
         self.hash.update(response.body)
         return response
 
+    def _redirect_target(self, response: Response, address: str) -> Url | None:
+        """Return where the response redirects to, if that is a board of the same vendor."""
+        location = site_replies.redirect_of(response)
+        target = web_url(location, address) if location else None
+        if target is None:
+            return None
+        board = board_at(str(target))
+        return target if board and board.spec.tool == self._vendor.tool else None
+
     def _request(self, url: Url) -> Response | Failure:
         limiter = self._limiter
-        if isinstance(rules := self._robots_for(url), Failure):
+        rules = self._robots_for(url)
+        if isinstance(rules, Failure):
             return rules
         if not rules.allows(url):
             detail = f"robots.txt does not allow {url}"
             return Failure(reason=Reason.ROBOTS_DISALLOWED, detail=detail)
         if not self._wait_for_turn(max(GAP_S, rules.crawl_delay_s)):
-            return self._closed()
+            return self._wait_too_long()
         limiter.hosts.count_request(url.host)
         response, request = limiter.request(HostTurn(url, 0), _MAX_BYTES, text_only=False)
         limiter.journal.record(request)
@@ -98,10 +111,10 @@ class _Client:
         # Where each company has a subdomain, robots.txt is half of what the vendor is asked for.
         is_cached = self._limiter.hosts.robots(url.origin) is not None
         if not is_cached and not self._wait_for_turn(GAP_S):
-            return self._closed()
+            return self._wait_too_long()
         rules = RobotsFiles(url.host, self._limiter, {}).rules_for(url)
         if isinstance(rules, Failure):
-            return self._rest_after(rules, rules.retry_after_s)
+            return self._back_off(rules, rules.retry_after_s)
         return rules
 
     def _wait_for_turn(self, gap_s: float) -> bool:
@@ -112,20 +125,20 @@ class _Client:
         self._limiter.sleep(wait_s)
         return True
 
-    def _rest_after(self, failure: Failure, rest_s: float) -> Failure:
+    def _back_off(self, failure: Failure, rest_s: float) -> Failure:
         """Make the whole fleet rest. After a long rest, the failure is not worth a retry."""
         if not rest_s:
             return failure
         wait_s = self._limiter.hosts.board_turn(self._vendor.rate_limit, GAP_S, rest_s)
-        return self._closed() if math.isinf(wait_s) else failure
+        return self._wait_too_long() if math.isinf(wait_s) else failure
 
-    def _closed(self) -> Failure:
+    def _wait_too_long(self) -> Failure:
         detail = f"{self._vendor.tool} asks for a longer wait than a run is held open for."
         # As an HTTP error it would mean that the board has gone, and undo what was found there.
         return Failure(reason=Reason.DEADLINE, detail=detail)
 
 
-def _rest_asked_s(response: Response) -> float:
+def _retry_after_s(response: Response) -> float:
     """Return the rest that a refusal asks for. Unlike a site's, it is honoured for hours."""
     if response.status not in (429, 503):
         return 0
@@ -140,7 +153,8 @@ def _with_later_pages(
     first: list[JobPosting], board: Board, client: _Client
 ) -> tuple[list[JobPosting], bool]:
     """Return the jobs on all of a Teamtailor feed's pages, and whether its end was reached."""
-    jobs, latest = list(first), first
+    jobs = list(first)
+    latest = first
     for _ in range(_MOST_TEAMTAILOR_PAGES - 1):
         if len(latest) < _TEAMTAILOR_PAGE_SIZE:
             break
@@ -176,13 +190,14 @@ def _as_page(board: Board, jobs: list[JobPosting], sha256: str, *, is_whole: boo
     for title, places in places_by_title.items():
         where = "; ".join(dict.fromkeys(places))
         is_whole = is_whole and len(where) <= _LONGEST_PLACES
-        lines.append(escape_marks(CELL_EDGE.join(filter(None, (title, where[:_LONGEST_PLACES])))))
+        cells = [title, where[:_LONGEST_PLACES]] if where else [title]
+        lines.append(escape_marks(CELL_EDGE.join(cells)))
     return Page(
         url=board.url,
         fetched_at=now(),
         sha256=sha256,
         title=f"The company's open jobs, on {board.spec.tool}",
-        body=tuple(lines[:_MOST_JOBS]) or ("No open jobs are listed.",),
-        cut=not is_whole or len(lines) > _MOST_JOBS,
+        body=tuple(lines[:_MAX_JOBS]) or ("No open jobs are listed.",),
+        cut=not is_whole or len(lines) > _MAX_JOBS,
         loads=(),
     )

@@ -1,4 +1,4 @@
-"""One request at a time to a host, across the fleet, with a rest after each."""
+"""Allows one request at a time to a host, across the fleet, with a rest after each."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -22,16 +22,21 @@ _CERTIFICATE_BYTES = 100_000
 
 @dataclass
 class HostTurn:
+    """The right to make one request to a host. `rest_s` is the delay that will follow it."""
+
     url: Url
     rest_s: float
 
     def honour(self, crawl_delay_s: float, *, after_page: bool) -> None:
+        """Lengthen the rest to the Crawl-delay of the site's robots.txt."""
         delay_s = crawl_delay_s if after_page else min(crawl_delay_s, _LONGEST_REST_WITHOUT_PAGE_S)
         self.rest_s = max(self.rest_s, delay_s)
 
 
 @dataclass(frozen=True)
 class HostLimiter:
+    """Makes an attempt's requests, within each host's rate limit and the attempt's deadline."""
+
     transport: Transport
     hosts: HostBook
     journal: Journal
@@ -62,7 +67,10 @@ class HostLimiter:
     def request(
         self, turn: HostTurn, max_bytes: int, *, text_only: bool = True, validator: str = ""
     ) -> tuple[Response | Failure, Request]:
-        """Make the turn's one request. Returns its result, and its entry for the journal."""
+        """Make the turn's one request, and return its result and its entry for the journal.
+
+        `validator` is a header line, such as "If-None-Match: ...", that makes it conditional.
+        """
         left_s = self.deadline.left_s
         timeout_s = min(self.timing.request_timeout_s, left_s)
         name, _, value = validator.partition(": ")
@@ -84,6 +92,7 @@ class HostLimiter:
         return response, journal_entry(turn.url, response, seconds)
 
     def _complete_chain(self, url: Url, timeout_s: float) -> bool:
+        """Download the certificates that the host left out, and tell whether they are trusted."""
         from leadfleet.worker.fetch import certificates  # large, and seldom needed
 
         def download(address: str) -> bytes:
@@ -91,19 +100,26 @@ class HostLimiter:
                 return b""
             self.hosts.count_request(source.site)
             started = self.deadline.clock.now()
-            with closing(self.transport.aside()) as aside:
-                got = aside.get(source, timeout_s / 2, _CERTIFICATE_BYTES, text_only=False)
-            self.journal.record(journal_entry(source, got, self.deadline.clock.now() - started))
-            return got.body if isinstance(got, Response) and got.status == 200 else b""
+            with closing(self.transport.fork()) as transport:
+                response = transport.get(source, timeout_s / 2, _CERTIFICATE_BYTES, text_only=False)
+            seconds = self.deadline.clock.now() - started
+            self.journal.record(journal_entry(source, response, seconds))
+            if isinstance(response, Response) and response.status == 200:
+                return response.body
+            return b""
 
         leaf = self.transport.unverified_certificate(url, timeout_s / 2)
-        tls = leaf and certificates.with_issuers(self.transport.tls, url.host, leaf, download)
-        if tls:
-            self.transport.trust(tls)
-        return bool(tls)
+        if not leaf:
+            return False
+        tls = certificates.with_issuers(self.transport.tls, url.host, leaf, download)
+        if tls is None:
+            return False
+        self.transport.trust(tls)
+        return True
 
 
 def journal_entry(url: Url, response: Response | Failure, seconds: float) -> Request:
+    """Return the journal's record of a request and its result."""
     entry = Request(url=str(url), seconds=round(seconds, 3))
     if isinstance(response, Failure):
         return entry.model_copy(update={"error": response.detail})

@@ -1,4 +1,8 @@
-"""Loading one page: its redirects, scripts and frames. Every hop passes every rule here."""
+"""Loads one page, with its redirects, style sheets, scripts and frames.
+
+Every request passes the same rules: scope, robots.txt and the host's rate limit. Where a private
+function here returns a `str`, that is the address to which the page redirects.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,21 +21,25 @@ from leadfleet.worker.page.detect import board_links, missing_content, obstacles
 from leadfleet.worker.page.html.extract import Document
 from leadfleet.worker.ports import Journal, Renderer
 
-_MOST_FRAMES = 4  # for one page
+_MAX_FRAMES = 4  # for one page
 _PROBE_BYTES = 1000
 _LONGEST_CRAWL_DELAY_FOR_SHEETS_S = 3
 
 
 @dataclass
-class _Load:
+class _PageLoad:
+    """The state of loading one page, which its redirects and frames share."""
+
     start: Url
     home: Page | None  # None while it is the home page that is being loaded
     known: Mapping[Url, Page | Failure]
     scripted: set[Url] = field(default_factory=set)  # pages whose scripts led elsewhere
-    frames_left: int = _MOST_FRAMES
+    frames_left: int = _MAX_FRAMES
 
 
 class Loader:
+    """Loads the pages and files of one domain, and records each request in the journal."""
+
     def __init__(self, domain: str, limiter: HostLimiter, renderer: Renderer | None) -> None:
         self._domain = domain
         self._limiter = limiter
@@ -42,19 +50,24 @@ class Loader:
         self.robots = RobotsFiles(domain, limiter, self._redirects)
 
     def home(self, url: Url, known: Mapping[Url, Page | Failure]) -> Page | Failure:
-        """`known` is how other addresses for it have ended, should this one lead to them."""
-        return self._follow(url, _Load(url, None, known))
+        """Load a candidate for the home page.
+
+        `known` has the results of the other candidates, in case this one redirects to them.
+        """
+        return self._follow(url, _PageLoad(url, None, known))
 
     def page(self, url: Url, home: Page) -> Page | Failure:
-        return self._follow(url, _Load(url, home, {}))
+        """Load an inner page, less the menus that it shares with the home page."""
+        return self._follow(url, _PageLoad(url, home, {}))
 
     def file(self, url: Url, max_bytes: int) -> bytes | Failure:
+        """Return up to `max_bytes` of a file, such as a sitemap."""
         response = self._download(url, max_bytes)
         if isinstance(response, Failure):
             return response
-        return (
-            response.body if response.status == 200 else site_replies.status_failure(response, url)
-        )
+        if response.status != 200:
+            return site_replies.status_failure(response, url)
+        return response.body
 
     def _download(self, url: Url, max_bytes: int) -> Response | Failure:
         """Return the last reply for a file, after its redirects on the domain."""
@@ -62,8 +75,10 @@ class Loader:
             response, request = self._request(url, max_bytes, text_only=False)
             if request:
                 self._journal.record(request)
-            target = request and request.redirect and web_url(request.redirect, str(url))
-            if not (target and target.within(self._domain)):
+            if not (request and request.redirect):
+                break
+            target = web_url(request.redirect, str(url))
+            if target is None or not target.within(self._domain):
                 break
             url = target
         return response
@@ -79,16 +94,16 @@ class Loader:
         return self._download(url, style_sheets.MAX_BYTES)
 
     def status_of(self, url: Url, validator: str = "") -> int | None:
-        """Only that is read of the reply."""
+        """Return the HTTP status of `url`, or None if there is no response. Follow no redirect."""
         response, request = self._request(url, _PROBE_BYTES, validator=validator)
         if request:  # with no redirect, which the next attempt would take for a hop of a page
             self._journal.record(request.model_copy(update={"redirect": ""}))
         return response.status if isinstance(response, Response) else None
 
-    def _follow(self, url: Url, load: _Load, *, is_part: bool = False) -> Page | Failure:
-        """`is_part` is for a frame and the like, which is stored with the page that has it."""
-        most = self._limiter.timing.max_redirects
-        for _ in range(most + 1):
+    def _follow(self, url: Url, load: _PageLoad, *, is_part: bool = False) -> Page | Failure:
+        """Follow redirects to a page. `is_part` is for a frame, which is cached with its page."""
+        max_redirects = self._limiter.timing.max_redirects
+        for _ in range(max_redirects + 1):
             if url in load.known:
                 return load.known[url]
             if url in load.scripted:
@@ -101,61 +116,77 @@ class Loader:
             if target is None or not target.within(self._domain):
                 return site_replies.leaves_scope(url, result)
             url = target._replace(route=target.route or url.route)
-        detail = f"{load.start} redirects more than {most} times."
+        detail = f"{load.start} redirects more than {max_redirects} times."
         return Failure(reason=Reason.HTTP_ERROR, detail=detail)
 
-    def _hop(self, url: Url, load: _Load, is_part: bool) -> Page | Failure | str:
-        held = None if is_part else self._held(url, load)
-        validator = held.validator if held else ""
-        response, request = self._request(
-            url, self._limiter.timing.max_page_bytes, validator=validator
-        )
-        read: Document | Page | Failure | str
-        if isinstance(response, Failure):
-            read = response
-        elif held and response.status == 304:
-            read = held.model_copy(update={"fetched_at": now()})
-        else:
-            read = site_replies.read_page(response, url, self._sheets.parsed)
-        if request and isinstance(read, str):
-            request = request.model_copy(update={"redirect": read})
+    def _hop(self, url: Url, load: _PageLoad, is_part: bool) -> Page | Failure | str:
+        """Request one URL, and return its page, its failure or where it redirects to."""
+        outdated = None if is_part else self._outdated_copy(url, load)
+        validator = outdated.validator if outdated else ""
+        max_bytes = self._limiter.timing.max_page_bytes
+        response, request = self._request(url, max_bytes, validator=validator)
         unrecorded = [request] if request else []
-        if not isinstance(read, Document):
-            result: Page | Failure | str = read
-        else:
-            sheets = self._sheets.wanted(read.linked_sheets)
-            if sheets or read.frames or read.other_version or _needs_scripts(read, url, load.home):
-                self._journal.record(unrecorded.pop())  # before the requests that follow from it
-            if isinstance(response, Response) and self._sheets.fetch(sheets):
-                styled = site_replies.read_page(response, url, self._sheets.parsed)
-                read = styled if isinstance(styled, Document) else read
-            result = self._complete(read, url, load, is_part)
-            if isinstance(result, Page) and (result.body, result.unread) != (
-                read.page.body,
-                read.page.unread,
-            ):
-                result = result.model_copy(
-                    update={"validator": ""}
-                )  # it vouches for the HTML alone
 
-        pages = None
+        result: Page | Failure | str
+        if isinstance(response, Failure):
+            result = response
+        elif outdated and response.status == 304:
+            result = outdated.model_copy(update={"fetched_at": now()})
+        else:
+            parsed = site_replies.read_page(response, url, self._sheets.parsed)
+            if isinstance(parsed, Document):
+                if self._needs_more_requests(parsed, url, load):
+                    self._journal.record(unrecorded.pop())  # to keep the journal in order
+                document = self._with_style_sheets(parsed, response, url)
+                result = self._complete(document, url, load, is_part)
+                if isinstance(result, Page):
+                    result = _drop_validator_if_changed(result, document.page)
+            else:
+                result = parsed
+                if request and isinstance(parsed, str):
+                    unrecorded = [request.model_copy(update={"redirect": parsed})]
+
         if isinstance(result, Page) and not is_part:
-            if load.home and load.start.target + load.start.route != "/":
-                result = result.without_menus_of(load.home)
-            pages = {str(load.start): result}
-        if unrecorded or pages:
-            self._journal.record(*unrecorded, pages=pages)
+            return self._store(result, load, unrecorded)
+        if unrecorded:
+            self._journal.record(*unrecorded)
         return result
 
-    def _held(self, url: Url, load: _Load) -> Page | None:
-        """An old copy, which will do if the site says that it is still right."""
+    def _needs_more_requests(self, document: Document, url: Url, load: _PageLoad) -> bool:
+        if self._sheets.wanted(document.linked_sheets) or document.frames or document.other_version:
+            return True
+        return _needs_scripts(document, url, load.home)
+
+    def _with_style_sheets(self, document: Document, response: Response, url: Url) -> Document:
+        """Fetch the page's style sheets, and parse it again if there are new ones to apply."""
+        wanted = self._sheets.wanted(document.linked_sheets)
+        if not self._sheets.fetch(wanted):
+            return document
+        styled = site_replies.read_page(response, url, self._sheets.parsed)
+        return styled if isinstance(styled, Document) else document
+
+    def _store(self, page: Page, load: _PageLoad, requests: list[Request]) -> Page:
+        """Cache the page in the same write as its request, and return it as it was cached."""
+        is_root = load.start.target + load.start.route == "/"
+        if load.home and not is_root:
+            page = page.without_menus_of(load.home)
+        self._journal.record(*requests, pages={str(load.start): page})
+        return page
+
+    def _outdated_copy(self, url: Url, load: _PageLoad) -> Page | None:
+        """Return an expired copy of the page that a conditional request could revalidate."""
         page = self._journal.outdated.get(str(load.start))
-        is_this = page and page.url == str(url) and page.validator and page.loads is not None
-        return page if is_this else None
+        if page and page.url == str(url) and page.validator and page.loads is not None:
+            return page
+        return None
 
     def _request(
         self, url: Url, max_bytes: int, *, text_only: bool = True, validator: str = ""
     ) -> tuple[Response | Failure, Request | None]:
+        """Make one request, if robots.txt and the deadline allow it.
+
+        The journal entry that is returned is not yet recorded, and is None if nothing was sent.
+        """
         rules = self.robots.rules_for(url)
         if isinstance(rules, Failure):
             return rules, None
@@ -172,20 +203,21 @@ class Loader:
         return response, request
 
     def _complete(
-        self, document: Document, url: Url, load: _Load, is_part: bool
+        self, document: Document, url: Url, load: _PageLoad, is_part: bool
     ) -> Page | Failure | str:
         """Add what the page's scripts and frames show, and note what is still missing."""
         if _needs_scripts(document, url, load.home):
-            ran = self._scripts.run(document, url, self._sheets.parsed)
-            if isinstance(ran, str):
+            rendered = self._scripts.run(document, url, self._sheets.parsed)
+            if isinstance(rendered, str):
                 load.scripted.add(url)
-            if not isinstance(ran, Document):
-                return ran
-            document = ran
+            if not isinstance(rendered, Document):
+                return rendered
+            document = rendered
         elif document.scripts.are_the_page or _only_embeds_a_board(document, load.home):
             document = document.lacking(*missing_content.left_by(document.scripts))
 
-        other = None if load.home or is_part else web_url(document.other_version)
+        is_home = load.home is None and not is_part
+        other = web_url(document.other_version) if is_home else None
         if other and other.within(self._domain):
             page = self._follow(other, load, is_part=True)
             if isinstance(page, Page) or page.retryable:
@@ -197,13 +229,15 @@ class Loader:
             return Failure(reason=Reason.NEEDS_JAVASCRIPT, detail=detail)
         return self._with_frames(document, load)
 
-    def _with_frames(self, document: Document, load: _Load) -> Page | Failure | str:
+    def _with_frames(self, document: Document, load: _PageLoad) -> Page | Failure | str:
+        """Add the text of frames on the domain, and note the other frames as unread."""
         page = document.page.lacking(*obstacles.in_the_way(document))
-        elsewhere = ""
+        external_url = ""
         for frame in dict.fromkeys(document.frames):
-            source, framed = web_url(frame.url), None
+            source = web_url(frame.url)
+            framed = None
             if not (source and source.within(self._domain)):
-                elsewhere = elsewhere or frame.url
+                external_url = external_url or frame.url
             elif load.frames_left > 0:
                 load.frames_left -= 1
                 framed = self._follow(source, load, is_part=True)
@@ -214,7 +248,16 @@ class Loader:
             else:
                 page = page.lacking(*missing_content.in_frame(frame, document.page))
         # A frameset around another site is a registrar's way of forwarding a domain.
-        return elsewhere if elsewhere and document.is_frameset and not page.body else page
+        if external_url and document.is_frameset and not page.body:
+            return external_url
+        return page
+
+
+def _drop_validator_if_changed(page: Page, from_html: Page) -> Page:
+    """Drop the validator if scripts or frames changed the page, since it covers only the HTML."""
+    if page.body == from_html.body and page.unread == from_html.unread:
+        return page
+    return page.model_copy(update={"validator": ""})
 
 
 def _needs_scripts(document: Document, url: Url, home: Page | None) -> bool:
@@ -231,17 +274,18 @@ def _needs_scripts(document: Document, url: Url, home: Page | None) -> bool:
 
 
 def _embeds_a_tool(page: Page, domain: str) -> bool:
-    """A page for booking or for jobs may hold nothing else, and is then evidence of that much."""
-    return any(tool.look_at for x in page.loads or () for tool in technology.tools_in(x, domain))
+    """Tell whether the page embeds a tool, as for booking or jobs, that may be all its content."""
+    tools = (tool for loaded in page.loads or () for tool in technology.tools_in(loaded, domain))
+    return any(tool.look_at for tool in tools)
 
 
 def _only_embeds_a_board(document: Document, home: Page | None) -> bool:
-    """Its list is read from the board itself, under that host's limit."""
+    """Tell whether an inner page is just a job board, whose list is read from the board itself."""
     return bool(home and document.scripts.needed and board_links.embedded_in(document.page))
 
 
 def _interrupted_redirects(journal: Journal) -> dict[str, str]:
-    """Hops already made by an attempt that was cut short. A failure or a move ends them."""
+    """Return the redirects that an interrupted attempt saw, since the last failure or move."""
     redirects: dict[str, str] = {}
     for event in journal.events:
         if isinstance(event, Request) and event.redirect and not event.by_script:

@@ -1,4 +1,4 @@
-"""Getting each origin's robots.txt, once for the whole fleet."""
+"""Fetches each origin's robots.txt, and caches it for the whole fleet."""
 
 from collections.abc import MutableMapping
 
@@ -14,55 +14,66 @@ _PATH = "/robots.txt"
 
 
 class RobotsFiles:
+    """Gives one attempt the robots.txt rules of each origin that it visits."""
+
     def __init__(
         self, domain: str, limiter: HostLimiter, redirects: MutableMapping[str, str]
     ) -> None:
-        """`redirects` are those that an earlier attempt has seen."""
+        """`redirects` maps URLs to the targets that an interrupted attempt has already seen."""
         self._domain = domain
         self._limiter = limiter
         self._redirects = redirects
         self._by_origin: dict[str, Robots] = {}
 
     def rules_for(self, page: Url) -> Robots | Failure:
+        """Return the rules of the page's origin, or why its robots.txt could not be read."""
         if page.origin not in self._by_origin:
-            text = self._text(
-                Url(page.scheme, page.host, _PATH), self._limiter.timing.max_redirects
-            )
+            url = Url(page.scheme, page.host, _PATH)
+            text = self._text(url, self._limiter.timing.max_redirects)
             if isinstance(text, Failure):
                 return text
             self._by_origin[page.origin] = Robots(text)
         return self._by_origin[page.origin]
 
     def _text(self, url: Url, redirects_left: int) -> str | Failure:
-        """The rules that `url` leads to. A file that is missing has none."""
-        limiter, hosts, name = self._limiter, self._limiter.hosts, str(url).removesuffix(_PATH)
-        if (known := hosts.robots(name)) is not None:
-            return known
-        if (reference := self._redirects.pop(str(url), None)) is None:
+        """Return the text that `url` leads to, which is empty if the file is missing."""
+        limiter = self._limiter
+        hosts = limiter.hosts
+        cache_key = str(url).removesuffix(_PATH)
+        if (cached := hosts.robots(cache_key)) is not None:
+            return cached
+        location = self._redirects.pop(str(url), None)
+        if location is None:
             with limiter.take(url) as turn:
                 if isinstance(turn, Failure):
                     return turn
                 # Another worker may have fetched it while this one waited.
-                if (known := hosts.robots(name)) is not None:
-                    return known
+                if (cached := hosts.robots(cache_key)) is not None:
+                    return cached
                 response, request = limiter.request(turn, robots.MAX_BYTES, text_only=False)
                 result = _rules_in(response, url)
                 if isinstance(result, str) and not request.redirect:
                     turn.honour(Robots(result).crawl_delay_s, after_page=False)
-                    hosts.keep_robots(name, result)
+                    hosts.keep_robots(cache_key, result)
             limiter.journal.record(request)
-            if not (reference := request.redirect):
+            if not request.redirect:
                 return result
+            location = request.redirect
 
-        target = web_url(reference, str(url))
-        follows = target is not None and redirects_left > 0 and self._may_be_the_file(target)
-        result = self._text(target, redirects_left - 1) if target and follows else ""
+        target = web_url(location, str(url))
+        if target and redirects_left > 0 and self._may_be_the_file(target):
+            result = self._text(target, redirects_left - 1)
+        else:
+            result = ""
         if isinstance(result, str):
-            hosts.keep_robots(name, result)
+            hosts.keep_robots(cache_key, result)
         return result
 
     def _may_be_the_file(self, target: Url) -> bool:
-        """A domain that was sold sends every path to its buyer's home page, which has no rules."""
+        """Tell whether a redirect may lead to a robots.txt.
+
+        A domain that was sold sends every path to its buyer's home page, which has no rules.
+        """
         if target.within(self._domain):
             return True
         return target.path != "/" and obstacles.at_destination(target.site) is None

@@ -1,4 +1,4 @@
-"""How this process reaches sites. The environment's proxies and .netrc play no part."""
+"""Says how this process reaches sites. The environment's proxies and .netrc play no part."""
 
 import ssl
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from leadfleet.worker.fetch.robots import PRODUCT
 
 @dataclass(frozen=True)
 class Route:
+    """The user agent, trusted certificates, dialer and proxy that every request to a site uses."""
+
     user_agent: str
     tls: ssl.SSLContext
     dialer: Dialer
@@ -22,6 +24,7 @@ class Route:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
+        """Build the route, or raise BadInput if the CA bundle is unusable."""
         contact = f"; +{settings.contact}" if settings.contact else ""
         try:
             tls = ssl.create_default_context(cafile=settings.ca_bundle or certifi.where())

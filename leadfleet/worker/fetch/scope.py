@@ -1,4 +1,4 @@
-"""Which URLs may be asked for: http(s), on the usual ports, on the domain or its subdomains."""
+"""Decides which URLs may be requested: http(s), on the usual ports, within the domain."""
 
 import re
 from functools import lru_cache
@@ -17,6 +17,8 @@ ROUTE = re.compile(r"!?/\w")
 
 
 class Url(NamedTuple):
+    """A normalised web address. `web_url` makes one from untrusted text."""
+
     scheme: str
     host: str
     target: str  # path and query
@@ -28,12 +30,12 @@ class Url(NamedTuple):
 
     @property
     def site(self) -> str:
-        """`www.` and the bare name are one host, to be spared together."""
+        """Return the host without `www.`, since the two names share one rate limit."""
         return self.host.removeprefix("www.")
 
     @property
     def identity(self) -> str:
-        """The same for all the usual spellings of one page's address."""
+        """Return a key that is the same for all the usual spellings of one page's address."""
         path, _, query = self.target.partition("?")
         path = _INDEX_FILE.sub("", path).rstrip("/")
         query = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
@@ -51,12 +53,13 @@ class Url(NamedTuple):
 
 
 def is_within(host: str, domain: str) -> bool:
+    """Tell whether the host is the domain or one of its subdomains."""
     return host == domain or host.endswith(f".{domain}")
 
 
 @lru_cache(maxsize=4096)
 def web_url(reference: str, base: str = "") -> Url | None:
-    """The URL in the one spelling that will be requested, or None if it may never be.
+    """Resolve and normalise a URL, or return None if it may never be requested.
 
     The request is built from these parts, so no second parser can read another host into it.
     """
@@ -74,11 +77,13 @@ def web_url(reference: str, base: str = "") -> Url | None:
 
 
 def is_on(url: str, domain: str) -> bool:
+    """Tell whether the URL may be requested, and is on the domain or one of its subdomains."""
     parsed = web_url(url)
     return parsed is not None and parsed.within(domain)
 
 
 @lru_cache(maxsize=4096)
 def identity(url: str) -> str:
+    """Return the `Url.identity` of an address, or the text itself if it is not a web address."""
     parsed = web_url(url)
     return parsed.identity if parsed else url

@@ -1,4 +1,4 @@
-"""The rules for what a page's scripts ask for. The renderer has no other way to the network."""
+"""Filters and sends the requests of a page's scripts. The renderer has no other network."""
 
 import re
 import threading
@@ -17,10 +17,10 @@ MAX_BYTES = 30_000_000
 MAX_FILE_BYTES = 10_000_000
 _CACHE_BYTES = 10_000_000
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST")
-_SENT_ON = re.compile(
+_FORWARDED_REQUEST_HEADERS = re.compile(
     r"accept|content-type|origin|referer|authorization|apikey|access-control-.*|x-.*"
 )
-_SENT_BACK = re.compile(r"content-type|location|access-control-.*")
+_FORWARDED_RESPONSE_HEADERS = re.compile(r"content-type|location|access-control-.*")
 _CHALLENGES = re.compile(
     r"challenges\.cloudflare|/cdn-cgi/challenge|captcha|awswaf|perimeterx|px-cloud|datadome|kasada"
     r"|_incapsula_|/\.within\.website/|geetest|arkoselabs|/_fs-ch-"
@@ -31,11 +31,11 @@ _TRACKERS = re.compile(
     r"|googleadservices|facebook|hotjar|clarity|licdn|mixpanel|fullstory|hs-analytics)\.(?:com|net|ms)$"
 )
 _REFUSED = ScriptReply(403, {})
-_STAY = ScriptReply(204, {})
+_NO_CONTENT = ScriptReply(204, {})
 
 
-class Cache:
-    """The scripts of one visit, since every page of an app loads the same ones."""
+class ScriptCache:
+    """Caches script files for one visit, since every page of an app loads the same ones."""
 
     def __init__(self) -> None:
         self._replies: dict[Url, ScriptReply] = {}
@@ -44,7 +44,8 @@ class Cache:
     def get(self, url: Url) -> ScriptReply | None:
         return self._replies.get(url)
 
-    def keep(self, url: Url, reply: ScriptReply) -> None:
+    def store(self, url: Url, reply: ScriptReply) -> None:
+        """Cache a successful reply, if there is room for it."""
         if reply.status == 200 and self._size + len(reply.body) <= _CACHE_BYTES:
             self._replies[url] = reply
             self._size += len(reply.body)
@@ -52,12 +53,12 @@ class Cache:
 
 @dataclass
 class ScriptRequests:
-    """Those of one page. Each is counted, and each host gets one at a time."""
+    """Answers the requests of one page's scripts: a limited number, one at a time to a host."""
 
     page: Url
     html: str
     limiter: HostLimiter
-    cache: Cache
+    cache: ScriptCache
     made: list[Request] = field(default_factory=list)
     missed: list[tuple[Url, Failure | None]] = field(default_factory=list)  # None: we refused it
     navigation: str = ""  # where a script tried to take the visitor
@@ -70,6 +71,7 @@ class ScriptRequests:
     _closed: bool = False
 
     def answer(self, request: ScriptRequest) -> ScriptReply:
+        """Answer a request from the cache or the network, or refuse it. This is thread-safe."""
         if request.headers.get("sec-fetch-mode") == "navigate":
             return self._navigate(request)
         url = web_url(request.url)
@@ -78,33 +80,36 @@ class ScriptRequests:
         if _CHALLENGES.search(f"{url.host}{url.path}".lower()):
             return _REFUSED
         is_script = request.method == "GET" and request.headers.get("sec-fetch-dest") == "script"
-        if is_script and (known := self.cache.get(url)):
-            return known
+        if is_script and (cached := self.cache.get(url)):
+            return cached
         try:
             reply = self._send(url, request)
         except Exception as fault:
-            self.fault, self._closed = fault, True
+            self.fault = fault
+            self._closed = True
             return _REFUSED
         if is_script:
-            self.cache.keep(url, reply)
+            self.cache.store(url, reply)
         return reply
 
     def check(self) -> None:
+        """Re-raise an error from `answer`'s threads, and raise if the worker is stopping."""
         if self.fault:
             raise self.fault
         self.limiter.sleep(0)
 
     def close(self) -> None:
+        """Abort the requests in flight, and refuse any more."""
         with self._lock:
             self._closed = True
         for _, transport in self._hosts.values():
             transport.hang_up()
-        for busy, transport in self._hosts.values():
-            with busy:
+        for host_lock, transport in self._hosts.values():
+            with host_lock:
                 transport.close()
 
     def _navigate(self, request: ScriptRequest) -> ScriptReply:
-        """Only the page itself is loaded. The fetcher goes on from it, under its own rules."""
+        """Serve the page itself, and only note a later navigation, for the loader to follow."""
         if not self._loaded:
             self._loaded = True
             return ScriptReply(
@@ -112,7 +117,7 @@ class ScriptRequests:
             )
         if request.method == "GET":
             self.navigation = self.navigation or request.url
-        return _STAY
+        return _NO_CONTENT
 
     def _send(self, url: Url, request: ScriptRequest) -> ScriptReply:
         with self._lock:
@@ -120,34 +125,45 @@ class ScriptRequests:
             if self._closed or self._count > MAX_REQUESTS:
                 return self._miss(url, None)
             if url.site not in self._hosts:
-                self._hosts[url.site] = threading.Lock(), self.limiter.transport.aside()
-        busy, transport = self._hosts[url.site]
-        headers = {k.title(): v for k, v in request.headers.items() if _SENT_ON.fullmatch(k)}
+                self._hosts[url.site] = threading.Lock(), self.limiter.transport.fork()
+        host_lock, transport = self._hosts[url.site]
+        headers = {
+            k.title(): v
+            for k, v in request.headers.items()
+            if _FORWARDED_REQUEST_HEADERS.fullmatch(k)
+        }
         message = Message(request.method, headers, request.body or None)
-        with busy:
+        with host_lock:
             if self._closed or self._bytes >= MAX_BYTES:
                 return self._miss(url, None)
             self.limiter.hosts.count_request(url.site)
-            started, timeout_s = (
-                self.limiter.deadline.clock.now(),
-                self.limiter.timing.request_timeout_s,
+            clock = self.limiter.deadline.clock
+            timeout_s = self.limiter.timing.request_timeout_s
+            started = clock.now()
+            response = transport.get(
+                url, timeout_s, MAX_FILE_BYTES, text_only=False, message=message
             )
-            got = transport.get(url, timeout_s, MAX_FILE_BYTES, text_only=False, message=message)
-            entry = journal_entry(url, got, self.limiter.deadline.clock.now() - started)
+            entry = journal_entry(url, response, clock.now() - started)
             self.made.append(entry.model_copy(update={"method": request.method, "by_script": True}))
             self._bytes += entry.size
-            return self._reply(url, got)
+            return self._reply(url, response)
 
-    def _reply(self, url: Url, got: Response | Failure) -> ScriptReply:
-        if isinstance(got, Failure):
-            return self._miss(url, got)
-        if got.cut or site_replies.is_challenged(got):
+    def _reply(self, url: Url, response: Response | Failure) -> ScriptReply:
+        if isinstance(response, Failure):
+            return self._miss(url, response)
+        if response.cut or site_replies.is_challenged(response):
             return self._miss(url, None)
-        headers = {k: v for k, v in got.headers.itermerged() if _SENT_BACK.fullmatch(k.lower())}
-        if got.status >= 400 and got.status != 401:  # an app asks whether anyone is signed in
-            self.missed.append((url, site_replies.status_failure(got, url)))
-        return ScriptReply(got.status, headers, got.body)
+        headers = {
+            k: v
+            for k, v in response.headers.itermerged()
+            if _FORWARDED_RESPONSE_HEADERS.fullmatch(k.lower())
+        }
+        if (
+            response.status >= 400 and response.status != 401
+        ):  # an app asks whether anyone is signed in
+            self.missed.append((url, site_replies.status_failure(response, url)))
+        return ScriptReply(response.status, headers, response.body)
 
-    def _miss(self, url: Url, why: Failure | None) -> ScriptReply:
-        self.missed.append((url, why))
+    def _miss(self, url: Url, failure: Failure | None) -> ScriptReply:
+        self.missed.append((url, failure))
         return _REFUSED

@@ -1,4 +1,4 @@
-"""Running a page's scripts, and judging whether they did their work."""
+"""Runs a page's scripts, and works out what content is still missing afterwards."""
 
 import re
 from collections.abc import Mapping
@@ -9,26 +9,33 @@ from leadfleet.records.page import Extent, Unread
 from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.limiter import HostLimiter
 from leadfleet.worker.fetch.scope import Url, web_url
-from leadfleet.worker.fetch.script_requests import Cache, ScriptRequests
+from leadfleet.worker.fetch.script_requests import ScriptCache, ScriptRequests
 from leadfleet.worker.page.detect import missing_content, obstacles
 from leadfleet.worker.page.html.extract import Document
 from leadfleet.worker.page.style.css import StyleSheet
 from leadfleet.worker.ports import Renderer
 
-_CHOICE = re.compile(r"\?[a-z]+=[a-zA-Z_-]{2,5}$")  # such as a language, and too short for a token
+_SHORT_QUERY = re.compile(
+    r"\?[a-z]+=[a-zA-Z_-]{2,5}$"
+)  # such as a language, and too short for a token
 
 
 class ScriptRunner:
+    """Renders the pages of one visit that need JavaScript."""
+
     def __init__(self, domain: str, renderer: Renderer | None, limiter: HostLimiter) -> None:
         self._domain = domain
         self._renderer = renderer
         self._limiter = limiter
-        self._cache = Cache()
+        self._cache = ScriptCache()
 
     def run(
         self, before: Document, url: Url, sheets: Mapping[str, StyleSheet]
     ) -> Document | Failure | str:
-        """The page once its scripts have run, with what they left missing; or where they lead."""
+        """Return the page once its scripts have run, a failure, or the address they navigate to.
+
+        The page notes what is still missing. With no renderer, that is all that scripts would add.
+        """
         if self._renderer is None:
             return before.lacking(*missing_content.left_by(before.scripts))
         with closing(ScriptRequests(url, before.html, self._limiter, self._cache)) as requests:
@@ -36,31 +43,49 @@ class ScriptRunner:
         if requests.made:
             self._limiter.journal.record(*requests.made)
         requests.check()
-        self._limiter.deadline.left_s -= rendered.seconds if rendered else 0
+        if rendered:
+            self._limiter.deadline.left_s -= rendered.seconds
         if requests.navigation:
-            return _onward(url, requests.navigation)
+            return _check_navigation(url, requests.navigation)
         if rendered is None or not rendered.html:
             return before.lacking(*missing_content.left_by(before.scripts))
 
         after = site_replies.read_rendered(rendered.html, url, before, sheets)
         if obstacle := obstacles.find(after, url.site):
             return obstacle
-        ours = [why for source, why in requests.missed if source.within(self._domain) or not why]
+        # A miss with no failure is a request that we refused.
+        own_misses = [
+            failure
+            for source, failure in requests.missed
+            if failure is None or source.within(self._domain)
+        ]
+        retryable = [failure for failure in own_misses if failure and failure.retryable]
         if obstacles.is_shell(after):
-            return next((why for why in ours if why and why.retryable), after)
+            return retryable[0] if retryable else after
         if not after.page.body:  # a script that fails can empty the page
             after = before
         # A file that is missing is missing for visitors too.
-        cut_short = not rendered.finished or any(not why or why.retryable for why in ours)
-        missing = _still_missing(before, after, cut_short, bool(ours), bool(requests.missed))
+        cut_short = not rendered.finished or None in own_misses or bool(retryable)
+        missing = _still_missing(
+            before,
+            after,
+            cut_short=cut_short,
+            lacks_own=bool(own_misses),
+            lacks_any=bool(requests.missed),
+        )
         return after.lacking(*missing)
 
 
 def _still_missing(
-    before: Document, after: Document, cut_short: bool, lacks_own: bool, lacks_any: bool
+    before: Document, after: Document, *, cut_short: bool, lacks_own: bool, lacks_any: bool
 ) -> list[Unread]:
-    """`lacks_own` is about the site's own files and data, and `lacks_any` about anyone's."""
-    was, now = before.scripts, after.scripts
+    """Return the parts of a page that its scripts did not fill in.
+
+    `lacks_own` says that a request for the site's own files or data failed, and `lacks_any` that
+    any request did.
+    """
+    was = before.scripts
+    now = after.scripts
     went_wrong = cut_short or lacks_any
     if now.are_awaited or (now.needed and went_wrong):
         return missing_content.left_by(now)
@@ -73,13 +98,13 @@ def _still_missing(
     return []
 
 
-def _onward(url: Url, navigation: str) -> Failure | str:
+def _check_navigation(url: Url, navigation: str) -> Failure | str:
+    """Return the address that a script navigates to, or a failure if it reloads the page."""
     target = web_url(navigation)
-    if (
-        target
-        and (target.origin, target.path) == (url.origin, url.path)
-        and not _CHOICE.search(target.target)
-    ):
+    if target is None:
+        return navigation
+    is_same_page = target.origin == url.origin and target.path == url.path
+    if is_same_page and not _SHORT_QUERY.search(target.target):
         detail = f"{url} loads itself again by script, as a bot challenge does."
         return Failure(reason=Reason.BLOCKED, detail=detail, is_challenge=True)
     return navigation

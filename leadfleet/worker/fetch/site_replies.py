@@ -1,4 +1,4 @@
-"""What a site's reply means: a page, a redirect or a failure."""
+"""Interprets a site's HTTP response as a page, a redirect or a failure."""
 
 import hashlib
 import re
@@ -24,7 +24,7 @@ from leadfleet.worker.page.style.css import StyleSheet
 _REDIRECTS = (301, 302, 303, 307, 308)
 _REFUSALS = (401, 403, 451, 999)
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
-_BINARY_STARTS = (
+_BINARY_SIGNATURES = (
     b"%PDF",
     b"\x89PNG",
     b"\xff\xd8\xff",
@@ -36,18 +36,23 @@ _BINARY_STARTS = (
 _LONGEST_RETRY_AFTER_S = 600
 MAX_PARSE_CPU_S = 20
 # A parsed page takes many times its size in memory, and threads gain nothing by parsing together.
-_ONE_AT_A_TIME = threading.Lock()
+_PARSE_LOCK = threading.Lock()
 
 
 def redirect_of(response: Response) -> str | None:
-    return _header(response, "location") or None if response.status in _REDIRECTS else None
+    """Return the Location of a redirect, or None for any other response."""
+    if response.status not in _REDIRECTS:
+        return None
+    return _header(response, "location") or None
 
 
 def is_challenged(response: Response) -> bool:
+    """Tell whether the headers show that the response is a bot challenge."""
     return any(name in response.headers for name in _CHALLENGE_HEADERS)
 
 
 def retry_after_s(response: Response) -> float:
+    """Return the Retry-After of a 429 or 503, up to a limit, or 0 if there is none."""
     if response.status in (429, 503):
         with suppress(InvalidHeader, ValueError, OverflowError):
             wait_s = Retry().parse_retry_after(response.headers.get("retry-after", ""))
@@ -58,7 +63,7 @@ def retry_after_s(response: Response) -> float:
 def read_page(
     response: Response, url: Url, sheets: Mapping[str, StyleSheet] = NO_SHEETS
 ) -> Document | Failure | str:
-    """The page, why there is none, or the address that it forwards to."""
+    """Return the parsed page, why there is none, or the address that it redirects to."""
     if (target := redirect_of(response)) is not None:
         return target
     if not 200 <= response.status < 300 or is_challenged(response):
@@ -75,6 +80,7 @@ def read_page(
 def read_rendered(
     html: bytes, url: Url, before: Document, sheets: Mapping[str, StyleSheet]
 ) -> Document:
+    """Parse a page's HTML after its scripts have run. `before` is the page as it was served."""
     with _parsing():
         text = html.decode(errors="replace")
         sha256 = hashlib.sha256(html).hexdigest()
@@ -83,11 +89,13 @@ def read_rendered(
 
 
 def read_sheet(response: Response) -> StyleSheet:
+    """Parse the response as a style sheet."""
     with _parsing():
         return StyleSheet(response.body.decode("utf-8-sig", errors="replace"))
 
 
 def read_error(response: Response, url: Url, reason: Reason) -> Failure:
+    """Return the failure for an error page: BLOCKED if it turns robots away, or else `reason`."""
     challenged = is_challenged(response) or obstacles.is_challenge(_document(response, url))
     if challenged or response.status in _REFUSALS:
         detail = f"{url} turns robots away ({response.status})."
@@ -96,6 +104,7 @@ def read_error(response: Response, url: Url, reason: Reason) -> Failure:
 
 
 def status_failure(response: Response, url: Url, reason: Reason = Reason.HTTP_ERROR) -> Failure:
+    """Return the failure for an HTTP status, which says whether a retry may help."""
     status = response.status
     return Failure(
         reason=reason,
@@ -106,9 +115,10 @@ def status_failure(response: Response, url: Url, reason: Reason = Reason.HTTP_ER
 
 
 def leaves_scope(url: Url, reference: str) -> Failure:
-    """Why a redirect from `url` was not followed."""
+    """Return the failure for a redirect from `url` to an address outside the domain."""
     with suppress(ValueError):
-        if is_private_literal(address := urlsplit(urljoin(str(url), reference)).hostname or ""):
+        address = urlsplit(urljoin(str(url), reference)).hostname or ""
+        if is_private_literal(address):
             detail = f"{url} redirects to {address}, which is not a public address."
             return Failure(reason=Reason.PRIVATE_ADDRESS, detail=detail)
     if (target := web_url(reference, str(url))) is None:
@@ -125,20 +135,25 @@ def _header(response: Response, name: str) -> str:
 
 
 def _validator(response: Response) -> str:
-    for theirs, ours in (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since")):
-        if re.fullmatch("[ -~]{1,200}", value := response.headers.get(theirs, "")):
-            return f"{ours}: {value}"
+    """Return the header line that would ask whether this response has changed, or ""."""
+    for response_header, request_header in (
+        ("etag", "If-None-Match"),
+        ("last-modified", "If-Modified-Since"),
+    ):
+        value = response.headers.get(response_header, "")
+        if re.fullmatch("[ -~]{1,200}", value):
+            return f"{request_header}: {value}"
     return ""
 
 
 def _is_binary(response: Response) -> bool:
     unread = not response.body and response.media_type not in ("", "text/html", "text/plain")
-    return unread or response.body.startswith(_BINARY_STARTS)
+    return unread or response.body.startswith(_BINARY_SIGNATURES)
 
 
 @contextmanager
 def _parsing() -> Iterator[None]:
-    with _ONE_AT_A_TIME:
+    with _PARSE_LOCK:
         # The parser cannot be interrupted. A page built to keep it busy ends the process instead,
         # and the ledger then singles that domain out as one that crashes its worker.
         signal.setitimer(signal.ITIMER_VIRTUAL, MAX_PARSE_CPU_S)

@@ -1,4 +1,4 @@
-"""The style sheets of one visit: which are fetched, and keeping each once it is parsed."""
+"""Chooses which of a site's style sheets to fetch, and caches them once they are parsed."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,6 +16,8 @@ _FRAMEWORK = markup.pattern("framework_sheet")
 
 
 class StyleSheets:
+    """Holds the style sheets of one visit, which show what text is hidden from visitors."""
+
     def __init__(self, domain: str, download: Callable[[Url], Response | Failure | None]) -> None:
         """`download` returns None for a request that is not worth its time."""
         self.parsed: dict[str, StyleSheet] = {}  # by the address that pages link to

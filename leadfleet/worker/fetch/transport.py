@@ -1,4 +1,4 @@
-"""One HTTP request, limited in total time and in unpacked size. It follows no redirect."""
+"""Makes single HTTP requests, limited in total time and decompressed size, with no redirects."""
 
 import socket
 import ssl
@@ -13,19 +13,25 @@ from urllib3.exceptions import DecodeError, HTTPError, ProtocolError
 from leadfleet.records.codes import Failure, Reason
 from leadfleet.worker.clock import AwakeClock
 from leadfleet.worker.fetch.addresses import PrivateAddress, is_private_literal
-from leadfleet.worker.fetch.connections import Plain, Secure, pool_manager
+from leadfleet.worker.fetch.connections import (
+    DialedHttpConnection,
+    DialedHttpsConnection,
+    pool_manager,
+)
 from leadfleet.worker.fetch.cookies import Cookies, cookie_header
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.fetch.scope import Url
 
 _CHUNK = 64 * 1024
 _TEXT_TYPES = ("text/", "application/xhtml")
-_UNKNOWN_PACKINGS = ("zstd", "compress", "x-compress", "dcb", "dcz")
+_UNSUPPORTED_ENCODINGS = ("zstd", "compress", "x-compress", "dcb", "dcz")
 _FEW_BYTES = 64
 _NO_ISSUER = (20, 21)  # OpenSSL's codes for a chain that stops short
 
 
 class Response(NamedTuple):
+    """An HTTP response. `cut` says that its body was truncated at the size limit."""
+
     status: int
     headers: urllib3.HTTPHeaderDict
     body: bytes
@@ -37,7 +43,7 @@ class Response(NamedTuple):
 
 
 class Message(NamedTuple):
-    """What a request sends beside its URL."""
+    """The method, headers and body of a request."""
 
     method: str = "GET"
     headers: Mapping[str, str] = {}
@@ -48,7 +54,7 @@ _GET = Message()
 
 
 class Transport:
-    """The connections and cookies of one attempt, kept between its requests."""
+    """Makes the requests of one attempt, and keeps its connections and cookies between them."""
 
     def __init__(self, route: Route, clock: AwakeClock) -> None:
         self._route = route
@@ -64,20 +70,25 @@ class Transport:
         self._tls = route.tls
         self._pools = pool_manager(route, route.tls)
         self._cookies = Cookies()
-        self._cookies_aside = Cookies()
+        self._fork_cookies = Cookies()
         self._jars = [self._cookies]  # all are sent, and the last takes new ones
         self.lacks_issuer = False  # whether the last request failed for a missing certificate
 
-    def aside(self) -> Self:
-        """Another set of connections, whose cookies never go with this one's requests."""
+    def fork(self) -> Self:
+        """Return a transport with its own connections, for requests on the side.
+
+        It sends this one's cookies, but those that it receives never go with this one's requests.
+        """
         other = type(self)(self._route, self._clock)
-        other._jars = [self._cookies, self._cookies_aside]
+        other._jars = [self._cookies, self._fork_cookies]
         other.trust(self._tls)
         return other
 
     def trust(self, tls: ssl.SSLContext) -> None:
+        """Verify sites with `tls` from now on."""
         self._pools.clear()
-        self._tls, self._pools = tls, pool_manager(self._route, tls)
+        self._tls = tls
+        self._pools = pool_manager(self._route, tls)
 
     @property
     def tls(self) -> ssl.SSLContext:
@@ -92,7 +103,9 @@ class Transport:
         text_only: bool = True,
         message: Message = _GET,
     ) -> Response | Failure:
-        self.lacks_issuer = is_whole = False
+        """Send one request. With `text_only`, a body that is not text is left unread."""
+        self.lacks_issuer = False
+        is_whole = False
         with self._clock.alarm(timeout_s, self.hang_up) as alarm:
             try:
                 answer = self._open(message, url, timeout_s)
@@ -101,7 +114,7 @@ class Transport:
             except (HTTPError, HTTPException, OSError, PrivateAddress, ValueError) as error:
                 cause = _root_cause(error)
                 self.lacks_issuer = getattr(cause, "verify_code", None) in _NO_ISSUER
-                result = _explain(cause, url)
+                result = _failure_from(cause, url)
         if alarm.rang and not is_whole:  # a hang-up can look like the proper end of a body
             detail = f"{url} took more than {timeout_s:.3g} s."
             return Failure(reason=Reason.TIMEOUT, detail=detail, retryable=True)
@@ -111,13 +124,12 @@ class Transport:
         return result
 
     def reaches(self, url: Url, timeout_s: float) -> bool:
-        """Whether the host can be connected to. It is sent no request, where that can be helped."""
+        """Tell whether the host can be connected to, sending no request if that can be avoided."""
         with self._clock.alarm(timeout_s, self.hang_up):
             try:
                 if self._route.proxy and url.scheme == "http":
-                    answer = self._open(
-                        Message("HEAD"), url._replace(target="/robots.txt"), timeout_s
-                    )
+                    robots_url = url._replace(target="/robots.txt")
+                    answer = self._open(Message("HEAD"), robots_url, timeout_s)
                     return not self._from_proxy(url, answer.status, answer.headers)
                 self._connect(self._pool(url, timeout_s))
             except (HTTPError, HTTPException, OSError, PrivateAddress):
@@ -125,9 +137,10 @@ class Transport:
         return True
 
     def unverified_certificate(self, url: Url, timeout_s: float) -> bytes | None:
-        """What the host says its certificate is. Nothing is sent over that connection."""
+        """Return the host's certificate unverified, over a connection that carries no request."""
         unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+        unchecked.check_hostname = False
+        unchecked.verify_mode = ssl.CERT_NONE
         with (
             self._clock.alarm(timeout_s, self.hang_up),
             suppress(HTTPError, HTTPException, OSError, PrivateAddress),
@@ -138,12 +151,12 @@ class Transport:
         return None
 
     def reaches_proxy(self, timeout_s: float) -> bool:
+        """Tell whether the proxy accepts a connection."""
         proxy = self._pools.proxy
         assert proxy is not None
+        host = (proxy.host or "").strip("[]")
         try:
-            socket.create_connection(
-                ((proxy.host or "").strip("[]"), proxy.port or 0), timeout_s
-            ).close()
+            socket.create_connection((host, proxy.port or 0), timeout_s).close()
         except OSError:
             return False
         return True
@@ -164,6 +177,7 @@ class Transport:
         return sock
 
     def hang_up(self) -> None:
+        """Abort any request in flight. Another thread may call this."""
         for sock in self._sockets.copy():
             with suppress(OSError):
                 sock.shutdown(socket.SHUT_RDWR)
@@ -176,7 +190,9 @@ class Transport:
             raise PrivateAddress(url.host)
         self._timeout_s = timeout_s
         pool = (pools or self._pools).connection_from_host(url.host, scheme=url.scheme)
-        pool.ConnectionCls = Secure if pool.scheme == "https" else Plain
+        pool.ConnectionCls = (
+            DialedHttpsConnection if pool.scheme == "https" else DialedHttpConnection
+        )
         pool.conn_kw["dial"] = self._dial
         return pool
 
@@ -201,7 +217,7 @@ class Transport:
             preload_content=False,
             timeout=None,  # the alarm keeps the time, and knows when the machine has slept
         )
-        self._jars[-1].keep(url, answer.headers.getlist("set-cookie"))
+        self._jars[-1].store(url, answer.headers.getlist("set-cookie"))
         return answer
 
     def _read(self, answer: urllib3.BaseHTTPResponse, max_bytes: int, text_only: bool) -> Response:
@@ -209,7 +225,7 @@ class Transport:
         if text_only and head.media_type and not head.media_type.startswith(_TEXT_TYPES):
             answer.close()
             return head
-        if answer.headers.get("content-encoding", "").lower() in _UNKNOWN_PACKINGS:
+        if answer.headers.get("content-encoding", "").lower() in _UNSUPPORTED_ENCODINGS:
             answer.close()
             raise DecodeError
         body = bytearray()
@@ -229,13 +245,13 @@ class Transport:
         return head._replace(body=bytes(body), cut=cut)
 
     def _from_proxy(self, url: Url, status: int, headers: urllib3.HTTPHeaderDict) -> bool:
-        """Over plain http a proxy reports a dead site in the site's place."""
-        in_the_clear = bool(self._route.proxy) and url.scheme == "http"
-        return in_the_clear and (status in (407, 502, 504) or "x-squid-error" in headers)
+        """Tell whether an error response is the proxy's own, as it can be over plain http."""
+        is_proxied_http = bool(self._route.proxy) and url.scheme == "http"
+        return is_proxied_http and (status in (407, 502, 504) or "x-squid-error" in headers)
 
 
 def _is_nearly_whole(answer: urllib3.BaseHTTPResponse) -> bool:
-    """Some servers state a length that is a few bytes more than they send."""
+    """Tell whether only a few bytes are missing, as some servers overstate the length."""
     return 0 < (answer.length_remaining or 0) <= min(_FEW_BYTES, answer.tell() // 4)
 
 
@@ -249,7 +265,7 @@ def _root_cause(error: BaseException) -> BaseException:
     return error
 
 
-def _explain(error: BaseException, url: Url) -> Failure:
+def _failure_from(error: BaseException, url: Url) -> Failure:
     match error:
         case PrivateAddress():
             detail = f"{url.host} is at {error}, which is not a public address."
