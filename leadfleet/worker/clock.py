@@ -1,4 +1,7 @@
-"""Time as the work sees it. The threads pool enforces no limit, so deadlines are kept here."""
+"""Keeps time for the worker: deadlines, alarms and heartbeats.
+
+Celery's thread pool enforces no time limit, so they are enforced here.
+"""
 
 import threading
 import time
@@ -11,18 +14,20 @@ from leadfleet.errors import Fault
 from leadfleet.records.codes import Failure, Reason
 
 _TICK_S = 0.05
-_GAP_S = 1.5
+_SUSPENDED_AFTER_S = 1.5
 
 
 @dataclass(eq=False)
 class Alarm:
+    """A callback that is due at a time on the `AwakeClock`. `rang` says whether it was called."""
+
     at: float
     ring: Callable[[], None]
     rang: bool = False
 
 
 class AwakeClock:
-    """Stands still while the process is suspended, so that a closed lid times nothing out."""
+    """A clock that stops while the process is suspended, so a closed lid times nothing out."""
 
     def __init__(self) -> None:
         self.asleep_s = 0.0
@@ -32,9 +37,10 @@ class AwakeClock:
         threading.Thread(target=self._tick, name="clock", daemon=True).start()
 
     def now(self) -> float:
+        """Return monotonic seconds, less those for which the process was suspended."""
         with self._lock:
             moment = time.monotonic()
-            if moment - self._last > _GAP_S:
+            if moment - self._last > _SUSPENDED_AFTER_S:
                 self.asleep_s += moment - self._last
             self._last = moment
             return moment - self.asleep_s
@@ -64,6 +70,7 @@ class AwakeClock:
 
 @cache
 def process_clock() -> AwakeClock:
+    """Return the one clock of this process, starting it on first use."""
     return AwakeClock()
 
 
@@ -77,6 +84,7 @@ class Deadline:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Charge the time that the block takes to this deadline."""
         started = self.clock.now()
         try:
             yield
@@ -84,13 +92,14 @@ class Deadline:
             self.left_s -= self.clock.now() - started
 
     def failure(self) -> Failure:
+        """Return the failure to report once the time is up."""
         detail = f"The attempt took more than {self.total_s:g} s to read the site."
         return Failure(reason=Reason.DEADLINE, detail=detail, retryable=True)
 
 
 @contextmanager
 def repeating(action: Callable[[], None], every_s: float) -> Iterator[None]:
-    """Do it again and again, on another thread, while the block runs. It may fail for a while."""
+    """Call `action` periodically on another thread while the block runs, ignoring any Fault."""
     done = threading.Event()
 
     def repeat() -> None:

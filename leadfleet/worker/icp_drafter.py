@@ -1,4 +1,4 @@
-"""Having the model draft an ICP from a description. Code checks the draft as it would a file."""
+"""Has the model draft an ICP from a description, and checks the draft as it would a file."""
 
 import json
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ from leadfleet.worker.model.access import Access
 from leadfleet.worker.model.api_errors import ApiFault, Trouble
 from leadfleet.worker.model.messages_api import Api
 
-_MAX_CHARS, _TURNS, _TRIES = 4000, 2, 3
+_MAX_CHARS = 4000
+_TURNS = 2  # a draft, and one chance to correct it
+_TRIES = 3  # of each call
 _MAX_COLUMNS = 200
 
 _PROMPT = Prompt.of(
@@ -91,41 +93,35 @@ The tools: """
 
 
 class Drafted(NamedTuple):
+    """A valid ICP, with the model that drafted it and what that cost."""
+
     icp: Icp
     model: str
     cost: Micros
 
 
 def draft_icp(description: str, settings: Settings, columns: Sequence[str] = ()) -> Drafted:
-    if not 0 < len(description := tidy(description)) <= _MAX_CHARS:
+    """Draft an ICP whose rules use only the list's `columns`, or raise Fault if the model fails."""
+    description = tidy(description)
+    if not 0 < len(description) <= _MAX_CHARS:
         raise BadInput(f"Say whom you sell to, in up to {_MAX_CHARS:,} characters.")
-    version, access = freeze(example(), settings), Access(settings)
+    version = freeze(example(), settings)
+    access = Access(settings)
     access.check_model(version.model)
     api = Api(access, process_clock())
-    names = json.dumps([tidy(name)[:100] for name in columns[:_MAX_COLUMNS]], ensure_ascii=False)
-    about_list = (
-        f"The list's columns: {names}" if columns else "No list is known, so write no rule."
-    )
     opening = Opening(prompt_version=_PROMPT.version, text=description)
-    transcript = Transcript([opening, Nudge(text=about_list)])
+    transcript = Transcript([opening, Nudge(text=_describe_list(columns))])
     for _ in range(_TURNS):
-        transcript.steps.append(turn := _ask(api, version, transcript))
+        turn = _ask(api, version, transcript)
+        transcript.steps.append(turn)
         cost = sum(made.cost for made in transcript.turns)
-        drafts = [call.input for call in turn.calls] if turn.stop_reason == "tool_use" else []
-        try:
-            icp = Icp.model_validate(_tidied(drafts[0]))
-            lacking = [rule.column for rule in icp.rules if place_of(columns, rule.column) is None]
-            if not lacking:
-                return Drafted(icp, turn.model, cost)
-            mistakes = f"The list has no column {lacking[0]!r}."
-        except IndexError:
-            mistakes = "There is no profile."
-        except ValidationError as error:
-            mistakes = " ".join(f"{problem}." for problem in problems(error))
-        calls = () if turn.is_cut_off else turn.calls
-        transcript.steps.extend(
-            ToolResult(call_id=c.id, text=mistakes, is_error=True) for c in calls
-        )
+        result = _check_draft(turn, columns)
+        if isinstance(result, Icp):
+            return Drafted(result, turn.model, cost)
+        mistakes = result
+        if not turn.is_cut_off:
+            for call in turn.calls:
+                transcript.steps.append(ToolResult(call_id=call.id, text=mistakes, is_error=True))
         transcript.steps.append(Nudge(text="Call write_icp with a profile that has no mistake."))
     raise Fault(
         f"The model drafted no usable ICP, at a cost of {usd(cost)}: {tidy(mistakes)}",
@@ -134,12 +130,33 @@ def draft_icp(description: str, settings: Settings, columns: Sequence[str] = ())
     )
 
 
+def _describe_list(columns: Sequence[str]) -> str:
+    if not columns:
+        return "No list is known, so write no rule."
+    names = [tidy(name)[:100] for name in columns[:_MAX_COLUMNS]]
+    return f"The list's columns: {json.dumps(names, ensure_ascii=False)}"
+
+
+def _check_draft(turn: Turn, columns: Sequence[str]) -> Icp | str:
+    """Return the ICP that the model wrote in this turn, or its mistakes."""
+    if turn.stop_reason != "tool_use" or not turn.calls:
+        return "There is no profile."
+    try:
+        icp = Icp.model_validate(_normalise(turn.calls[0].input))
+    except ValidationError as error:
+        return " ".join(f"{problem}." for problem in problems(error))
+    for rule in icp.rules:
+        if place_of(columns, rule.column) is None:
+            return f"The list has no column {rule.column!r}."
+    return icp
+
+
 def _ask(api: Api, version: Version, transcript: Transcript) -> Turn:
     retrying = Retrying(
-        retry=retry_if_result(_is_worth_another_try),
+        retry=retry_if_result(_is_retryable),
         stop=stop_after_attempt(_TRIES),
-        wait=lambda state: min(_last(state).retry_after_s, 30) or state.attempt_number,
-        retry_error_callback=_last,
+        wait=lambda state: min(_last_fault(state).retry_after_s, 30) or state.attempt_number,
+        retry_error_callback=_last_fault,
     )
     answer = retrying(api.call, version, next_call(version, _PROMPT, transcript))
     if isinstance(answer, ApiFault):
@@ -150,20 +167,20 @@ def _ask(api: Api, version: Version, transcript: Transcript) -> Turn:
     return answer.turn
 
 
-def _is_worth_another_try(answer: object) -> bool:
+def _is_retryable(answer: object) -> bool:
     transient = (Trouble.RATE_LIMIT, Trouble.DOWN, Trouble.TRANSIENT)
     return isinstance(answer, ApiFault) and answer.kind in transient and not answer.maybe_billed
 
 
-def _last(state: RetryCallState) -> ApiFault:
+def _last_fault(state: RetryCallState) -> ApiFault:
     assert state.outcome is not None
     return cast(ApiFault, state.outcome.result())
 
 
-def _tidied(data: Any) -> Any:
-    """So that what is checked is what will be written."""
+def _normalise(data: Any) -> Any:
+    """Tidy a draft and drop its empty values, so that what is checked is what will be written."""
     if isinstance(data, dict):
-        given = {key: _tidied(value) for key, value in data.items() if value not in ("", None)}
+        given = {key: _normalise(value) for key, value in data.items() if value not in ("", None)}
         # Even a strict tool may give an enum in another case, as "Must" for "must".
         for key in given.keys() & {"kind", "if_absent", "type"}:
             given[key] = str(given[key]).lower()
@@ -173,5 +190,5 @@ def _tidied(data: Any) -> Any:
                 given[key] = float(given[key])
         return given
     if isinstance(data, list):
-        return list(map(_tidied, data))
+        return list(map(_normalise, data))
     return tidy(data) if isinstance(data, str) else data

@@ -1,4 +1,4 @@
-"""The worker's log: one JSON line for each domain that it worked on."""
+"""Writes the worker's log: one JSON line for each domain that it worked on."""
 
 import json
 import logging
@@ -12,6 +12,7 @@ _domains = logging.getLogger("leadfleet.domains")
 
 
 def start_logging() -> None:
+    """Send the log to stderr, and silence the libraries' noise."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("urllib3").setLevel(logging.ERROR)  # it quotes whatever a site sends
     # Celery warns of pickle under root and of its future defaults; neither applies here.
@@ -23,6 +24,7 @@ def start_logging() -> None:
 
 
 def log_ending(lease: Lease, result: str, seconds: float) -> None:
+    """Log how the work on a domain ended, with its requests, turns and cost."""
     events = lease.events
     line = {
         "at": now().isoformat(timespec="milliseconds"),

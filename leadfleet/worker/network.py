@@ -1,4 +1,4 @@
-"""Telling a dead site from a dead network: an outage is when what worked before fails too."""
+"""Tells a dead site from a dead network: in an outage, sites that answered before fail too."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ _SUSPICIOUS_STREAK = 8
 
 
 class NetworkProbe:
-    """What one process knows of its network. Its threads share each probe."""
+    """Finds out whether this process's network is up. Its threads share each probe."""
 
     def __init__(self, route: Route, clock: AwakeClock, api_reachable: Callable[[], bool]) -> None:
         self._route = route
@@ -31,18 +31,23 @@ class NetworkProbe:
         self._probed_at = self._up_at = float("-inf")
 
     def saw_answer(self) -> None:
+        """Note that a site has just answered."""
         self._up_at = time.monotonic()
         self._silent.clear()
 
     def is_up(self, silent_domain: str, witnesses: Callable[[], list[str]]) -> bool:
-        """Whether anything answers from now on."""
+        """Tell whether anything answers after this call begins, probing if need be.
+
+        `witnesses` returns the origins of sites that have answered before.
+        """
         asked_at = time.monotonic()
         if len(self._silent) < _SUSPICIOUS_STREAK:
             self._silent.add(silent_domain)
         with self._lock:
             while self._up_at < asked_at and self._probed_at < asked_at:
                 # The short wait lets another site answer, or the streak show.
-                if time.monotonic() < max(self._probed_at + _PROBE_EVERY_S, asked_at + 0.5):
+                next_probe_at = max(self._probed_at + _PROBE_EVERY_S, asked_at + 0.5)
+                if time.monotonic() < next_probe_at:
                     time.sleep(0.05)
                     continue
                 self._probed_at = time.monotonic()
@@ -52,14 +57,14 @@ class NetworkProbe:
 
     def _probe(self, origins: list[str]) -> bool:
         # One witness is too few: it may itself have died.
-        doubtful = len(self._silent) >= _SUSPICIOUS_STREAK and len(origins) >= 2
+        suspects_outage = len(self._silent) >= _SUSPICIOUS_STREAK and len(origins) >= 2
         with closing(Transport(self._route, self._clock)) as transport:
-            if not doubtful and self._way_out_answers(transport):
+            if not suspects_outage and self._proxy_or_api_answers(transport):
                 return True
             urls = filter(None, map(web_url, origins))
             return any(transport.reaches(url, _PROBE_TIMEOUT_S) for url in urls)
 
-    def _way_out_answers(self, transport: Transport) -> bool:
+    def _proxy_or_api_answers(self, transport: Transport) -> bool:
         if self._route.proxy:
             return transport.reaches_proxy(_PROBE_TIMEOUT_S)
         return self._api_reachable()
@@ -67,7 +72,7 @@ class NetworkProbe:
 
 @dataclass(frozen=True)
 class NetworkWatch:
-    """The network as one attempt sees it."""
+    """Lets one attempt wait out a network outage, and reports the outage to the ledger."""
 
     probe: NetworkProbe
     lease: Lease
@@ -75,16 +80,19 @@ class NetworkWatch:
     sleep: Callable[[float], None]
 
     def answered(self, url: str) -> None:
+        """Note that a site has answered, and keep its origin for later probes."""
         self.probe.saw_answer()
-        self.hosts.answered("/".join(url.split("/")[:3]))
+        origin = "/".join(url.split("/")[:3])
+        self.hosts.answered(origin)
 
     def waited_out_outage(self) -> bool:
+        """If the network is down, wait until it is back. Tell whether it was down."""
         waited = False
         while not self.probe.is_up(self.lease.job.domain, self.hosts.witnesses):
             waited = True
             self.lease.holdups.report_outage("network", 2)
             self.lease.check()
-            self.sleep(0)
+            self.sleep(0)  # raises if the worker is stopping
         if waited:
             self.lease.holdups.end_outage("network")
         return waited

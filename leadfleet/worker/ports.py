@@ -1,4 +1,4 @@
-"""What the agent and the fetcher need from the rest of the worker."""
+"""Defines the interfaces through which the agent and the fetcher use the rest of the worker."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
@@ -10,58 +10,74 @@ from leadfleet.records.page import Page
 
 
 class Journal(Protocol):
+    """The stored events and cached pages of one domain."""
+
     @property
     def pages(self) -> dict[str, Page]:
         """Return the domain's usable pages, by the URL that was asked for."""
 
     @property
     def outdated(self) -> dict[str, Page]:
-        """Return those that are too old to use, unless the site says that they are unchanged."""
+        """Return the expired pages, which may be used if the site says that they are unchanged."""
 
     @property
     def events(self) -> list[Event]: ...
 
-    def record(self, *events: Event, pages: Mapping[str, Page] | None = None) -> None: ...
+    def record(self, *events: Event, pages: Mapping[str, Page] | None = None) -> None:
+        """Append the events and cache the pages, in one write."""
 
 
 class HostBook(Protocol):
-    def take_turn(self, host: str, hold_s: float) -> float: ...
+    """The fleet's shared rate limits and robots.txt cache, by host."""
 
-    def end_turn(self, host: str, rest_s: float) -> None: ...
+    def take_turn(self, host: str, hold_s: float) -> float:
+        """Lock the host for up to `hold_s` and return 0, or return the seconds to wait first."""
+
+    def end_turn(self, host: str, rest_s: float) -> None:
+        """Release the host, to be free again after `rest_s`."""
 
     def count_request(self, host: str) -> None:
-        """For a request that is part of loading a page, and so takes no turn of its own."""
+        """Count a request that is part of loading a page, and so takes no turn of its own."""
 
     def board_turn(self, host: str, gap_s: float, rest_s: float = 0) -> float:
-        """The seconds until a request to a job board may start. It may raise, to put it off."""
+        """Return the seconds until a request to a job board may start, or raise to put it off."""
 
-    def robots(self, origin: str) -> str | None: ...
+    def robots(self, origin: str) -> str | None:
+        """Return the origin's cached robots.txt, or None if it is not cached."""
 
-    def keep_robots(self, origin: str, text: str) -> None: ...
+    def keep_robots(self, origin: str, text: str) -> None:
+        """Cache the origin's robots.txt."""
 
 
 class Site(Protocol):
+    """One company's website, as the agent reads it."""
+
     domain: str
 
     def home(self) -> Page | Failure: ...
 
-    def page(self, url: str) -> Page | Failure: ...
+    def page(self, url: str) -> Page | Failure:
+        """Return a page of the site, or a job board, fetching it unless it is cached."""
 
-    def stored(self, url: str) -> Page | None: ...
+    def stored(self, url: str) -> Page | None:
+        """Return the cached page for `url`, if there is one, without making a request."""
 
     def failure_of(self, url: str) -> Failure | None:
-        """Why this attempt could not read it."""
+        """Return why this attempt could not read `url`, if it tried and failed."""
 
     def confirm(self, reading: Reading) -> Reading | None:
-        """The reading as of now, if the site says that none of its pages has changed."""
+        """Return the reading dated now, if the site says that none of its pages has changed."""
 
     def sitemap(self) -> Page:
-        """A page of nothing but links. It has none if the site has no sitemap."""
+        """Return the sitemap as a page of links, which has none if the site has no sitemap."""
 
-    def stored_sitemap(self) -> Page | None: ...
+    def stored_sitemap(self) -> Page | None:
+        """Return the cached sitemap, if there is one, without making a request."""
 
 
 class ScriptRequest(NamedTuple):
+    """An HTTP request that the browser makes while it renders a page."""
+
     method: str
     url: str
     headers: Mapping[str, str]  # with names in lower case
@@ -69,18 +85,24 @@ class ScriptRequest(NamedTuple):
 
 
 class ScriptReply(NamedTuple):
+    """The response that the browser is given for a `ScriptRequest`."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes = b""
 
 
 class Rendered(NamedTuple):
+    """A page's HTML after its scripts have run."""
+
     html: bytes  # in UTF-8
     finished: bool  # False if it was stopped at a limit
     seconds: float
 
 
 class Renderer(Protocol):
+    """A browser that can run a page's scripts."""
+
     def render(
         self,
         url: str,

@@ -1,4 +1,4 @@
-"""A Celery worker process."""
+"""Runs this process as a Celery worker."""
 
 import math
 from collections.abc import Callable
@@ -19,12 +19,14 @@ _LAST_TRY_S = 10
 
 
 class _Failed(Exception):
+    """Marks a task as failed, for Flower to show."""
+
     def __repr__(self) -> str:  # which is what Flower shows
         return str(self)
 
 
 class _Retried(Retry):  # type: ignore[misc]
-    """It only sets the task's state. The ledger sends the job again."""
+    """Marks a task as retried. It is the ledger, and not Celery, that sends the job again."""
 
     def __repr__(self) -> str:
         return str(self.message)
@@ -36,7 +38,10 @@ def serve(
     only_run: str | None = None,
     on_ready: Callable[[], None] = lambda: None,
 ) -> int:
-    """Work until SIGTERM or Ctrl-C; calls in flight then finish, and the rest is handed back."""
+    """Work until SIGTERM or Ctrl-C, and return the exit code.
+
+    Calls in flight then finish, and the rest of the work is handed back.
+    """
     start_logging()
     tuning.for_threads(concurrency)
     runner.store.wait_s = math.inf

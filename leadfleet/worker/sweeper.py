@@ -1,4 +1,4 @@
-"""The sweeper in every worker: it feeds the queues, subscribes to them, and tends batches."""
+"""Does each worker's background work: feeds the queues, subscribes to them, and tends batches."""
 
 import logging
 import threading
@@ -16,11 +16,13 @@ log = logging.getLogger(__name__)
 _SWEEP_EVERY_S = 0.25
 # The consumer acknowledges a task, and so takes the next, only when its event loop wakes.
 _WAKE_EVERY_S = 0.02
-_MOST_IDLE = 20
+_MAX_IDLE_RUNS = 20
 _LAST_STEP_S = 30  # to finish sending a batch
 
 
 class Sweeper:
+    """Runs two threads: one sends due jobs from the ledger to Celery, and one tends batches."""
+
     def __init__(self, runner: JobRunner, app: Celery, only_run: str | None) -> None:
         self._runner = runner
         self._app = app
@@ -43,7 +45,7 @@ class Sweeper:
             thread.join(_LAST_STEP_S)
 
     def consumer_step(self) -> type:
-        """A Celery boot step that subscribes to each run's queue; Celery serves them in turn."""
+        """Return a Celery boot step that keeps the worker subscribed to each run's queue."""
         sweeper = self
 
         class FollowRuns(bootsteps.StartStopStep):  # type: ignore[misc]
@@ -52,7 +54,7 @@ class Sweeper:
 
             def start(self, consumer: Any) -> None:
                 self.timer = consumer.timer.call_repeatedly(
-                    _WAKE_EVERY_S, sweeper._follow, (consumer,)
+                    _WAKE_EVERY_S, sweeper._update_subscriptions, (consumer,)
                 )
 
             def stop(self, consumer: Any) -> None:
@@ -61,19 +63,23 @@ class Sweeper:
 
         return FollowRuns
 
-    def _follow(self, consumer: Any) -> None:
+    def _update_subscriptions(self, consumer: Any) -> None:
         wanted = self._queues
-        followed = {q.name for q in consumer.task_consumer.queues} - {broker.IDLE_QUEUE}
-        for queue in wanted - followed:
+        subscribed = {q.name for q in consumer.task_consumer.queues} - {broker.IDLE_QUEUE}
+        for queue in wanted - subscribed:
             consumer.add_task_queue(queue)
-        for queue in followed - wanted:
+        for queue in subscribed - wanted:
             consumer.cancel_task_queue(queue)
 
-    def _follow_lately_active(self, runs: set[str]) -> None:
-        """A new subscription takes up to a second, which an inbound lead should not wait for."""
-        self._idle = [run for run in (*self._idle, *self._active) if run not in runs][-_MOST_IDLE:]
+    def _choose_queues(self, runs: set[str]) -> None:
+        """Choose the queues of the active runs, and of those that were active lately.
+
+        A new subscription takes up to a second, which an inbound lead should not wait for.
+        """
+        idle = [run for run in (*self._idle, *self._active) if run not in runs]
+        self._idle = idle[-_MAX_IDLE_RUNS:]
         self._active = runs
-        self._queues = set(map(keys.queue_name, (*runs, *self._idle)))
+        self._queues = {keys.queue_name(run) for run in (*runs, *self._idle)}
 
     def _sweep_until_stopped(self) -> None:
         store = self._runner.store
@@ -81,7 +87,7 @@ class Sweeper:
             try:
                 presence.announce(store, self._runner.name, self._scope)
                 runs = {self._only_run} if self._only_run else active_runs(store)
-                self._follow_lately_active(runs)
+                self._choose_queues(runs)
                 for run in runs:
                     broker.feed(store, self._app, run)
             except Exception as error:  # whatever was not sent is found as lost by a later sweep

@@ -1,4 +1,4 @@
-"""Fitting a process to hundreds of threads that mostly wait."""
+"""Tunes a process for hundreds of threads that mostly wait."""
 
 import ctypes
 import gc
@@ -12,6 +12,7 @@ _M_ARENA_MAX = -8
 
 
 def for_threads(count: int) -> None:
+    """Raise the limit on open files, and tune malloc and the collector, for `count` threads."""
     _allow_open_files(count * _FILES_PER_THREAD + 256)
     libc = ctypes.CDLL(None)
     if hasattr(libc, "malloc_trim"):

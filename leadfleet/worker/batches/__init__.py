@@ -1,1 +1,1 @@
-"""Message Batches: sending a run's requests once, and collecting their results."""
+"""Sends a run's requests as Message Batches, each only once, and collects their results."""

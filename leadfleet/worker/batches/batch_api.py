@@ -1,4 +1,11 @@
-"""The Message Batches API. It does without the SDK, so that a command can cancel at once."""
+"""Calls the Message Batches API over plain HTTP.
+
+The SDK's `messages.batches` cannot do two things that are needed here. Its `create` uploads the
+body in one piece, with no hook before the last byte, which is when a batch must be marked as sent.
+Its `results` follows the batch's `results_url`, which behind a gateway would send the key to
+another host. Doing without the SDK also lets a command cancel a batch without waiting for its slow
+import.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -22,12 +29,14 @@ from leadfleet.worker.model.parse_reply import turn_of
 
 _PATH = "messages/batches"
 _TIMEOUT_S = 120
-_UPLOAD_BYTES = 1 << 16
-_PAGE = 100
+_UPLOAD_CHUNK_BYTES = 1 << 16
+_PAGE_SIZE = 100
 _HELLO = {"role": "user", "content": "Hello"}
 
 
 class BatchFault(Fault):
+    """Raised when a request to the API fails. `status` is 0 if there was no HTTP error."""
+
     def __init__(self, fault: ApiFault, status: int = 0) -> None:
         super().__init__(fault.detail)
         self.fault = fault
@@ -35,11 +44,12 @@ class BatchFault(Fault):
 
     @property
     def may_have_landed(self) -> bool:
+        """Tell whether the API may have acted on the request despite the error."""
         return self.fault.kind is Trouble.TRANSIENT or self.status in (502, 503)
 
 
-class Remote(Record):
-    """A batch as the API tells of it."""
+class RemoteBatch(Record):
+    """A batch as the API describes it."""
 
     id: str
     created_at: AwareDatetime
@@ -52,42 +62,55 @@ class Remote(Record):
 
 
 class _Page(Record):
-    data: list[Remote]
+    data: list[RemoteBatch]
     has_more: bool
 
 
 class BatchResult(Record):
+    """One line of a batch's results. `result` is not validated."""
+
     custom_id: str
     result: dict[str, Any]
 
 
 class BatchApi:
+    """A client for Message Batches. It never retries, and raises BatchFault for any error."""
+
     def __init__(self, access: Access) -> None:
         self.account = access.account
         self.key = access.key
         self._client = access.client(_TIMEOUT_S)
 
-    def create(self, requests: dict[str, bytes], before_last_byte: Callable[[], None]) -> Remote:
-        """`requests` are JSON, by custom id. No batch is made if `before_last_byte` raises."""
-        each = (b'{"custom_id":"%s","params":%s}' % (n.encode(), r) for n, r in requests.items())
-        body = b'{"requests":[%s]' % b",".join(each)
+    def create(
+        self, requests: dict[str, bytes], before_last_byte: Callable[[], None]
+    ) -> RemoteBatch:
+        """Create a batch from `requests`, which maps each custom id to its parameters as JSON.
+
+        If `before_last_byte` raises, the upload is never completed and no batch is made.
+        """
+        entries = [
+            b'{"custom_id":"%s","params":%s}' % (custom_id.encode(), params)
+            for custom_id, params in requests.items()
+        ]
+        body = b'{"requests":[%s]' % b",".join(entries)  # less its closing brace
 
         def upload() -> Iterator[bytes]:
-            yield from (body[at : at + _UPLOAD_BYTES] for at in range(0, len(body), _UPLOAD_BYTES))
+            for start in range(0, len(body), _UPLOAD_CHUNK_BYTES):
+                yield body[start : start + _UPLOAD_CHUNK_BYTES]
             before_last_byte()
             yield b"}"
 
         headers = {"content-type": "application/json", "content-length": str(len(body) + 1)}
         with self._reply("POST", _PATH, content=upload(), headers=headers) as reply:
-            return Remote.model_validate_json(reply.read())
+            return RemoteBatch.model_validate_json(reply.read())
 
-    def get(self, batch_id: str) -> Remote:
+    def get(self, batch_id: str) -> RemoteBatch:
         with self._reply("GET", _path_of(batch_id)) as reply:
-            return Remote.model_validate_json(reply.read())
+            return RemoteBatch.model_validate_json(reply.read())
 
-    def latest(self, at_once: int = _PAGE) -> Iterator[Remote]:
-        """The workspace's batches, whoever made them, the newest first."""
-        query: dict[str, str | int] = {"limit": at_once}
+    def latest(self, page_size: int = _PAGE_SIZE) -> Iterator[RemoteBatch]:
+        """Yield the workspace's batches, whoever made them, the newest first."""
+        query: dict[str, str | int] = {"limit": page_size}
         while True:
             with self._reply("GET", _PATH, params=query) as reply:
                 page = _Page.model_validate_json(reply.read())
@@ -101,11 +124,11 @@ class BatchApi:
             pass
 
     def results(self, batch_id: str) -> Iterator[BatchResult]:
-        """None, if the API no longer has them."""
+        """Yield a batch's results, or nothing if the API no longer has them."""
         try:
             yield from self._results(batch_id)
-        except BatchFault as trouble:
-            if trouble.status != 404:
+        except BatchFault as error:
+            if error.status != 404:
                 raise
 
     def _results(self, batch_id: str) -> Iterator[BatchResult]:
@@ -119,17 +142,16 @@ class BatchApi:
                     with suppress(ValueError, RecursionError):  # it then counts as missing
                         yield BatchResult.model_validate(json.loads(line))
 
-    def try_the_account(self, version: Version) -> Micros | ApiFault:
-        """The cost of the smallest call there is, or why even that is refused."""
+    def probe_account(self, version: Version) -> Micros | ApiFault:
+        """Make the smallest possible call, and return its cost or why it was refused."""
         params = {"model": version.model, "max_tokens": 1, "messages": [_HELLO]}
         try:
             with self._reply("POST", "messages", json=params) as reply:
-                return turn_of(
-                    json.loads(reply.read()), version, version.price.worst_case(0, 1)
-                ).cost
-        except BatchFault as trouble:
-            if trouble.fault.kind is Trouble.REFUSED or isinstance(trouble.fault.kind, Pause):
-                return trouble.fault
+                message = json.loads(reply.read())
+                return turn_of(message, version, version.price.worst_case(0, 1)).cost
+        except BatchFault as error:
+            if error.fault.kind is Trouble.REFUSED or isinstance(error.fault.kind, Pause):
+                return error.fault
             raise
 
     def close(self) -> None:
@@ -141,10 +163,10 @@ class BatchApi:
             with self._client.stream(method, path, **request) as reply:
                 if not reply.is_success:
                     reply.read()
-                    raise BatchFault(api_errors.refusal(reply, self.key), reply.status_code)
+                    raise BatchFault(api_errors.from_response(reply, self.key), reply.status_code)
                 yield reply
         except httpx2.HTTPError as error:
-            raise BatchFault(api_errors.broken_off(error)) from None
+            raise BatchFault(api_errors.from_connection_error(error)) from None
         except (ValueError, RecursionError):
             raise BatchFault(ApiFault(Trouble.TRANSIENT, "The reply was not a batch's.")) from None
 

@@ -1,1 +1,1 @@
-"""Calling the Messages API: the call itself, its faults, its pace and its cost."""
+"""Calls the Messages API, and handles its errors, its rate limit and its cost."""

@@ -1,4 +1,4 @@
-"""What an error from the Messages API means for the run."""
+"""Classifies the API's errors by what they mean for the run."""
 
 import ssl
 from enum import Enum, auto
@@ -22,6 +22,8 @@ WORKSPACE_ADVICE = "Check ANTHROPIC_WORKSPACE_ID."
 
 
 class Trouble(Enum):
+    """The kinds of API error that do not by themselves pause the run."""
+
     RATE_LIMIT = auto()
     DOWN = auto()  # cannot be this request's doing
     TRANSIENT = auto()  # may be the API, or may be this request
@@ -30,25 +32,29 @@ class Trouble(Enum):
 
 
 class ApiFault(NamedTuple):
+    """A failed call. Its `kind` is a `Pause` if the whole run must wait for the user."""
+
     kind: Trouble | Pause
     detail: str
     maybe_billed: bool = False
     retry_after_s: float = 0
 
 
-def refusal(response: httpx2.Response, key: str) -> ApiFault:
-    said = str(field(response, "error", "message") or response.reason_phrase)
+def from_response(response: httpx2.Response, key: str) -> ApiFault:
+    """Classify an error response, and redact `key` from its message."""
+    message = str(field(response, "error", "message") or response.reason_phrase)
     code = field(response, "error", "details", "error_code")
-    fault = fault_of(response.status_code, said.replace(key, "[key]"), code)
+    fault = from_status(response.status_code, message.replace(key, "[key]"), code)
     wait_s = min(number(response.headers, "retry-after"), _LONGEST_RETRY_AFTER_S)
     return fault._replace(retry_after_s=wait_s)
 
 
-def fault_of(status: int, said: str, code: object = None) -> ApiFault:
-    detail = f"{status} {tidy(said)[:300]}".rstrip(". ") + "."
-    if code in _NO_MONEY_CODES or any(text in said for text in _NO_MONEY_TEXTS):
+def from_status(status: int, message: str, code: object = None) -> ApiFault:
+    """Classify an error by its HTTP status, its message and the API's error code."""
+    detail = f"{status} {tidy(message)[:300]}".rstrip(". ") + "."
+    if code in _NO_MONEY_CODES or any(text in message for text in _NO_MONEY_TEXTS):
         return ApiFault(Pause.CREDIT, detail)
-    if "workspace-id" in said.replace("_", "-"):
+    if "workspace-id" in message.replace("_", "-"):
         return ApiFault(Pause.KEY, f"{detail} {WORKSPACE_ADVICE}")
     if status in _PAUSES:
         return ApiFault(_PAUSES[status], detail)
@@ -56,18 +62,20 @@ def fault_of(status: int, said: str, code: object = None) -> ApiFault:
         return ApiFault(Trouble.RATE_LIMIT, detail)
     if status in (502, 503, 529):
         return ApiFault(Trouble.DOWN, detail)
-    may_pass = status >= 500 or status in (408, 409, 499)
-    return ApiFault(Trouble.TRANSIENT if may_pass else Trouble.REFUSED, detail)
+    is_transient = status >= 500 or status in (408, 409, 499)
+    return ApiFault(Trouble.TRANSIENT if is_transient else Trouble.REFUSED, detail)
 
 
-def broken_off(error: BaseException | None) -> ApiFault:
+def from_connection_error(error: BaseException | None) -> ApiFault:
+    """Classify a call that could not connect, or whose connection broke."""
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        return ApiFault(Trouble.DOWN, distrust(error) or "The API could not be reached.")
+        return ApiFault(Trouble.DOWN, certificate_advice(error) or "The API could not be reached.")
     detail = f"The call broke off ({type(error).__name__})."
     return ApiFault(Trouble.TRANSIENT, detail, maybe_billed=True)
 
 
-def too_slow(timeout_s: float) -> ApiFault:
+def from_timeout(timeout_s: float) -> ApiFault:
+    """Return the fault for a call that got no answer in time."""
     detail = (
         f"The model gave no answer in {timeout_s:g} s. Raise LEADFLEET_CALL_TIMEOUT_S, or lower "
         "LEADFLEET_EFFORT."
@@ -75,8 +83,8 @@ def too_slow(timeout_s: float) -> ApiFault:
     return ApiFault(Trouble.TOO_SLOW, detail, maybe_billed=True)
 
 
-def distrust(error: BaseException | None) -> str:
-    """What to say, if a certificate was the cause."""
+def certificate_advice(error: BaseException | None) -> str:
+    """Return advice for the user if an untrusted certificate caused the error, or else ""."""
     while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
         error = error.__cause__ or error.__context__
     if error is None:

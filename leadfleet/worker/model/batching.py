@@ -1,7 +1,7 @@
-"""The model as the agent gets it in a batch run: a call is left in the ledger, to be sent later.
+"""Queues the agent's calls in the ledger, to be sent later in a batch.
 
-Its answer is put into the journal while no worker holds the domain. The agent, whose only state
-that is, goes on from there as it would after any other stop.
+A call's answer is put into the journal while no worker holds the domain. The journal is the agent's
+only state, so it resumes from there as it would after any other stop.
 """
 
 import json
@@ -17,9 +17,12 @@ from leadfleet.worker.agent.call import Call
 
 @dataclass(frozen=True)
 class BatchedModel:
+    """The agent's `Model` in a batch run."""
+
     lease: Lease
 
     def ask(self, call: Call) -> Failure:
+        """Queue the call and raise Waiting, or return the failure of the last batched call."""
         if fault := self._fault_of_the_last_batch():
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, retryable=True)
         request = json.dumps(call.params, ensure_ascii=False).encode(errors="replace")
@@ -27,7 +30,7 @@ class BatchedModel:
         raise Waiting("waiting for a batch")
 
     def _fault_of_the_last_batch(self) -> ModelFault | None:
-        """Unless an attempt has ended on it already."""
+        """Return the last batch's fault, if it counts as an attempt and none has ended on it."""
         for event in reversed(self.lease.events):
             if isinstance(event, ModelFault):
                 return event if event.uses_attempt else None

@@ -1,4 +1,4 @@
-"""One call to the Messages API, through the SDK."""
+"""Makes single calls to the Messages API, through the SDK."""
 
 import json
 import threading
@@ -17,25 +17,30 @@ from leadfleet.worker.model.access import Access
 from leadfleet.worker.model.api_errors import ApiFault, Trouble
 from leadfleet.worker.model.parse_reply import turn_of
 
-_CONNECT_S = 10
+_CONNECT_TIMEOUT_S = 10
 _MAX_REPLY_BYTES = 2_000_000
 # A thread reads a site between its calls, and each new connection loads the trust store again.
 _LIMITS = httpx2.Limits(keepalive_expiry=45)
 
 
 class Answer(NamedTuple):
+    """The model's turn, and the rate limit that came with it."""
+
     turn: Turn
     calls_per_s: float  # the account's limit, or 0 if not stated
 
 
 class Api:
+    """A client for the Messages API that threads can share."""
+
     def __init__(self, access: Access, clock: AwakeClock) -> None:
         self.account = access.account
         self._access = access
         self._clock = clock
-        self._threads = threading.local()
+        self._thread_local = threading.local()
 
     def call(self, version: Version, call: Call) -> Answer | ApiFault:
+        """Make one call, with no retry, and return its answer or its fault."""
         timeout_s = version.timing.call_timeout_s
         give_up_at = self._clock.now() + timeout_s
         body = bytearray()
@@ -46,20 +51,21 @@ class Api:
                 messages=[],
                 # They are plain JSON already; as arguments the SDK would walk and copy them.
                 extra_body=call.params,
-                timeout=httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_S)),
+                timeout=httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S)),
             ) as response:
                 for chunk in response.iter_bytes():  # the SDK's timeout is per read, not in all
                     body += chunk
                     if self._clock.now() > give_up_at:
-                        return api_errors.too_slow(timeout_s)
+                        return api_errors.from_timeout(timeout_s)
                     if len(body) > _MAX_REPLY_BYTES:
                         break
         except anthropic.APIStatusError as error:
-            return api_errors.refusal(error.response, self._access.key)
+            return api_errors.from_response(error.response, self._access.key)
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
             cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
-            is_slow = isinstance(cause, httpx2.ReadTimeout)
-            return api_errors.too_slow(timeout_s) if is_slow else api_errors.broken_off(cause)
+            if isinstance(cause, httpx2.ReadTimeout):
+                return api_errors.from_timeout(timeout_s)
+            return api_errors.from_connection_error(cause)
 
         try:
             turn = turn_of(json.loads(body), version, call.worst_case)
@@ -71,12 +77,12 @@ class Api:
     @property
     def _client(self) -> anthropic.Anthropic:
         # A client for each thread takes half the CPU of a shared one.
-        if not hasattr(self._threads, "client"):
-            self._threads.client = anthropic.Anthropic(
+        if not hasattr(self._thread_local, "client"):
+            self._thread_local.client = anthropic.Anthropic(
                 api_key=self._access.key,
                 base_url=self._access.base_url,
                 default_headers=self._access.workspace_header,
                 max_retries=0,
                 http_client=anthropic.DefaultHttpxClient(verify=self._access.tls, limits=_LIMITS),
             )
-        return self._threads.client  # type: ignore[no-any-return]
+        return self._thread_local.client  # type: ignore[no-any-return]

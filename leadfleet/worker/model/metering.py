@@ -1,4 +1,4 @@
-"""The model as the agent gets it: paced across the fleet, paid from the budget, and patient."""
+"""Calls the model within the fleet's rate limit and the run's budget, and retries its errors."""
 
 import random
 from collections.abc import Callable
@@ -15,14 +15,16 @@ from leadfleet.worker.agent.call import Call
 from leadfleet.worker.model.api_errors import ApiFault, Trouble
 from leadfleet.worker.model.messages_api import Api
 
-_QUICK_TRIES = 3
-_BLIP_S = 2
-_WORTH_TELLING_S = 0.5
-_LONGEST_HOLD_S = 15
+_MAX_TRIES = 3
+_BRIEF_OUTAGE_S = 2
+_SHORTEST_REPORTED_WAIT_S = 0.5
+_MAX_BACKOFF_S = 15
 
 
 @dataclass
 class MeteredModel:
+    """The agent's `Model` in a run that does not use batches."""
+
     api: Api
     lease: Lease
     pace: CallRate
@@ -31,7 +33,13 @@ class MeteredModel:
     _outage_since: int | None = None
 
     def ask(self, call: Call) -> Turn | Failure:
-        self._tries, self._outage_since = 0, None
+        """Return the model's turn, or a failure once retries are no use.
+
+        Rate limits and outages are waited out. Raises Halted if the domain must be handed back, as
+        when the run is paused.
+        """
+        self._tries = 0
+        self._outage_since = None
         while True:
             slot = self._reserve(call.worst_case)
             answer = self.api.call(self.lease.version, call)
@@ -48,6 +56,7 @@ class MeteredModel:
             self._back_off(answer, outage, slot)
 
     def _give_up_on(self, fault: ApiFault, outage: Outage | None) -> Failure | None:
+        """Return the failure that ends this step, or None if the call should be retried."""
         # No setting could mend the model of a second opinion, so pausing for it would never end.
         if fault.kind is Pause.MODEL and self.lease.is_second_opinion:
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail)
@@ -61,17 +70,19 @@ class MeteredModel:
         if fault.kind is Trouble.RATE_LIMIT:
             return None
         # Any answer ends an outage, so a call that fails in one after another is at fault.
-        self._tries += outage is None or outage.since != self._outage_since
-        self._outage_since = outage and outage.since
-        if self._tries == _QUICK_TRIES or (outage is None and fault.maybe_billed):
+        is_the_same_outage = outage is not None and outage.since == self._outage_since
+        if not is_the_same_outage:
+            self._tries += 1
+        self._outage_since = outage.since if outage else None
+        if self._tries == _MAX_TRIES or (outage is None and fault.maybe_billed):
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, retryable=True)
         return None
 
     def _back_off(self, fault: ApiFault, outage: Outage | None, slot: Slot) -> None:
         if fault.kind is Trouble.RATE_LIMIT:
             self.pace.slow_down(slot, fault.retry_after_s or 1)
-        elif outage is not None and outage.age_s > _BLIP_S:
-            self.pace.slow_down(slot, min(outage.age_s / 3, _LONGEST_HOLD_S), outage=True)
+        elif outage is not None and outage.age_s > _BRIEF_OUTAGE_S:
+            self.pace.slow_down(slot, min(outage.age_s / 3, _MAX_BACKOFF_S), outage=True)
         else:
             self.sleep(random.uniform(0.3, 0.9))
 
@@ -79,7 +90,7 @@ class MeteredModel:
         """Wait until both the rate limit and the budget allow one more call."""
         while True:
             slot = self.pace.slot()
-            if slot.held_for and slot.wait_s > _WORTH_TELLING_S:
+            if slot.held_for and slot.wait_s > _SHORTEST_REPORTED_WAIT_S:
                 self.lease.holdups.wait(slot.held_for, slot.wait_s)
             self.sleep(slot.wait_s)
             while (answer := self.lease.reserve(worst_case, self.pace, slot)) is Reservation.WAIT:
@@ -90,8 +101,11 @@ class MeteredModel:
                 return slot
 
     def _evidence_of_outage(self, fault: ApiFault) -> int:
-        """One domain that keeps failing is no outage; a second one failing too makes it one."""
+        """Score how strongly a fault suggests an outage. Two points, across the run, make one.
+
+        One domain that keeps failing is no outage, so only its first transient fault scores.
+        """
         if fault.kind in (Trouble.DOWN, Trouble.RATE_LIMIT):
             return 2
         first_fault = not any(isinstance(event, ModelFault) for event in self.lease.events)
-        return int(fault.kind is Trouble.TRANSIENT and first_fault)
+        return 1 if fault.kind is Trouble.TRANSIENT and first_fault else 0

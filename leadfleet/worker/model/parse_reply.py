@@ -1,4 +1,4 @@
-"""From a message as the API gives it, of any shape, to a turn and its cost."""
+"""Validates a message from the API, and turns it into a turn with its cost."""
 
 import json
 from typing import Any, Self
@@ -12,7 +12,7 @@ from leadfleet.records.journal import Block, ToolCall, Turn, Usage
 from leadfleet.records.money import Micros
 
 
-class _Counts(Record):
+class _TokenCounts(Record):
     input_tokens: NonNegativeInt
     output_tokens: NonNegativeInt
     cache_creation_input_tokens: NonNegativeInt | None = None
@@ -29,17 +29,23 @@ class _Message(Record):
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
         for block in self.content:
-            if block.get("type") == "tool_use":
-                ToolCall.model_validate(block)
-            elif not isinstance(block.get("text" if block.get("type") == "text" else "type"), str):
+            kind = block.get("type")
+            if not isinstance(kind, str):
                 raise ValueError("malformed content block")
+            if kind == "text" and not isinstance(block.get("text"), str):
+                raise ValueError("malformed content block")
+            if kind == "tool_use":
+                ToolCall.model_validate(block)
         return self
 
 
 def turn_of(
     message: object, version: Version, worst_case: Micros, *, in_batch: bool = False
 ) -> Turn:
-    """Raises ValueError if it is no message. Without sound token counts it costs its worst case."""
+    """Parse a message's JSON into a turn, or raise ValueError if it is not a message.
+
+    Without valid token counts, the turn is taken to have cost `worst_case`.
+    """
     # Through UTF-8 and back, since a lone surrogate could be neither stored nor sent on.
     text = json.dumps(message, ensure_ascii=False).encode(errors="replace")
     reply = _Message.model_validate_json(text)
@@ -55,7 +61,7 @@ def turn_of(
 
 def _usage(stated: object, in_batch: bool) -> Usage | None:
     try:
-        counts = _Counts.model_validate(stated)
+        counts = _TokenCounts.model_validate(stated)
     except ValidationError:
         return None
     return Usage(

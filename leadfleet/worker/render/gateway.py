@@ -1,6 +1,6 @@
-"""The loopback proxy that is the browser's whole network.
+"""Serves the loopback proxy that is the browser's only network.
 
-It ends the browser's TLS itself, so that each request can be seen and ruled on. The real
+It terminates the browser's TLS itself, so that each request can be seen and filtered. The real
 connection to a site is made, and its certificate verified, by the fetcher.
 """
 
@@ -23,12 +23,12 @@ Answer = Callable[[ScriptRequest], ScriptReply]
 
 _MAX_BODY_BYTES = 64 * 1024
 _IDLE_S = 30
-_issuing = threading.Lock()
+_certificate_lock = threading.Lock()
 
 
 @contextmanager
 def gateway(answer: Answer) -> Iterator[str]:
-    """Yields its address."""
+    """Run a proxy that passes every request to `answer`, and yield its URL."""
     with _Server(answer) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
@@ -38,8 +38,8 @@ def gateway(answer: Answer) -> Iterator[str]:
 
 
 def authority_pem() -> bytes:
-    """The one certificate that the browser trusts."""
-    with _issuing:
+    """Return the certificate of the proxy's own authority, the only one that the browser trusts."""
+    with _certificate_lock:
         return _authority().cert_pem.bytes()
 
 
@@ -75,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
     origin = ""  # set inside a tunnel; outside one, a request names its whole URL
 
     def handle(self) -> None:
-        with suppress(OSError, ValueError):  # the browser is killed, or names a host that is none
+        with suppress(OSError, ValueError):  # the browser is killed, or names an invalid host
             super().handle()
 
     def finish(self) -> None:
@@ -83,16 +83,18 @@ class _Handler(BaseHTTPRequestHandler):
         self.request.close()
 
     def do_CONNECT(self) -> None:
-        if self.origin or (url := web_url(f"https://{self.path}/")) is None:
+        url = web_url(f"https://{self.path}/")
+        if self.origin or url is None:
             self.send_error(403)
             return
-        with _issuing:
+        with _certificate_lock:
             context = _context_for(url.host)
         self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
         self.rfile.close()
         self.request = context.wrap_socket(self.request, server_side=True)
         self.setup()
-        self.origin, self.close_connection = url.origin, False
+        self.origin = url.origin
+        self.close_connection = False
 
     def do_GET(self) -> None:
         length = int(self.headers.get("content-length", 0))
@@ -100,9 +102,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(403)
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = ScriptRequest(
-            self.command, self.origin + self.path, headers, self.rfile.read(length)
-        )
+        body = self.rfile.read(length)
+        request = ScriptRequest(self.command, self.origin + self.path, headers, body)
         reply = self.server.answer(request)
         self.send_response_only(reply.status)
         for name, value in {**reply.headers, "content-length": str(len(reply.body))}.items():

@@ -1,4 +1,4 @@
-"""One Lightpanda process for each page, within hard limits."""
+"""Renders each page in a Lightpanda process of its own, within hard limits of time and memory."""
 
 import logging
 import subprocess
@@ -24,7 +24,7 @@ MAX_HTML_BYTES = 5_000_000
 _MAX_DATA_KB = 1_200_000
 _GRACE_S = 2
 # The shell sets limits that hold even if the worker is killed, and then becomes the browser.
-_LIMITED = f'ulimit -c 0; ulimit -t {MAX_S + _GRACE_S}; ulimit -d {_MAX_DATA_KB}; exec "$@"'
+_RUN_WITH_LIMITS = f'ulimit -c 0; ulimit -t {MAX_S + _GRACE_S}; ulimit -d {_MAX_DATA_KB}; exec "$@"'
 # Asked once the network is idle: content that comes on a timer gets three seconds more.
 _IS_READY = """(() => {
     window.leadfleetIdleAt ??= Date.now();
@@ -39,6 +39,8 @@ _IS_READY = """(() => {
 
 
 class Lightpanda:
+    """The `Renderer` that runs the Lightpanda browser, for a few pages at a time."""
+
     def __init__(self, program: Path, user_agent: str, clock: AwakeClock) -> None:
         self._program = program
         self._user_agent = user_agent
@@ -47,11 +49,19 @@ class Lightpanda:
 
     @classmethod
     def installed(cls, user_agent: str, clock: AwakeClock) -> Self | None:
+        """Return a renderer, or None if the lightpanda package is not installed."""
         package = find_spec("lightpanda")
-        program = package and package.origin and Path(package.origin).with_name("lightpanda")
-        return cls(program, user_agent, clock) if program and program.is_file() else None
+        if not (package and package.origin):
+            return None
+        program = Path(package.origin).with_name("lightpanda")
+        return cls(program, user_agent, clock) if program.is_file() else None
 
     def render(self, url: str, answer: Answer, check: Callable[[], None]) -> Rendered | None:
+        """Run the page's scripts and return its HTML, or None if the browser cannot start.
+
+        `answer` serves each request that the browser makes. `check` is called while waiting, and
+        may raise to stop the work.
+        """
         while not self._slots.acquire(timeout=1):
             check()
         try:
@@ -64,11 +74,12 @@ class Lightpanda:
             self._slots.release()
 
     def _run(self, url: str, proxy: str, check: Callable[[], None]) -> Rendered | None:
-        started, html = self._clock.now(), None
+        started = self._clock.now()
+        html = None
         with (
             _authority_file() as authority,
             subprocess.Popen(
-                ["/bin/sh", "-c", _LIMITED, "sh", *self._command(url, proxy)],
+                ["/bin/sh", "-c", _RUN_WITH_LIMITS, "sh", *self._command(url, proxy)],
                 cwd="/",
                 env={"LIGHTPANDA_DISABLE_TELEMETRY": "true"},
                 stdin=authority,
@@ -102,13 +113,15 @@ class Lightpanda:
             "ca-cert": "/dev/stdin",
             "block-cidrs": "0.0.0.0/0,::/0,-127.0.0.1/32",  # should anything pass the proxy by
         }
-        flags = (part for name, value in options.items() for part in (f"--{name}", str(value)))
-        return [str(self._program), "fetch", url, *flags]
+        command = [str(self._program), "fetch", url]
+        for name, value in options.items():
+            command += [f"--{name}", str(value)]
+        return command
 
 
 @contextmanager
 def _authority_file() -> Iterator[IO[bytes]]:
-    """It has no name, so that a worker that is killed leaves nothing behind."""
+    """Yield the proxy's certificate in a nameless file, which a killed worker cannot leak."""
     with tempfile.TemporaryFile() as file:
         file.write(authority_pem())
         file.seek(0)
