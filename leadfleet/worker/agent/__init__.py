@@ -1,1 +1,1 @@
-"""The bounded agent. It is handed a model, a site and a journal, and knows no more."""
+"""Runs the agent, which depends only on the model, the site and the journal that it is given."""

@@ -1,4 +1,4 @@
-"""What the model is asked of one company, and within which bounds."""
+"""Describes what the model is asked about one company, and within which bounds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from leadfleet.worker.agent.prompt import Prompt, prompt_for
 
 
 class Brief(NamedTuple):
+    """The questions for one company, and the version whose model and bounds apply."""
+
     version: Version
     icp: Icp  # with only the questions that are asked now
     is_a_follow_up: bool  # the company has been described already
@@ -18,6 +20,7 @@ class Brief(NamedTuple):
     def of(
         cls, version: Version, questions: Sequence[Question], *, is_described: bool = False
     ) -> "Brief":
+        """Build a brief for these questions. `is_described` says that the company has a summary."""
         asked = {question.id for question in questions}
         is_a_follow_up = is_described and len(asked) < len(version.icp.for_the_model)
         return cls(version, version.icp.only(asked), is_a_follow_up)

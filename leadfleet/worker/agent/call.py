@@ -1,4 +1,4 @@
-"""One call to the model: what is sent, and the most that it can cost."""
+"""Builds the next call to the model, and works out the most that it can cost."""
 
 from typing import Any, NamedTuple
 
@@ -10,11 +10,14 @@ from leadfleet.worker.agent.transcript import Transcript
 
 
 class Call(NamedTuple):
+    """The parameters of a Messages API request, and the most that it can cost."""
+
     params: dict[str, Any]
     worst_case: Micros
 
 
 def next_call(version: Version, prompt: Prompt, transcript: Transcript) -> Call:
+    """Return the call that continues the transcript."""
     was_cut = any(turn.stop_reason == "max_tokens" for turn in transcript.turns)
     max_tokens = version.output_tokens(after_a_cut=was_cut)
     tools = prompt.tools
@@ -29,6 +32,5 @@ def next_call(version: Version, prompt: Prompt, transcript: Transcript) -> Call:
     }
     if effort := version.bounds.effort:
         params["output_config"] = {"effort": effort}
-    return Call(
-        params, version.price.worst_case(prompt.size + transcript.most_tokens(), max_tokens)
-    )
+    max_input_tokens = prompt.size + transcript.most_tokens()
+    return Call(params, version.price.worst_case(max_input_tokens, max_tokens))

@@ -1,4 +1,4 @@
-"""The fetch_page tool, which shows the model the pages that it, or code, has asked for."""
+"""Implements the fetch_page tool, which shows the model the pages that it or code asks for."""
 
 from collections.abc import Iterable, Mapping
 
@@ -16,7 +16,7 @@ from leadfleet.worker.page.passages import Passage, passages_of
 from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.ports import Journal, Site
 
-_MOST_LINKS = 10
+_MAX_LINKS = 10
 _LONGEST_URL_SHOWN = 150
 _PAGE_OVERHEAD = 500  # about what our own lines take, for one page
 
@@ -24,17 +24,20 @@ Results = Mapping[str, Page | Failure]  # by the URL that was asked for
 
 
 class FetchPageTool:
+    """Fetches pages and cuts them to excerpts, within the limits on pages and characters."""
+
     def __init__(self, site: Site, navigator: Navigator, brief: Brief, journal: Journal) -> None:
         self.navigator = navigator
         self._site = site
         self._version = brief.version
         self._questions = [terms_of(question) for question in brief.icp.questions]
         self._journal = journal
-        self._cut: dict[int, dict[str, int]] = {}  # by the length of the transcript
+        self._cut_pages_cache: dict[int, dict[str, int]] = {}  # by the length of the transcript
 
     def as_turn(self, results: Results, transcript: Transcript) -> list[Turn | ToolResult]:
         """Write up pages that code chose, as a turn of the model's own with its results."""
-        room = self._room(transcript) if transcript.results else self._version.survey_chars
+        is_the_survey = not transcript.results
+        room = self._version.survey_chars if is_the_survey else self._chars_left(transcript)
         texts = self._texts(results, transcript, room)
         origin = "/".join(self.navigator.home.url.split("/")[:3])
         calls: list[Block] = []
@@ -57,7 +60,7 @@ class FetchPageTool:
             return refusal(call, "The page limit is reached. Write the note from what you have.")
         if url in self.pages(transcript) and url not in self.cut_pages(transcript):
             return refusal(call, "You have been shown that page already.")
-        room = min(self._room(transcript), self._version.survey_chars)
+        room = min(self._chars_left(transcript), self._version.survey_chars)
         if room < 2 * _PAGE_OVERHEAD:
             return refusal(
                 call, "No room is left for more text. Write the note from what you have."
@@ -66,6 +69,7 @@ class FetchPageTool:
         return _tool_result(call, url, results[url], self._texts(results, transcript, room)[url])
 
     def load(self, urls: Iterable[str], transcript: Transcript) -> Results:
+        """Return each URL's page or failure, reusing the pages that the model was shown."""
         read = self.pages(transcript)
         return {url: read.get(url) or self._site.page(url) for url in urls}
 
@@ -77,11 +81,12 @@ class FetchPageTool:
 
     def cut_pages(self, transcript: Transcript) -> dict[str, int]:
         """Return how many characters the model has not seen, of each page that was cut."""
-        if (length := len(transcript.steps)) not in self._cut:
+        length = len(transcript.steps)
+        if length not in self._cut_pages_cache:
             unshown = _unshown(self.pages(transcript), transcript)
             sizes = {url: sum(len(p.text) for p in rest) for url, rest in unshown.items()}
-            self._cut[length] = {url: size for url, size in sizes.items() if size}
-        return self._cut[length]
+            self._cut_pages_cache[length] = {url: size for url, size in sizes.items() if size}
+        return self._cut_pages_cache[length]
 
     def can_show(self, urls: Iterable[str], transcript: Transcript) -> bool:
         """Tell whether the limits leave room to show all that is unseen of these pages."""
@@ -89,11 +94,12 @@ class FetchPageTool:
         sizes = {url: cut.get(url, 0) + _PAGE_OVERHEAD for url in urls}
         if any(url not in cut and self._was_asked_for(url, transcript) for url in sizes):
             return False
-        room = self._room(transcript)
+        room = self._chars_left(transcript)
         fits = max(sizes.values()) <= (self._version.bounds.page_chars or room)
         return fits and sum(sizes.values()) <= room and self._pages_left(transcript, sizes) >= 0
 
     def _texts(self, results: Results, transcript: Transcript, room: int) -> dict[str, str]:
+        """Return the text that the model is shown for each result, in `room` characters in all."""
         new = {url: page for url, page in results.items() if isinstance(page, Page)}
         before = self.pages(transcript)
         pages = before | new
@@ -113,7 +119,8 @@ class FetchPageTool:
         for url, result in results.items():
             if isinstance(result, Failure):
                 texts[url] = f"That page could not be read. {result.detail}"
-        texts[list(results)[-1]] += ending
+        last_url = list(results)[-1]
+        texts[last_url] += ending
         self.navigator.free_memory()
         return texts
 
@@ -133,22 +140,21 @@ class FetchPageTool:
             links += [by_url[url] for url in self.navigator.main_pages(pages) if url in by_url]
         elif not transcript.results:
             return footer  # the first pages share the home page's links
-        unread = {
-            link.key: link_line(Link(link.label, link.url))
-            for link in links
-            if link.url not in results
-            and page_at(link.url, pages) is None
-            and len(link.url) <= _LONGEST_URL_SHOWN
-        }
+        unread = {}
+        for link in links:
+            is_read = link.url in results or page_at(link.url, pages) is not None
+            if not is_read and len(link.url) <= _LONGEST_URL_SHOWN:
+                unread[link.key] = link_line(Link(link.label, link.url))
         if unread:
-            footer += ["Links:", *list(unread.values())[:_MOST_LINKS]]
+            footer += ["Links:", *list(unread.values())[:_MAX_LINKS]]
         return footer
 
-    def _room(self, transcript: Transcript) -> int:
+    def _chars_left(self, transcript: Transcript) -> int:
         shown = sum(len(result.text) for result in transcript.results if result.shows_page)
         return self._version.most_chars - shown
 
     def _pages_left(self, transcript: Transcript, more: Iterable[str]) -> int:
+        """Return how many more pages could be fetched after `more`. Job boards do not count."""
         urls = [*(result.url for result in transcript.results), *more]
         counted = {identity(url) for url in urls if is_on(url, self._site.domain)}
         return self._version.max_pages - len(counted)
@@ -163,6 +169,7 @@ class FetchPageTool:
         return spellings.get(identity(url), url)
 
     def _resolve(self, asked: str) -> str | None:
+        """Return the full URL that the model means, or None if it is not on the domain."""
         domain = self._site.domain
         has_no_scheme = is_within(asked.partition("/")[0], domain)  # "acme.example/pricing"
         url = web_url(f"//{asked}" if has_no_scheme else asked, self.navigator.home.url)
@@ -170,6 +177,7 @@ class FetchPageTool:
 
 
 def refusal(call: ToolCall, sentence: str) -> ToolResult:
+    """Return an error result that tells the model why its call was refused."""
     return ToolResult(call_id=call.id, text=sentence, is_error=True)
 
 

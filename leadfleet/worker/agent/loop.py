@@ -1,7 +1,7 @@
-"""The agent: check the bounds, ask and act until the model's questions are answered.
+"""Runs the agent's loop: check the bounds, ask the model and run its tools, until there is a note.
 
 Its only state is the journal. Each step is stored before the next starts, so a retry on any
-worker goes on from the last one, and every bound holds across attempts.
+worker resumes from the last one, and every bound holds across attempts.
 """
 
 from collections.abc import Collection
@@ -25,16 +25,21 @@ from leadfleet.worker.ports import Journal
 
 
 class Model(Protocol):
-    def ask(self, call: Call) -> Turn | Failure: ...
+    def ask(self, call: Call) -> Turn | Failure:
+        """Return the model's next turn, or why there is none."""
 
 
 class Ended(NamedTuple):
+    """How the loop ended. `judgement` is None if the model never wrote a valid note."""
+
     judgement: Judgement | None
     bound: Reason | None = None  # the one that stopped it, if any
 
 
 @dataclass(frozen=True)
 class Agent:
+    """Judges one company, continuing the conversation that is in its journal."""
+
     brief: Brief
     fetch_page: FetchPageTool
     model: Model
@@ -54,15 +59,19 @@ class Agent:
         return self.version.bounds.max_steps - len(self.transcript.turns)
 
     def run(self) -> Ended | Failure:
-        while (ending := self._act() or self._ask()) is None:
-            pass
-        return ending
+        """Run until a note is accepted, a bound is reached or the model fails."""
+        while True:
+            if ending := self._act():
+                return ending
+            if ending := self._ask():
+                return ending
 
     def _ask(self) -> Ended | Failure | None:
+        """Ask the model for its next turn and record it, unless a bound forbids the call."""
         if self.turns_left <= 0:
             return self._end(Reason.STEP_CAP)
         last_turn = Nudge(text=prompt.LAST_TURN)
-        if self.turns_left == 1 and not self._nudged(last_turn):
+        if self.turns_left == 1 and not self._was_just_sent(last_turn):
             self.journal.record(last_turn)
 
         call = next_call(self.version, self.brief.prompt, self.transcript)
@@ -78,7 +87,8 @@ class Agent:
 
     def _act(self) -> Ended | Failure | None:
         """Do what is still to be done about the model's latest turn."""
-        if not (turns := self.transcript.turns):
+        turns = self.transcript.turns
+        if not turns:
             return None
         turn = turns[-1]
         answered = sum(isinstance(step, ToolResult) for step in self.transcript.since_last_turn())
@@ -90,19 +100,22 @@ class Agent:
         if not _calls_tools(turn):
             return self._remind(turn)
         for call in turn.calls[answered:]:
-            result = self._run(call)
+            result = self._run_tool(call)
             if isinstance(result, Ended):
                 return result
             self.journal.record(result)
-        self._show_the_rest(turn)
+        self._show_unseen_pages(turn)
         return None
 
-    def _show_the_rest(self, turn: Turn) -> None:
-        """Fetch for the model what it must see before the noes in its note can count."""
+    def _show_unseen_pages(self, turn: Turn) -> None:
+        """Fetch the pages that the model must see before a `not_met` in its note can count."""
         transcript = self.transcript
         is_done = any(isinstance(step, Turn) for step in transcript.since_last_turn())
         notes = [call for call in turn.calls if call.name == prompt.WRITE_NOTE]
-        if is_done or not notes or not (judgement := self._judge(notes[-1])):
+        if is_done or not notes:
+            return
+        judgement = self._judge(notes[-1])
+        if judgement is None:
             return
         urls = [url for url in judgement.unseen if self.fetch_page.can_show([url], transcript)]
         if urls:
@@ -110,16 +123,18 @@ class Agent:
             self.journal.record(*self.fetch_page.as_turn(results, transcript))
 
     def _remind(self, turn: Turn) -> Ended | None:
+        """Remind a model that called no tool to call one, or end if it has had enough reminders."""
         idle_turns = sum(not _calls_tools(earlier) for earlier in self.transcript.turns)
         if idle_turns > self.version.bounds.max_reminders:
             return self._end(Reason.STALLED)
         reminder = Nudge(text=prompt.REMINDER)
-        if self.turns_left > 0 and not self._nudged(reminder):
+        if self.turns_left > 0 and not self._was_just_sent(reminder):
             calls = () if turn.is_cut_off else turn.calls
-            self.journal.record(*(refusal(c, "This call was not run.") for c in calls), reminder)
+            refusals = [refusal(call, "This call was not run.") for call in calls]
+            self.journal.record(*refusals, reminder)
         return None
 
-    def _run(self, call: ToolCall) -> ToolResult | Ended:
+    def _run_tool(self, call: ToolCall) -> ToolResult | Ended:
         earlier = self.transcript.answered_calls()
         times = 1 + sum((c.name, c.input) == (call.name, call.input) for c in earlier)
         if times >= self.version.bounds.max_repeats:
@@ -133,13 +148,14 @@ class Agent:
         return self.fetch_page.fetch(call, self.transcript)
 
     def _write_note(self, call: ToolCall) -> ToolResult | Ended:
+        """Accept the note, or send it back to the model with its problems."""
         judgement = self._judge(call)
         if judgement is None:
             return refusal(call, "That input does not match write_note's schema. Send it again.")
         earlier = self._earlier_judgements()
         # A quote gets one more chance. Text that the model has not seen is no fault of its own.
-        had_its_chance = any(one.has_bad_quotes for one in earlier)
-        goes_back = judgement.unseen or (judgement.problems and not had_its_chance)
+        was_corrected_before = any(one.has_bad_quotes for one in earlier)
+        goes_back = judgement.unseen or (judgement.problems and not was_corrected_before)
         if goes_back and self.turns_left > 0:
             lines = ["Put this right and send it again:", *judgement.problems]
             return refusal(call, "\n".join(lines))
@@ -152,7 +168,8 @@ class Agent:
 
     def _earlier_judgements(self) -> list[Judgement]:
         notes = [c for c in self.transcript.answered_calls() if c.name == prompt.WRITE_NOTE]
-        return list(filter(None, map(self._judge, notes)))
+        judgements = [self._judge(note) for note in notes]
+        return [judgement for judgement in judgements if judgement is not None]
 
     def _judge(self, call: ToolCall) -> Judgement | None:
         """Check a note against what the model had been shown when it wrote it."""
@@ -162,7 +179,8 @@ class Agent:
             return None
         if self.brief.icp.criteria and "criteria" not in draft.model_fields_set:
             return None
-        tool, transcript = self.fetch_page, self.transcript.before(call)
+        tool = self.fetch_page
+        transcript = self.transcript.before(call)
         sources = Sources(
             Coverage(tool.navigator, tool.pages(transcript), transcript.failures()),
             cut=tool.cut_pages(transcript),
@@ -171,7 +189,7 @@ class Agent:
         )
         return judge(draft, self.brief.icp, sources)
 
-    def _nudged(self, nudge: Nudge) -> bool:
+    def _was_just_sent(self, nudge: Nudge) -> bool:
         since = self.transcript.since_last_turn()
         return any(isinstance(step, Nudge) and step.text == nudge.text for step in since)
 

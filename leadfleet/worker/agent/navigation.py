@@ -1,4 +1,8 @@
-"""Where to go on a site: its main pages, and the pages that each question points to."""
+"""Chooses where to go on a site: its main pages, and the pages that each question points to.
+
+"Silence" here is a site's saying nothing on a question. It counts as a no only once enough of the
+site has been read.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -17,7 +21,7 @@ _LONGEST_MENU = 14  # a longer one is a directory, whose items are not all main 
 
 
 class Navigator:
-    """Works from the pages read so far, so that a retry finds what the first attempt did."""
+    """Ranks a site's links from the pages read so far, so that a retry makes the same choices."""
 
     def __init__(self, domain: str, home: Page, sitemap: Page | None) -> None:
         self.domain = domain
@@ -30,6 +34,7 @@ class Navigator:
         self.required_pages = _count_required(home, self.links(home))
 
     def links(self, page: Page) -> list[SiteLink]:
+        """Return the page's links, from a cache."""
         if page.url not in self._links:
             self._links[page.url] = links_of(page)
         return self._links[page.url]
@@ -46,10 +51,11 @@ class Navigator:
         self._matches.clear()
 
     def can_read(self, link: SiteLink) -> bool:
+        """Tell whether the link leads to a web page on the domain."""
         return is_within(link.host, self.domain) and not link.is_file
 
     def main_pages(self, pages: Pages) -> list[str]:
-        """Return those that the home page links to, and then those that they link to."""
+        """Return the URLs of the main pages, from the home page's links and then from theirs."""
         sources = [self.home]
         if self.sitemap and self.needs_sitemap:
             sources.append(self.sitemap)
@@ -65,7 +71,7 @@ class Navigator:
         if not terms.question.look_at:
             # "Software as a service" is no reason to read the terms of service.
             is_legal = has_any(searchable(terms.question.question), link_words("legal"))
-            found.append(self._best(terms.own_words, [self.home], with_boilerplate=is_legal))
+            found.append(self._best_link(terms.own_words, [self.home], with_boilerplate=is_legal))
         return list(dict.fromkeys(filter(None, found)))
 
     def pointed_to(self, terms: SearchTerms, pages: Pages) -> list[str]:
@@ -73,24 +79,26 @@ class Navigator:
         found = self.first_clicks(terms, pages)
         if not terms.question.look_at:
             inner_pages = list(pages.values())[1:]
-            found.append(self._best(terms.own_words, inner_pages, with_boilerplate=False))
+            found.append(self._best_link(terms.own_words, inner_pages, with_boilerplate=False))
         for hint in terms.hints:
             if page := page_at(self.page_for(hint, pages), pages):
-                found.append(self._best(hint.words + hint.loose, [page], with_boilerplate=False))
+                found.append(
+                    self._best_link(hint.words + hint.loose, [page], with_boilerplate=False)
+                )
         return list(dict.fromkeys(filter(None, found)))
 
     def page_for(self, hint: PageHint, pages: Pages) -> str:
         """Return the best link for a hint from any page or the sitemap, or "" if none has one."""
         listed = [self.sitemap] if self.sitemap else []
-        named = self._best(hint.words, [*pages.values(), *listed])
-        return named or self._best(hint.loose, [self.home])
+        named = self._best_link(hint.words, [*pages.values(), *listed])
+        return named or self._best_link(hint.loose, [self.home])
 
     def page_with_address(self, pages: Pages) -> str:
         """Return a legal page, which often has the only street address, if none was seen."""
         if any(topics()["contact"].is_shown_in(page.lines()) for page in pages.values()):
             return ""
         listed = [self.sitemap] if self.sitemap else []
-        return self._best(link_words("legal"), [*pages.values(), *listed])
+        return self._best_link(link_words("legal"), [*pages.values(), *listed])
 
     def urls_about(self, terms: SearchTerms, pages: Pages) -> list[str]:
         """Return the addresses that the question points to, with its job boards."""
@@ -118,7 +126,10 @@ class Navigator:
             self._ranked[key] = main_pages(self.home, [self.links(page) for page in sources])
         return self._ranked[key]
 
-    def _best(self, terms: Terms, sources: Iterable[Page], *, with_boilerplate: bool = True) -> str:
+    def _best_link(
+        self, terms: Terms, sources: Iterable[Page], *, with_boilerplate: bool = True
+    ) -> str:
+        """Return the best readable link for the terms on the first page that has one, or ""."""
         for page in sources:
             for link in self.matching(page, terms):
                 is_wanted = with_boilerplate or not link.is_boilerplate

@@ -1,4 +1,4 @@
-"""What the model is told, and the tools it is offered. No guard depends on any of it."""
+"""Builds the model's prompt and tools. No guard depends on the model's obeying them."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from leadfleet.config.questions import Criterion, FieldSpec, Kind
 from leadfleet.config.tools import Tool
 from leadfleet.records.codes import Verdict
 from leadfleet.records.page import COMMENT, GAP, MAYBE_HIDDEN, TESTIMONIAL
-from leadfleet.worker.agent.tool_schemas import WORDS, list_of, object_of, one_of, tool
+from leadfleet.worker.agent.tool_schemas import WORDS, Schema, list_of, object_of, one_of, tool
 
 FETCH_PAGE = "fetch_page"
 WRITE_NOTE = "write_note"
@@ -81,7 +81,7 @@ _KINDS = {Kind.MUST: "must-have", Kind.DISQUALIFIER: "disqualifier", Kind.NICE: 
 
 @dataclass(frozen=True)
 class Prompt:
-    """The same for every domain of a version, so that the API caches it."""
+    """A system prompt and its tools, the same for every domain so that the API caches them."""
 
     system: list[dict[str, Any]]
     tools: list[dict[str, Any]]
@@ -90,6 +90,7 @@ class Prompt:
 
     @classmethod
     def of(cls, text: str, *tools: dict[str, Any]) -> Self:
+        """Build a prompt whose version is a hash of its text and its tools."""
         system = [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
         whole = json.dumps([system, tools], ensure_ascii=False).encode()
         version = "prompt-" + hashlib.sha256(whole).hexdigest()[:8]
@@ -102,32 +103,33 @@ def opening(domain: str, today: date) -> str:
 
 
 def tools_found(tools: Iterable[Tool]) -> str:
+    """Return the line that tells the model which tools the site loads."""
     return f"[Tools that the site loads: {', '.join(map(describe_tool, tools))}]"
 
 
 def describe_tool(found: Tool) -> str:
+    """Return a tool's name and category, as the model is shown them."""
     return f"{found.name} ({found.category.replace('_', ' ')})"
 
 
 def pages_left(count: int) -> str:
+    """Return the line that tells the model how many more pages it may fetch."""
     return f"\n[Pages left to fetch: {count}]"
 
 
 @lru_cache(maxsize=256)
 def prompt_for(icp: Icp, *, describes: bool = True) -> Prompt:
-    """With `describes`, the model also says what the company does and what to do about it."""
-    criteria = "\n".join(map(_describe, icp.criteria)) or "None."
+    """Return the prompt for an ICP's questions.
+
+    With `describes`, the model also says what the company does and what to do about it.
+    """
+    criteria = "\n".join(map(_describe_criterion, icp.criteria)) or "None."
     text = (_SYSTEM if describes else _FOLLOW_UP).format(criteria=criteria, marks=_MARKS)
     if icp.fields:
         text += _FIELDS.format(fields="\n".join(map(_describe_field, icp.fields)))
     if icp.context:
         text += _CONTEXT.format(context=" ".join(icp.context.split()))
-    ids, field_ids = one_of(c.id for c in icp.criteria), one_of(f.id for f in icp.fields)
-    verdict = object_of(id=ids, verdict=one_of(Verdict), why=WORDS, quote=WORDS)
-    verdict["required"] = ["id", "verdict"]  # even an empty key costs output tokens
-    value = object_of(id=field_ids, value=WORDS, quote=WORDS)
-    answers = {"criteria": list_of(verdict)} if icp.criteria else {}
-    answers |= {"fields": list_of(value)} if icp.fields else {}
+    answers = _answer_schemas(icp)
     if not describes:
         fetch = tool(FETCH_PAGE, "Read a page of this site.", url=WORDS)
         return Prompt.of(text, fetch, tool(WRITE_NOTE, "Record the answers.", **answers))
@@ -145,7 +147,21 @@ def prompt_for(icp: Icp, *, describes: bool = True) -> Prompt:
     )
 
 
-def _describe(criterion: Criterion) -> str:
+def _answer_schemas(icp: Icp) -> dict[str, Schema]:
+    """Return the properties of write_note that hold the verdicts and the fields' values."""
+    schemas = {}
+    if icp.criteria:
+        ids = one_of(criterion.id for criterion in icp.criteria)
+        verdict = object_of(id=ids, verdict=one_of(Verdict), why=WORDS, quote=WORDS)
+        verdict["required"] = ["id", "verdict"]  # even an empty key costs output tokens
+        schemas["criteria"] = list_of(verdict)
+    if icp.fields:
+        ids = one_of(field.id for field in icp.fields)
+        schemas["fields"] = list_of(object_of(id=ids, value=WORDS, quote=WORDS))
+    return schemas
+
+
+def _describe_criterion(criterion: Criterion) -> str:
     line = f"- {criterion.id} ({_KINDS[criterion.kind]}): {' '.join(criterion.question.split())}"
     if criterion.if_absent == "not_met":
         line += " If the pages show no sign of it, answer not_met with an empty quote."

@@ -1,4 +1,4 @@
-"""The reading of a site that code does before the model is asked anything."""
+"""Reads a site's likeliest pages, chosen by code, before the model is asked anything."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -38,27 +38,33 @@ class Survey:
         return {url: page for url, page in self.results.items() if isinstance(page, Failure)}
 
     def run(self, quoted_before: Iterable[str], *, last_attempt: bool) -> Failure | None:
-        """Read the pages. Return a failure that may pass, while a retry still costs nothing."""
+        """Read the pages into `results`.
+
+        Stop at a retryable failure and return it, unless this is the last attempt. A retry costs
+        nothing yet, since the model has not been asked.
+        """
         for url in self._wanted(quoted_before):
-            self.results[url] = result = self.site.page(url)
+            result = self.site.page(url)
+            self.results[url] = result
             if isinstance(result, Failure) and result.retryable and not last_attempt:
                 return result
         return None
 
     def _wanted(self, quoted_before: Iterable[str]) -> Iterator[str]:
+        """Yield the URLs to read. Each choice depends on the pages that have been read so far."""
         # One page of the limit is left for the model to choose.
-        most = max(self.page_limit - 1, min(self.page_limit, _FEWEST_PAGES))
-        if most > 1 and self.navigator.needs_sitemap:
+        limit = max(self.page_limit - 1, min(self.page_limit, _FEWEST_PAGES))
+        if limit > 1 and self.navigator.needs_sitemap:
             self.navigator.sitemap = self.site.sitemap()
-        yield from self._main_pages(most - _ADDED_PAGES)
-        if len(self.results) < most:
+        yield from self._main_pages(limit - _ADDED_PAGES)
+        if len(self.results) < limit:
             for url in self._added_pages(quoted_before):
                 if self._is_new(url):
                     yield url
-                if len(self.results) == most:
+                if len(self.results) == limit:
                     break
         usual = max(USUAL_PAGES, 1 + self.navigator.required_pages)
-        yield from self._main_pages(min(most, usual))
+        yield from self._main_pages(min(limit, usual))
 
         if any(terms.is_about("jobs") for terms in self.questions):
             redirects = [failure.moved_to for failure in self.failures.values()]
@@ -69,14 +75,18 @@ class Survey:
         """Yield main pages until `up_to` pages have been asked for. Each may link to more."""
         waiting: list[str] = []
         while len(self.results) < up_to:
-            waiting = waiting or list(filter(self._is_new, self.navigator.main_pages(self.pages)))
+            if not waiting:
+                waiting = list(filter(self._is_new, self.navigator.main_pages(self.pages)))
             if not waiting:
                 return
-            if self._is_new(url := waiting.pop(0)):
+            url = waiting.pop(0)
+            if self._is_new(url):
                 yield url
 
     def _added_pages(self, quoted_before: Iterable[str]) -> Iterator[str]:
-        navigator, questions = self.navigator, sorted(self.questions, key=_urgency)
+        """Yield the pages that the questions point to, the most needed first, with repeats."""
+        navigator = self.navigator
+        questions = sorted(self.questions, key=_priority)
         for terms in questions:
             if not all(navigator.page_for(hint, self.pages) for hint in terms.hints):
                 navigator.sitemap = self.site.sitemap()
@@ -86,7 +96,9 @@ class Survey:
                 yield from navigator.pointed_to(terms, self.pages)
         yield from (url for url in quoted_before if is_on(url, navigator.domain))
         if any(terms.is_about("contact") and terms.own_words for terms in questions):
-            yield from filter(None, [navigator.page_with_address(self.pages)])
+            legal_page = navigator.page_with_address(self.pages)
+            if legal_page:
+                yield legal_page
         for terms in questions:
             yield from navigator.first_clicks(terms, self.pages)
         for terms in questions:
@@ -97,7 +109,7 @@ class Survey:
         return not was_asked_for and page_at(url, self.pages) is None
 
 
-def _urgency(terms: SearchTerms) -> tuple[bool, bool]:
+def _priority(terms: SearchTerms) -> tuple[bool, bool]:
     """Sort the questions that decide the segment first, and then those where silence counts."""
     decides = isinstance(terms.question, Criterion) and terms.question.kind is not Kind.NICE
     return not decides, not terms.counts_silence

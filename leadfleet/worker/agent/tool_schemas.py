@@ -1,4 +1,4 @@
-"""The parts of JSON Schema that strict tools accept."""
+"""Builds tool definitions from the subset of JSON Schema that strict tools accept."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +8,7 @@ WORDS: Schema = {"type": "string"}
 
 
 def one_of(names: Iterable[str]) -> Schema:
+    """Return the schema of a string that must be one of `names`."""
     return {"type": "string", "enum": list(map(str, names))}
 
 
@@ -16,6 +17,7 @@ def list_of(item: Schema) -> Schema:
 
 
 def object_of(**properties: Schema) -> Schema:
+    """Return the schema of an object that has all of these properties, and no others."""
     return {
         "type": "object",
         "properties": properties,
@@ -25,5 +27,6 @@ def object_of(**properties: Schema) -> Schema:
 
 
 def tool(name: str, description: str, /, **properties: Schema) -> Schema:
+    """Return the definition of a strict tool whose input has these properties."""
     schema = object_of(**properties)
     return {"name": name, "description": description, "strict": True, "input_schema": schema}

@@ -1,4 +1,4 @@
-"""The conversation with the model, read from the journal. It is only ever appended to."""
+"""Rebuilds the conversation with the model from the journal, which is only ever appended to."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,13 @@ Step = Opening | Turn | ToolResult | Nudge
 
 @dataclass(frozen=True)
 class Transcript:
+    """The steps of one conversation with the model."""
+
     steps: list[Step]
 
     @classmethod
     def latest(cls, events: Sequence[Event]) -> Self:
+        """Return the last conversation among the events. Each `Opening` starts a new one."""
         steps: list[Step] = []
         for event in events:
             if isinstance(event, Opening):
@@ -26,17 +29,19 @@ class Transcript:
         return cls(steps)
 
     def resumes_under(self, prompt_version: str) -> bool:
-        """The API refuses a history whose prompt or whose pages are not as it saw them."""
-        return (
-            bool(self.steps)
-            and isinstance(first := self.steps[0], Opening)
-            and first.prompt_version == prompt_version
-            and all(result.text for result in self.results)
-        )
+        """Tell whether the conversation can be continued with this prompt.
+
+        The API refuses a history whose prompt or whose pages are not as it saw them.
+        """
+        if not self.steps:
+            return False
+        first = self.steps[0]
+        has_same_prompt = isinstance(first, Opening) and first.prompt_version == prompt_version
+        return has_same_prompt and all(result.text for result in self.results)
 
     @property
     def turns(self) -> list[Turn]:
-        """The model's own."""
+        """Return the model's own turns, without those that code wrote for it."""
         return [step for step in self.steps if isinstance(step, Turn) and step.model]
 
     @property
@@ -44,7 +49,7 @@ class Transcript:
         return [step for step in self.steps if isinstance(step, ToolResult)]
 
     def failures(self) -> dict[str, bool]:
-        """Return the URLs that were asked for in vain, and whether each page is gone."""
+        """Return the URLs that could not be read, and whether each page is gone for good."""
         read = {result.url for result in self.results if result.shows_page}
         return {r.url: r.is_gone for r in self.results if r.url and r.url not in read}
 
@@ -61,7 +66,7 @@ class Transcript:
         return self
 
     def answered_calls(self) -> Iterator[ToolCall]:
-        """The model's calls that have been run."""
+        """Yield the model's tool calls that have a result."""
         waiting: list[ToolCall] = []
         for step in self.steps:
             if isinstance(step, Turn):
@@ -70,36 +75,44 @@ class Transcript:
                 yield waiting.pop(0)
 
     def messages(self) -> list[Message]:
+        """Return the conversation as the Messages API takes it."""
         messages: list[Message] = []
-        user: list[Block] | None = None
         for step in self.steps:
             if isinstance(step, Turn):
-                if said := _sent_back(step):
-                    user = None
-                    messages.append({"role": "assistant", "content": said})
-                continue
-            if user is None:
-                user = []
-                messages.append({"role": "user", "content": user})
-            user.append(_block(step))
+                if blocks := _resendable_blocks(step):
+                    messages.append({"role": "assistant", "content": blocks})
+            elif messages and messages[-1]["role"] == "user":
+                messages[-1]["content"].append(_block(step))
+            else:
+                messages.append({"role": "user", "content": [_block(step)]})
         return messages
 
     def most_tokens(self) -> int:
-        """No token is shorter than a byte, and signed thinking is expanded again by the API."""
+        """Return an upper bound on the input tokens that the conversation takes.
+
+        No token is shorter than a byte, and signed thinking is expanded again by the API.
+        """
         size = len(json.dumps(self.messages(), ensure_ascii=False).encode())
         return size + sum(turn.usage.output_tokens for turn in self.turns)
 
 
-def _sent_back(turn: Turn) -> list[Block]:
-    """The API takes back no empty text, and no turn that was cut off or that ends in thinking."""
-    said = [block for block in turn.content if block["type"] != "text" or block["text"].strip()]
-    while said and said[-1]["type"] in ("thinking", "redacted_thinking"):
-        said.pop()
-    return [] if turn.is_cut_off else said
+def _resendable_blocks(turn: Turn) -> list[Block]:
+    """Return the blocks of a turn that can be sent back to the API.
+
+    It accepts no empty text, and no turn that was cut off or that ends in thinking.
+    """
+    if turn.is_cut_off:
+        return []
+    blocks = [block for block in turn.content if block["type"] != "text" or block["text"].strip()]
+    while blocks and blocks[-1]["type"] in ("thinking", "redacted_thinking"):
+        blocks.pop()
+    return blocks
 
 
 def _block(step: Opening | ToolResult | Nudge) -> Block:
     if not isinstance(step, ToolResult):
         return {"type": "text", "text": step.text}
     block: Block = {"type": "tool_result", "tool_use_id": step.call_id, "content": step.text}
-    return block | {"is_error": True} if step.is_error else block
+    if step.is_error:
+        block["is_error"] = True
+    return block

@@ -42,7 +42,7 @@ def custom_id(batch: Batch, place: int) -> str:
 def collect(batch: Batch, api: BatchApi, version: Version, *, has_had_answers: bool) -> Collected:
     """Download an ended batch's results, and turn each into an event for its domain's journal.
 
-    `has_had_answers` says whether the model has answered in any of the run's earlier batches.
+    `has_had_answers` says whether the model has answered any of the run's calls before.
     """
     outcomes = _download(batch, api, version)
     faults = {domain: it for domain, it in outcomes.items() if isinstance(it, ApiFault)}

@@ -1,1 +1,1 @@
-"""The checks by which code accepts or refuses what the model claims."""
+"""Checks what the model claims against the pages, and accepts or refuses it."""

@@ -1,4 +1,7 @@
-"""What was not read of a site, and so keeps its silence on a question from counting as a no."""
+"""Finds what was not read of a site, and so may hold the answer to a question.
+
+That a site says nothing on a question counts as a no only if nothing is found here.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,20 +22,23 @@ from leadfleet.worker.page.search_terms import SearchTerms
 
 
 class Doubt(NamedTuple):
+    """One thing that was not read, and that may hold an answer."""
+
     why: str
     url: str = ""  # a page that would remove the doubt, if it could still be shown
 
 
 @dataclass
 class Coverage:
-    """How much of a site was read."""
+    """Compares the pages that were read with those that the site has."""
 
     navigator: Navigator
     pages: Pages
-    failed: Mapping[str, bool]  # the URLs that were asked for in vain, and whether each is gone
+    failed: Mapping[str, bool]  # the URLs that could not be read, and whether each is gone
 
     @cached_property
     def tools(self) -> list[Sighting]:
+        """Return the tools that the pages load."""
         return ToolsUsed(self.navigator.domain, self.pages).found()
 
     def doubts(self, terms: SearchTerms) -> list[Doubt]:
@@ -42,7 +48,7 @@ class Coverage:
     def about_tools(self, terms: SearchTerms) -> Iterator[Doubt]:
         """Yield the unread pages and frames that may load a tool."""
         navigator = self.navigator
-        out_of_reach = [u for u in navigator.main_pages(self.pages) if not self.failed.get(u, True)]
+        out_of_reach = filter(self._failed_but_may_exist, navigator.main_pages(self.pages))
         for url in (*navigator.first_clicks(terms, self.pages), *out_of_reach):
             page = page_at(url, self.pages)
             if page is None or page.cut or page.main_gap:
@@ -68,7 +74,7 @@ class Coverage:
         for rank, url in enumerate(main_pages):
             if page := page_at(url, self.pages):
                 yield from self._gaps_in(page)
-            elif not self.failed.get(url, True):
+            elif self._failed_but_may_exist(url):
                 yield Doubt(f"{url} could not be read.")
             elif rank < navigator.required_pages and not self._was_asked_for(url):
                 yield Doubt(f"{url} was not read.", url)
@@ -120,10 +126,10 @@ class Coverage:
         """Yield links to unread pages that name the subject in both label and address."""
         for hint in terms.hints:
             for link in self.navigator.matching(page, hint.words):
-                in_both = has_any(link.label_words, hint.words) and has_any(
-                    link.address, hint.words
-                )
-                if in_both and self.navigator.can_read(link) and not self._was_asked_for(link.url):
+                in_label = has_any(link.label_words, hint.words)
+                in_address = has_any(link.address, hint.words)
+                is_unread = self.navigator.can_read(link) and not self._was_asked_for(link.url)
+                if in_label and in_address and is_unread:
                     yield link
 
     def _links_out_of_reach(
@@ -137,7 +143,7 @@ class Coverage:
         naming = self.navigator.matching(page, named)
         suggesting = self.navigator.matching(page, loose)
         # A careers page that lists no job sends its visitors elsewhere, under any label.
-        only_points_on = (
+        lists_no_jobs = (
             is_its_page and terms.is_about("jobs") and not topics()["jobs"].is_shown_in(page.body)
         )
         for link in self.navigator.links(page):
@@ -148,10 +154,11 @@ class Coverage:
                     yield link
             elif self._leads_away(link):
                 is_prominent = is_its_page or link.is_in_a_menu
-                if only_points_on or link in naming or (is_prominent and link in suggesting):
+                if lists_no_jobs or link in naming or (is_prominent and link in suggesting):
                     yield link
 
     def _may_hold_anything(self, part: Unread) -> bool:
+        """Tell whether an unread part could bear on any question, since its subject is unknown."""
         if part.extent is Extent.MENUS:
             sitemap = self.navigator.sitemap
             return not (sitemap and sitemap.links)
@@ -163,6 +170,9 @@ class Coverage:
 
     def _own_pages(self) -> list[Page]:
         return [page for url, page in self.pages.items() if is_on(url, self.navigator.domain)]
+
+    def _failed_but_may_exist(self, url: str) -> bool:
+        return url in self.failed and not self.failed[url]
 
     def _was_asked_for(self, url: str) -> bool:
         return identity(url) in map(identity, self.failed) or page_at(url, self.pages) is not None

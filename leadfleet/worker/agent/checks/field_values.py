@@ -1,4 +1,4 @@
-"""Whether a field's value is of its type, and is borne out by its quote."""
+"""Checks that a field's value is of its type, and is supported by its quote."""
 
 import re
 import unicodedata
@@ -46,41 +46,51 @@ _SENTENCE_START = re.compile(r"(?:^|(?<=[.;:] ))[A-Z](?:[a-z]+(?:s|ed) |[a-z]*(?
 
 
 class Unfounded(Exception):
-    """Says what the model could put right."""
+    """Raised for a value that fails a check. Its message tells the model what to correct."""
 
 
 def checked_value(field: FieldSpec, said: str, quote: str, widened: str = "") -> str | int | float:
-    """`widened` is the quote with the words beside it on the page, which may change its sense."""
-    texts = [_normal(STRUCK_OUT.sub("", text)) for text in (quote, widened or quote)]
-    match field.type:
-        case "choice":
-            for choice in field.choices:
-                if tidy(choice).casefold() == said.casefold():
-                    return choice
-            raise Unfounded("give one of its choices, or leave it empty.")
-        case "number":
-            if not _PLAIN_NUMBER.fullmatch(said):
-                raise Unfounded("give digits alone, like 1299.5, or leave it empty.")
-            number = Decimal(said)
-            if not all(number in numbers_in(text) for text in texts):
-                raise Unfounded("give the whole number that the quote has, or leave it empty.")
-            return int(number) if number == int(number) else float(number)
-        case _:
-            if len(said) > _MAX_TEXT_CHARS:
-                raise Unfounded(f"keep it to {_MAX_TEXT_CHARS} characters.")
-            _check_text(_normal(said), *texts)
-            return said
+    """Return the value that the model `said` as the field's type, or raise Unfounded.
+
+    `widened` is the quote with the words beside it on the page, which may change its sense.
+    """
+    widened = _normalise(STRUCK_OUT.sub("", widened or quote))
+    quote = _normalise(STRUCK_OUT.sub("", quote))
+    if field.type == "choice":
+        return _checked_choice(field, said)
+    if field.type == "number":
+        return _checked_number(said, quote, widened)
+    if len(said) > _MAX_TEXT_CHARS:
+        raise Unfounded(f"keep it to {_MAX_TEXT_CHARS} characters.")
+    _check_text(_normalise(said), quote, widened)
+    return said
+
+
+def _checked_choice(field: FieldSpec, said: str) -> str:
+    for choice in field.choices:
+        if tidy(choice).casefold() == said.casefold():
+            return choice
+    raise Unfounded("give one of its choices, or leave it empty.")
+
+
+def _checked_number(said: str, quote: str, widened: str) -> int | float:
+    if not _PLAIN_NUMBER.fullmatch(said):
+        raise Unfounded("give digits alone, like 1299.5, or leave it empty.")
+    number = Decimal(said)
+    if number not in numbers_in(quote) or number not in numbers_in(widened):
+        raise Unfounded("give the whole number that the quote has, or leave it empty.")
+    return int(number) if number == int(number) else float(number)
 
 
 def _check_text(value: str, quote: str, widened: str) -> None:
     """Raise Unfounded if a text value has a contact detail, number or name that its quote lacks."""
-    quote += _links_of_its_phones(quote, widened)
-    if any(_addresses(_plain(value)) - _addresses(_plain(text)) for text in (quote, widened)):
-        raise Unfounded("give any e-mail or web address as its quote has it, or leave it empty.")
-    prose = _SENTENCE_START.sub(lambda w: w[0].lower() if _is_ordinary(w[0]) else w[0], value)
-    prose = _PHONE.sub(lambda row: row[0] if _DATE_OR_AMOUNT.fullmatch(row[0]) else ",", prose)
-    for contact in (_SPELT_OUT, EMAIL, _ADDRESS):
-        prose = contact.sub(",", prose)
+    quote += _phone_links(quote, widened)
+    for text in (quote, widened):
+        if not _addresses(_deobfuscate(value)) <= _addresses(_deobfuscate(text)):
+            raise Unfounded(
+                "give any e-mail or web address as its quote has it, or leave it empty."
+            )
+    prose = _prose_of(value)
 
     # In an address or in opening hours, only the marks between the digits may differ.
     digit_groups = re.findall(r"\d+", value)
@@ -94,10 +104,27 @@ def _check_text(value: str, quote: str, widened: str) -> None:
         )
 
 
+def _prose_of(value: str) -> str:
+    """Return the value without its contact details, or capitals that only start a sentence."""
+
+    def lower_if_ordinary(word: re.Match[str]) -> str:
+        return word[0].lower() if _is_ordinary(word[0]) else word[0]
+
+    def comma_if_phone(digits: re.Match[str]) -> str:
+        return digits[0] if _DATE_OR_AMOUNT.fullmatch(digits[0]) else ","
+
+    prose = _SENTENCE_START.sub(lower_if_ordinary, value)
+    prose = _PHONE.sub(comma_if_phone, prose)
+    for contact in (_SPELT_OUT, EMAIL, _ADDRESS):
+        prose = contact.sub(",", prose)
+    return prose
+
+
 def _check_numbers(value: str, prose: str, quote: str) -> None:
     """Raise Unfounded for a number that the quote lacks. `prose` is the value less its phones."""
     phones = (phone for phone in _PHONE.findall(value) if not _DATE_OR_AMOUNT.fullmatch(phone))
-    if {re.sub(r"\D", "", phone) for phone in phones} - set(_phones(quote)):
+    phone_digits = {re.sub(r"\D", "", phone) for phone in phones}
+    if not phone_digits <= set(_phones(quote)):
         raise Unfounded("give any phone number as its quote has it, or leave it empty.")
     stated = {*written_numbers(quote), *written_numbers(quote, "en")}
     if invented := set(written_numbers(prose, "en")) - stated:
@@ -138,9 +165,10 @@ def _is_the_same_word(word: str, quoted: str) -> bool:
         return quoted.lower() == word.lower() and not quoted.islower()
     if quoted.isupper():  # capitals often go without their accents
         return folded(word) == folded(quoted)
-    days = [_WEEKDAY.fullmatch(text.casefold()) for text in (word, quoted)]
-    if days[0] and days[1]:
-        return days[0][1] == days[1][1]
+    day = _WEEKDAY.fullmatch(word.casefold())
+    quoted_day = _WEEKDAY.fullmatch(quoted.casefold())
+    if day and quoted_day:  # "Tue" is "Tuesdays"
+        return day[1] == quoted_day[1]
     return word.casefold() == quoted.casefold()
 
 
@@ -165,23 +193,26 @@ def _places() -> set[str]:
     return {"Turkey", *countries, *filter(_has_a_capital_in_the_dictionary, regions)}
 
 
-def _links_of_its_phones(quote: str, widened: str) -> str:
+def _phone_links(quote: str, widened: str) -> str:
     """Return the link targets that dial a number in the quote, perhaps with its country code."""
     endings = tuple(phone.lstrip("0") for phone in _phones(quote) if int(phone))
     links = TARGET.finditer(widened)
     return "".join(link[0] for link in links if re.sub(r"\D", "", link[1]).endswith(endings))
 
 
-def _normal(text: str) -> str:
+def _normalise(text: str) -> str:
+    """Write the digits and number separators of every script in ASCII."""
     text = unicodedata.normalize("NFKC", text).translate(_SEPARATORS)
     return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
 
 
-def _plain(text: str) -> str:
+def _deobfuscate(text: str) -> str:
+    """Fold the case, and turn "[at]" and "(dot)" back into "@" and "."."""
     return _SPELT_OUT.sub(lambda spelt: "@" if spelt[1] else ".", text.casefold())
 
 
 def _addresses(text: str) -> set[str]:
+    """Return the e-mail addresses, web addresses and lettered phone numbers in the text."""
     sites = (re.sub(r"^(https?://)?(www\.)?|[/.\]]+$", "", url) for url in _ADDRESS.findall(text))
     return {*EMAIL.findall(text), *_PHONE_IN_LETTERS.findall(text), *sites}
 
@@ -196,5 +227,7 @@ def _phones(text: str) -> Iterator[str]:
             found = _INTERNATIONAL.fullmatch(digits)
             code, national = found.groups() if found else ("", digits.lstrip("+"))
             if end - start == len(groups) or len(national) >= _SHORTEST_PHONE:
-                prefixes = (code, f"{code}0", f"00{code}", f"00{code}0", "0", "") if code else ("",)
-                yield from (prefix + national for prefix in prefixes)
+                yield national
+                if code:
+                    for prefix in (code, f"{code}0", f"00{code}", f"00{code}0", "0"):
+                        yield prefix + national

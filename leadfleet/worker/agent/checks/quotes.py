@@ -1,4 +1,8 @@
-"""Whether a quote is really on a page, and where."""
+"""Checks whether a quote is really on a page, and finds where.
+
+Text is compared after it is folded (case and typography made uniform) and squeezed (folded, with
+its spaces removed).
+"""
 
 import re
 import unicodedata
@@ -28,10 +32,12 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff]")
 _UNSPACED_MIDDLE = re.compile("[\u30a1-\u30fa\u30fc]{2}")
 _NEGATION = re.compile("(?:[不非無无没未]|ไม่)$")
 _CROSSES = "✗✘✕❌"
+_JOINER = re.compile(r"[^\W\d]-$|\d[.,]$")  # as in "non-profit" and "4.99"
+# A NUL stands for the place where the quote would start.
 _GROUP_OF_THOUSANDS = re.compile(r"(?<![\w$£.,])\d{1,3}(?: \d{3})* \0\d{3}(?!\d)")
 _LONE_SCALE = re.compile(r"(?:[kKMB]|bn|[mMbB]illion)\+?")
 _HANGUL = re.compile("[\uac00-\ud7af]")
-_OUR_WORDS = re.compile(r"^(?:Title|Description|Data): |^- (?=.*: https?://)|: https?://\S+$")
+_ADDED_LABELS = re.compile(r"^(?:Title|Description|Data): |^- (?=.*: https?://)|: https?://\S+$")
 _STRUCK_MARK = "[struck out:"
 # A site's line that starts like one of our labels is shown after a backslash.
 _ESCAPE = re.compile(r"^\\|(?<= )\\(?=[\w ]+:)")
@@ -39,6 +45,8 @@ _OPTIONAL_MARKS = re.compile(rf"{ANNOTATION.pattern}|{TARGET.pattern}|\|")
 
 
 class Span(NamedTuple):
+    """A range of characters in one of a page's lines."""
+
     line: int
     start: int
     end: int
@@ -53,7 +61,7 @@ def is_on(page: Page, quote: str) -> bool:
     if not any(map(str.isalnum, _fold(quote))):
         return False
     has_quote = _has_as_whole_lines if _is_short(quote) else _has
-    return any(has_quote(lines, quote) for lines in _readings(page, quote))
+    return any(has_quote(lines, quote) for lines in _variants(page, quote))
 
 
 def why_refused(pages: Iterable[Page], quote: str) -> str:
@@ -61,12 +69,12 @@ def why_refused(pages: Iterable[Page], quote: str) -> str:
     quote = _trimmed(quote)
     squeezed = _squeezed(quote)
     pages = list(pages)
-    readings = [lines for page in pages for lines in _readings(page, quote)]
+    variants = [lines for page in pages for lines in _variants(page, quote)]
     if GAP in quote:
         return f"that quote runs across a {GAP}. Copy a phrase from one side of it."
-    if not squeezed or any(_has(lines, quote) for lines in readings):
+    if not squeezed or any(_has(lines, quote) for lines in variants):
         return "that quote is too short. Copy three words or more, or a whole line."
-    if any(squeezed in _squeezed("".join(lines)) for lines in readings):
+    if any(squeezed in _squeezed("".join(lines)) for lines in variants):
         return "that quote starts or ends inside a word or a number. Copy more of its line."
     unmarked = (re.sub(r"\[struck out:|\]", "", " ".join(page.lines())) for page in pages)
     if any(_has([text], quote) for text in unmarked):
@@ -78,9 +86,10 @@ def as_evidence(quote: str) -> str:
     """Return a checked quote in the page's own words, less those that were added to show it."""
     text = _trimmed(quote)
     if not _ESCAPE.match(text):
-        text = _OUR_WORDS.sub("", text)
+        text = _ADDED_LABELS.sub("", text)
     text = _ESCAPE.sub("", text)
-    return TARGET.sub(lambda target: target[0] if _is_contact(target[1]) else "", text) or quote
+    text = TARGET.sub(_keep_if_contact, text)
+    return text or quote
 
 
 def with_its_neighbours(page: Page, quote: str) -> str:
@@ -91,15 +100,21 @@ def with_its_neighbours(page: Page, quote: str) -> str:
     lines = [ANNOTATION.sub("", STRUCK_OUT.sub("", line)) for line in page.lines()]
     targets = TARGET.finditer(" ".join(lines)) if _PHONE.search(quote) else ()
     phone_links = "".join(target[0] for target in targets if target[1].startswith("tel:"))
-    if not (spans := locate(lines, quote)):
+    spans = locate(lines, quote)
+    if not spans:
         return quote + phone_links
     text = " ".join(lines[span.line][span.start : span.end] for span in spans)
-    before = re.search(r"(?:\S+ )?\S*$", lines[spans[0].line][: spans[0].start][-100:])
-    after = re.match(r"\S*(?: \S+)?", lines[spans[-1].line][spans[-1].end :])
-    # A counter often has its number in one block and its "M+" in the next.
-    scale = _LONE_SCALE.fullmatch("".join(lines[spans[-1].line + 1 :][:1]))
-    ending = (after and after[0]) or (scale[0] if scale else "")
-    return f"{before and before[0]}{text}{ending}{phone_links}"
+    first, last = spans[0], spans[-1]
+    before = _matched(re.search(r"(?:\S+ )?\S*$", lines[first.line][: first.start][-100:]))
+    after = _matched(re.match(r"\S*(?: \S+)?", lines[last.line][last.end :]))
+    if not after and last.line + 1 < len(lines):
+        # A counter often has its number in one block and its "M+" in the next.
+        after = _matched(_LONE_SCALE.fullmatch(lines[last.line + 1]))
+    return before + text + after + phone_links
+
+
+def _matched(match: re.Match[str] | None) -> str:
+    return match[0] if match else ""
 
 
 def locate(lines: Sequence[str], quote: str) -> list[Span]:
@@ -118,27 +133,45 @@ def _spans(lines: Sequence[str], quote: str) -> list[Span]:
         if quote and line.strip() == quote:
             return [Span(number, line.index(quote), len(line.rstrip()))]
     squeezed = _squeezed(quote)
-    folded = list(map(_fold, lines))
-    if not squeezed or (start := _find(" ".join(folded), squeezed)) < 0:
+    if not squeezed:
+        return []
+    folded = [_fold(line) for line in lines]
+    start = _find(" ".join(folded), squeezed)
+    if start < 0:
         return []
     end = start + len(squeezed)
-    edges = list(accumulate((len("".join(line.split())) for line in folded), initial=0))
 
-    def span(number: int) -> Span:
-        line, before = lines[number], edges[number]
-
-        def reach(length: int) -> int:  # folding may change a text's length, but only forwards
-            return before + len("".join(_fold(line[:length]).split()))
-
-        lengths = range(len(line) + 1)
-        first = max(bisect_right(lengths, max(start, before), key=reach) - 1, 0)
-        return Span(number, first, min(bisect_left(lengths, end, key=reach), len(line)))
-
-    return list(map(span, range(bisect_right(edges, start) - 1, bisect_left(edges, end))))
+    # These offsets, like `start` and `end`, are in the folded text with its spaces removed.
+    line_starts = list(accumulate(map(_length_without_spaces, folded), initial=0))
+    first_line = bisect_right(line_starts, start) - 1
+    last_line = bisect_left(line_starts, end) - 1
+    spans = []
+    for number in range(first_line, last_line + 1):
+        offset = line_starts[number]
+        line_start, line_end = _unfolded_range(lines[number], max(start - offset, 0), end - offset)
+        spans.append(Span(number, line_start, line_end))
+    return spans
 
 
-def _readings(page: Page, quote: str) -> Iterator[list[str]]:
-    """The page as it was shown, and without the marks that a quote may leave out.
+def _unfolded_range(line: str, start: int, end: int) -> tuple[int, int]:
+    """Convert offsets in the folded, spaceless line to offsets in the line itself."""
+
+    # Folding may change a text's length, but a longer prefix never folds to a shorter one.
+    def folded_length(prefix_length: int) -> int:
+        return _length_without_spaces(_fold(line[:prefix_length]))
+
+    prefix_lengths = range(len(line) + 1)
+    first = bisect_right(prefix_lengths, start, key=folded_length) - 1
+    last = bisect_left(prefix_lengths, end, key=folded_length)
+    return max(first, 0), min(last, len(line))
+
+
+def _length_without_spaces(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _variants(page: Page, quote: str) -> Iterator[list[str]]:
+    """Yield the page's lines as they were shown, and without the marks that a quote may omit.
 
     Struck-out text counts only in a quote that keeps its mark.
     """
@@ -147,7 +180,7 @@ def _readings(page: Page, quote: str) -> Iterator[list[str]]:
         lines = [STRUCK_OUT.sub(GAP, line) if _STRUCK_MARK in line else line for line in lines]
     yield lines
     yield [TARGET.sub("", line).replace(GAP, "").replace("|", "") for line in lines]
-    if _OUR_WORDS.search(quote) or "://" in quote:
+    if _ADDED_LABELS.search(quote) or "://" in quote:
         yield [*head_lines(page), *map(link_line, page.links)]
         yield [f"{link.label}: {link.url}" for link in page.links]
 
@@ -180,47 +213,75 @@ def _trimmed(quote: str) -> str:
     return quote if len(quote) <= MAX_CHARS else quote[:MAX_CHARS].rsplit(" ", 1)[0]
 
 
-def _is_contact(target: str) -> bool:
-    return target.startswith(("mailto:", "tel:"))
+def _keep_if_contact(target: re.Match[str]) -> str:
+    return target[0] if target[1].startswith(("mailto:", "tel:")) else ""
 
 
 def _find(text: str, squeezed: str) -> int:
-    """Spaces may differ inside the quote, but it may not start or end inside a word or a number."""
-    words = text.split()
-    whole = "".join(words)
-    spaces = set(accumulate(map(len, words), initial=0))
+    """Return where the quote starts in the text, counting no spaces, or -1 if it is not there.
 
-    def is_edge(at: int) -> bool:
-        if at in spaces:
-            return True
-        pair = whole[at - 1 : at + 1]
-        if "n't" in (whole[at - 1 : at + 2], whole[at - 2 : at + 1]):
+    Spaces may differ inside the quote, but it may not start or end inside a word or a number.
+    """
+    haystack = _SpacelessText(text)
+    start = haystack.chars.find(squeezed)
+    while start >= 0:
+        if haystack.can_start_at(start) and haystack.can_end_at(start + len(squeezed)):
+            return start
+        start = haystack.chars.find(squeezed, start + 1)
+    return -1
+
+
+class _SpacelessText:
+    """A text with its spaces removed, which still knows where its words start and end."""
+
+    def __init__(self, text: str) -> None:
+        words = text.split()
+        self.chars = "".join(words)
+        # The offsets at which a space was removed, and the two ends of the text.
+        self._spaces = set(accumulate(map(len, words), initial=0))
+
+    def can_start_at(self, at: int) -> bool:
+        """Tell whether a quote may start here without losing part of a word, or a negation."""
+        if at > 0 and self.chars[at - 1] in _CROSSES:
             return False
+        if at in self._spaces:
+            return not self._splits_thousands(at)
+        look_back = 1 if at - 1 in self._spaces else 3
+        before = self.chars[max(at - look_back, 0) : at]
+        is_joined = _JOINER.search(before) and self.chars[at].isalnum()
+        return self._is_word_edge(at) and not is_joined and not _NEGATION.search(before)
+
+    def can_end_at(self, at: int) -> bool:
+        """Tell whether a quote may end here without losing part of a word."""
+        is_after_hangul = bool(_HANGUL.match(self.chars, at - 1))  # a particle may follow
+        return self._is_word_edge(at) or is_after_hangul
+
+    def _is_word_edge(self, at: int) -> bool:
+        if at in self._spaces:
+            return True
+        if "n't" in (self.chars[at - 1 : at + 2], self.chars[at - 2 : at + 1]):
+            return False  # "can" is not in "can't"
+        pair = self.chars[at - 1 : at + 1]
         if _UNSPACED.search(pair):
             return not _UNSPACED_MIDDLE.fullmatch(pair)
-        in_a_number = _NUMBER.match(whole, at - 1, at + (1 if at + 1 in spaces else 2))
-        return not (in_a_number or all(map(_is_letter, pair)))
-
-    def spaced(start: int, end: int) -> str:
-        places = range(max(start, 0), min(end, len(whole)))
-        return "".join(whole[n] + " " * (n + 1 in spaces) for n in places)
-
-    def starts_a_word(at: int) -> bool:
-        if at and whole[at - 1] in _CROSSES:
+        number_end = at + 1 if at + 1 in self._spaces else at + 2
+        if _NUMBER.match(self.chars, at - 1, number_end):
             return False
-        if at in spaces:
-            return not _GROUP_OF_THOUSANDS.search(f"{spaced(at - 8, at)}\0{spaced(at, at + 4)}")
-        before = whole[max(at - 3, 0) : at] if at - 1 not in spaces else whole[at - 1]
-        joined = re.search(r"[^\W\d]-$|\d[.,]$", before) and whole[at].isalnum()  # "non-profit"
-        return is_edge(at) and not (joined or _NEGATION.search(before))
+        return not all(map(_is_letter, pair))
 
-    def ends_a_word(at: int) -> bool:
-        return is_edge(at) or bool(_HANGUL.match(whole, at - 1))  # a particle may follow
+    def _splits_thousands(self, at: int) -> bool:
+        """Tell whether the space at this offset is inside a number, as in "12 000"."""
+        before = self._with_spaces(at - 8, at)
+        after = self._with_spaces(at, at + 4)
+        return bool(_GROUP_OF_THOUSANDS.search(f"{before}\0{after}"))
 
-    start = whole.find(squeezed)
-    while start >= 0 and not (starts_a_word(start) and ends_a_word(start + len(squeezed))):
-        start = whole.find(squeezed, start + 1)
-    return start
+    def _with_spaces(self, start: int, end: int) -> str:
+        text = ""
+        for at in range(max(start, 0), min(end, len(self.chars))):
+            text += self.chars[at]
+            if at + 1 in self._spaces:
+                text += " "
+        return text
 
 
 def _is_letter(character: str) -> bool:

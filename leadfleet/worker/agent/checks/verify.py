@@ -1,4 +1,4 @@
-"""From what the model claims to what code has checked."""
+"""Checks the verdicts and values in the model's note against the pages that it was shown."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -32,6 +32,8 @@ _SUBSTANCE_CHARS = 200
 
 
 class Claim(Record):
+    """The model's unchecked verdict on one criterion."""
+
     id: Annotated[str, _ANY_CASE]
     verdict: Annotated[Verdict, _ANY_CASE]
     why: Line = ""
@@ -40,6 +42,8 @@ class Claim(Record):
 
 
 class FieldClaim(Record):
+    """The model's unchecked value for one field."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: Annotated[str, _ANY_CASE]
@@ -49,7 +53,7 @@ class FieldClaim(Record):
 
 
 class Draft(Record):
-    """The input of write_note."""
+    """The model's unchecked note, which is the input of write_note."""
 
     company: Line = ""
     criteria: tuple[Claim, ...] = ()
@@ -59,6 +63,8 @@ class Draft(Record):
 
 
 class CheckedCriterion(NamedTuple):
+    """The verdict that code accepts for a criterion, which is `unknown` if the claim failed."""
+
     criterion: Criterion
     evidence: Evidence
     problem: str = ""  # what the model could still put right
@@ -66,13 +72,15 @@ class CheckedCriterion(NamedTuple):
 
 
 class CheckedField(NamedTuple):
+    """The value that code accepts for a field, and what the model could still correct."""
+
     field: FieldValue
     problem: str = ""
 
 
 @dataclass(frozen=True)
 class Sources:
-    """What was read of the site."""
+    """The pages and tools that a quote may come from, and what is still unread."""
 
     coverage: Coverage
     cut: Collection[str]  # the URLs of the pages that the model has not seen whole
@@ -95,6 +103,7 @@ class Sources:
         return None
 
     def why_refused(self, quote: str) -> str:
+        """Return the message that tells the model why its quote was not accepted."""
         pages = self.coverage.pages.values()
         if any(quotes.is_on(page, quote) for page in pages):
             return "that quote is from a visitor's comment. Quote the company's own words."
@@ -103,6 +112,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Judgement:
+    """A note, with the result of checking each of its criteria and fields."""
+
     draft: Draft
     checked: list[CheckedCriterion]
     noted: list[CheckedField]
@@ -110,6 +121,7 @@ class Judgement:
 
     @property
     def problems(self) -> list[str]:
+        """Return a line for each thing that the model could still correct."""
         criteria = [f"{c.criterion.id}: {c.problem}" for c in self.checked if c.problem]
         return criteria + [f"{n.field.id}: {n.problem}" for n in self.noted if n.problem]
 
@@ -120,49 +132,61 @@ class Judgement:
 
     @property
     def unseen(self) -> list[str]:
+        """Return the pages that the model must be shown before its noes can count."""
         return list(dict.fromkeys(url for one in self.checked for url in one.unseen))
 
 
 def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
-    decided = (c for c in draft.criteria if c.verdict is not Verdict.UNKNOWN and c.quote)
-    quoted = {claim: page for claim in decided if (page := sources.page_quoted(claim))}
-    home = sources.coverage.navigator.home
-    pages = sources.coverage.pages.values()
-    has_substance = (
-        bool(quoted)
-        or sum(len(line) for page in pages for line in page.lines()) >= _SUBSTANCE_CHARS
-        or any(quotes.is_on(home, quote) for quote in sources.quoted_before)
-    )
-    describes_company = has_substance and not is_placeholder(home)
+    """Check the draft's answer to every criterion and field of the ICP."""
+    quoted: dict[Claim, Page] = {}
+    for claim in draft.criteria:
+        is_decided = claim.verdict is not Verdict.UNKNOWN
+        if is_decided and claim.quote and (page := sources.page_quoted(claim)):
+            quoted[claim] = page
+    describes_company = _describes_a_company(sources, has_a_quote=bool(quoted))
+    # If the home page's content was not read, the site may describe a company after all.
+    is_empty_site = not describes_company and not sources.coverage.navigator.home.main_gap
 
     checked = []
     for criterion in icp.criteria:
         claims = [claim for claim in draft.criteria if claim.id == criterion.id]
-        if len({claim.verdict for claim in claims}) != 1:
+        verdicts = {claim.verdict for claim in claims}
+        if len(verdicts) != 1:
             problem = "give it exactly one verdict."
-            one = _unknown(criterion, "The model gave no verdict.", Reason.UNVERIFIED, problem)
-        elif claims[0].verdict is Verdict.NOT_MET and not (describes_company or home.main_gap):
-            one = _unknown(criterion, "The site describes no company.")
+            result = _unknown(criterion, "The model gave no verdict.", Reason.UNVERIFIED, problem)
+        elif Verdict.NOT_MET in verdicts and is_empty_site:
+            result = _unknown(criterion, "The site describes no company.")
         else:
-            one = _check(criterion, claims[0], quoted.get(claims[0]), sources)
-        if one.evidence.verdict is not Verdict.MET and any(
-            c.verdict is Verdict.MET for c in claims
-        ):
-            one = one._replace(evidence=one.evidence.model_copy(update={"claimed_met": True}))
-        checked.append(one)
-    noted = [_note_field(field, draft, sources) for field in icp.fields]
+            result = _check_claim(criterion, claims[0], quoted.get(claims[0]), sources)
+        if Verdict.MET in verdicts and result.evidence.verdict is not Verdict.MET:
+            evidence = result.evidence.model_copy(update={"claimed_met": True})
+            result = result._replace(evidence=evidence)
+        checked.append(result)
+    noted = [_check_field(field, draft, sources) for field in icp.fields]
     return Judgement(draft, checked, noted, describes_company)
+
+
+def _describes_a_company(sources: Sources, *, has_a_quote: bool) -> bool:
+    home = sources.coverage.navigator.home
+    if is_placeholder(home):
+        return False
+    pages = sources.coverage.pages.values()
+    return (
+        has_a_quote
+        or sum(len(line) for page in pages for line in page.lines()) >= _SUBSTANCE_CHARS
+        or any(quotes.is_on(home, quote) for quote in sources.quoted_before)
+    )
 
 
 def revise(first: Judgement, second: Judgement) -> Judgement:
     """Combine a note with the one that was sent after it."""
     checked = []
     for before, after in zip(first.checked, second.checked, strict=True):
-        checked.append(before if _stands(before, after) else after)
+        checked.append(before if _earlier_verdict_stands(before, after) else after)
     return replace(second, checked=checked)
 
 
-def _stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
+def _earlier_verdict_stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
     """Tell whether an earlier verdict outlasts a later one that decides nothing."""
     if after.evidence.verdict is not Verdict.UNKNOWN:
         return False
@@ -172,8 +196,8 @@ def _stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
     return was_claimed and before.criterion.kind is Kind.DISQUALIFIER
 
 
-def _note_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:
-    """A value that does not hold is left empty."""
+def _check_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:
+    """Check the draft's value for a field, and leave it empty if it does not hold."""
     claim = next((c for c in draft.fields if c.id == field.id and c.value), None)
     if claim is None or (claim.value.casefold() == "unknown" and not claim.quote):
         return CheckedField(FieldValue(id=field.id))
@@ -182,9 +206,11 @@ def _note_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedFiel
         quote = quotes.as_evidence(claim.quote)
         if "://" in claim.value:  # then a button's target is the evidence, and must stay
             quote = ANNOTATION.sub("", claim.quote)
-        said, in_context = quote, quotes.with_its_neighbours(page, quote)
+        said = quote
+        in_context = quotes.with_its_neighbours(page, quote)
     elif sighting := sources.tool_quoted(claim):
-        page, quote = sighting.page, sighting.load.text
+        page = sighting.page
+        quote = sighting.load.text
         said = in_context = prompt.describe_tool(sighting.tool)
     else:
         return CheckedField(empty, f"{sources.why_refused(claim.quote)} Or leave it empty.")
@@ -195,20 +221,26 @@ def _note_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedFiel
     return CheckedField(FieldValue(id=field.id, value=value, quote=quote, url=page.url))
 
 
-def _check(
+def _check_claim(
     criterion: Criterion, claim: Claim, source: Page | None, sources: Sources
 ) -> CheckedCriterion:
+    """Check one verdict. `source` is the page on which its quote was found, if any."""
     if source is not None:
-        return _quoted(criterion, claim, source)
+        return _check_quoted(criterion, claim, source)
     if claim.verdict is Verdict.UNKNOWN:
-        return _left_open(criterion, claim, sources.coverage)
+        return _check_unknown(criterion, claim, sources.coverage)
     if claim.verdict is Verdict.MET and (sighting := sources.tool_quoted(claim)):
-        why = f"It uses {sighting.tool.name}."
-        found = {"why": why, "quote": sighting.load.text, "url": sighting.page.url}
-        return CheckedCriterion(criterion, Evidence(id=criterion.id, verdict=Verdict.MET, **found))
+        evidence = Evidence(
+            id=criterion.id,
+            verdict=Verdict.MET,
+            why=f"It uses {sighting.tool.name}.",
+            quote=sighting.load.text,
+            url=sighting.page.url,
+        )
+        return CheckedCriterion(criterion, evidence)
     if claim.verdict is Verdict.NOT_MET and not claim.quote:
         if criterion.if_absent == "not_met":
-            return _absent(criterion, claim, sources)
+            return _check_absence(criterion, claim, sources)
         if criterion.kind is not Kind.MUST:
             # For these two kinds a no and an unknown decide the same, so no turn is spent on it.
             return _unknown(criterion, claim.why)
@@ -220,7 +252,7 @@ def _check(
     return _unknown(criterion, why, Reason.UNVERIFIED, problem)
 
 
-def _quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCriterion:
+def _check_quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCriterion:
     """Accept a verdict whose quote is on the page, unless it is a no on doubtful grounds."""
     # A choice of languages or a cookie notice can be quoted, but says nothing against a company.
     if claim.verdict is Verdict.NOT_MET and (gap := source.main_gap):
@@ -233,20 +265,22 @@ def _quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCriterio
     return CheckedCriterion(criterion, Evidence(**checked))
 
 
-def _left_open(criterion: Criterion, claim: Claim, coverage: Coverage) -> CheckedCriterion:
+def _check_unknown(criterion: Criterion, claim: Claim, coverage: Coverage) -> CheckedCriterion:
     """Accept an `unknown`, and flag it if what should have settled it could not be read."""
     urls = {doubt.url for doubt in coverage.about_its_subject(terms_of(criterion))}
     if not urls.isdisjoint(coverage.failed):
         return _unknown(criterion, claim.why, Reason.PARTIAL)
     # This doubt is slight, since a nice-to-have that is left open changes no segment.
-    if "" in urls or coverage.navigator.home.main_gap:
+    has_a_doubt_with_no_page = "" in urls
+    if has_a_doubt_with_no_page or coverage.navigator.home.main_gap:
         return _unknown(criterion, claim.why, Reason.PARTIAL, slight=True)
     return _unknown(criterion, claim.why)
 
 
-def _absent(criterion: Criterion, claim: Claim, sources: Sources) -> CheckedCriterion:
+def _check_absence(criterion: Criterion, claim: Claim, sources: Sources) -> CheckedCriterion:
     """Count silence as a no, if the model has seen all that could have said otherwise."""
-    coverage, terms = sources.coverage, terms_of(criterion)
+    coverage = sources.coverage
+    terms = terms_of(criterion)
     navigator = coverage.navigator
     doubts = coverage.doubts(terms)
     for url in sources.cut:
@@ -261,8 +295,10 @@ def _absent(criterion: Criterion, claim: Claim, sources: Sources) -> CheckedCrit
 
     searched = [navigator.home, *navigator.pages_about(terms, coverage.pages)]
     named = list(dict.fromkeys(page.url for page in searched))
-    if others := len({page.url for page in coverage.pages.values()} - set(named)):
-        named.append(f"{others} other page{'s' * (others > 1)}")
+    others = {page.url for page in coverage.pages.values()} - set(named)
+    if others:
+        noun = "page" if len(others) == 1 else "pages"
+        named.append(f"{len(others)} other {noun}")
     why = f"{claim.why} Evidence: not found on {' or '.join(named)}".lstrip()
     evidence = Evidence(id=criterion.id, verdict=Verdict.NOT_MET, why=why, url=searched[-1].url)
     return CheckedCriterion(criterion, evidence)
