@@ -1,4 +1,4 @@
-"""Keys, workspaces, gateways and clouds: what is the account's fault, and what is one domain's."""
+"""Tests keys, workspaces, gateways and clouds, and which errors are the account's fault."""
 
 import json
 import ssl
@@ -117,7 +117,8 @@ def test_a_rate_limit_is_named_and_holds_up_no_other_account(rig):
     rig.web.sites[ACME] = acme()
     rig.api.script(ACME, error(429, retry_after_s=600))
     rig.enqueue(ACME)
-    limited, runner = rig.run, rig.runner()
+    limited = rig.run
+    runner = rig.runner()
     with ThreadPoolExecutor() as pool, StandIn() as other:
         pool.submit(runner.handle, rig.job())
         try:
@@ -130,7 +131,8 @@ def test_a_rate_limit_is_named_and_holds_up_no_other_account(rig):
 def test_an_untrusted_certificate_is_named_and_the_systems_store_is_used(
     rig, monkeypatch, tmp_path
 ):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority = trustme.CA()
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     api = StandIn()
     api.socket = tls.wrap_socket(api.socket, server_side=True)
@@ -162,11 +164,17 @@ def test_a_gateways_token_serves_as_the_key(rig, monkeypatch):
         Access(rig.settings).check_key()
 
 
-def test_bedrock_has_its_own_price_and_no_batches(rig):
+def test_bedrock_has_its_own_price(rig):
     rig.api.is_bedrock = True
     entry = rig.judge(model=f"anthropic.{HAIKU}")
 
     assert entry.cost == pytest.approx(billed(rig.api) * 1.1, abs=1)
+
+
+def test_bedrock_passes_the_model_check_and_has_no_batches(rig):
+    rig.api.is_bedrock = True
+    rig.overrides["model"] = f"anthropic.{HAIKU}"
+
     Access(rig.settings).check_model(f"anthropic.{HAIKU}")
     with pytest.raises(BadInput, match="no Message Batches"):
         Access(rig.settings).check_batches()

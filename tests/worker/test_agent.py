@@ -1,4 +1,4 @@
-"""A scripted model drives the real loop into each of its bounds."""
+"""Tests the agent's loop, by having a scripted model drive it into each of its bounds."""
 
 import itertools
 import json
@@ -18,7 +18,7 @@ from leadfleet.worker.agent import prompt
 from tests.rig import ACME, PITCH, acme, fetch, note
 
 
-def wandering():
+def fetches_new_pages_for_ever():
     pages = itertools.count()
     return lambda _: fetch(f"/page-{next(pages)}")
 
@@ -46,7 +46,8 @@ def test_page_text_reaches_the_model_only_inside_tool_results(rig):
 
 def test_the_model_is_told_the_date_outside_the_cached_prompt(rig):
     rig.judge()
-    request, today = rig.api.calls[0].request, now().date().isoformat()
+    request = rig.api.calls[0].request
+    today = now().date().isoformat()
 
     assert today in json.dumps(request["messages"][0])
     assert today not in json.dumps([request["system"], request["tools"]])
@@ -62,7 +63,7 @@ def test_the_lists_other_columns_never_reach_the_model(rig):
 
 
 def test_a_model_that_never_writes_a_note_ends_at_the_step_cap(rig):
-    rig.api.always = wandering()
+    rig.api.always = fetches_new_pages_for_ever()
     entry = rig.judge()
 
     assert (entry.segment, entry.reason, entry.note.needs_review) == ("unknown", "step_cap", True)
@@ -228,7 +229,7 @@ def test_effort_is_sent_only_if_it_is_set_and_makes_a_new_version(rig):
     assert [c.request.get("output_config") for c in rig.api.calls] == [None, {"effort": "low"}]
 
 
-def test_a_passing_fault_gets_three_attempts(rig):
+def test_a_transient_error_gets_three_attempts(rig):
     site = acme()
     site.pages["/"] = Reply(status=503)
     entry = rig.judge(site)
@@ -238,7 +239,7 @@ def test_a_passing_fault_gets_three_attempts(rig):
     assert not rig.api.calls
 
 
-def test_a_lasting_fault_gets_one(rig):
+def test_a_permanent_error_gets_one_attempt(rig):
     site = acme()
     site.pages["/"] = Reply(status=404)
 
@@ -250,7 +251,8 @@ def test_the_wait_between_attempts_doubles_and_is_kept_in_the_ledger(rig):
     rig.web.sites[ACME] = acme()
     rig.web.sites[ACME].pages["/"] = Reply(status=503)
     rig.enqueue(ACME, retry_delay_s=1000)
-    runner, due = rig.runner(), f"{rig.run.key}:{rig.job().version}:due"
+    runner = rig.runner()
+    due = f"{rig.run.key}:{rig.job().version}:due"
     waits = []
     for _ in range(2):
         assert runner.handle(rig.job()) == "will retry: http_error"

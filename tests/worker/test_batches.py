@@ -1,4 +1,4 @@
-"""Message Batches: the same notes for half the price, each request paid for once."""
+"""Tests that Message Batches give the same notes for half the price, each paid for once."""
 
 import json
 import signal
@@ -37,18 +37,22 @@ OTHER = {
 
 
 def times_billed(api):
+    """Count how often each turn of each domain was billed."""
     paid = (call for call in api.calls if call.usage and call.domain)
     return Counter((call.domain, len(call.request["messages"])) for call in paid)
 
 
 def make_ready(rig, count=3, **order):
-    rig.enqueue(*(domains := rig.firms(count)), order=BATCH | order, lease_s=1)
+    """Enqueue a batch run, work until every domain waits for a batch, and return the domains."""
+    domains = rig.firms(count)
+    rig.enqueue(*domains, order=BATCH | order, lease_s=1)
     results = {rig.runner().handle(rig.job(domain)) for domain in domains}
     assert results == {"waiting for a batch"}
     return domains
 
 
 def tend_until(rig, condition):
+    """Send and collect batches until `condition` holds for the run's status."""
     runner = rig.runner()
     eventually(lambda: runner.tend_batches(rig.run.id) or condition(rig.run.status()))
 
@@ -78,12 +82,8 @@ def test_domains_wait_with_no_lease_and_their_worst_case_is_reserved(rig):
     rig.runner().tend_batches(rig.run.id)
 
     status = rig.run.status()
-    assert (status.running, status.queued, status.wait, status.batched[:2]) == (
-        0,
-        3,
-        "batch",
-        (1, 3),
-    )
+    assert (status.running, status.queued, status.wait) == (0, 3, "batch")
+    assert status.batched[:2] == (1, 3)
     assert rig.runner().handle(rig.job(domains[0])) == "skipped: held"
     rig.api.batches.may_end.set()
     done = rig.drain()
@@ -183,8 +183,9 @@ def test_a_batch_whose_reply_was_lost_is_told_from_others_of_its_size_and_paid_o
     rig.api.batches.script.append(among_others)
     make_ready(rig)
     batcher = Batcher(rig.run, BatchApi(Access(rig.settings)), hold_s=0.01)
+    key = f"{rig.run.key}:batches"
     for _ in range(4):  # it is missed for far longer than it may be
-        rig.store.command("ZUNIONSTORE", key := f"{rig.run.key}:batches", 1, key, "WEIGHTS", 0)
+        rig.store.command("ZUNIONSTORE", key, 1, key, "WEIGHTS", 0)  # makes it due now
         assert batcher.step()
     rig.api.batches.may_end.set()
 
@@ -207,7 +208,8 @@ def test_a_batch_that_never_came_to_be_is_sent_again(rig, reply):
 
 def test_a_sender_that_wakes_after_its_batch_was_taken_over_sends_nothing(rig):
     make_ready(rig)
-    batches, api = Batches(rig.run), BatchApi(Access(rig.settings))
+    batches = Batches(rig.run)
+    api = BatchApi(Access(rig.settings))
     frozen = batches.draft(api.account, longest_wait_s=0, hold_s=0)
     bodies = list(batches.bodies(frozen))
     assert rig.drain().done == 3

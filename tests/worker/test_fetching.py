@@ -1,4 +1,4 @@
-"""The rules for reading a site, on every hop. Only the sandbox's own servers are ever contacted."""
+"""Tests the rules for reading a site, on every redirect. Only local servers are contacted."""
 
 import gzip
 import itertools
@@ -58,7 +58,7 @@ def test_the_domain_and_its_subdomains_are_on_it(labels, scheme, path):
     label,
     path,
 )
-def test_look_alikes_are_not(pattern, label, path):
+def test_look_alikes_are_not_on_the_domain(pattern, label, path):
     url = web_url(pattern.format(label) + path, f"https://{ACME}/")
 
     assert url is None or not url.within(ACME)
@@ -73,23 +73,40 @@ def test_any_url_that_passes_is_spelled_so_that_it_reads_the_same_again(text):
 
 
 @pytest.mark.parametrize(
-    ("address", "public"),
+    "address", ["8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::808:808"]
+)
+def test_a_public_address_is_allowed(address):
+    assert is_allowed(address) is True
+
+
+@pytest.mark.parametrize(
+    "address",
     [
-        *((a, True) for a in ("8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::808:808")),
-        *((a, False) for a in ("127.0.0.1", "0.0.0.0", "10.0.0.1", "172.16.0.1", "192.168.1.1")),
-        *(
-            (a, False)
-            for a in ("169.254.1.1", "100.64.0.1", "224.0.0.1", "192.0.0.200", "240.0.0.1")
-        ),
-        *(
-            (a, False)
-            for a in ("::1", "::", "fe80::1", "fc00::1", "fec0::1", "ff0e::1", "::7f00:1")
-        ),
-        *((a, False) for a in ("::ffff:127.0.0.1", "64:ff9b::a00:1", "2002:7f00:1::", "2001::1")),
+        "127.0.0.1",
+        "0.0.0.0",
+        "10.0.0.1",
+        "172.16.0.1",
+        "192.168.1.1",
+        "169.254.1.1",
+        "100.64.0.1",
+        "224.0.0.1",
+        "192.0.0.200",
+        "240.0.0.1",
+        "::1",
+        "::",
+        "fe80::1",
+        "fc00::1",
+        "fec0::1",
+        "ff0e::1",
+        "::7f00:1",
+        "::ffff:127.0.0.1",
+        "64:ff9b::a00:1",
+        "2002:7f00:1::",
+        "2001::1",
     ],
 )
-def test_only_public_addresses_are_allowed(address, public):
-    assert is_allowed(address) is public
+def test_any_other_address_is_refused(address):
+    assert is_allowed(address) is False
 
 
 def test_a_name_that_resolves_to_loopback_is_not_contacted(rig):
@@ -291,6 +308,7 @@ def test_retry_after_is_kept(rig):
 
 
 def drip():
+    """Yield a response body slowly, for half a minute."""
     for _ in range(600):
         yield b"<p>and more</p>"
         time.sleep(0.05)

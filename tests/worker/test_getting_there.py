@@ -1,4 +1,4 @@
-"""Sites that a browser reaches in spite of their faults."""
+"""Tests that a faulty site is reached whenever a browser would reach it."""
 
 import datetime
 import socket
@@ -26,6 +26,7 @@ ISSUER_URL = "http://certificates.example/issuer.der"
 
 
 def raw(*headers, body=HOME, before="", missing=0, hang_up=False):
+    """Return a hand-built response, whose Content-Length is `missing` bytes more than its body."""
     head = [f"{before}HTTP/1.1 200 OK", "Content-Type: text/html", *headers]
     head.append(f"Content-Length: {len(body) + missing}")
     return Reply(raw="\r\n".join([*head, "", ""]).encode() + body, hang_up=hang_up)
@@ -53,10 +54,9 @@ def test_www_is_tried_when_the_bare_name_has_no_site(rig, bare):
 def test_www_is_no_way_around_a_bot_challenge(rig):
     rig.web.sites[f"www.{ACME}"] = acme()
 
-    assert (
-        rig.judge(MadeUpSite({"/": page("Just a moment...", "Checking your browser")})).reason
-        == "blocked"
-    )
+    challenge = page("Just a moment...", "Checking your browser")
+
+    assert rig.judge(MadeUpSite({"/": challenge})).reason == "blocked"
 
 
 def test_when_www_is_no_better_the_bare_name_says_why_and_is_asked_once(rig):
@@ -157,8 +157,9 @@ def test_robots_txt_is_followed_to_another_host(rig):
 
 
 def without_its_issuer(rig, issuer, name=ACME):
-    """The site sends its own certificate alone, and that says where the issuer's is."""
-    key, today = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    """Return a site that sends only its own certificate, which says where its issuer's is."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    today = datetime.datetime.now(datetime.UTC)
     signer = x509.load_pem_x509_certificate(issuer.cert_pem.bytes())
     access = x509.AccessDescription(
         AuthorityInformationAccessOID.CA_ISSUERS, x509.UniformResourceIdentifier(ISSUER_URL)
@@ -176,8 +177,10 @@ def without_its_issuer(rig, issuer, name=ACME):
     ):
         builder = builder.add_extension(extension, critical=False)
     signing_key = serialization.load_pem_private_key(issuer.private_key_pem.bytes(), None)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    (path := rig.folder / "leaf.pem").write_bytes(
+    pem = serialization.Encoding.PEM
+    plain = serialization.NoEncryption()
+    path = rig.folder / "leaf.pem"
+    path.write_bytes(
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
         + builder.sign(signing_key, hashes.SHA256()).public_bytes(pem)
     )
@@ -218,7 +221,8 @@ def test_completing_a_chain_trusts_nothing_new(rig, fault):
 
 
 def test_one_slow_home_page_does_not_hold_up_another(rig):
-    site, both = acme(), threading.Barrier(2)
+    site = acme()
+    both = threading.Barrier(2)
     home = Reply(site.pages["/"])
 
     def once_both_have_asked():

@@ -1,4 +1,4 @@
-"""Open jobs, from a company's public job board."""
+"""Tests reading a company's open jobs from its public job board."""
 
 import json
 import math
@@ -37,13 +37,16 @@ def teamtailor_feed(*titles):
 
 
 def company(careers):
-    text = page("Careers", "We are a small team that ships every week. " * 9)
-    careers = text.replace("</main>", f"{careers}</main>") if isinstance(careers, str) else careers
+    """Return a site whose careers page is this reply, or has this HTML in it."""
+    if isinstance(careers, str):
+        text = page("Careers", "We are a small team that ships every week. " * 9)
+        careers = text.replace("</main>", f"{careers}</main>")
     return acme_with(home=with_menus(f"<p>{PITCH}</p>", {"Careers": "/careers"}), careers=careers)
 
 
 @pytest.fixture
 def boards(rig):
+    """Serve a board for Acme, with one sales job, at every vendor."""
     workable = listing({"jobs": [{"title": SDR, "city": "Leeds", "country": "United Kingdom"}]})
     elsewhere = {"isRemote": True, "secondaryLocations": [{"location": "York"}]}
     ashby = [

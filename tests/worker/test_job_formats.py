@@ -1,4 +1,4 @@
-"""Each vendor's list of jobs, as titles and places."""
+"""Tests that each vendor's list of jobs is parsed into titles and places."""
 
 import json
 
@@ -8,6 +8,7 @@ from leadfleet.worker.fetch.job_formats import JobPosting, parse_jobs, with_offi
 
 
 def places(tool, data):
+    """Parse a list whose only job is "Cook", and return that job's places."""
     body = data if isinstance(data, str) else json.dumps(data)
     (job,) = parse_jobs(tool, body.encode())
     assert job.title == "Cook"

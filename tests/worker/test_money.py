@@ -1,4 +1,4 @@
-"""The budget, and what calls cost."""
+"""Tests that calls are priced correctly, and that a run keeps to its budget."""
 
 from decimal import Decimal
 

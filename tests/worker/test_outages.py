@@ -1,4 +1,4 @@
-"""Each way that the API or the network can fail has its own ending."""
+"""Tests how a run responds to each way in which the API or the network can fail."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -15,24 +15,27 @@ from leadfleet.records.journal import Attempt, ModelFault
 from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import error
 from leadfleet.sandbox.standin import StandIn
-from leadfleet.worker.fetch.transport import Route
+from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.model.access import Access
 from tests.rig import ACME, acme, eventually, note
 
 
 def attempts(rig, domain=ACME):
+    """Return how many attempts the domain has had."""
     return max(
         event.number for event in audit.journal(rig.run, domain) if isinstance(event, Attempt)
     )
 
 
 def many(rig, count, name="firm"):
+    """Serve `count` sites that fit, and return their domains."""
     domains = [f"{name}{n}.many.example" for n in range(count)]
     rig.web.sites |= {domain: acme() for domain in domains}
     return domains
 
 
 def closed_url():
+    """Return a loopback URL at which nothing listens any more."""
     with StandIn() as gone:
         return gone.url
 
@@ -72,7 +75,7 @@ def test_a_refused_request_fails_its_domain_alone_and_requeue_starts_afresh(rig,
 
 
 @pytest.mark.parametrize("status", [500, 504, 529])
-def test_a_passing_error_is_tried_again(rig, status):
+def test_a_transient_error_is_retried(rig, status):
     entry = rig.judge(None, error(status))
 
     assert (entry.segment, attempts(rig), rig.run.status().doubtful) == ("fit", 1, 0)
@@ -139,6 +142,11 @@ def test_the_rate_is_cut_once_for_a_burst_of_refusals_and_then_climbs(store):
     assert rates[0] == pytest.approx(slots[0].rate / 2, rel=0.01)
     assert rates == sorted(rates)
     assert rates[-1] > slots[-1].rate
+
+
+def test_the_rate_keeps_to_the_accounts_limit(store):
+    pace = CallRate(store, "account", "model")
+    assert pace.slot().rate > 3
 
     pace.ceiling = 3
     assert pace.slot().rate == 3
@@ -211,16 +219,22 @@ def test_a_long_network_outage_pauses_the_run(rig):
 
 
 @pytest.mark.parametrize(
-    ("settings", "model", "kind", "says"),
+    ("settings", "model", "says"),
     [
-        ({"anthropic_api_key": "wrong"}, "claude-haiku-5-5", BadInput, "ANTHROPIC_API_KEY"),
-        ({}, "claude-sonnet-4-5", BadInput, "retired"),
-        ({}, "claude-haiku-9", BadInput, "LEADFLEET_MODEL"),
-        (None, "claude-haiku-5-5", Fault, "could not be reached"),
+        ({"anthropic_api_key": "wrong"}, "claude-haiku-5-5", "ANTHROPIC_API_KEY"),
+        ({}, "claude-sonnet-4-5", "retired"),
+        ({}, "claude-haiku-9", "LEADFLEET_MODEL"),
     ],
 )
-def test_the_key_and_the_model_are_checked_before_any_work(rig, settings, model, kind, says):
-    rig.overrides |= {"anthropic_base_url": closed_url()} if settings is None else settings
+def test_the_key_and_the_model_are_checked_before_any_work(rig, settings, model, says):
+    rig.overrides |= settings
 
-    with pytest.raises(kind, match=says):
+    with pytest.raises(BadInput, match=says):
         Access(rig.settings).check_model(model)
+
+
+def test_the_check_says_when_the_api_cannot_be_reached(rig):
+    rig.overrides["anthropic_base_url"] = closed_url()
+
+    with pytest.raises(Fault, match="could not be reached"):
+        Access(rig.settings).check_model("claude-haiku-5-5")

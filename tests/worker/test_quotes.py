@@ -1,4 +1,4 @@
-"""Checked means checked: where a quote may start, and what a value may say."""
+"""Tests where a quote may start and end, and what a field's value may say."""
 
 import pytest
 
@@ -108,7 +108,8 @@ def test_a_value_must_be_whole_in_its_quote(rig, name, value, quote, holds):
     rig.api.always = note({name: (value, quote)})
     fields = rig.judge(site, icp=example_text() + FIELDS).note.fields
 
-    assert [str(field.value) for field in fields if field.value] == [value] * holds
+    expected = [value] if holds else []
+    assert [str(field.value) for field in fields if field.value] == expected
 
 
 MARKED = PAGE.model_copy(

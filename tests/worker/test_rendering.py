@@ -1,4 +1,4 @@
-"""Running a page's scripts. Only the sandbox's own servers are ever contacted."""
+"""Tests running a page's scripts in the browser. Only local servers are contacted."""
 
 import json
 import threading
@@ -25,12 +25,14 @@ SHOW = f"root.innerHTML = {json.dumps(HOME)};"
 
 
 def app(code):
+    """Return a site whose home page is empty until it runs this script."""
     return MadeUpSite(
         {"/robots.txt": robots("Disallow: /admin"), "/": SHELL, "/app.js": script(code)}
     )
 
 
 def browsers():
+    """Return the browser processes that this test has running."""
     return [p for p in psutil.Process().children(recursive=True) if p.name() == "lightpanda"]
 
 
@@ -86,7 +88,8 @@ def test_where_it_cannot_run_the_reason_stays(rig, monkeypatch, why):
 
 
 def test_a_script_that_is_away_for_a_moment_is_tried_again(rig):
-    site, answers = app(SHOW), iter([Reply(status=503), script(SHOW)])
+    site = app(SHOW)
+    answers = iter([Reply(status=503), script(SHOW)])
     site.pages["/app.js"] = lambda: next(answers)
 
     assert rig.judge(site).segment == "fit"
@@ -94,7 +97,8 @@ def test_a_script_that_is_away_for_a_moment_is_tried_again(rig):
 
 def test_the_browser_has_no_secret_and_no_telemetry(rig, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "secret-key")
-    site, seen = app(SHOW), []
+    site = app(SHOW)
+    seen = []
 
     def look():
         seen.extend((browser.environ(), browser.cmdline()) for browser in browsers())
@@ -243,7 +247,9 @@ def test_a_script_ends_at_the_limits_on_time_and_memory(rig, monkeypatch, code):
 
 def test_a_few_run_at_a_time(rig, monkeypatch):
     monkeypatch.setattr(lightpanda, "AT_ONCE", 2)
-    site, running, pair = app(SHOW), [], threading.Barrier(2)
+    site = app(SHOW)
+    running = []
+    pair = threading.Barrier(2)
 
     def count():
         pair.wait(20)

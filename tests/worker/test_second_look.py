@@ -1,4 +1,4 @@
-"""A no from silence counts only once the model has seen all the text of the pages that were read."""
+"""Tests that a no without a quote counts only once the model has seen all of the pages' text."""
 
 import pytest
 
@@ -15,6 +15,7 @@ YES = call("write_note", criteria=[{"id": "cars", "verdict": "met", "quote": EVI
 
 
 def long_site(lines, *last):
+    """Return a site with a page of `lines` filler lines, and the `last` lines near its end."""
     text = [f"Rivi {n} kertoo pitkästi ja tylsästi aivan muusta asiasta." for n in range(lines)]
     home = page("Acme", "Konepaja.", links={"Tuotteet": "/tuotteet"})
     return MadeUpSite({"/": home, "/tuotteet": page("Tuotteet", *text[:-9], *last, *text[-9:])})

@@ -1,4 +1,4 @@
-"""Silence is evidence only where we really looked, and code looks for every question."""
+"""Tests that a site's silence on a question counts as a no only if the right pages were read."""
 
 import pytest
 
@@ -20,6 +20,7 @@ ABOUT_US = "<p>We are a friendly team in Leeds, and we like what we do all day l
 
 
 def linking(site, label, target):
+    """Add a link to the menu of the site's home page, and return the site."""
     link = f'<a href="{target}">{label}</a></nav>'
     site.pages["/"] = site.pages["/"].replace("</nav>", link)
     return site
@@ -102,10 +103,12 @@ LEGAL = '<footer><a href="/terms">Terms</a><a href="/privacy">Privacy</a></foote
 
 
 def asking(question):
+    """Return an ICP with this one question, on which silence counts as a no."""
     return SHOP.replace("Does it sell gift boxes?", question)
 
 
 def silence_on(rig, site, icp=SHOP):
+    """Return the verdict that is stored when the model answers no, without a quote."""
     rig.api.always = note(a=ABSENT)
     return rig.judge(site, icp=icp).note.evidence[0].verdict
 
@@ -406,7 +409,8 @@ def test_the_sitemap_is_used_where_no_link_leads(rig, named):
 
 def test_every_question_of_a_large_icp_gets_its_page_in_the_first_call(rig):
     subjects = ("alpacas", "beekeeping", "canoes", "dairies", "easels", "ferries")
-    icp, site = example_text(), acme()
+    icp = example_text()
+    site = acme()
     for name in subjects:
         icp += f'\n[[criteria]]\nid = "{name}"\nquestion = "Any {name}?"\nlook_at = ["{name}"]\n'
         dull = (f"Line {n} of {name[::-1]} says nothing at all to anyone." for n in range(200))

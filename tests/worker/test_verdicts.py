@@ -1,4 +1,4 @@
-"""Quotes are checked, and the segment is decided, in code."""
+"""Tests that code, and not the model, checks the quotes and decides the segment."""
 
 import pytest
 
@@ -16,6 +16,7 @@ ABSENT = ("not_met", "")
 
 
 def with_criterion(kind):
+    """Return the example ICP with one more criterion, "extra", of this kind."""
     return f'{example_text()}\n[[criteria]]\nid = "extra"\nkind = "{kind}"\nquestion = "An agency?"'
 
 
