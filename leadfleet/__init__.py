@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from leadfleet.errors import BadInput, Conflict, Fault, NotFound, Unfinished
+from leadfleet.errors import BadInput, Conflict, Fault, NotFound
 
 if TYPE_CHECKING:
-    from leadfleet.client import Client, Run, RunStatus, qualify
+    from leadfleet.client import Client, Run, RunStatus, Unfinished, qualify
 
 __all__ = [
     "BadInput",
@@ -22,7 +22,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The API is loaded at its first use, so that importing the package costs nothing."""
+    """Load the API at its first use, so that importing the package costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'leadfleet' has no attribute {name!r}")
     return getattr(import_module("leadfleet.client"), name)

@@ -1,4 +1,4 @@
-"""Errors that reach the user. Each names its cause and its fix.
+"""Defines the errors that reach the user. Each names its cause and its fix.
 
 A message is a sequence of parts. A string suits every reader. A fix that differs by front end is
 an `Advice`, which holds facts. This module words advice for Python and HTTP, `cli/faults.py` for
@@ -7,11 +7,7 @@ the command line, and `web/words.py` for the page.
 
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, assert_never
-
-if TYPE_CHECKING:
-    from leadfleet.records.row import Cells
-    from leadfleet.records.status import RunStatus
+from typing import Any, assert_never
 
 
 class GiveOption:
@@ -137,12 +133,3 @@ class NotFound(BadInput):
 
 class Conflict(BadInput):
     """The run is in no state to take this request."""
-
-
-class Unfinished(Fault):
-    """A run stopped before every domain had a result. `rows` has the results so far."""
-
-    def __init__(self, message: str, status: "RunStatus", rows: "list[Cells]") -> None:
-        super().__init__(message)
-        self.status = status
-        self.rows = rows

@@ -2,6 +2,7 @@
 
 from leadfleet.client.client import Client, qualify
 from leadfleet.client.run import Run
+from leadfleet.client.unfinished import Unfinished
 from leadfleet.records.status import RunStatus
 
-__all__ = ["Client", "Run", "RunStatus", "qualify"]
+__all__ = ["Client", "Run", "RunStatus", "Unfinished", "qualify"]

@@ -11,10 +11,11 @@ from leadfleet.app.runtime.context import App, open_app
 from leadfleet.client import arguments
 from leadfleet.client.arguments import Leads, QualifyOptions, SubmitOptions, with_options_of
 from leadfleet.client.run import Run
+from leadfleet.client.unfinished import Unfinished
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
-from leadfleet.errors import BadInput, Unfinished
+from leadfleet.errors import BadInput
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus, State
 

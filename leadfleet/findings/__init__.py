@@ -1,1 +1,1 @@
-"""Pure functions of a company's findings: which to use, which are open, and the note."""
+"""Decides, with pure functions, which findings to use, what is still open, and the note."""

@@ -1,1 +1,1 @@
-"""From a list to queued domains: plan, reuse, enqueue, requeue."""
+"""Turns a list into queued domains. `plan.plan` works out what to do, and `enqueue` does it."""

@@ -1,1 +1,1 @@
-"""Plain record types, shared by every layer and stored in the ledger."""
+"""Defines the plain record types that every layer shares and the ledger stores."""

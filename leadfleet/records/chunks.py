@@ -1,4 +1,4 @@
-"""Long sequences, a part at a time."""
+"""Splits long sequences into batches, so that each takes one call to Redis."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -9,6 +9,7 @@ BATCH = 1000
 
 
 def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    """Yield lists of at most `size` items."""
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

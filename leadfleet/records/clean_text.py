@@ -1,4 +1,4 @@
-"""Text from sites and models, made fit to store and to print."""
+"""Cleans text from sites, lists and models, so that it is safe to store and to print."""
 
 import re
 import unicodedata
@@ -17,13 +17,13 @@ _LETTERS = str.maketrans("øłđıð", "oldid", "'’‘ʼ´`") | str.maketrans(
 
 
 def tidy(text: str) -> str:
-    """One line, single-spaced, with nothing that cannot be seen."""
+    """Return the text as one single-spaced line, without invisible characters."""
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_UNSEEN.sub("", line).split())
 
 
 def folded(text: str) -> str:
-    """For searching: Müller is muller, and any apostrophe is left out."""
+    """Return the text in the form that is searched: "Müller's" becomes "mullers"."""
     if text.isascii():
         return text.lower().replace("'", "")
     plain = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
@@ -31,6 +31,7 @@ def folded(text: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Return a rounded length of time for people to read, such as "3 min"."""
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,4 +1,4 @@
-"""The ways a row or a domain can end."""
+"""Defines the fixed codes for a domain's status, segment, verdicts and failures."""
 
 from enum import StrEnum, auto
 from typing import TypeVar
@@ -8,6 +8,8 @@ from leadfleet.records.base import Record
 
 
 class Status(StrEnum):
+    """Says how far the work on a domain has come."""
+
     QUEUED = auto()
     RUNNING = auto()
     DONE = auto()
@@ -16,25 +18,31 @@ class Status(StrEnum):
 
 
 class Segment(StrEnum):
+    """Says whether a company as a whole fits the ICP."""
+
     FIT = auto()
     NOT_FIT = auto()
     UNKNOWN = auto()
 
 
 class Verdict(StrEnum):
+    """Says whether a company meets one criterion."""
+
     MET = auto()
     NOT_MET = auto()
     UNKNOWN = auto()
 
 
 class FoundBy(StrEnum):
+    """Names the source of an answer."""
+
     COLUMN = auto()
     TECHNOLOGY = auto()
     MODEL = auto()
 
 
 class Skip(StrEnum):
-    """Why a row was not judged."""
+    """Says why a row was not judged."""
 
     BLANK = auto()
     INVALID = auto()
@@ -46,7 +54,7 @@ class Skip(StrEnum):
 
 
 class Reason(StrEnum):
-    """Why a domain ended otherwise than with a clean note."""
+    """Says why a domain has no note, or a note that is in doubt."""
 
     ROBOTS_DISALLOWED = auto()
     PARKED = auto()
@@ -100,12 +108,12 @@ USUAL_ADVICE = {
 
 
 def needs_review(reason: Reason | None, *, overridden: bool, flagged: bool) -> bool:
-    """Whether a domain is waiting for a person."""
+    """Tell whether a domain is waiting for a person."""
     return flagged or (reason in NEEDS_REVIEW and not overridden)
 
 
 class Failure(Record):
-    """A page or a model turn that could not be had."""
+    """Describes why a page or a model turn could not be had."""
 
     reason: Reason
     detail: str
@@ -125,6 +133,7 @@ Code = TypeVar("Code", bound=StrEnum)
 
 
 def code_of(kind: type[Code], text: str) -> Code:
+    """Return the member of an enum that a person typed, or raise `BadInput` with the choices."""
     if text not in set(kind):
         raise BadInput(f"{text!r} is not a {kind.__name__.lower()}. Use one of: {', '.join(kind)}.")
     return kind(text)

@@ -1,4 +1,4 @@
-"""The names of the CRMs. `--help` imports this module, and should not wait for pydantic."""
+"""Names the CRMs. It stands alone because `--help` imports it and should stay quick."""
 
 from enum import StrEnum, auto
 

@@ -1,4 +1,4 @@
-"""Where one domain stands."""
+"""Defines a run's state of one domain."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,22 +13,25 @@ from leadfleet.records.recheck import Recheck
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """Its last verdict stands while it is judged again, and when that fails."""
+    """Holds a domain's status and verdict in one version of a run.
+
+    The last verdict stands while the domain is judged again, and also when that fails.
+    """
 
     domain: str
     status: Status
     segment: Segment | None  # the machine's
     reason: Reason | None  # its note's or, with none, why it failed
-    setback: Reason | None  # why the last attempt left its verdict as it was
-    detail: str  # of the failure or the setback
+    setback: Reason | None  # why the last attempt failed, if an earlier verdict stands
+    detail: str  # explains `reason` or `setback`
     cost: Micros  # all rounds together
     note: Note | None
     override: Override | None
     decided_at: datetime | None  # when its override was made, or last taken back
-    flag: str  # what went wrong in the CRM
+    flag: str  # what went wrong when it was pushed to a CRM
     site: str  # the domain that is judged in its place, if it has moved
-    moved_to: str  # where it now leads, if that is its setback
-    suppressed: bool  # because the site is
+    moved_to: str  # where it now leads, if that is why the last attempt failed
+    suppressed: bool  # it has moved to a site that is on the suppression list
     follows: str  # the site that a person chose to have judged in its place
     exists: bool  # False for a domain that the version has never had
     revision: int  # it grows with each change to `inputs`
@@ -53,10 +56,12 @@ class Entry:
 
     @property
     def final_segment(self) -> Segment | None:
+        """Return a person's decision if there is one, and else the machine's segment."""
         return self.override.segment if self.override else self.segment
 
     @property
     def next_action(self) -> str | None:
+        """Return the model's advice, or the usual advice if a person has changed the segment."""
         if self.note is None or self.final_segment is None:
             return None
         is_overruled = self.final_segment is not self.segment

@@ -1,4 +1,4 @@
-"""The columns that an export adds to a list, each with its name and its value."""
+"""Defines the columns that an export adds to a list. A new column is one line in `_TRAILING`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from leadfleet.records.row import Cell, Row
 
 
 class Result(NamedTuple):
-    """What a row of the list came to."""
+    """Holds a row of the list with all that its columns are made from."""
 
     row: Row
     entry: Entry | None
@@ -33,6 +33,8 @@ class Result(NamedTuple):
 
 
 class Holds(Enum):
+    """Names the kind of value in a column, which decides its format in a workbook or a CRM."""
+
     WORD = auto()
     PROSE = auto()
     LINK = auto()
@@ -47,6 +49,8 @@ Value = Callable[[Result], Cell | None]
 
 
 class Column(NamedTuple):
+    """Names an export column, and says how to get its value from a result."""
+
     name: str
     value: Value  # None is a blank cell
     holds: Holds = Holds.WORD
@@ -57,10 +61,12 @@ class Column(NamedTuple):
 
 
 def _of_entry(value: Callable[[Entry], Cell | None]) -> Value:
+    """Wrap a function of an entry, so that a row with no entry gets a blank."""
     return lambda result: value(result.entry) if result.entry else None
 
 
 def _of_note(value: Callable[[Note], Cell | None]) -> Value:
+    """Wrap a function of a note, so that a row with no note gets a blank."""
     return lambda result: value(result.entry.note) if result.entry and result.entry.note else None
 
 
@@ -90,8 +96,8 @@ _LEADING = (
     Column("lf_summary", _of_entry(lambda e: e.note.summary if e.note else e.detail), Holds.PROSE),
     Column("lf_next_action", _of_entry(lambda entry: entry.next_action), Holds.PROSE),
 )
-# An ICP may have an id that gives one of these names. Its column keeps it, and ours gains a _.
-_YIELDING = (
+# An ICP may have an id that gives one of these names. Its column keeps it, and ours gains a "_".
+_TRAILING = (
     Column("lf_score", lambda result: result.score, Holds.NUMBER),
     Column("lf_overridden", _of_entry(lambda entry: entry.override is not None), Holds.SWITCH),
     Column("lf_machine_segment", _of_entry(lambda entry: entry.segment)),
@@ -114,9 +120,12 @@ _YIELDING = (
 def columns(
     criteria: Sequence[str], fields: Sequence[tuple[str, Holds]], icp_version: str = ""
 ) -> list[Column]:
-    """For an ICP whose criteria and fields have those ids."""
-    own = [column for place, name in enumerate(criteria) for column in _of_criterion(name, place)]
-    own += (column for place, field in enumerate(fields) for column in _of_field(*field, place))
+    """Return all the columns, in order, for an ICP whose criteria and fields have these ids."""
+    own: list[Column] = []
+    for place, name in enumerate(criteria):
+        own += _of_criterion(name, place)
+    for place, (name, holds) in enumerate(fields):
+        own += _of_field(name, holds, place)
     taken = {column.name for column in own}
     return [
         *_LEADING,
@@ -128,7 +137,7 @@ def columns(
         Column(
             "lf_icp_version", _of_entry(lambda e: e.note.icp_version if e.note else icp_version)
         ),
-        *(c._replace(name=f"{c.name}_") if c.name in taken else c for c in _YIELDING),
+        *(c._replace(name=f"{c.name}_") if c.name in taken else c for c in _TRAILING),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Findings, the visits that they are stored in, and the set of them that a run uses."""
+"""Defines findings, the visits that store them, and the set of them that a run uses."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -17,7 +17,7 @@ StoredAnswer = Annotated[Answer, Field(union_mode="left_to_right")]
 
 
 class Advice(Record):
-    """The model's next action, with what it was written for."""
+    """Holds the model's next action, with the segment and the ICP that it was written for."""
 
     text: str
     segment: Segment
@@ -26,7 +26,7 @@ class Advice(Record):
 
 
 class Writeup(Record):
-    """What the model said beside its answers, and what that cost."""
+    """Holds what the model said beside its answers, and what the calls cost."""
 
     model: str = ""
     prompt_version: str = ""
@@ -39,7 +39,7 @@ class Writeup(Record):
 
 
 class Origin(Record):
-    """The job that a visit was made for."""
+    """Names the job that a visit was made for."""
 
     run: str  # its name
     version: str
@@ -48,7 +48,7 @@ class Origin(Record):
 
 
 class Visit(Record):
-    """What one job found out about a company. It is stored once, and never edited."""
+    """Holds what one job found out about a company. It is stored once, and never edited."""
 
     id: str
     company: str  # the domain of the site that was read
@@ -69,7 +69,7 @@ class Visit(Record):
 
 
 class Finding(NamedTuple):
-    """One answer about one company, with the reading that it rests on."""
+    """Holds one answer about one company, with the pages that it rests on."""
 
     answer: Answer
     reading: Reading
@@ -86,6 +86,7 @@ class Finding(NamedTuple):
         return self.answer.doubt is not None and not self.answer.says_something
 
     def is_same_as(self, other: "Finding | None") -> bool:
+        """Tell whether both are the same stored finding or, if not stored, are equal."""
         if other is None:
             return False
         if self.visit and other.visit:
@@ -101,7 +102,7 @@ Findings = Mapping[str, Finding]  # by the id that the run's ICP gives the quest
 
 
 class NoteInputs(NamedTuple):
-    """All that a run points to for one company. Its note is derived from this."""
+    """Holds all that a run points to for one company. Its note is derived from this."""
 
     findings: Findings = MappingProxyType({})
     unreadable: Visit | None = None  # the visit that found nothing to judge
@@ -111,12 +112,11 @@ class NoteInputs(NamedTuple):
 
     @property
     def visits(self) -> list[Visit]:
+        """Return each visit that it points to, once."""
         visits = [finding.visit for finding in self.findings.values()]
-        return list(
-            {
-                visit.id: visit for visit in (*visits, self.unreadable, self.described_by) if visit
-            }.values()
-        )
+        visits += [self.unreadable, self.described_by]
+        by_id = {visit.id: visit for visit in visits if visit}
+        return list(by_id.values())
 
     @property
     def knows_the_site(self) -> bool:

@@ -1,4 +1,7 @@
-"""The journal of one domain: what a retry resumes from, and what `show` tells."""
+"""Defines the events in a domain's journal, which a retry resumes from and `show` prints.
+
+A round is all the attempts from when a domain is queued afresh until it has a result.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,7 +20,7 @@ class _Event(Record):
 
 
 class Attempt(_Event):
-    """A worker took the domain."""
+    """Records that a worker took the domain."""
 
     kind: Literal["attempt"] = "attempt"
     round: int
@@ -26,14 +29,14 @@ class Attempt(_Event):
 
 
 class LeaseLost(_Event):
-    """The worker went silent. A model call that it had in flight is counted as spent."""
+    """Records that the worker went silent. A model call in flight is counted as spent."""
 
     kind: Literal["lease_lost"] = "lease_lost"
     doubtful: Micros
 
 
 class Request(_Event):
-    """One HTTP request to a site."""
+    """Records one HTTP request to a site."""
 
     kind: Literal["request"] = "request"
     url: str
@@ -47,7 +50,7 @@ class Request(_Event):
 
 
 class Moved(_Event):
-    """The company's site is at another domain, which is judged in its place."""
+    """Records that the company's site is at another domain, which is judged in its place."""
 
     kind: Literal["moved"] = "moved"
     site: str
@@ -55,7 +58,7 @@ class Moved(_Event):
 
 
 class Opening(_Event):
-    """The first message of a transcript."""
+    """Records the first message of a transcript."""
 
     kind: Literal["opening"] = "opening"
     prompt_version: str
@@ -63,6 +66,8 @@ class Opening(_Event):
 
 
 class Usage(Record):
+    """Counts the tokens of one model call."""
+
     input_tokens: int = 0  # neither read from the cache nor written to it
     cache_write_tokens: int = 0
     cache_read_tokens: int = 0
@@ -82,7 +87,7 @@ class ToolCall(Record):
 
 
 class Turn(_Event):
-    """An assistant turn. Those that fetch the pages which code chose have no model."""
+    """Records an assistant turn. One that code made, to fetch the first pages, has no model."""
 
     kind: Literal["turn"] = "turn"
     content: list[Block]
@@ -101,6 +106,8 @@ class Turn(_Event):
 
 
 class ToolResult(_Event):
+    """Records what a tool call returned to the model."""
+
     kind: Literal["tool_result"] = "tool_result"
     call_id: str
     text: str  # a page's text expires with the page, and is then empty
@@ -115,14 +122,14 @@ class ToolResult(_Event):
 
 
 class Nudge(_Event):
-    """A sentence from code to the model."""
+    """Records a message that code sent to the model."""
 
     kind: Literal["nudge"] = "nudge"
     text: str
 
 
 class ModelFault(_Event):
-    """A model call that brought no turn. `doubtful` is what it may have cost all the same."""
+    """Records a model call that failed. `doubtful` is what it may have cost all the same."""
 
     kind: Literal["model_fault"] = "model_fault"
     detail: str
@@ -132,7 +139,7 @@ class ModelFault(_Event):
 
 
 class Ending(_Event):
-    """How an attempt ended."""
+    """Records how an attempt ended."""
 
     kind: Literal["ending"] = "ending"
     result: Literal["done", "failed", "retry", "handed_back"]
@@ -141,7 +148,7 @@ class Ending(_Event):
 
 
 class Reused(_Event):
-    """Findings were taken over from where they were paid for."""
+    """Records that findings were taken from the job that paid for them."""
 
     kind: Literal["reused"] = "reused"
     source: str
@@ -149,7 +156,7 @@ class Reused(_Event):
 
 
 class Unchanged(_Event):
-    """The text that bears on some questions is as it was, so the model was not asked them."""
+    """Records that the text for some questions was unchanged, so the model was not asked them."""
 
     kind: Literal["unchanged"] = "unchanged"
     questions: tuple[str, ...]
@@ -173,7 +180,7 @@ Event = Annotated[
 
 
 def of_round(events: Sequence[Event], number: int) -> list[Event]:
-    """The events since round `number` began."""
+    """Return the events since round `number` began."""
     for index, event in enumerate(events):
         if isinstance(event, Attempt) and event.round == number:
             return list(events[index:])
@@ -181,23 +188,31 @@ def of_round(events: Sequence[Event], number: int) -> list[Event]:
 
 
 def paid_pages(events: Sequence[Event]) -> set[str]:
-    """The URLs of the pages in the latest transcript, if the model has answered in it."""
-    start = max((i for i, e in enumerate(events) if isinstance(e, Opening)), default=len(events))
-    if not any(isinstance(event, Turn) and event.model for event in events[start:]):
+    """Return the URLs of the pages in the latest transcript, if the model has answered in it."""
+    openings = [index for index, event in enumerate(events) if isinstance(event, Opening)]
+    transcript = events[openings[-1] :] if openings else []
+    if not any(isinstance(event, Turn) and event.model for event in transcript):
         return set()
-    return {e.url for e in events[start:] if isinstance(e, ToolResult) and e.shows_page}
+    return {event.url for event in transcript if isinstance(event, ToolResult) and event.shows_page}
 
 
 def without_idle_rounds(events: Sequence[Event]) -> list[Event]:
-    """Less the rounds between the last that was paid for and the latest, which only checked."""
-    rounds = [(i, e.round) for i, e in enumerate(events) if isinstance(e, Attempt)]
-    starts = sorted({number: index for index, number in reversed(rounds)}.values())
-    paid = Turn | ModelFault | LeaseLost | Reused
-    last_paid = max((i for i, e in enumerate(events) if isinstance(e, paid)), default=0)
-    idle = [start for start in starts if start > last_paid]
-    return [*events[: idle[0]], *events[idle[-1] :]] if idle else list(events)
+    """Drop the rounds that only checked for changes, but for the latest, to keep journals short."""
+    round_starts: dict[int, int] = {}
+    last_paid = 0
+    for index, event in enumerate(events):
+        if isinstance(event, Attempt):
+            round_starts.setdefault(event.round, index)
+        elif isinstance(event, Turn | ModelFault | LeaseLost | Reused):
+            last_paid = index
+
+    idle_starts = sorted(start for start in round_starts.values() if start > last_paid)
+    if not idle_starts:
+        return list(events)
+    return [*events[: idle_starts[0]], *events[idle_starts[-1] :]]
 
 
 def cost_of(events: Sequence[Event]) -> Micros:
+    """Return what the events cost, including calls that may or may not have been billed."""
     answered = sum(e.cost for e in events if isinstance(e, Turn | ModelFault))
     return answered + sum(e.doubtful for e in events if isinstance(e, LeaseLost | ModelFault))

@@ -1,4 +1,4 @@
-"""Money is whole micro-dollars inside, and dollars where people and scripts read it."""
+"""Converts money between whole micro-dollars, which are stored, and dollars, which are shown."""
 
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -11,6 +11,7 @@ MAX_BUDGET_USD = 10_000_000
 
 
 def budget_of(text: str) -> Decimal:
+    """Parse a budget such as "25" or "$0.50", or raise `BadInput`."""
     with suppress(InvalidOperation):
         if 0 <= (amount := Decimal(text.removeprefix("$"))) <= MAX_BUDGET_USD:
             return amount
@@ -32,6 +33,6 @@ def to_dollars(amount: Micros) -> Decimal:
 
 
 def usd(amount: Micros) -> str:
-    """Cents for ordinary sums; more places for sums that cents would hide."""
+    """Format an amount in cents, or with four decimals if cents would hide it."""
     in_cents = amount >= PER_DOLLAR or amount % 10_000 == 0
     return f"${to_dollars(amount):,.{2 if in_cents else 4}f}"

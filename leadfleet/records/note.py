@@ -1,4 +1,4 @@
-"""A company's note, which is what people see of it, and the answers that it is made of."""
+"""Defines a company's note, which is what people see, and the answers that it is made of."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -13,7 +13,7 @@ Dollars = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 
 
 class Source(Record):
-    """A page as it was read."""
+    """Identifies a page as it was read."""
 
     url: str
     fetched_at: datetime
@@ -23,12 +23,12 @@ class Source(Record):
 
 
 class Reading(Record):
-    """The pages, or the list's cells, that some answers rest on."""
+    """Lists the pages that some answers rest on. For a list's cells it has none."""
 
     at: datetime  # when those answers were made, or last confirmed
     read_at: datetime  # when the oldest of its pages was fetched
     pages: tuple[Source, ...] = ()
-    missed: tuple[str, ...] = ()  # asked for in vain
+    missed: tuple[str, ...] = ()  # the URLs that were asked for and could not be read
     sitemap: str = ""  # a hash of its links, if it was read
 
 
@@ -38,17 +38,19 @@ class _Answer(Record):
     url: str = ""
     source: FoundBy = FoundBy.MODEL
     reading: int | None = None  # its place among the readings beside it; None if it was not asked
-    key: str = ""  # of the question, with all else that can change the answer
+    key: str = ""  # a hash of the question and of all else that can change the answer
     wording: str = ""  # a hash of the question's words alone
     asked_at: datetime | None = None  # a renewal leaves this as it is
     second_model: str = ""  # set if it is a second opinion
-    digest: str = ""  # of the text that bears on the question
+    digest: str = ""  # a hash of the text that is relevant to the question
     doubt: Reason | None = None
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment
-    digest_in_vain: str = ""  # of a later text, which gave no answer
+    digest_in_vain: str = ""  # a hash of a later text, in which the model found no answer
 
 
 class Evidence(_Answer):
+    """Answers a criterion with a verdict, and the quote that shows it."""
+
     verdict: Verdict
     why: str = ""
     claimed_met: bool = False  # by the model, with no real quote
@@ -59,6 +61,8 @@ class Evidence(_Answer):
 
 
 class FieldValue(_Answer):
+    """Answers a field with a value, and the quote that shows it."""
+
     value: str | int | float | None = None
 
     @property
@@ -70,7 +74,7 @@ Answer = Evidence | FieldValue
 
 
 class Milestone(Record):
-    """A company's first segment, or a change of it."""
+    """Records a company's first segment, or a change of it."""
 
     at: datetime
     segment: Segment
@@ -81,7 +85,7 @@ class Milestone(Record):
 
 
 class Note(Record):
-    """It is derived from findings whenever it is read, and is never stored."""
+    """Holds a company's result. It is derived from findings whenever it is read, never stored."""
 
     company: str
     domain: str
@@ -110,12 +114,12 @@ class Note(Record):
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
-        """One for each criterion, or none if there was nothing to judge."""
+        """Return a verdict for each criterion, or none if there was nothing to judge."""
         return () if self.reason in NOTHING_TO_JUDGE else tuple(e.verdict for e in self.evidence)
 
     @property
     def pages(self) -> list[Source]:
-        """Each as it was last read."""
+        """Return each page that an answer rests on, as it was last read."""
         readings = sorted(self.readings, key=lambda reading: reading.at)
         return list({page.url: page for reading in readings for page in reading.pages}.values())
 
@@ -127,6 +131,8 @@ class Note(Record):
         return None if answer.reading is None else self.readings[answer.reading].read_at
 
     def as_json(self) -> dict[str, Any]:
+        """Return the note as the documented JSON, without its internal fields."""
+
         def shown(answer: Answer) -> dict[str, Any]:
             at = self.read_at(answer)
             return answer_json(answer) | {"read_at": at and at.isoformat().replace("+00:00", "Z")}

@@ -1,4 +1,4 @@
-"""A person's decision on a domain. It stands beside the machine's verdict, and wins."""
+"""Defines a person's decision on a domain, which users know as an override."""
 
 from datetime import datetime
 
@@ -9,6 +9,8 @@ MAX_COMMENT_CHARS = 1000
 
 
 class Override(Record):
+    """Holds a person's segment for a domain. It stands beside the machine's verdict, and wins."""
+
     segment: Segment | None  # None takes an earlier one back
     comment: str = ""
     icp_version: str  # the ICP that the person had in mind

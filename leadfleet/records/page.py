@@ -1,4 +1,4 @@
-"""A web page, reduced to what a visitor would see."""
+"""Defines a web page reduced to what a visitor would see, and the marks in its text."""
 
 import re
 import unicodedata
@@ -49,15 +49,17 @@ def _escape_if_a_mark(bracketed: re.Match[str]) -> str:
 
 
 def struck_out(text: str) -> str:
+    """Mark text as struck out, as an old price is."""
     return f"[struck out: {text.replace('[', '(').replace(']', ')')}]"
 
 
 def leading_to(address: str) -> str:
+    """Return the mark that follows a link's text and gives its address."""
     return f" [→ {''.join(address.split()).replace('[', '%5B').replace(']', '%5D')}]"
 
 
 class Area(StrEnum):
-    """The part of a page that a link stands in."""
+    """Names the part of a page that a link stands in."""
 
     MENU = auto()
     SUBMENU = auto()  # under one of a menu's items
@@ -73,6 +75,8 @@ class Link(NamedTuple):
 
 
 class Extent(StrEnum):
+    """Says how much of a page an unread part is."""
+
     PAGE = auto()  # its main content
     PART = auto()  # a frame or a panel, beside content that was read
     MENUS = auto()  # and so the links to the rest of the site
@@ -81,7 +85,7 @@ class Extent(StrEnum):
 
 
 class Unread(NamedTuple):
-    """Something on a page that a visitor gets to see, and that we did not."""
+    """Describes something on a page that a visitor sees, and that could not be read."""
 
     extent: Extent
     what: str  # a noun phrase
@@ -89,6 +93,8 @@ class Unread(NamedTuple):
 
 
 class Via(StrEnum):
+    """Names the way in which a page shows a sign of a tool."""
+
     CODE = auto()  # a script, a frame, a style sheet or a form
     IMAGE = auto()
     SNIPPET = auto()  # words of a script in the page
@@ -98,13 +104,15 @@ class Via(StrEnum):
 
 
 class Load(NamedTuple):
-    """An address that a page loads, or a line by which its server names itself."""
+    """Holds an address that a page loads, or a header by which its server names itself."""
 
     via: Via
     text: str
 
 
 class Page(Record):
+    """Holds a page's text and links as they were extracted."""
+
     url: str  # after redirects
     fetched_at: datetime
     sha256: str
@@ -122,7 +130,7 @@ class Page(Record):
     validator: str = ""  # a header that asks whether it has changed, as "Name: value"
 
     def without_menus_of(self, home: Self) -> Self:
-        """Less the links and chrome that the home page has too, and that are stored with it."""
+        """Return the page without the links and menus that are stored with the home page."""
         links, chrome, unread = set(home.links), set(home.chrome), set(home.unread)
         loads = set(home.loads or ())
         own = {
@@ -134,6 +142,7 @@ class Page(Record):
         return self.model_copy(update=own)
 
     def with_frame(self, frame: Self) -> Self:
+        """Return the page with the content of one of its frames added."""
         both = {
             "title": self.title or frame.title,
             "description": self.description or frame.description,
@@ -147,6 +156,7 @@ class Page(Record):
         return self.model_copy(update=both).loading(frame.loads or ())
 
     def loading(self, loads: Iterable[Load]) -> Self:
+        """Return the page with these loads added."""
         return self.model_copy(
             update={"loads": tuple(dict.fromkeys((*(self.loads or ()), *loads)))}
         )
@@ -161,6 +171,7 @@ class Page(Record):
         return self.model_copy(update={"body": body, "chrome": chrome})
 
     def lacking(self, *unread: Unread) -> Self:
+        """Return the page with these unread parts added."""
         return self.model_copy(update={"unread": self.unread + unread}) if unread else self
 
     @property
@@ -174,10 +185,10 @@ class Page(Record):
 
     @property
     def main_gap(self) -> str:
-        """What was not read, if that is its main content."""
+        """Describe the page's main content if it could not be read, and else return ""."""
         return next((part.what for part in self.unread if part.extent is Extent.PAGE), "")
 
     def lines(self) -> list[str]:
-        """Everything that a quote may come from."""
+        """Return every line that a quote may come from."""
         labels = (link.label for link in self.links)
         return [self.title, self.description, *self.structured, *self.body, *self.chrome, *labels]

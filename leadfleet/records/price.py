@@ -1,4 +1,4 @@
-"""What a model charges."""
+"""Works out what a model call costs."""
 
 import math
 from decimal import Decimal
@@ -14,7 +14,7 @@ _US_ONLY_FACTOR = Decimal("1.1")
 
 
 class Rates(Record):
-    """Dollars per million tokens, which is micro-dollars per token."""
+    """Holds prices in dollars per million tokens, which is micro-dollars per token."""
 
     above_tokens: int = 0  # these rates apply to prompts longer than this
     input: Decimal
@@ -24,10 +24,13 @@ class Rates(Record):
 
 
 class Price(Record):
+    """Holds a model's rates, which may rise with the length of the prompt."""
+
     tiers: tuple[Rates, ...]
     given: bool = False  # by the user, rather than looked up
 
     def of(self, usage: Usage) -> Micros:
+        """Return the cost of a call with this usage."""
         rates = self._rates(usage.all_input_tokens)
         listed = (
             usage.input_tokens * rates.input
@@ -35,12 +38,15 @@ class Price(Record):
             + usage.cache_read_tokens * rates.cache_read
             + usage.output_tokens * rates.output
         )
-        factor = (_US_ONLY_FACTOR if usage.is_us_only else 1) * (
-            BATCH_SHARE if usage.in_batch else 1
-        )
+        factor = Decimal(1)
+        if usage.is_us_only:
+            factor *= _US_ONLY_FACTOR
+        if usage.in_batch:
+            factor *= BATCH_SHARE
         return math.ceil(listed * factor)
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> Micros:
+        """Return the most that a call of this size can cost, which is reserved before it is made."""
         input_tokens += HIDDEN_PROMPT_TOKENS
         rates = self._rates(input_tokens)
         dearest = max(rates.input, rates.cache_write)

@@ -1,4 +1,4 @@
-"""What was written to a CRM, and what it replaced."""
+"""Defines the records of what was written to a CRM, and of what it replaced."""
 
 from datetime import datetime
 from enum import StrEnum, auto
@@ -11,6 +11,8 @@ Values = dict[str, str]  # by property; "" is an empty one
 
 
 class Push(Record):
+    """Describes one push of a run to a CRM."""
+
     number: int
     crm: CrmName
     portal: str  # the ID of the HubSpot portal or the Salesforce org
@@ -22,6 +24,8 @@ class Push(Record):
 
 
 class WriteState(StrEnum):
+    """Says what is known about a write to one company."""
+
     PENDING = auto()  # it may have landed, or not
     VERIFIED = auto()
     MISMATCH = auto()
@@ -31,7 +35,7 @@ class WriteState(StrEnum):
 
 
 class Write(Record):
-    """One company's part in a push."""
+    """Holds what a push wrote to one company, and what an undo would restore."""
 
     key: str  # names the operation: these values, for this company of this portal
     push: int = 0
@@ -55,10 +59,13 @@ class Write(Record):
 
     @property
     def stands(self) -> bool:
+        """Tell whether the CRM may still have these values."""
         return self.state not in (WriteState.REFUSED, WriteState.UNDONE)
 
 
 class OmissionReason(StrEnum):
+    """Says why a company was left out of a push or an undo."""
+
     NO_MATCH = auto()
     SEVERAL_MATCHES = auto()
     CONFLICT = auto()
@@ -75,6 +82,8 @@ FAULTS = frozenset({OmissionReason.MISMATCH, OmissionReason.REFUSED})
 
 
 class Omission(NamedTuple):
+    """Names a company that was left out of a push or an undo."""
+
     why: OmissionReason
     domain: str
     detail: str = ""
@@ -82,5 +91,8 @@ class Omission(NamedTuple):
 
 
 def shown(value: str) -> str:
+    """Return a CRM value in quotes and cut short, for a message, or "empty"."""
     line = " ".join(value.split())
-    return f'"{line[:47]}..."' if len(line) > 50 else f'"{line}"' if line else "empty"
+    if not line:
+        return "empty"
+    return f'"{line[:47]}..."' if len(line) > 50 else f'"{line}"'

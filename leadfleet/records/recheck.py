@@ -1,4 +1,4 @@
-"""The recheck policy, which says when a finding that is there already will not do."""
+"""Defines the recheck policy, which says when a stored finding is no longer good enough."""
 
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum, auto
@@ -10,7 +10,7 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Retry(StrEnum):
-    """What becomes of the companies that have failed."""
+    """Says what becomes of the companies that have failed."""
 
     NEVER = auto()
     RESUME = auto()  # each goes on from its last stored step
@@ -18,10 +18,10 @@ class Retry(StrEnum):
 
 
 class Recheck(Record):
-    """A run, a refresh, `fresh`, a requeue and a second opinion differ only in this policy.
+    """Says which findings must be read or asked again. The default accepts every finding.
 
-    It holds times rather than a list of questions, so work that is cut short never repeats.
-    The default policy accepts every finding.
+    A run, a refresh, `fresh`, a requeue and a second opinion differ only in this policy. It holds
+    times rather than a list of questions, so work that is cut short never repeats.
     """
 
     as_of: datetime | None = None  # ages count from this time; with None they do not count
@@ -73,4 +73,5 @@ class Recheck(Record):
 
 
 def latest(*times: datetime | None) -> datetime | None:
+    """Return the latest of the times that are not None."""
     return max(filter(None, times), default=None)

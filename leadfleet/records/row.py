@@ -1,4 +1,4 @@
-"""A row of a list, with what its website cell came to."""
+"""Defines a row of a lead list."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -13,6 +13,8 @@ FIRST_ROW = 2  # as a spreadsheet numbers them, below the header
 
 
 class Row(NamedTuple):
+    """Holds a row's cells, and the domain that was found in them or why none was."""
+
     domain: str  # empty when the cell holds none
     skip: Skip | None
     cells: Sequence[Cell]
@@ -26,12 +28,15 @@ class Row(NamedTuple):
 
 
 def cell_text(cell: Cell) -> str:
-    """On one line, and without the fraction that workbooks and pandas give whole numbers."""
+    """Return a cell as one line, without the ".0" that workbooks give whole numbers."""
     text = tidy(str(cell))
     return whole if (whole := text.removesuffix(".0")).isdecimal() else text
 
 
 def examples_of(rows: Sequence[Row], width: int) -> list[list[str]]:
-    """A few of the different values in each column."""
-    values = (dict.fromkeys(row.text(column)[:30] for row in rows[:200]) for column in range(width))
-    return [[text for text in texts if text][:3] for texts in values]
+    """Return up to three different values from each column."""
+    examples = []
+    for column in range(width):
+        distinct = dict.fromkeys(row.text(column)[:30] for row in rows[:200])
+        examples.append([text for text in distinct if text][:3])
+    return examples

@@ -1,4 +1,4 @@
-"""Which domains a sample holds."""
+"""Chooses the domains of a sample."""
 
 import hashlib
 import heapq
@@ -6,5 +6,8 @@ from collections.abc import Iterable
 
 
 def sample_of(domains: Iterable[str], size: int) -> list[str]:
-    """Ranked by hash: the same in any order and any version, and a larger one holds a smaller."""
+    """Return the domains with the lowest hashes.
+
+    So a sample does not depend on the list's order, and a larger one contains a smaller one.
+    """
     return heapq.nsmallest(size, domains, key=lambda name: hashlib.sha256(name.encode()).digest())

@@ -1,4 +1,4 @@
-"""A company's pages as they were last read, with the text that the model was shown of them."""
+"""Defines the stored copy of a company's pages, with the text that the model was shown."""
 
 import hashlib
 import zlib
@@ -13,6 +13,8 @@ from leadfleet.records.page import Page
 
 
 class ShownText(NamedTuple):
+    """Holds the text that the model was shown of one page."""
+
     url: str  # under which the snapshot has the page
     lines: tuple[str, ...]  # in the same form as a page's, so that the two compress as one
 
@@ -26,6 +28,8 @@ class ShownText(NamedTuple):
 
 
 class Snapshot(Record):
+    """Holds a company's pages as they were last read."""
+
     pages: dict[str, Page] = Field(default_factory=dict)  # by the URL that was asked for
     shown: dict[str, ShownText] = Field(default_factory=dict)  # by `text_id`
 
@@ -39,10 +43,12 @@ class Snapshot(Record):
         return Snapshot(pages=pages, shown=self._shown_of(pages) | other._shown_of(pages))
 
     def only(self, urls: Iterable[str]) -> "Snapshot":
+        """Return a snapshot of just these pages."""
         pages = {url: self.pages[url] for url in urls}
         return Snapshot(pages=pages, shown=self._shown_of(pages))
 
     def since(self, oldest: datetime) -> "Snapshot":
+        """Return a snapshot of the pages that were fetched at that time or later."""
         return self.only(url for url, page in self.pages.items() if page.fetched_at >= oldest)
 
     def _shown_of(self, pages: dict[str, Page]) -> dict[str, ShownText]:

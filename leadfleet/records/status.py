@@ -1,4 +1,4 @@
-"""A run at one moment."""
+"""Defines a run's status at one moment: its state, counts and spend."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -17,6 +17,8 @@ class State(StrEnum):
 
 
 class Pause(StrEnum):
+    """Says why a run is paused."""
+
     USER = auto()
     BUDGET = auto()
     KEY = auto()
@@ -56,7 +58,7 @@ def pause_message(pause: Pause, detail: str) -> Message:
 
 
 class Wait(StrEnum):
-    """What holds up a run that will go on by itself."""
+    """Says what delays a run that will go on by itself."""
 
     NETWORK = auto()
     RATE_LIMIT = auto()
@@ -75,7 +77,7 @@ _WAITS = {
 
 
 class Batched(NamedTuple):
-    """A run's part in Message Batches."""
+    """Counts a run's requests in Message Batches."""
 
     batches: int = 0  # sent, and not yet collected
     sent: int = 0  # their requests
@@ -85,6 +87,8 @@ class Batched(NamedTuple):
 
 @dataclass(frozen=True)
 class RunStatus:
+    """Holds a run's state, counts and spend at one moment."""
+
     name: str
     state: State
     pause: Pause | None
@@ -117,11 +121,12 @@ class RunStatus:
 
     @property
     def failures(self) -> dict[Reason, int]:
+        """Count the failed domains by reason."""
         return {reason: n for reason, n in self.reasons.items() if reason in FAILURES}
 
     @property
     def shortfalls(self) -> dict[Reason, int]:
-        """Why domains that are done were not fully judged."""
+        """Count, by reason, the domains that are done but were not fully judged."""
         return {reason: n for reason, n in self.reasons.items() if reason not in FAILURES}
 
     @property
@@ -166,6 +171,7 @@ class RunStatus:
 def read_status(
     run: dict[str, str], counts: dict[str, int], workers: int = 0, wait: Wait | None = None
 ) -> RunStatus:
+    """Build a status from the fields of the run's hash and its version's counts."""
     state, loading = State(run["state"]), "loading" in run
     queued, running = counts.get("queued", 0), counts.get("running", 0)
     total = queued + running + counts.get("done", 0) + counts.get("failed", 0)

@@ -1,1 +1,1 @@
-"""The Celery worker: it claims a domain, reads its site, runs the agent and commits a note."""
+"""Runs the Celery worker, which claims a domain, reads its site and commits its findings."""

@@ -1,4 +1,4 @@
-"""Following a domain to its company's new site, which is read once however many lead to it."""
+"""Follows a domain to its company's new site, which is read once however many lead to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,10 +24,12 @@ _MOST_MOVES = 3
 
 @dataclass(frozen=True)
 class SiteFinder:
+    """Finds the site that is to be read for one job, which is usually the job's own domain."""
+
     lease: Lease
     job: Assignment
     accepted: Recheck  # the policy under which other jobs' findings will do
-    visit: Callable[[str, str], Fetcher]  # takes a domain, and the address that led to it
+    fetcher_for: Callable[[str, str], Fetcher]  # takes a domain, and the address that led to it
     take_pages: Callable[[], None]  # from the snapshot of the lease's site
 
     def find(self) -> Fetcher | Failure | None:
@@ -39,7 +41,7 @@ class SiteFinder:
         if lease.site != domain and self._reads_again() and self._has_come_back():
             lease.site = domain
 
-        tried, site, entry = {domain}, lease.site, ""
+        tried, site, entry_url = {domain}, lease.site, ""
         while True:
             if site != domain:
                 if (failure := self._follow(site)) or not self.job.open:
@@ -47,19 +49,23 @@ class SiteFinder:
                 self.take_pages()
             tried.add(site)
 
-            home = (fetcher := self.visit(site, entry)).home()
-            if not (isinstance(home, Failure) and (entry := home.moved_to)):
+            fetcher = self.fetcher_for(site, entry_url)
+            home = fetcher.home()
+            entry_url = home.moved_to if isinstance(home, Failure) else ""
+            if not entry_url:
                 return fetcher
-            target = site_at(entry)
+
+            target = site_at(entry_url)
             goes_up = site != domain and site.endswith(f".{target}")  # from go.acme.com to acme.com
             site = target if goes_up else under_new_ending(site, target)
             if not site or site in tried or len(tried) > _MOST_MOVES:
                 return fetcher
             if not moved_domains.Suppressed(lease.run).is_known():
-                return fetcher
-            fetcher.remember_move(entry)
+                return fetcher  # the new site could be a customer's, and there is no way to tell
+            fetcher.remember_move(entry_url)
 
     def _reads_again(self) -> bool:
+        """Tell whether the job reads the site anew, and so should look at the old domain first."""
         job, recheck = self.job, self.job.recheck
         known = (question for question in job.open if question.id in job.findings)
         has_old_findings = any(is_too_old(q, job.findings[q.id], recheck) for q in known)
@@ -68,7 +74,7 @@ class SiteFinder:
 
     def _has_come_back(self) -> bool:
         """Tell whether a domain that was followed now has a site of its own, or leads elsewhere."""
-        home = self.visit(self.lease.job.domain, "").home()
+        home = self.fetcher_for(self.lease.job.domain, "").home()
         if isinstance(home, Failure):
             return bool(home.moved_to) and not is_covered(site_at(home.moved_to), [self.lease.site])
         return not is_placeholder(home)

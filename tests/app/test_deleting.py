@@ -8,7 +8,7 @@ import pytest
 
 from leadfleet.app.icps.deciding import Reviewer
 from leadfleet.config.icp_file import example_text
-from leadfleet.config.settings import Settings
+from leadfleet.config.settings import load_settings
 from leadfleet.ledger import codec
 from leadfleet.ledger.companies.line_hashes import read_lines
 from leadfleet.ledger.fleet import broker
@@ -235,7 +235,7 @@ def test_forgetting_a_former_site_leaves_no_verdict_without_evidence(rig, comman
 
 def test_forgetting_keeps_the_log_lines_of_a_longer_name(rig, command):
     rig.judge()
-    log = log_path(Settings(), rig.run)
+    log = log_path(load_settings(), rig.run)
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_text(f"{ACME}: fit\nwww.{ACME}.\nmy{ACME}: fit\n{ACME}.au: fit\n")
 

@@ -4,7 +4,6 @@ import pytest
 
 from leadfleet.ledger.formats import open_format
 from leadfleet.ledger.icps import decisions
-from leadfleet.ledger.upgrade.old_pushes import upgrade_pushes
 from leadfleet.ledger.pushes import (
     all_pushes,
     forget_domain,
@@ -14,6 +13,7 @@ from leadfleet.ledger.pushes import (
 )
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.deletion import delete_run
+from leadfleet.ledger.upgrade.old_pushes import upgrade_pushes
 from leadfleet.records.codes import Segment
 from tests import stored
 from tests.crm.steps import decided

@@ -14,6 +14,7 @@ import leadfleet
 from leadfleet.app.runs.budgets import BudgetTooSmall
 from leadfleet.cli import app
 from leadfleet.cli.faults import for_terminal
+from leadfleet.client import Unfinished
 from leadfleet.errors import (
     Advice,
     BadInput,
@@ -21,7 +22,6 @@ from leadfleet.errors import (
     GiveOption,
     Repeat,
     RunCommand,
-    Unfinished,
     as_flag,
     for_programs,
 )

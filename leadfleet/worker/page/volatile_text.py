@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from leadfleet.config import markup
 
-_MONTH = rf"(?:{markup.expression('month_start')})[a-zé]{{0,7}}\.?"
+_MONTH = rf"(?:{markup.expression('month')})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DATE_FORMS = (
     r"\d{4}-\d\d-\d\dt[\d:.+z-]+",  # 2025-03-14T09:30:00Z

@@ -1,1 +1,1 @@
-"""The sources that answer a company's open questions, and the order in which they are asked."""
+"""Answers a company's open questions from its site. The entry point is `qualifying.qualify`."""

@@ -1,4 +1,4 @@
-"""One company's findings, as an attempt adds to them."""
+"""Collects one company's findings while an attempt adds to them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,26 +19,30 @@ from leadfleet.records.recheck import Recheck
 
 @dataclass
 class Assignment:
+    """Holds one job's findings, and knows which of its questions are still open."""
+
     origin: Origin
     version: Version  # the run's, even for a second opinion
-    before: NoteInputs
+    before: NoteInputs  # what the run pointed to when the attempt began
     recheck: Recheck
     findings: dict[str, Finding] = field(init=False)
     writeup: Writeup | None = field(init=False, default=None)  # of this attempt's model calls
     site_error: Failure | None = field(init=False, default=None)  # set if it could not be judged
     _settled: set[str] = field(init=False, default_factory=set)
     _has_a_new_answer: bool = field(init=False, default=False)  # from the model
-    _setback: Failure | None = field(init=False, default=None)
+    _first_failure: Failure | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.findings = dict(self.before.findings)
 
     @property
     def open(self) -> list[Question]:
+        """Return the questions that this attempt has yet to settle."""
         return open_questions(self.version, self.findings, self.recheck, self._settled)
 
     @property
     def is_described(self) -> bool:
+        """Tell whether the model has already written the company's summary."""
         return any(writeup.summary for writeup in writeups_of(self.findings))
 
     def renewable(self, question: Question) -> Finding | None:
@@ -49,12 +53,14 @@ class Assignment:
         return None
 
     def renew(self, name: str, finding: Finding) -> None:
+        """Settle the question of that id with this finding."""
         self.findings[name] = finding
         self._settled.add(name)
 
     def let_stand(self, name: str, why: Failure) -> None:
+        """Settle a question by keeping its earlier finding, and remember why."""
         self._settled.add(name)
-        self._setback = self._setback or why
+        self._first_failure = self._first_failure or why
 
     def take(self, answers: Answers) -> None:
         """Take a source's answers, each marked with what it was asked."""
@@ -88,11 +94,11 @@ class Assignment:
                 self.renew(question.id, finding)
 
     def failure_to_report(self, failure: Failure | None) -> Failure | None:
-        """Return why the job ends as failed or with a setback, given how the attempt ended."""
+        """Return the failure that the run is to show, given how the attempt ended."""
         if failure is None:
             # A second opinion on some of the questions is an opinion all the same.
             is_an_opinion = self.recheck.second_opinion and self._has_a_new_answer
-            return None if is_an_opinion else self._setback
+            return None if is_an_opinion else self._first_failure
         return None if self._has_nothing_to_judge(failure) else failure
 
     def finish(self, failure: Failure | None, site: str, history: History) -> tuple[Visit, Outcome]:
@@ -136,7 +142,7 @@ class Assignment:
         if not any(finding.answer.source is FoundBy.MODEL for finding in new):
             return None
         writeups = writeups_of(self.before.findings) or writeups_of(findings)
-        gave_nothing = self._setback and not self._has_a_new_answer
+        gave_nothing = self._first_failure and not self._has_a_new_answer
         if self.writeup and not (gave_nothing and writeups):
             writeups.insert(0, self.writeup)
         domain, icp_id = self.origin.domain, self.origin.icp_id

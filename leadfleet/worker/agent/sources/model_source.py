@@ -1,4 +1,4 @@
-"""The source that has the model answer questions. No answer is replaced by something emptier."""
+"""Has the model answer questions. No answer is replaced by something emptier."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ NO_COMPANY = Failure(reason=Reason.PARTIAL, detail="The site now describes no co
 
 @dataclass(frozen=True)
 class ModelSource:
+    """Implements `AnswerSource` by running the agent on the site's pages."""
+
     reader: SiteReader
     model: Model
     journal: Journal
@@ -48,6 +50,7 @@ class ModelSource:
         return bool(questions) and transcript.resumes_under(self._brief(questions).prompt.version)
 
     def answer(self, questions: Sequence[Question]) -> Answers | Failure:
+        """Run the agent, or resume its transcript, and return its checked answers."""
         if not questions:
             return {}
         reader, brief = self.reader, self._brief(questions)
@@ -74,16 +77,16 @@ class ModelSource:
 
     def _findings(self, brief: Brief, ended: Ended, coverage: Coverage) -> Answers:
         reading = reading_of(coverage.pages, coverage.failed, coverage.navigator.sitemap)
-        bearing = TextHasher(coverage.navigator, coverage.pages)
+        hasher = TextHasher(coverage.navigator, coverage.pages)
         answers: dict[str, Finding | Failure] = {}
         for question, answer in zip(brief.icp.questions, _answers_in(ended, brief), strict=True):
             new, old = Finding(answer, reading), self.job.findings.get(question.id)
             if old and (failure := self._why_it_stands(question, old, new, ended)):
                 answers[question.id] = failure
                 continue
-            if old and not answer.says_something and self._still_holds(question, old, bearing):
+            if old and not answer.says_something and self._still_holds(question, old, hasher):
                 answer = old.answer
-            digest = bearing.digest(terms_of(question), answer)
+            digest = hasher.digest(terms_of(question), answer)
             answers[question.id] = Finding(answer, reading).changed(
                 digest=digest, digest_in_vain=""
             )
@@ -95,19 +98,20 @@ class ModelSource:
         """Return why the old finding is kept in place of the new one, if it is."""
         failure = None
         if old.answer.says_something and not new.answer.says_something:
-            is_blind = ended.judgement is not None and not ended.judgement.describes_company
-            failure = NO_COMPANY if is_blind else self.reader.out_of_reach(old.answer, new.reading)
+            saw_no_company = ended.judgement is not None and not ended.judgement.describes_company
+            failure = (
+                NO_COMPANY if saw_no_company else self.reader.out_of_reach(old.answer, new.reading)
+            )
             digest = self.changed.get(question.id, "")
-            is_in_vain = (
-                failure or new.answer.doubt is Reason.PARTIAL
-            )  # asking again would not help
-            if is_in_vain and digest != old.answer.digest_in_vain:
+            # The hash is kept, so that the same text is not paid for again at the next refresh.
+            is_unanswerable = failure or new.answer.doubt is Reason.PARTIAL
+            if is_unanswerable and digest != old.answer.digest_in_vain:
                 self.job.findings[question.id] = old.changed(digest_in_vain=digest)
         if failure is None and new.is_empty and not old.is_empty:
             return _as_failure(new.answer)
         return failure
 
-    def _still_holds(self, question: Question, old: Finding, bearing: TextHasher) -> bool:
+    def _still_holds(self, question: Question, old: Finding, hasher: TextHasher) -> bool:
         """Tell whether what an answer rested on is still there, so that `unknown` may not win."""
         answer, terms = old.answer, terms_of(question)
         if not answer.says_something:
@@ -115,8 +119,8 @@ class ModelSource:
         if is_outdated(old, self.job.version.question_keys[question.id]):
             return False
         if answer.quote:
-            return bearing.quote_now(terms, answer) == (answer.quote, answer.url)
-        return bearing.digest(terms, answer) == answer.digest
+            return hasher.quote_now(terms, answer) == (answer.quote, answer.url)
+        return hasher.digest(terms, answer) == answer.digest
 
     def _writeup(self, brief: Brief, ended: Ended) -> Writeup:
         events = self.journal.events
@@ -157,6 +161,7 @@ class ModelSource:
 
 
 def quotes_so_far(job: Assignment) -> list[str]:
+    """Return the quotes of the job's earlier answers by the model."""
     answers = (finding.answer for finding in job.findings.values())
     return [answer.quote for answer in answers if answer.quote and answer.source is FoundBy.MODEL]
 

@@ -1,4 +1,4 @@
-"""Answering a company's open questions, by the cheapest means first.
+"""Answers a company's open questions, by the cheapest means first.
 
 An old finding is renewed if its text is unchanged. Code then answers what it can, and the model is
 asked what is left, unless the company has been ruled out by then.
@@ -18,6 +18,7 @@ from leadfleet.worker.agent.sources.technology_source import TechnologySource
 from leadfleet.worker.page.detect.obstacles import is_placeholder
 from leadfleet.worker.ports import Journal, Site
 
+# The sources that answer from the site by code alone. A new one is added here.
 CODE_SOURCES: Sequence[Callable[[SiteReader], AnswerSource]] = (TechnologySource,)
 
 

@@ -1,4 +1,4 @@
-"""The pages that findings rest on: recording which they were, and reading them again."""
+"""Records which pages a finding rests on, and reads them again to see if it still holds."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from leadfleet.worker.ports import Site
 
 
 def reading_of(pages: Mapping[str, Page], missed: Iterable[str], sitemap: Page | None) -> Reading:
-    """`pages` are by the URL that was asked for, the home page first."""
+    """Return the record of these pages, which are keyed by the URL asked for, home page first."""
     sources = (
         Source(
             url=page.url,
@@ -40,45 +40,54 @@ def reading_of(pages: Mapping[str, Page], missed: Iterable[str], sitemap: Page |
 
 
 class Changed(NamedTuple):
+    """Says that a question's text has changed, and gives the new text's hash."""
+
     digest: str
 
 
 @dataclass(frozen=True)
 class Rereading:
-    """The pages of an earlier reading, as they are now."""
+    """Holds the pages of an earlier reading as they are now."""
 
     before: Reading
     reading: Reading
     pages: dict[str, Page]
     failures: dict[str, Failure]  # of pages that could be read before
     navigator: Navigator
-    bearing: TextHasher
+    hasher: TextHasher
 
     @classmethod
     def of(cls, before: Reading, site: Site, home: Page) -> "Rereading":
+        """Fetch again every page that the earlier reading has, or asked for and did not get."""
         pages, failures = {home.url: home}, {}
         read_before = [source.asked or source.url for source in before.pages[1:]]
         for url in (*read_before, *before.missed):
-            if is_on(url, site.domain) or board_at(url):
-                if isinstance(page := site.page(url), Page):
-                    pages[url] = page
-                else:
-                    failures[url] = page
+            if not (is_on(url, site.domain) or board_at(url)):
+                continue
+            page = site.page(url)
+            if isinstance(page, Page):
+                pages[url] = page
+            else:
+                failures[url] = page
         navigator = Navigator(site.domain, home, site.sitemap() if before.sitemap else None)
         reading = reading_of(pages, failures, navigator.sitemap)
         lost = {url: failure for url, failure in failures.items() if url in read_before}
         return cls(before, reading, pages, lost, navigator, TextHasher(navigator, pages))
 
     def check(self, finding: Finding, terms: SearchTerms) -> Finding | Changed | Failure:
-        """The finding as of now if its text is unchanged; a failure if that cannot be told."""
+        """Return the finding with today's date if its text is unchanged, and else `Changed`.
+
+        Return a failure if that cannot be told, because a page is out of reach.
+        """
         answer = finding.answer
-        digest = self.bearing.digest(terms, answer)
-        quote = self.bearing.quote_now(terms, answer) if answer.quote else ("", answer.url)
-        if quote is not None:
-            renewed = finding.changed(self.reading, quote=quote[0], url=quote[1], digest_in_vain="")
+        digest = self.hasher.digest(terms, answer)
+        found = self.hasher.quote_now(terms, answer) if answer.quote else ("", answer.url)
+        if found is not None:
+            quote, url = found
+            renewed = finding.changed(self.reading, quote=quote, url=url, digest_in_vain="")
             # A count in the quote may have moved, and the quote's line is part of the digest.
-            if quote[0] != answer.quote:
-                digest = self.bearing.digest(terms, renewed.answer)
+            if quote != answer.quote:
+                digest = self.hasher.digest(terms, renewed.answer)
             # A page's hash leaves out its frames and style sheets, so it is only a last resort.
             is_comparable = len(answer.digest) == DIGEST_CHARS
             has_the_same_bytes = not is_comparable and self._has_the_same_bytes(terms, answer)
@@ -95,8 +104,8 @@ class Rereading:
 
     def _has_the_same_bytes(self, terms: SearchTerms, answer: Answer) -> bool:
         """Tell whether all that the answer needs was read then, and is the same byte for byte."""
-        was, now_is = ([page.sha256 for page in r.pages] for r in (self.before, self.reading))
-        if was != now_is:
+        hashes_before = [page.sha256 for page in self.before.pages]
+        if hashes_before != [page.sha256 for page in self.reading.pages]:
             return False
         if answer.quote:
             return True

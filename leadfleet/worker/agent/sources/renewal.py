@@ -1,4 +1,4 @@
-"""Giving old findings a new date, at no cost, where the site's text is as it was."""
+"""Gives old findings a new date, at no cost, where the site's text is as it was."""
 
 from leadfleet.records.codes import Failure, FoundBy
 from leadfleet.records.finding import Finding
@@ -12,7 +12,7 @@ from leadfleet.worker.ports import Journal, Site
 
 
 def renew_unread(job: Assignment, site: Site, journal: Journal) -> None:
-    """Renew all the open findings on the site's word that their pages have not changed."""
+    """Renew all the open findings if the server answers that none of their pages has changed."""
     old = {}
     for question in job.open:
         finding = job.renewable(question)

@@ -1,4 +1,4 @@
-"""One attempt's reading of a site, which all the sources of answers share."""
+"""Reads a site once in an attempt, for all the sources of answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from leadfleet.worker.ports import Site
 
 @dataclass
 class SiteReader:
-    """It reads the pages once, when the first source asks for them."""
+    """Reads the site's pages when the first source asks for them, and keeps them for the rest."""
 
     job: Assignment
     site: Site

@@ -1,4 +1,4 @@
-"""The source that answers questions about tools, by code and at no cost."""
+"""Answers questions about the tools that a site uses, by code and at no cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from leadfleet.worker.page.search_terms import terms_of
 
 @dataclass(frozen=True)
 class TechnologySource:
+    """Implements `AnswerSource` for `uses` criteria and technology fields."""
+
     reader: SiteReader
     kind: FoundBy = FoundBy.TECHNOLOGY
 

@@ -1,4 +1,4 @@
-"""The text that bears on a question, as a digest. A new date, counter or token leaves it alone."""
+"""Hashes the text that is relevant to a question, ignoring dates, counters and tokens."""
 
 import hashlib
 import re
@@ -36,11 +36,15 @@ class TextHasher:
         }
 
     def digest(self, terms: SearchTerms, answer: Answer) -> str:
+        """Return a hash of the lines that could change this answer."""
         text = "\n".join(sorted(set(self._lines(terms, answer))))
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:DIGEST_CHARS]
 
     def quote_now(self, terms: SearchTerms, answer: Answer) -> tuple[str, str] | None:
-        """The quote as it stands today, and its page. A date or a counter may have moved."""
+        """Return the quote as the site has it today, with its page's URL, or None if it is gone.
+
+        A date or a large count in it may differ, unless the question is about such things.
+        """
         pages = sorted(self._pages.values(), key=lambda page: page.url != answer.url)
         if page := next((page for page in pages if quotes.is_on(page, answer.quote)), None):
             return answer.quote, page.url
@@ -51,37 +55,42 @@ class TextHasher:
         pattern = re.compile(f"(?:{_CHANGING.pattern})".join(words))
         for page in pages:
             for found in filter(None, map(pattern.search, page.lines())):
-                if volatile_text.has_only_ticked_on(answer.quote, found[0]) and quotes.is_on(
-                    page, found[0]
-                ):
+                is_equivalent = volatile_text.has_only_ticked_on(answer.quote, found[0])
+                if is_equivalent and quotes.is_on(page, found[0]):
                     return found[0], page.url
         return None
 
     def _lines(self, terms: SearchTerms, answer: Answer) -> Iterator[str]:
+        """Yield the URLs and the masked lines that the hash is made of."""
         navigator, pages = self._navigator, self._pages
         urls = navigator.urls_about(terms, pages)
-        its_pages = navigator.pages_about(terms, pages)
-        lines = {line for page in its_pages for line in page.body}
-        nearest = {navigator.home.url, answer.url, *(page.url for page in its_pages)}
-        naming: set[str] = set()
-        for url, index in self._indexes.items():
-            if url in nearest or not answer.quote:  # while it is open, any page may settle it
-                naming.update(index.texts[n] for found in terms.matches(index) for n in found)
-            if url == answer.url and answer.quote:
-                naming.update(line for line in index.texts if answer.quote in line)
-        if not answer.quote:  # and so may a new main page, or words of any kind
+        topic_pages = navigator.pages_about(terms, pages)
+        lines = {line for page in topic_pages for line in page.body}
+        if not answer.quote:  # a new main page may settle it, and so may words of any kind
             urls += navigator.required(pages)
             if not terms.hints:
                 lines.update(line for page in pages.values() for line in page.lines())
         yield from (identity(url).partition("?")[0] for url in urls)
 
+        matching = self._matching_lines(terms, answer, {page.url for page in topic_pages})
         counts_matter = _counts_matter(terms)
         dates_matter = bool(_ASKS_WHEN.search(terms.question.question))
-        for line in lines | naming:
+        for line in lines | matching:
             is_a_price = terms.is_about("pricing") and has_everyday_price(line)
-            yield volatile_text.steady(
-                line, dates_matter, is_a_price or (counts_matter and line in naming)
-            )
+            keeps_numbers = is_a_price or (counts_matter and line in matching)
+            yield volatile_text.steady(line, dates_matter, keeps_numbers)
+
+    def _matching_lines(self, terms: SearchTerms, answer: Answer, topic_urls: set[str]) -> set[str]:
+        """Return the lines that have the question's search terms, or the answer's quote."""
+        nearest = {self._navigator.home.url, answer.url, *topic_urls}
+        lines: set[str] = set()
+        for url, index in self._indexes.items():
+            if url in nearest or not answer.quote:  # with no quote, any page may settle it
+                for numbers in terms.matches(index):
+                    lines.update(index.texts[number] for number in numbers)
+            if url == answer.url and answer.quote:
+                lines.update(line for line in index.texts if answer.quote in line)
+        return lines
 
 
 def _counts_matter(terms: SearchTerms) -> bool:

@@ -1,4 +1,4 @@
-"""Answering a question about tools, by code, from what the pages load."""
+"""Tells from what a site's pages load which tools it uses."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,16 +25,20 @@ _WEAK_SIGNS = {Via.CODE: "loads", Via.IMAGE: "shows the image", Via.HINT: "may l
 
 
 class Sighting(NamedTuple):
+    """Says which load on which page proves a tool."""
+
     tool: Tool
     load: Load
     page: Page
 
 
 class ToolsUsed:
+    """Answers questions about tools from one reading of a site."""
+
     def __init__(
         self, domain: str, pages: Mapping[str, Page], redirects: Iterable[str] = ()
     ) -> None:
-        """The first of `pages` is the home page. `redirects` are where other pages have led."""
+        """Take the pages, home page first, and the addresses that other pages redirected to."""
         self._domain = domain
         self._home = next(iter(pages.values()))
         self._pages = [page for url, page in pages.items() if is_on(url, domain)]
@@ -98,7 +102,7 @@ class ToolsUsed:
         return not is_within(technology.host_and_path(url)[0], self._domain)
 
     def _gaps(self) -> Iterator[str]:
-        """Say what may hide a tool from us."""
+        """Yield each reason why a tool could be in use and yet not be seen."""
         for load, _ in self._loads:
             # A hint of a tag manager is doubt enough, so it is taken as loaded.
             loaded = Load(Via.CODE, load.text) if load.via is Via.HINT else load

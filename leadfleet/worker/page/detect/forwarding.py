@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.config import markup
 from leadfleet.records.page import TARGET, Page
+from leadfleet.worker.fetch.scope import is_within
 from leadfleet.worker.page.html.link_targets import LinkResolver
 from leadfleet.worker.page.links import LANGUAGE_CODE
 
@@ -82,7 +83,7 @@ def other_version(tree: LexborHTMLParser, page: Page, resolver: LinkResolver) ->
     versions = [
         (name, url)
         for name, url in _language_links(tree, page, resolver)
-        if url and url != page.url and site in url.split("/")[2]
+        if url and url != page.url and is_within(url.split("/")[2], site)
     ]
     for name, url in versions:
         if _ENGLISH_VERSION.search(name):

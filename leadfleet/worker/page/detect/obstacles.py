@@ -218,7 +218,7 @@ def _links_to_more_than(page: Page, pages: int) -> bool:
     for link in page.links:
         host, _, target = link.url.partition("://")[2].partition("/")
         path = target.partition("?")[0].strip("/")
-        if path and host.endswith(site):
+        if path and is_within(host, site):
             paths.add(path)
             if len(paths) > pages:
                 return True
