@@ -129,7 +129,8 @@ def open_app(
         app = App(settings, store, has_workers=own, flower=flower, folder=folder)
         app.spare = spare
         if settings.webhook_url:
-            from leadfleet.app.runtime.webhook import sending_events
+            from leadfleet.app.runtime.webhook import sending_events  # `requests` is slow to import
 
-            stack.enter_context(sending_events(app, for_every_run=is_a_server))
+            sender = sending_events(settings, store, app.expects_events, for_every_run=is_a_server)
+            stack.enter_context(sender)
         yield stack.enter_context(closing(app))

@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 import requests
 from tenacity import Retrying, retry_if_result, stop_after_attempt, stop_after_delay, wait_fixed
 
-from leadfleet.app.runtime.context import App
 from leadfleet.config.listening import is_loopback
 from leadfleet.config.settings import Settings, signing_key
 from leadfleet.errors import Fault
@@ -36,11 +35,16 @@ _NAMED_IN_TEXT = 20
 
 
 @contextmanager
-def sending_events(app: App, *, for_every_run: bool) -> Iterator[None]:
-    """Sends what is due while the block runs, and once more at its end."""
+def sending_events(
+    settings: Settings, store: Store, expects_events: threading.Event, *, for_every_run: bool
+) -> Iterator[None]:
+    """Send the events that are due, from a thread, while the block runs and once more at its end.
+
+    Setting `expects_events` makes the end of the block wait longer for the last of them.
+    """
     done = threading.Event()
-    with closing(app.store.waiting_up_to(2)) as own:
-        webhook = Webhook(app.settings, own)
+    with closing(store.waiting_up_to(2)) as own_store:
+        webhook = Webhook(settings, own_store)
 
         def send() -> None:
             with suppress(Fault):  # the events stay in the ledger
@@ -61,7 +65,7 @@ def sending_events(app: App, *, for_every_run: bool) -> Iterator[None]:
         finally:
             done.set()
             # A slow receiver must not hold up a command that only reads.
-            sender.join(_TIMEOUT_S if for_every_run or app.expects_events.is_set() else 2)
+            sender.join(_TIMEOUT_S if for_every_run or expects_events.is_set() else 2)
 
 
 class Webhook:
