@@ -10,7 +10,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
@@ -27,10 +27,53 @@ from leadfleet.cli.commands import (
     server_commands,
 )
 from leadfleet.cli.faults import exit_code_of, for_terminal
+from leadfleet.cli.grouped_help import GroupedHelp
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
 
+COMMAND_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Get started": [
+        server_commands.app,
+        list_commands.demo,
+        doctor_command.doctor,
+        icp_commands.init,
+    ],
+    "Qualify leads": [
+        list_commands.run,
+        list_commands.check,
+        list_commands.inspect,
+        control_commands.refresh,
+    ],
+    "Read the results": [
+        server_commands.review,
+        report_commands.runs,
+        report_commands.status,
+        report_commands.show,
+        report_commands.export,
+    ],
+    "Correct verdicts and refine the ICP": [
+        override_command.override,
+        icp_commands.versions,
+        icp_commands.diff,
+        icp_commands.backtest,
+    ],
+    "Write to a CRM": [crm_commands.push, crm_commands.undo, crm_commands.pushes],
+    "Control a run": [
+        control_commands.requeue,
+        control_commands.pause,
+        control_commands.resume,
+        control_commands.cancel,
+    ],
+    "Manage stored data": [delete_commands.icps, delete_commands.delete, delete_commands.forget],
+    "Run a fleet of workers": [
+        list_commands.enqueue,
+        server_commands.worker,
+        server_commands.flower,
+    ],
+}
+
 app = typer.Typer(
+    cls=GroupedHelp,
     help="Qualify a lead list against your ICP, with quotes that code has checked.",
     epilog="Start with `leadfleet app` or `leadfleet demo`: neither needs a key or a network.",
     add_completion=False,
@@ -39,39 +82,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (
-    server_commands.app,
-    list_commands.run,
-    list_commands.demo,
-    doctor_command.doctor,
-    list_commands.check,
-    list_commands.inspect,
-    icp_commands.init,
-    server_commands.review,
-    report_commands.runs,
-    report_commands.status,
-    report_commands.show,
-    report_commands.export,
-    override_command.override,
-    icp_commands.versions,
-    icp_commands.diff,
-    icp_commands.backtest,
-    crm_commands.push,
-    crm_commands.undo,
-    crm_commands.pushes,
-    control_commands.refresh,
-    control_commands.requeue,
-    control_commands.pause,
-    control_commands.resume,
-    control_commands.cancel,
-    delete_commands.icps,
-    delete_commands.delete,
-    delete_commands.forget,
-    list_commands.enqueue,
-    server_commands.worker,
-    server_commands.flower,
-):
-    app.command(cls=StrictCommand)(command)
+for heading, commands in COMMAND_GROUPS.items():
+    for command in commands:
+        app.command(cls=StrictCommand, rich_help_panel=heading)(command)
 
 
 def main() -> None:

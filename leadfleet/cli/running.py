@@ -51,7 +51,8 @@ def run_list(app: App, asked: Submission, ending: FinalOutput = USUAL_ENDING) ->
         terminal.aside(is_for_a_program),
         ReviewServer(app, on_demand=True, around=Surroundings(usual_icp())) as page,
     ):
-        work = submit(app, submitting.prepare(app, asked, will_write=not ending.rows_to_stdout))
+        prepared = submitting.prepare(app, asked, will_write=not ending.rows_to_stdout)
+        work = submit(app, asked, prepared)
         code = see_through(app, work, ending, page.url)
         if not page.is_in_use or code == INTERRUPTED or is_for_a_program:
             return code
@@ -84,11 +85,12 @@ def _telling_of_changes(app: App, work: Work) -> Callable[[], None]:
     return tell
 
 
-def submit(app: App, ready: submitting.PreparedRun) -> Work:
-    terminal.warn(*ready.warnings)
-    terminal.say(*plan_output.describe_plan(ready))
-    submitted = submitting.carry_out(app, ready)
-    terminal.say(*plan_output.describe_change(ready.plan, submitted.change, submitted.decisions))
+def submit(app: App, asked: Submission, prepared: submitting.PreparedRun) -> Work:
+    """Print the plan, start the run, and print what it reuses."""
+    terminal.warn(*prepared.warnings)
+    terminal.say(*plan_output.describe_plan(prepared))
+    submitted = submitting.carry_out(app, prepared)
+    terminal.say(*plan_output.describe_change(asked, prepared.plan, submitted))
     return submitted.work
 
 

@@ -92,6 +92,15 @@ def test_run_again_requeue_and_the_reports(shell, world):
     assert out.exists()
 
 
+def test_run_names_the_option_that_makes_it_read_again(shell, world):
+    world.web.sites[ACME] = acme()
+    leads = shell.write_list([ACME])
+    shell("run", leads)
+
+    assert "since --max-age 0 was given: 1 note" in shell("run", leads, "--max-age", "0")
+    assert "since --fresh was given: 1 note" in shell("run", leads, "--fresh")
+
+
 def test_ctrl_c_lets_calls_finish_stops_everything_and_the_run_resumes(shell, world):
     leads = shell.write_list(firms(world, 6))
     arrived, release = hold_the_model(world)

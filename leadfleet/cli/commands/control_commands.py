@@ -98,7 +98,10 @@ def requeue(
 
 
 def pause(name: parameters.RunName = None) -> None:
-    """Stop starting work. Calls in flight finish."""
+    """Stop starting work. Calls in flight finish.
+
+    Example: leadfleet pause leads
+    """
     from leadfleet.app.runs import run_control
     from leadfleet.cli.commands.report_commands import sum_up
     from leadfleet.cli.invocation import opened, run_meant
@@ -128,7 +131,10 @@ def resume(
 
 
 def cancel(name: parameters.NamedRun) -> None:
-    """Stop a run. What is done can still be exported."""
+    """Stop a run. What is done can still be exported.
+
+    Example: leadfleet cancel leads
+    """
     from leadfleet.app.runs import run_control
     from leadfleet.cli.commands.report_commands import sum_up
     from leadfleet.cli.invocation import opened

@@ -71,6 +71,8 @@ def undo(
     """Restore what a push replaced: a dry run unless --apply.
 
     A value that someone has changed since is left alone, and listed.
+
+    Example: leadfleet undo 3 --apply
     """
     from leadfleet.app.crm.pushing import propose_undo
     from leadfleet.cli.invocation import opened

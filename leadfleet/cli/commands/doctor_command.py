@@ -13,6 +13,8 @@ def doctor(
     """Try the key, the model, Redis, the disk, the network and the renderer.
 
     It makes one tiny call to the model, and says what that cost. It exits with 1 if any fails.
+
+    Example: leadfleet doctor --site acme.com
     """
     from rich.text import Text
 

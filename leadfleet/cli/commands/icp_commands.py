@@ -66,7 +66,10 @@ def init(
 
 
 def versions(name: parameters.RunName = None) -> None:
-    """List a run's versions: one for each ICP or model it has had."""
+    """List a run's versions: one for each ICP or model it has had.
+
+    Example: leadfleet versions leads
+    """
     from leadfleet.app.icps import refining
     from leadfleet.cli.invocation import opened, run_meant
     from leadfleet.cli.output.analysis_output import print_versions
@@ -91,6 +94,8 @@ def diff(
     """List the domains whose segment flipped, and what did it.
 
     By default it shows the latest change, be that a refresh or a new version.
+
+    Example: leadfleet diff leads --from 1 --to 2
     """
     from leadfleet.app.icps import refining
     from leadfleet.cli.invocation import opened, run_meant
@@ -146,7 +151,8 @@ def backtest(
         analysis_output.print_labels(accounts.labels, accounts.truths)
         if accounts.to_judge:
             app.has_workers = True  # as for `run`, on a shared Redis too
-            work = running.submit(app, submitting.checked(app, accounts.to_judge))
+            prepared = submitting.checked(app, accounts.to_judge)
+            work = running.submit(app, asked, prepared)
             if code := running.see_through(app, work):
                 raise typer.Exit(code)
         result = accounts.compare()

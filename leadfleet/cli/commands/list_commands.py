@@ -39,7 +39,10 @@ def run(
 
 @parameters.with_submission_options
 def enqueue(list_file: parameters.ListFile, **given: Any) -> None:
-    """Hand a list to the workers of a fleet, and exit."""
+    """Hand a list to the workers of a fleet, and exit.
+
+    Example: leadfleet enqueue leads.csv --icp icp.toml --budget 100
+    """
     from leadfleet.app.runs import submitting
     from leadfleet.cli import running
     from leadfleet.cli.invocation import STANDARD_STREAM, opened, submission
@@ -50,7 +53,8 @@ def enqueue(list_file: parameters.ListFile, **given: Any) -> None:
         raise BadInput("enqueue exits before there are results. Use `leadfleet export --out -`.")
     asked = submission(list_file, **given)
     with opened(has_workers=False) as app:
-        work = running.submit(app, submitting.prepare(app, asked, will_write=bool(out)))
+        prepared = submitting.prepare(app, asked, will_write=bool(out))
+        work = running.submit(app, asked, prepared)
         terminal.say(*terminal.advice(work.status()))
 
 
@@ -66,7 +70,10 @@ def demo(
         bool, typer.Option("--shell", help="Open a shell in which every command works on them.")
     ] = False,
 ) -> None:
-    """Qualify made-up companies: no key, no network."""
+    """Qualify made-up companies: no key, no network.
+
+    Example: leadfleet demo --shell
+    """
     from leadfleet.cli.run_demo import practise, run_demo
 
     raise typer.Exit(practise(model_delay) if shell else run_demo(out, model_delay))
@@ -102,7 +109,10 @@ def inspect(
     suppress: parameters.Suppress = None,
     as_json: parameters.Json = False,
 ) -> None:
-    """Say how a list would be read. Free; needs no key."""
+    """Say how a list would be read. Free; needs no key.
+
+    Example: leadfleet inspect leads.csv --icp icp.toml
+    """
     from leadfleet.app.runs import inspecting
     from leadfleet.cli.invocation import submission
     from leadfleet.cli.output.plan_output import describe_list, describe_rules

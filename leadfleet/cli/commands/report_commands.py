@@ -30,7 +30,10 @@ def status(
     watch: Annotated[bool, typer.Option("--watch", help="Follow the run until it stops.")] = False,
     failed: Annotated[bool, typer.Option("--failed", help="List each failed domain.")] = False,
 ) -> None:
-    """Say how far a run is, and what it has spent."""
+    """Say how far a run is, and what it has spent.
+
+    Example: leadfleet status leads --watch
+    """
     from leadfleet.app.results import reports
     from leadfleet.cli.invocation import opened, run_meant
     from leadfleet.cli.output import terminal
@@ -60,7 +63,10 @@ def status(
 def show(
     domain: parameters.Domain, name: parameters.RunOfDomain = None, as_json: parameters.Json = False
 ) -> None:
-    """Tell a domain's whole story: its findings, history and audit trail."""
+    """Tell a domain's whole story: its findings, history and audit trail.
+
+    Example: leadfleet show acme.com --run leads
+    """
     from leadfleet.app.results import company_details
     from leadfleet.cli.invocation import opened
     from leadfleet.cli.output.company_output import print_story

@@ -22,6 +22,8 @@ def worker(
     """Work on every run in the ledger until stopped.
 
     Start one for each core. SIGTERM or Ctrl-C lets calls in flight finish and hands the rest back.
+
+    Example: leadfleet worker --concurrency 100
     """
     from leadfleet.app.runtime import serving
     from leadfleet.app.runtime.context import open_app
@@ -45,7 +47,10 @@ def flower(
         typer.Option(metavar="N", min=0, max=65535, help="Default: 5555, or a free one."),
     ] = None,
 ) -> None:
-    """Show the fleet in Flower, read-only."""
+    """Show the fleet in Flower, read-only.
+
+    Example: leadfleet flower --port 5555
+    """
     from leadfleet.app.runtime import serving
     from leadfleet.app.runtime.context import open_app
     from leadfleet.cli.output.terminal import say
@@ -68,6 +73,8 @@ def review(
     """Serve the page: start runs, read, decide, download.
 
     With LEADFLEET_API_TOKEN set, it serves the HTTP API too.
+
+    Example: leadfleet review --port 8080
     """
     from leadfleet.cli.serve_page import serve_page
 
@@ -80,7 +87,10 @@ def app(
         typer.Option(metavar="N", min=0, max=65535, help="Default: 8765, or a free one."),
     ] = None,
 ) -> None:
-    """Open leadfleet in your browser. With no API key, it opens on the demo's companies."""
+    """Open leadfleet in your browser. With no API key, it opens on the demo's companies.
+
+    Example: leadfleet app
+    """
     from leadfleet.cli.serve_page import serve_demo, serve_page
 
     settings = _settings(review_port=port)

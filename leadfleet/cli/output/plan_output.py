@@ -14,10 +14,10 @@ from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import usd
 
 if TYPE_CHECKING:
-    from leadfleet.app.runs.submitting import Decisions, PreparedRun
+    from leadfleet.app.runs.submitting import PreparedRun, Submitted
+    from leadfleet.config.submission import Submission
     from leadfleet.lists.lead_list import LeadList
     from leadfleet.lists.rules.screening import Screening
-    from leadfleet.producer.enqueue import EnqueueCounts
     from leadfleet.producer.plan import Plan
 
 
@@ -67,7 +67,10 @@ def describe_plan(ready: PreparedRun) -> list[str | Text]:
     return lines
 
 
-def describe_change(plan: Plan, change: EnqueueCounts, decisions: Decisions) -> list[str]:
+def describe_change(asked: Submission, plan: Plan, submitted: Submitted) -> list[str]:
+    """Return lines on how the list has changed, what is reused and what is read again."""
+    change = submitted.change
+    decisions = submitted.decisions
     lines = []
     if plan.earlier and (change.new or change.gone):
         lines.append(
@@ -91,10 +94,20 @@ def describe_change(plan: Plan, change: EnqueueCounts, decisions: Decisions) -> 
     if change.with_some_answers:
         lines.append(f"Asked only what is new: {count(change.with_some_answers, 'domain')}.")
     if change.too_old:
-        days = plan.options.max_age / timedelta(days=1)
-        why = "--fresh was given" if plan.again else f"--max-age is {days:.3g} days"
+        why = _why_read_again(asked, plan)
         lines.append(f"Read again, since {why}: {count(change.too_old, 'note')}.")
     return lines
+
+
+def _why_read_again(asked: Submission, plan: Plan) -> str:
+    if asked.fresh:
+        return "--fresh was given"
+    if asked.max_age == timedelta(0):
+        return "--max-age 0 was given"
+    if plan.again:
+        return "an earlier --fresh or --max-age 0 has not finished"
+    days = plan.options.max_age / timedelta(days=1)
+    return f"--max-age is {days:.3g} days"
 
 
 def describe_rules(screening: Screening, companies: int) -> list[str | Text]:
