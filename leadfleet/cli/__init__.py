@@ -1,4 +1,4 @@
-"""The command line: parse, call, print.
+"""The `leadfleet` command line: registers the commands and provides the entry point.
 
 Commands import what they need when they run, so that `--help` and a wrong option answer at once.
 """
@@ -10,8 +10,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import typer
 
@@ -31,7 +32,7 @@ from leadfleet.cli.grouped_help import GroupedHelp
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
 
-COMMAND_GROUPS: dict[str, list[Callable[..., None]]] = {
+COMMAND_GROUPS: dict[str, list[Any]] = {
     "Get started": [
         server_commands.app,
         list_commands.demo,
@@ -88,11 +89,12 @@ for heading, commands in COMMAND_GROUPS.items():
 
 
 def main() -> None:
-    # Looking for garbage among what has been imported took a third of a short command's time.
+    """Run the command line. Print a `Fault` as a message, not a traceback, and exit non-zero."""
+    # Garbage collection over the imported modules took a third of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, signal.default_int_handler)  # raises KeyboardInterrupt
     if isinstance(sys.stdout, io.TextIOWrapper):  # a site's text may not fit the terminal's locale
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -105,6 +107,7 @@ def main() -> None:
 
 @contextmanager
 def _writable_output() -> Iterator[None]:
+    """Raise a `Fault` if standard output is closed, a broken pipe or on a full disk."""
     if sys.stdout is None:
         raise Fault("Standard output is closed. Send it to /dev/null instead.")
     try:

@@ -1,4 +1,4 @@
-"""Asking before a change that was only shown so far."""
+"""Asks the user to confirm a change that has only been previewed."""
 
 import sys
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from leadfleet.errors import BadInput
 
 @dataclass(frozen=True)
 class Consent:
+    """Holds the --apply and --yes flags of a command that is a dry run by default."""
+
     apply: bool
     yes: bool
 
@@ -16,9 +18,11 @@ class Consent:
             raise BadInput("--yes only answers the question that --apply asks. Add --apply.")
 
     def is_given(self, question: str) -> bool:
+        """Tell whether the user agrees. Ask the question unless --yes was given."""
         if self.yes:
             return True
         print(f"{question} [y/N] ", end="", flush=True)
-        if not (answer := sys.stdin.readline()):
+        answer = sys.stdin.readline()
+        if not answer:
             raise BadInput("Nobody answered, so nothing was written. In a script, add --yes.")
         return answer.strip().casefold() in ("y", "yes")

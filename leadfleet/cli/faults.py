@@ -1,4 +1,4 @@
-"""How an error is shown on the command line."""
+"""Formats errors for the command line, and chooses their exit codes."""
 
 from typing import assert_never
 
@@ -17,11 +17,11 @@ from leadfleet.errors import (
 
 
 def for_terminal(message: Message) -> str:
-    """Word a message with flags and commands."""
-    return render(message, _word)
+    """Return a message as text, with its advice in terms of flags and commands."""
+    return render(message, _format_advice)
 
 
-def _word(advice: Advice) -> str:
+def _format_advice(advice: Advice) -> str:
     match advice:
         case GiveOption():
             return advice.sentence(as_flag)
@@ -35,4 +35,5 @@ def _word(advice: Advice) -> str:
 
 
 def exit_code_of(fault: Fault) -> int:
+    """Return 2 for bad input, as for a usage error, and 1 for any other fault."""
     return 2 if isinstance(fault, BadInput) else 1

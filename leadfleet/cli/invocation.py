@@ -1,10 +1,10 @@
-"""What a command takes from where it is given: the settings, the folder and standard input."""
+"""Gives commands their environment: the settings, the current folder and standard input."""
 
 import logging
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from leadfleet.app.runtime.context import App, open_app
 from leadfleet.config.settings import Settings, load_settings
@@ -13,28 +13,31 @@ from leadfleet.config.submission import Submission
 STANDARD_STREAM = Path("-")
 
 
-def opened(settings: Settings | None = None, **how: Any) -> AbstractContextManager[App]:
+def open_app_here(settings: Settings | None = None, **options: Any) -> AbstractContextManager[App]:
+    """Open the `App` for the current folder, logging to stderr. `options` go to `open_app`."""
     logging.getLogger("leadfleet.app").handlers = [logging.StreamHandler()]
-    return open_app(settings or load_settings(), folder=Path.cwd(), **how)
+    return open_app(settings or load_settings(), folder=Path.cwd(), **options)
 
 
-def run_meant(app: App, name: str | None) -> str:
+def resolve_run_name(app: App, name: str | None) -> str:
     """Return the run's name. If none was given, say on standard error which run was taken."""
     from leadfleet.app.results import reports
-    from leadfleet.cli.output.terminal import console, short
+    from leadfleet.cli.output.terminal import console, short_path
 
     run, list_path = reports.locate(app, name)
     if name is None:
-        of_list = f", on the list {short(list_path)}" if list_path else ""
+        of_list = f", on the list {short_path(list_path)}" if list_path else ""
         console(stderr=True).print(f"Using the run {run}{of_list}.", style="dim")
     return run
 
 
 def absolute(path: Path | None) -> Path | None:
-    return path and path.expanduser().resolve()
+    """Expand `~` in a path and resolve it. None stays None."""
+    return None if path is None else path.expanduser().resolve()
 
 
 def usual_icp() -> Path:
+    """Return the path of the default ICP file, which may not exist."""
     return Path("icp.toml").resolve()
 
 
@@ -45,10 +48,13 @@ def submission(list_file: Path | None, icp: Path | None = None, **options: Any) 
     for name, value in options.items():
         if isinstance(value, Path):
             options[name] = absolute(value)
+    leads: BinaryIO | Path | None = None
+    if list_file == STANDARD_STREAM:
+        leads = sys.stdin.buffer
+    elif list_file is not None:
+        leads = list_file.expanduser().absolute()
     return Submission(
-        sys.stdin.buffer
-        if list_file == STANDARD_STREAM
-        else list_file and list_file.expanduser().absolute(),
+        leads,
         icp=absolute(icp),
         usual_icp=usual_icp(),
         out_folder=Path.cwd(),

@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""Declares the arguments and options that several commands share."""
 
 import inspect
 import re
@@ -16,9 +16,14 @@ from leadfleet.records.money import budget_of
 
 
 def age_of(text: str) -> timedelta:
-    if not (found := re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(d|days?|h|hours?)?", text.strip())):
+    """Parse an age in days ("30", "30d") or in hours ("12h")."""
+    match = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(d|days?|h|hours?)?", text.strip())
+    if not match:
         raise typer.BadParameter("give days, such as 30, or hours, such as 12h.")
-    return float(found[1]) * (timedelta(hours=1) if "h" in (found[2] or "") else timedelta(days=1))
+    amount, unit = match.groups(default="days")
+    if unit.startswith("h"):
+        return float(amount) * timedelta(hours=1)
+    return float(amount) * timedelta(days=1)
 
 
 _SUBMISSION_OPTIONS = options_of(FrontEnd.CLI)

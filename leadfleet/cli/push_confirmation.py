@@ -1,4 +1,4 @@
-"""Before a write in the CRM: show it and ask. After it: say how it went."""
+"""Shows a proposed push or undo, asks for confirmation, applies it and reports the outcome."""
 
 import json
 from dataclasses import dataclass
@@ -10,17 +10,20 @@ from leadfleet.records.push_records import FAULTS
 
 
 @dataclass(frozen=True)
-class Gate(Consent):
+class PushConfirmation(Consent):
+    """Takes the user through a CRM write, as --apply, --yes and --json direct."""
+
     as_json: bool
 
-    def put(self, proposal: Proposal) -> int:
-        """Put it to the user. Returns the exit code."""
-        plan, outcome = proposal.plan, None
-        question = (
-            f"Write to {terminal.count(len(plan.changes), 'company')} in {proposal.crm.label}?"
-        )
-        with terminal.aside(self.as_json):
-            if not self.as_json or (self.apply and not self.yes):
+    def confirm_and_apply(self, proposal: Proposal) -> int:
+        """Show the proposal, and apply it if the user agrees. Return the exit code."""
+        plan = proposal.plan
+        companies = terminal.count(len(plan.changes), "company")
+        question = f"Write to {companies} in {proposal.crm.label}?"
+        will_ask = self.apply and not self.yes
+        outcome = None
+        with terminal.messages_to_stderr(self.as_json):
+            if will_ask or not self.as_json:
                 crm_output.print_plan(proposal)
             if not self.apply:
                 terminal.say("This was a dry run. To do it, add --apply.")
@@ -28,11 +31,11 @@ class Gate(Consent):
                 terminal.say("Nothing was written.")
                 return 1
             else:
-                crm_output.print_outcome(proposal, outcome := proposal.apply())
+                outcome = proposal.apply()
+                crm_output.print_outcome(proposal, outcome)
         if self.as_json:
             print(json.dumps(crm_output.as_json(proposal, outcome), indent=2))
         if outcome is None:
             return 0
-        return int(
-            bool(outcome.stopped) or any(it.why in FAULTS for it in plan.left + outcome.left)
-        )
+        has_failures = any(omission.why in FAULTS for omission in plan.left + outcome.left)
+        return 1 if outcome.stopped or has_failures else 0

@@ -1,4 +1,4 @@
-"""Trying leadfleet out on the sandbox."""
+"""Implements `leadfleet demo`, which runs on made-up sites with a stand-in for the model."""
 
 import os
 import shlex
@@ -24,20 +24,23 @@ if TYPE_CHECKING:
     from leadfleet.sandbox.world import World
 
 
-def demo_settings(world: "World", theirs: Settings) -> Settings:
-    """With a ledger of its own, and none of the user's keys."""
+def demo_settings(world: "World", user_settings: Settings) -> Settings:
+    """Return settings for the sandbox, with a separate ledger and none of the user's keys."""
     os.environ["no_proxy"] = "127.0.0.1"  # the SDK would send loopback calls to a company proxy
     pace = {"concurrency": 12, "host_gap_s": 0.1, "retry_delay_s": 0.5}
-    ports = {"flower_port": theirs.flower_port, "review_port": theirs.review_port}
-    return Settings.model_validate(world.settings() | pace | ports | {"home": theirs.home / "demo"})
+    ports = {"flower_port": user_settings.flower_port, "review_port": user_settings.review_port}
+    return Settings.model_validate(
+        world.settings() | pace | ports | {"home": user_settings.home / "demo"}
+    )
 
 
 def run_demo(out: Path, model_delay_s: float) -> int:
+    """Qualify the demo's list from scratch, write it to `out`, and return the exit code."""
     from leadfleet.sandbox.demo import demo_icp, demo_sites, write_demo_list
     from leadfleet.sandbox.world import sandbox
 
-    theirs = load_settings()
-    home = theirs.home / "demo"
+    user_settings = load_settings()
+    home = user_settings.home / "demo"
     terminal.say("A demo on made-up sites. A stand-in plays the model, so no money is spent.", "")
 
     def advice(_: RunStatus) -> list[str]:
@@ -51,33 +54,38 @@ def run_demo(out: Path, model_delay_s: float) -> int:
 
     with (
         sandbox(demo_sites(), page_delay_s=0.05, model_delay_s=model_delay_s) as world,
-        open_app(demo_settings(world, theirs), has_workers=True, with_flower=True) as app,
+        open_app(demo_settings(world, user_settings), has_workers=True, with_flower=True) as app,
     ):
-        deleting.start_afresh(app, "demo", out := out.resolve())
+        out = out.resolve()
+        deleting.start_afresh(app, "demo", out)
         write_demo_list(home / "demo.csv")
         return run_list(
             app, Submission(home / "demo.csv", demo_icp(), out), FinalOutput(advice=advice)
         )
 
 
-def practise(model_delay_s: float) -> int:
-    """A shell with a folder and a ledger of its own, and none of the user's keys."""
+def run_demo_shell(model_delay_s: float) -> int:
+    """Run bash in a temporary folder, pointed at the sandbox. Return its exit code.
+
+    The shell has a ledger of its own, and none of the user's keys.
+    """
     from leadfleet.sandbox.practice import practice_sites, write_practice_list
     from leadfleet.sandbox.world import sandbox
 
-    if (bash := shutil.which("bash")) is None:
+    bash = shutil.which("bash")
+    if bash is None:
         raise BadInput("This needs bash, and it is not on PATH. `leadfleet demo` works without it.")
-    theirs = {
-        k: v
-        for k, v in os.environ.items()
-        if not k.upper().startswith(("LEADFLEET_", "ANTHROPIC_"))
+    user_env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.upper().startswith(("LEADFLEET_", "ANTHROPIC_"))
     }
     with (
         tempfile.TemporaryDirectory(prefix="leadfleet-demo-") as folder,
         sandbox(practice_sites(), page_delay_s=0.05, model_delay_s=model_delay_s) as world,
     ):
         write_practice_list(Path(folder) / "leads.csv")
-        ours = {
+        demo_env = {
             "LEADFLEET_HOME": str(Path(folder) / ".leadfleet"),
             "LEADFLEET_HOST_GAP_S": "0.1",
             "LEADFLEET_RETRY_DELAY_S": "0.2",
@@ -93,5 +101,5 @@ def practise(model_delay_s: float) -> int:
         )
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the commands in it
         # With no start-up file, which could bring the real key or ledger back.
-        env = theirs | world.environment() | ours | {"BASH_ENV": ""}
+        env = user_env | world.environment() | demo_env | {"BASH_ENV": ""}
         return subprocess.run([bash, "--norc", "--noprofile"], cwd=folder, env=env).returncode

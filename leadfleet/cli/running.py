@@ -1,4 +1,4 @@
-"""What is shown of a run from its start to its summary."""
+"""Runs work in the foreground: prints its plan, its live progress and its summary."""
 
 from __future__ import annotations
 
@@ -28,61 +28,72 @@ if TYPE_CHECKING:
     from leadfleet.app.runtime.work import Work
     from leadfleet.config.submission import Submission
 
-_GO_ON = "The same command goes on from here."
+_RESUME_HINT = "The same command goes on from here."
 _FLIPS_SHOWN = 20
 
 
 class FinalOutput(NamedTuple):
-    """What is given once the work has stopped."""
+    """Says what to print once the work has stopped."""
 
     as_json: bool = False
     rows_to_stdout: bool = False
     advice: Callable[[RunStatus], Sequence[str | Text]] = terminal.advice
 
 
-USUAL_ENDING = FinalOutput()
+DEFAULT_FINAL_OUTPUT = FinalOutput()
 
 
-def run_list(app: App, asked: Submission, ending: FinalOutput = USUAL_ENDING) -> int:
+def run_list(app: App, asked: Submission, ending: FinalOutput = DEFAULT_FINAL_OUTPUT) -> int:
+    """Submit a list and wait for its run, serving the review page. Return the exit code."""
     from leadfleet.web.server import ReviewServer, Surroundings
 
-    is_for_a_program = ending.as_json or ending.rows_to_stdout
+    stdout_is_data = ending.as_json or ending.rows_to_stdout
     with (
-        terminal.aside(is_for_a_program),
+        terminal.messages_to_stderr(stdout_is_data),
         ReviewServer(app, on_demand=True, around=Surroundings(usual_icp())) as page,
     ):
         prepared = submitting.prepare(app, asked, will_write=not ending.rows_to_stdout)
         work = submit(app, asked, prepared)
-        code = see_through(app, work, ending, page.url)
-        if not page.is_in_use or code == INTERRUPTED or is_for_a_program:
+        code = wait_and_report(app, work, ending, page.url)
+        if not page.is_in_use or code == INTERRUPTED or stdout_is_data:
             return code
+
         # Whoever is on the page keeps it, not least to resume what they have paused there.
-        if not (os.isatty(0) or work.status().pause is Pause.USER):
+        is_interactive = os.isatty(0)
+        if not (is_interactive or work.status().pause is Pause.USER):
             return code
         terminal.say(f"The review page stays up at {page.url} until Ctrl-C.")
-        page.wait(tell := _telling_of_changes(app, work))
-        tell()
-        if (status := work.status()).state is State.RUNNING:
-            terminal.say(_GO_ON)
+        report_state_change = _state_change_reporter(app, work)
+        page.wait(report_state_change)
+        report_state_change()
+        status = work.status()
+        if status.state is State.RUNNING:
+            terminal.say(_RESUME_HINT)
             return INTERRUPTED
         return exit_code(status)
 
 
-def _telling_of_changes(app: App, work: Work) -> Callable[[], None]:
-    """So that the terminal's last word on a run is true, whatever the page has done with it."""
-    told = work.status().state
+def _state_change_reporter(app: App, work: Work) -> Callable[[], None]:
+    """Return a callback that prints the run's state whenever that has changed.
 
-    def tell() -> None:
-        nonlocal told
+    It keeps the terminal's last message true while the run is controlled from the page.
+    """
+    last_state = work.status().state
+
+    def report() -> None:
+        nonlocal last_state
         with suppress(Fault):
             overview = reports.overview(app, work.name)
-            if overview.status.state is State.RUNNING and told is not State.RUNNING:
+            state = overview.status.state
+            if state is last_state:
+                return
+            if state is State.RUNNING:
                 terminal.say("", f"{work.name} is running again.")
-            elif overview.status.state is not told:
+            else:
                 terminal.say("", *terminal.summary(overview))
-            told = overview.status.state
+            last_state = state
 
-    return tell
+    return report
 
 
 def submit(app: App, asked: Submission, prepared: submitting.PreparedRun) -> Work:
@@ -94,16 +105,18 @@ def submit(app: App, asked: Submission, prepared: submitting.PreparedRun) -> Wor
     return submitted.work
 
 
-def go_on(app: App, work: Work) -> int:
-    """After a requeue or a resume."""
+def wait_if_local(app: App, work: Work) -> int:
+    """Wait for a requeued or resumed run, unless a shared fleet does it. Return the exit code."""
     if app.has_workers:
-        return see_through(app, work)
+        return wait_and_report(app, work)
     terminal.say(*terminal.advice(work.status()))
     return 0
 
 
-def see_refresh_through(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
-    work, budget = begun.work, usd(begun.budget)
+def wait_for_refresh(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
+    """Wait for a refresh, and print what flipped and what it cost. Return the exit code."""
+    work = begun.work
+    budget = usd(begun.budget)
     if begun.passed_over:
         terminal.say("Its latest version is only a sample, so this is of the last whole one.")
     terminal.say(
@@ -111,22 +124,24 @@ def see_refresh_through(app: App, begun: StartedRefresh, *, as_json: bool) -> in
     )
 
     def advice(status: RunStatus) -> list[str | Text]:
-        analysis_output.print_diff(refining.diff(app, work.name, None, None), at_most=_FLIPS_SHOWN)
+        diff = refining.diff(app, work.name, old=None, new=None)
+        analysis_output.print_diff(diff, at_most=_FLIPS_SHOWN)
         spent = f"This refresh spent {usd(status.spent - begun.spent_before)} of {budget}."
         if status.pause is Pause.BUDGET:
             return [spent, f"To go on: leadfleet refresh {shlex.quote(work.name)} --budget USD"]
         return [spent, *terminal.advice(status)]
 
-    return see_through(app, work, FinalOutput(as_json, advice=advice))
+    return wait_and_report(app, work, FinalOutput(as_json, advice=advice))
 
 
-def see_through(
-    app: App, work: Work, ending: FinalOutput = USUAL_ENDING, page_url: str = ""
+def wait_and_report(
+    app: App, work: Work, ending: FinalOutput = DEFAULT_FINAL_OUTPUT, page_url: str = ""
 ) -> int:
+    """Show progress until the run stops, write its output and summary, and return the exit code."""
     if work.status().state is State.RUNNING:
         addresses = {"Review": page_url, "Flower": work.flower_url}
         terminal.say(*(f"{name}: {url}" for name, url in addresses.items() if url))
-    interrupted = _until_it_stops(app, work)
+    interrupted = _follow_until_stopped(app, work)
 
     overview = reports.overview(app, work.name)
     terminal.say("", *terminal.summary(overview, interrupted=interrupted))
@@ -136,19 +151,21 @@ def see_through(
     else:
         written = work.write_output()
     print_estimate(app, work.name, work.sample)
-    terminal.say(*([] if ending.rows_to_stdout else terminal.describe_output(work.name, written)))
+    if not ending.rows_to_stdout:
+        terminal.say(*terminal.describe_output(work.name, written))
     if interrupted and overview.status.state is State.RUNNING:
-        terminal.say(_GO_ON)
+        terminal.say(_RESUME_HINT)
     else:
         terminal.say(*ending.advice(overview.status))
     if ending.as_json and not ending.rows_to_stdout:
-        told = overview.as_json() | {"output": written and str(written.path)}
-        print(json.dumps(told, indent=2), file=terminal.standard_output())
+        output_path = str(written.path) if written else None
+        report = overview.as_json() | {"output": output_path}
+        print(json.dumps(report, indent=2), file=terminal.standard_output())
     return INTERRUPTED if interrupted else exit_code(overview.status)
 
 
-def _until_it_stops(app: App, work: Work) -> bool:
-    """Whether it was Ctrl-C that stopped it."""
+def _follow_until_stopped(app: App, work: Work) -> bool:
+    """Show progress until the run stops. Return True if Ctrl-C stopped it."""
     try:
         progress.follow(work)
         return False

@@ -1,4 +1,4 @@
-"""Commands that change a run."""
+"""Defines the commands that control a run: refresh, requeue, pause, resume and cancel."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -35,12 +35,13 @@ def refresh(
     """
     from leadfleet.app.runs import refreshing
     from leadfleet.cli import running
-    from leadfleet.cli.invocation import absolute, opened, run_meant
+    from leadfleet.cli.invocation import absolute, open_app_here, resolve_run_name
     from leadfleet.cli.output import terminal
 
-    with opened(with_flower=True) as app, terminal.aside(as_json):
-        begun = refreshing.refresh(app, run_meant(app, name), max_age, budget, out=absolute(out))
-        raise typer.Exit(running.see_refresh_through(app, begun, as_json=as_json))
+    with open_app_here(with_flower=True) as app, terminal.messages_to_stderr(as_json):
+        name = resolve_run_name(app, name)
+        begun = refreshing.refresh(app, name, max_age, budget, out=absolute(out))
+        raise typer.Exit(running.wait_for_refresh(app, begun, as_json=as_json))
 
 
 def requeue(
@@ -72,15 +73,15 @@ def requeue(
     """
     from leadfleet.app.runs import run_control
     from leadfleet.cli import running
-    from leadfleet.cli.invocation import absolute, opened, run_meant
+    from leadfleet.cli.invocation import absolute, open_app_here, resolve_run_name
     from leadfleet.cli.output import terminal
     from leadfleet.records.codes import Reason, Segment, code_of
 
     reasons = [code_of(Reason, text) for text in reason or ()]
     segments = [code_of(Segment, text) for text in segment or ()]
     chosen = run_control.RequeueSelection(reasons, domain or (), segments, model)
-    with opened(with_flower=True) as app:
-        name = run_meant(app, name)
+    with open_app_here(with_flower=True) as app:
+        name = resolve_run_name(app, name)
         requeued = run_control.requeue(app, name, chosen, dry_run=dry_run, out=absolute(out))
         domains = terminal.count(len(requeued.entries), "domain")
         if requeued.work is None:
@@ -88,8 +89,9 @@ def requeue(
             terminal.say(f"{domains} to requeue in {requeued.run}.")
             return
         terminal.say(f"Requeued {domains} in {requeued.run}.")
-        code = running.go_on(app, requeued.work)
-        if model and (lacking := run_control.without_second_opinion(app, requeued, model)):
+        code = running.wait_if_local(app, requeued.work)
+        lacking = run_control.without_second_opinion(app, requeued, model) if model else 0
+        if lacking:
             terminal.warn(
                 f"{model} gave no opinion on {terminal.count(lacking, 'domain')}, so the first one "
                 "stands. `leadfleet show DOMAIN` says why; the same command tries again."
@@ -103,11 +105,12 @@ def pause(name: parameters.RunName = None) -> None:
     Example: leadfleet pause leads
     """
     from leadfleet.app.runs import run_control
-    from leadfleet.cli.commands.report_commands import sum_up
-    from leadfleet.cli.invocation import opened, run_meant
+    from leadfleet.cli.commands.report_commands import print_summary
+    from leadfleet.cli.invocation import open_app_here, resolve_run_name
 
-    with opened() as app:
-        sum_up(app, run_control.pause(app, run_meant(app, name)))
+    with open_app_here() as app:
+        name = run_control.pause(app, resolve_run_name(app, name))
+        print_summary(app, name)
 
 
 def resume(
@@ -121,13 +124,13 @@ def resume(
     """
     from leadfleet.app.runs import run_control
     from leadfleet.cli import running
-    from leadfleet.cli.invocation import absolute, opened, run_meant
+    from leadfleet.cli.invocation import absolute, open_app_here, resolve_run_name
     from leadfleet.cli.output import terminal
 
-    with opened(with_flower=True) as app:
-        work = run_control.resume(app, run_meant(app, name), budget, out=absolute(out))
+    with open_app_here(with_flower=True) as app:
+        work = run_control.resume(app, resolve_run_name(app, name), budget, out=absolute(out))
         terminal.say(f"Resumed {work.name}.")
-        raise typer.Exit(running.go_on(app, work))
+        raise typer.Exit(running.wait_if_local(app, work))
 
 
 def cancel(name: parameters.NamedRun) -> None:
@@ -136,9 +139,9 @@ def cancel(name: parameters.NamedRun) -> None:
     Example: leadfleet cancel leads
     """
     from leadfleet.app.runs import run_control
-    from leadfleet.cli.commands.report_commands import sum_up
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.commands.report_commands import print_summary
+    from leadfleet.cli.invocation import open_app_here
 
-    with opened() as app:
+    with open_app_here() as app:
         run_control.cancel(app, name)
-        sum_up(app, name)
+        print_summary(app, name)

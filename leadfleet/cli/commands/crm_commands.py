@@ -1,4 +1,4 @@
-"""Commands that write to the CRM."""
+"""Defines the commands that write to a CRM: push, undo and pushes."""
 
 from typing import Annotated
 
@@ -47,16 +47,19 @@ def push(
     Example: leadfleet push hubspot leads --apply
     """
     from leadfleet.app.crm.pushing import PushOrder, propose_push
-    from leadfleet.cli.invocation import opened, run_meant
-    from leadfleet.cli.push_confirmation import Gate
+    from leadfleet.cli.invocation import open_app_here, resolve_run_name
+    from leadfleet.cli.push_confirmation import PushConfirmation
 
-    chosen = properties and [part.strip() for text in properties for part in text.split(",")]
-    gate, order = Gate(apply, yes, as_json), PushOrder(crm, limit, chosen, id_column, by_domain)
+    property_ids = None
+    if properties is not None:
+        property_ids = [part.strip() for text in properties for part in text.split(",")]
+    confirmation = PushConfirmation(apply, yes, as_json)
+    order = PushOrder(crm, limit, property_ids, id_column, by_domain)
     with (
-        opened() as app,
-        propose_push(app, run_meant(app, name), order, dry_run=not apply) as proposal,
+        open_app_here() as app,
+        propose_push(app, resolve_run_name(app, name), order, dry_run=not apply) as proposal,
     ):
-        raise typer.Exit(gate.put(proposal))
+        raise typer.Exit(confirmation.confirm_and_apply(proposal))
 
 
 def undo(
@@ -75,19 +78,19 @@ def undo(
     Example: leadfleet undo 3 --apply
     """
     from leadfleet.app.crm.pushing import propose_undo
-    from leadfleet.cli.invocation import opened
-    from leadfleet.cli.push_confirmation import Gate
+    from leadfleet.cli.invocation import open_app_here
+    from leadfleet.cli.push_confirmation import PushConfirmation
 
-    gate = Gate(apply, yes, as_json)
-    with opened() as app, propose_undo(app, number, limit, dry_run=not apply) as proposal:
-        raise typer.Exit(gate.put(proposal))
+    confirmation = PushConfirmation(apply, yes, as_json)
+    with open_app_here() as app, propose_undo(app, number, limit, dry_run=not apply) as proposal:
+        raise typer.Exit(confirmation.confirm_and_apply(proposal))
 
 
 def pushes() -> None:
     """List the pushes, the latest first."""
     from leadfleet.app.crm import pushing
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.crm_output import print_pushes
 
-    with opened() as app:
+    with open_app_here() as app:
         print_pushes(pushing.pushes(app))

@@ -1,4 +1,4 @@
-"""Commands that remove what is stored."""
+"""Defines the commands that list and remove stored data: icps, delete and forget."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 def icps() -> None:
     """List the ICPs, with their runs and how many decisions each has."""
     from leadfleet.app.runs import deleting
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.terminal import print_columns, say
 
-    with opened() as app:
+    with open_app_here() as app:
         found = deleting.icp_summaries(app)
     if not found:
         say("There are no ICPs yet. Each run brings its own.")
@@ -43,16 +43,17 @@ def delete(
     Example: leadfleet delete leads
     """
     from leadfleet.app.runs import deleting
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.terminal import count, say, warn
 
     if (name is None) == (icp is None):
         raise BadInput("Give either a RUN, or --icp NAME.")
-    with opened() as app:
+    with open_app_here() as app:
         if name is not None:
             deleted = deleting.delete_run(app, name)
             say(f"Deleted {name}.", *_what_stays(deleted))
-            warn(*filter(None, [deleted.warning]))
+            if deleted.warning:
+                warn(deleted.warning)
         elif icp is not None:
             gone = deleting.delete_icp(app, icp)
             say(f"Deleted the ICP {gone.name}, with {count(gone.decisions, 'decision')}.")
@@ -67,11 +68,12 @@ def forget(domain: parameters.Domain) -> None:
     Example: leadfleet forget acme.com
     """
     from leadfleet.app.runs import deleting
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.terminal import count, say
 
-    with opened() as app:
-        (named, *moved), undoable, suppressed_in = deleting.forget(app, domain)
+    with open_app_here() as app:
+        domains, undoable, suppressed_in = deleting.forget(app, domain)
+        named, *moved = domains
         say(f"Forgot {named}: its rows, pages, findings and decisions.")
         if moved:
             say(f"These lead to its site, and were forgotten with it: {', '.join(moved)}.")
@@ -85,10 +87,12 @@ def forget(domain: parameters.Domain) -> None:
 
 
 def _what_stays(deleted: "Deleted") -> list[str]:
+    """Return lines on the decisions and pushes that outlive a deleted run."""
     from leadfleet.cli.output.terminal import count
 
     lines = []
-    if (icp := deleted.icp) and icp.decisions:
+    icp = deleted.icp
+    if icp and icp.decisions:
         lines.append(f"Kept: {count(icp.decisions, 'decision')} under the ICP {icp.name}.")
         if not icp.runs:
             lines.append(f"To delete those too: leadfleet delete --icp {icp.id}")

@@ -1,4 +1,4 @@
-"""The command that tries the set-up."""
+"""Defines the `doctor` command, which tests the set-up."""
 
 from typing import Annotated
 
@@ -22,9 +22,9 @@ def doctor(
     from leadfleet.cli.output.terminal import say
     from leadfleet.config.settings import load_settings
 
-    is_well = True
-    for part, is_ok, says in examine(load_settings(), site):
+    all_ok = True
+    for part, is_ok, message in examine(load_settings(), site):
         mark = ("ok    ", "green") if is_ok else ("FAIL  ", "red")
-        say(Text.assemble(mark, (f"{part:<10}", "bold"), says))
-        is_well &= is_ok
-    raise typer.Exit(0 if is_well else 1)
+        say(Text.assemble(mark, (f"{part:<10}", "bold"), message))
+        all_ok &= is_ok
+    raise typer.Exit(0 if all_ok else 1)

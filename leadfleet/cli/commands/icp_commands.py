@@ -1,4 +1,4 @@
-"""Commands for getting an ICP right: write it, compare its versions, test it, overrule it."""
+"""Defines the commands that write and refine an ICP: init, versions, diff and backtest."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,7 @@ from leadfleet.cli import parameters
 from leadfleet.errors import BadInput
 
 _ICP_FILE = Path("icp.toml")
-_TAKEN = "icp.toml is here already. Edit it, or rename it to start afresh."
+_FILE_EXISTS = "icp.toml is here already. Edit it, or rename it to start afresh."
 
 
 def init(
@@ -42,27 +42,29 @@ def init(
     if list_file and describe is None:
         raise BadInput("--list is for --describe. Add that, or leave it out.")
     if _ICP_FILE.exists():  # before any money is spent
-        raise BadInput(_TAKEN)
+        raise BadInput(_FILE_EXISTS)
     if describe is None:
-        text = icp_file.example_text(name := example or "saas")
-        told = [f"Wrote icp.toml from the example {name}. With --example there are:"]
-        told += (f"  {other:<14} {icp_file.example(other).name}" for other in icp_file.EXAMPLES)
-        told.append('With --describe "whom you sell to", the model drafts one.')
+        name = example or "saas"
+        text = icp_file.example_text(name)
+        lines = [f"Wrote icp.toml from the example {name}. With --example there are:"]
+        for other in icp_file.EXAMPLES:
+            lines.append(f"  {other:<14} {icp_file.example(other).name}")
+        lines.append('With --describe "whom you sell to", the model drafts one.')
     else:
         from leadfleet.app.icps.drafting import draft
         from leadfleet.cli.invocation import submission
         from leadfleet.config.settings import load_settings
 
         text, cost = draft(load_settings(), describe, submission(list_file, columns=column or ()))
-        told = [text, f"Wrote icp.toml, for {usd(cost)}."]
+        lines = [text, f"Wrote icp.toml, for {usd(cost)}."]
     try:
         with _ICP_FILE.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except FileExistsError:
-        raise BadInput(_TAKEN) from None
+        raise BadInput(_FILE_EXISTS) from None
     except OSError as error:
         raise BadInput(f"Cannot write icp.toml: {error.strerror}. Try another folder.") from None
-    say(*told, "Edit its questions, then try them: leadfleet run LIST --sample 50")
+    say(*lines, "Edit its questions, then try them: leadfleet run LIST --sample 50")
 
 
 def versions(name: parameters.RunName = None) -> None:
@@ -71,11 +73,11 @@ def versions(name: parameters.RunName = None) -> None:
     Example: leadfleet versions leads
     """
     from leadfleet.app.icps import refining
-    from leadfleet.cli.invocation import opened, run_meant
+    from leadfleet.cli.invocation import open_app_here, resolve_run_name
     from leadfleet.cli.output.analysis_output import print_versions
 
-    with opened() as app:
-        print_versions(refining.versions(app, run_meant(app, name)))
+    with open_app_here() as app:
+        print_versions(refining.versions(app, resolve_run_name(app, name)))
 
 
 def diff(
@@ -98,11 +100,11 @@ def diff(
     Example: leadfleet diff leads --from 1 --to 2
     """
     from leadfleet.app.icps import refining
-    from leadfleet.cli.invocation import opened, run_meant
+    from leadfleet.cli.invocation import open_app_here, resolve_run_name
     from leadfleet.cli.output.analysis_output import print_diff
 
-    with opened() as app:
-        found = refining.diff(app, run_meant(app, name), old, new, against)
+    with open_app_here() as app:
+        found = refining.diff(app, resolve_run_name(app, name), old, new, against)
     if as_json:
         print(json.dumps(found.as_json(), indent=2))
     else:
@@ -142,18 +144,19 @@ def backtest(
     from leadfleet.app.icps import refining
     from leadfleet.app.runs import submitting
     from leadfleet.cli import running
-    from leadfleet.cli.invocation import opened, submission
+    from leadfleet.cli.invocation import open_app_here, submission
     from leadfleet.cli.output import analysis_output, terminal
 
     asked = submission(list_file, icp, columns=column or (), budget=budget)
-    with opened(with_flower=True) as app, terminal.aside(as_json):
+    with open_app_here(with_flower=True) as app, terminal.messages_to_stderr(as_json):
         accounts = refining.read_accounts(app, asked, name, label, fit or [], not_fit or [])
         analysis_output.print_labels(accounts.labels, accounts.truths)
         if accounts.to_judge:
             app.has_workers = True  # as for `run`, on a shared Redis too
             prepared = submitting.checked(app, accounts.to_judge)
             work = running.submit(app, asked, prepared)
-            if code := running.see_through(app, work):
+            code = running.wait_and_report(app, work)
+            if code != 0:
                 raise typer.Exit(code)
         result = accounts.compare()
     if as_json:

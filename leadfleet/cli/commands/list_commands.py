@@ -1,4 +1,4 @@
-"""Commands that start from a list or a domain."""
+"""Defines the commands that take a list or a domain: run, enqueue, demo, check and inspect."""
 
 import json
 from pathlib import Path
@@ -28,13 +28,14 @@ def run(
 
     Example: leadfleet run leads.csv --icp icp.toml --budget 25
     """
-    from leadfleet.cli.invocation import STANDARD_STREAM, opened, submission
+    from leadfleet.cli.invocation import STANDARD_STREAM, open_app_here, submission
 
     asked = submission(list_file, out=out, **given)
-    with opened(has_workers=True, with_flower=True) as app:
+    with open_app_here(has_workers=True, with_flower=True) as app:
         from leadfleet.cli.running import FinalOutput, run_list  # while the workers are starting
 
-        raise typer.Exit(run_list(app, asked, FinalOutput(as_json, out == STANDARD_STREAM)))
+        ending = FinalOutput(as_json, rows_to_stdout=out == STANDARD_STREAM)
+        raise typer.Exit(run_list(app, asked, ending))
 
 
 @parameters.with_submission_options
@@ -45,14 +46,14 @@ def enqueue(list_file: parameters.ListFile, **given: Any) -> None:
     """
     from leadfleet.app.runs import submitting
     from leadfleet.cli import running
-    from leadfleet.cli.invocation import STANDARD_STREAM, opened, submission
+    from leadfleet.cli.invocation import STANDARD_STREAM, open_app_here, submission
     from leadfleet.cli.output import terminal
 
     out = given["out"]
     if out == STANDARD_STREAM:
         raise BadInput("enqueue exits before there are results. Use `leadfleet export --out -`.")
     asked = submission(list_file, **given)
-    with opened(has_workers=False) as app:
+    with open_app_here(has_workers=False) as app:
         prepared = submitting.prepare(app, asked, will_write=bool(out))
         work = running.submit(app, asked, prepared)
         terminal.say(*terminal.advice(work.status()))
@@ -74,9 +75,11 @@ def demo(
 
     Example: leadfleet demo --shell
     """
-    from leadfleet.cli.run_demo import practise, run_demo
+    from leadfleet.cli.run_demo import run_demo, run_demo_shell
 
-    raise typer.Exit(practise(model_delay) if shell else run_demo(out, model_delay))
+    if shell:
+        raise typer.Exit(run_demo_shell(model_delay))
+    raise typer.Exit(run_demo(out, model_delay))
 
 
 def check(domain: parameters.Domain, icp: parameters.Icp = None) -> None:
@@ -85,18 +88,18 @@ def check(domain: parameters.Domain, icp: parameters.Icp = None) -> None:
     Example: leadfleet check acme.com
     """
     from leadfleet.app.runs import checking
-    from leadfleet.cli.invocation import opened, submission
+    from leadfleet.cli.invocation import open_app_here, submission
     from leadfleet.cli.output.progress import exit_code
     from leadfleet.cli.output.terminal import warn
 
-    with opened(has_workers=True) as app:
+    with open_app_here(has_workers=True) as app:
         checked = checking.check(app, domain, submission(None, icp))
     if checked.status.pause:
         warn(for_terminal(checked.status.pause_message))
         raise typer.Exit(exit_code(checked.status))
-    if made := checked.entry.override:
+    if override := checked.entry.override:
         machine = checked.entry.segment or "none"
-        warn(f"A person has decided it as {made.segment}; the machine's verdict is {machine}.")
+        warn(f"A person has decided it as {override.segment}; the machine's verdict is {machine}.")
     print(json.dumps(checked.as_json(), indent=2))
 
 
@@ -124,6 +127,8 @@ def inspect(
         return
     say(*describe_list(found.leads))
     if found.screening is not None:
-        say(
-            *describe_rules(found.screening, len(found.leads.domains)) or ["It has no column rule."]
-        )
+        lines = describe_rules(found.screening, len(found.leads.domains))
+        if lines:
+            say(*lines)
+        else:
+            say("It has no column rule.")

@@ -1,4 +1,4 @@
-"""Commands that read a run."""
+"""Defines the commands that read a run: runs, status, show and export."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,7 @@ from leadfleet.cli import parameters
 from leadfleet.errors import BadInput
 
 if TYPE_CHECKING:
+    from leadfleet.app.results.exporting import Export
     from leadfleet.app.runtime.context import App
     from leadfleet.ledger.runs.run_options import Sample
 
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 def runs() -> None:
     """List the runs, the latest first."""
     from leadfleet.app.results import reports
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.terminal import print_runs
 
-    with opened() as app:
+    with open_app_here() as app:
         print_runs([overview.status for overview in reports.overviews(app)])
 
 
@@ -35,27 +36,29 @@ def status(
     Example: leadfleet status leads --watch
     """
     from leadfleet.app.results import reports
-    from leadfleet.cli.invocation import opened, run_meant
+    from leadfleet.cli.invocation import open_app_here, resolve_run_name
     from leadfleet.cli.output import terminal
 
     code = 0
-    with opened(has_workers=False) as app:
-        name = run_meant(app, name)
+    with open_app_here(has_workers=False) as app:
+        name = resolve_run_name(app, name)
         if watch:
             from leadfleet.app.runs import run_control
             from leadfleet.cli.output.progress import exit_code, follow
 
-            code = exit_code(follow(run_control.watch(app, name)))
+            final_status = follow(run_control.watch(app, name))
+            code = exit_code(final_status)
         failures = reports.failures(app, name) if failed else []
         if as_json:
-            listed = [
-                {"domain": e.domain, "reason": e.latest_reason, "detail": e.detail}
-                for e in failures
-            ]
-            told = reports.overview(app, name).as_json()
-            print(json.dumps(told | ({"failures": listed} if failed else {}), indent=2))
+            report = reports.overview(app, name).as_json()
+            if failed:
+                report["failures"] = [
+                    {"domain": entry.domain, "reason": entry.latest_reason, "detail": entry.detail}
+                    for entry in failures
+                ]
+            print(json.dumps(report, indent=2))
         else:
-            sum_up(app, name)
+            print_summary(app, name)
             terminal.print_entries(failures)
     raise typer.Exit(code)
 
@@ -68,10 +71,10 @@ def show(
     Example: leadfleet show acme.com --run leads
     """
     from leadfleet.app.results import company_details
-    from leadfleet.cli.invocation import opened
+    from leadfleet.cli.invocation import open_app_here
     from leadfleet.cli.output.company_output import print_story
 
-    with opened() as app:
+    with open_app_here() as app:
         story = company_details.story(app, name, domain)
     if as_json:
         print(json.dumps(story.as_json(), indent=2))
@@ -122,9 +125,9 @@ def export(
     Example: leadfleet export leads --segment fit --columns "Company,domain,score" --out fits.xlsx
     """
     from leadfleet.app.results import exporting
-    from leadfleet.cli.invocation import STANDARD_STREAM, opened, run_meant
+    from leadfleet.cli.invocation import STANDARD_STREAM, open_app_here, resolve_run_name
     from leadfleet.cli.output import terminal
-    from leadfleet.cli.output.terminal import count, say
+    from leadfleet.cli.output.terminal import say
     from leadfleet.records.clean_text import tidy
     from leadfleet.records.codes import Segment, code_of
 
@@ -136,24 +139,34 @@ def export(
         code_of(Segment, part.strip()) for text in segment or () for part in text.split(",")
     ]
     wanted = exporting.Selection(segments, min_score, columns or (), per_company)
-    with opened() as app, terminal.aside(out == STANDARD_STREAM):
-        name = run_meant(app, name)
+    with open_app_here() as app, terminal.messages_to_stderr(out == STANDARD_STREAM):
+        name = resolve_run_name(app, name)
         made = exporting.prepare(app, name, version, wanted, slim=slim, id_column=id_column)
         if slim:
             say(f'Record IDs: the column "{tidy(made.id_column)}"')
         if out == STANDARD_STREAM:
             exporting.stream(made.sheet, terminal.standard_output(), as_json_lines=as_json)
         else:
-            say(*terminal.describe_output(made.status.name, made.save(out.expanduser().resolve())))
-        say(*(f"Left out: {count(number, 'row')} {why}." for why, number in made.left_out.items()))
-        total, ended = made.status.total, made.status.ended
-        if made.is_a_sample:
-            say(f"This version is a sample: it covers {count(total, 'domain')}.")
-        if ended < total:
-            say(f"{total - ended:,} of its {total:,} domains have no result yet.")
+            written = made.save(out.expanduser().resolve())
+            say(*terminal.describe_output(made.status.name, written))
+        _print_export_gaps(made)
 
 
-def sum_up(app: "App", name: str) -> None:
+def _print_export_gaps(result: "Export") -> None:
+    """Say which rows and results an export lacks."""
+    from leadfleet.cli.output.terminal import count, say
+
+    for why, number in result.left_out.items():
+        say(f"Left out: {count(number, 'row')} {why}.")
+    status = result.status
+    if result.is_a_sample:
+        say(f"This version is a sample: it covers {count(status.total, 'domain')}.")
+    if status.ended < status.total:
+        say(f"{status.total - status.ended:,} of its {status.total:,} domains have no result yet.")
+
+
+def print_summary(app: "App", name: str) -> None:
+    """Print a run's summary, its sample's estimate and what to do next."""
     from leadfleet.app.results import reports
     from leadfleet.cli.output import terminal
 
@@ -164,6 +177,7 @@ def sum_up(app: "App", name: str) -> None:
 
 
 def print_estimate(app: "App", name: str, sample: "Sample | None") -> None:
+    """Print what a finished sample predicts for the whole list. Print nothing for other runs."""
     from leadfleet.app.results import reports
 
     if estimate := reports.estimate_for(app, name, sample):

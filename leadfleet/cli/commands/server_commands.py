@@ -1,4 +1,4 @@
-"""The commands that serve until they are stopped."""
+"""Defines the commands that serve until they are stopped: worker, flower, review and app."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,14 +30,15 @@ def worker(
     from leadfleet.cli.output.terminal import say, warn
 
     settings = _settings(concurrency=concurrency)
-    settings.api_key()
+    settings.api_key()  # raises if there is none, before anything is started
 
     def announce(started: serving.WorkerStarted) -> None:
         warn(*started.warnings)
         say(f"Worker {started.name} has {settings.concurrency} slots, on Redis at {started.redis}.")
 
     with open_app(settings, is_a_server=True) as app:
-        raise typer.Exit(0 if serving.work(app, settings.concurrency, announce) else 1)
+        ended_cleanly = serving.work(app, settings.concurrency, announce)
+        raise typer.Exit(0 if ended_cleanly else 1)
 
 
 def flower(
@@ -95,12 +96,14 @@ def app(
 
     settings = _settings(review_port=port)
     if settings.has_api_key or settings.redis_url:
-        serve_page(settings, opens_it=True)
+        serve_page(settings, open_browser=True)
     else:
         serve_demo(settings)
 
 
 def _settings(**given: object) -> "Settings":
+    """Load the settings, and override them with the options that are not None."""
     from leadfleet.config.settings import load_settings
 
-    return load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
+    overrides = {name: value for name, value in given.items() if value is not None}
+    return load_settings().model_copy(update=overrides)

@@ -1,4 +1,4 @@
-"""What a sample, a diff and a backtest print."""
+"""Prints a sample's estimate, a run's versions, a diff and a backtest."""
 
 from __future__ import annotations
 
@@ -25,20 +25,21 @@ if TYPE_CHECKING:
     from leadfleet.results.estimate import Estimate, Range
     from leadfleet.results.pass_rates import PassRates
 
-_FOR_ALL = "  For all its rows: the same `run` command, without --sample."
-_NAMED = 20
+_FULL_RUN_HINT = "  For all its rows: the same `run` command, without --sample."
+_MAX_DOMAINS_NAMED = 20
 
 
 def print_pass_rates(found: PassRates) -> None:
+    """Print a table of how many sites pass each criterion."""
     judged = count(found.judged, "site")
     say("", Text(f"Pass rates, among the {judged} that could be judged", style="bold"))
     rows = [("", "CRITERION", "KIND", "PASS", "MET", "NOT MET", "UNKNOWN", "SOURCE")]
     for rate in found.rates:
         met, not_met, unknown = (f"{rate.verdicts[verdict]:,}" for verdict in Verdict)
-        named = rate.criterion.id, rate.criterion.kind
-        rows.append(
-            ("", *named, _percent(rate.share), met, not_met, unknown, ", ".join(rate.sources))
-        )
+        criterion = rate.criterion
+        share = _percent(rate.share)
+        sources = ", ".join(rate.sources)
+        rows.append(("", criterion.id, criterion.kind, share, met, not_met, unknown, sources))
     print_columns(rows)
     if any(rate.criterion.kind is Kind.DISQUALIFIER for rate in found.rates):
         say(Text("  A company passes a disqualifier unless it is met.", style="dim"))
@@ -47,35 +48,41 @@ def print_pass_rates(found: PassRates) -> None:
 
 
 def print_estimate(estimate: Estimate) -> None:
+    """Print a sample's pass rates, and the fits, cost and time that it predicts for the list."""
     print_pass_rates(estimate.pass_rates)
-    fits, cost, seconds = estimate.fits, estimate.cost, estimate.seconds
     say("", Text(f"The whole list, of {count(estimate.sample.of, 'domain')}", style="bold"))
     if not estimate.remaining:
-        say("  It is all judged, so the full run will cost nothing.", _FOR_ALL, "")
+        say("  It is all judged, so the full run will cost nothing.", _FULL_RUN_HINT, "")
         return
-    (low, high), left = estimate.budget_needed, estimate.budget_left
     say(
-        f"  Fits: about {math.floor(fits.low):,} to {math.ceil(fits.high):,}",
-        f"  Cost of the other {estimate.remaining:,}: about {_dollars(cost)}",
-        f"  Time: about {duration(seconds.low)} to {duration(seconds.high)}",
+        f"  Fits: about {math.floor(estimate.fits.low):,} to {math.ceil(estimate.fits.high):,}",
+        f"  Cost of the other {estimate.remaining:,}: about {_dollars(estimate.cost)}",
+        f"  Time: about {duration(estimate.seconds.low)} to {duration(estimate.seconds.high)}",
         f"  With --batch: about {_dollars(estimate.batch_cost)}, and mostly an hour or two more",
     )
+    _print_budget_advice(estimate)
+    say(_FULL_RUN_HINT, "")
+
+
+def _print_budget_advice(estimate: Estimate) -> None:
+    left = estimate.budget_left
     if estimate.budget_for_one_batch > estimate.spent + left:
         at_once = math.ceil(estimate.budget_for_one_batch / PER_DOLLAR)
         say(
             f"    That takes --budget {at_once}. With less, batches go one by one, and take longer."
         )
-    enough = math.ceil((estimate.spent + high) / PER_DOLLAR)
+    low, high = estimate.budget_needed
     if high <= left:
         say(f"  Budget: the {usd(left)} that is left should be enough.")
-    else:
-        verb = "is not" if low > left else "may not be"
-        told = f"  Budget: the {usd(left)} that is left {verb} enough; --budget {enough} would be."
-        say(Text(told, style="yellow"))
-    say(_FOR_ALL, "")
+        return
+    enough = math.ceil((estimate.spent + high) / PER_DOLLAR)
+    verb = "is not" if low > left else "may not be"
+    line = f"  Budget: the {usd(left)} that is left {verb} enough; --budget {enough} would be."
+    say(Text(line, style="yellow"))
 
 
 def print_versions(versions: list[VersionSummary]) -> None:
+    """Print a table with a row for each version of a run."""
     rows = [("VERSION", "LAST USED", "ICP", "MODEL", "JUDGED", "FIT", "")]
     for number, opened_at, version, status, is_a_sample, is_current in versions:
         rows.append(
@@ -92,15 +99,19 @@ def print_versions(versions: list[VersionSummary]) -> None:
     print_columns(rows)
 
 
-def print_diff(diff: Diff, at_most: int | None = None) -> None:
-    changes = f": {', '.join(changes)}" if (changes := diff.changes()) else ""
+def _diff_heading(diff: Diff) -> str:
     if diff.since:
-        heading = f"Changes since {diff.since.astimezone():%Y-%m-%d %H:%M}"
-    elif diff.against:
-        heading = f"From the run {diff.against} to {diff.new.run.name}{changes}"
-    else:
-        heading = f"From version {diff.old.number} to {diff.new.number}{changes}"
-    say(Text(heading, style="bold"))
+        return f"Changes since {diff.since.astimezone():%Y-%m-%d %H:%M}"
+    changes = diff.changes()
+    suffix = f": {', '.join(changes)}" if changes else ""
+    if diff.against:
+        return f"From the run {diff.against} to {diff.new.run.name}{suffix}"
+    return f"From version {diff.old.number} to {diff.new.number}{suffix}"
+
+
+def print_diff(diff: Diff, at_most: int | None = None) -> None:
+    """Print the domains that flipped, grouped by old and new segment, each with its causes."""
+    say(Text(_diff_heading(diff), style="bold"))
     shown = diff.flips[:at_most]
     for (before, after), flips in groupby(shown, lambda flip: (flip.before, flip.after)):
         say("", Text.assemble(styled(before), " -> ", styled(after)))
@@ -111,8 +122,10 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
             for cause in flip.causes:
                 _print_cause(cause)
     if fits := diff.first_fits:
-        more = f" and {len(fits) - _NAMED:,} more" if len(fits) > _NAMED else ""
-        say("", f"Fits that had no verdict before: {', '.join(fits[:_NAMED])}{more}")
+        named = ", ".join(fits[:_MAX_DOMAINS_NAMED])
+        if len(fits) > _MAX_DOMAINS_NAMED:
+            named += f" and {len(fits) - _MAX_DOMAINS_NAMED:,} more"
+        say("", f"Fits that had no verdict before: {named}")
     rest = " `leadfleet diff` lists them all." if len(shown) < len(diff.flips) else ""
     say("", f"{len(diff.flips):,} of {count(diff.compared, 'domain')} flipped.{rest}")
     if diff.uncompared:
@@ -120,31 +133,34 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
 
 
 def print_labels(labels: Labels, truths: Mapping[str, Truth]) -> None:
+    """Print how a backtest's label column was read, and which accounts were left out."""
     meanings = ", ".join(f'"{text}" as {segment}' for text, segment in labels.read_as.items())
     say(f'Read "{labels.column}": {meanings}.')
     if labels.unread:
         others = ", ".join(f'"{text[:40]}" ({n:,})' for text, n in labels.unread.most_common(8))
         say(f"Left out, unless --fit or --not-fit explains them: {others}.")
     if labels.conflicting:
-        say(f"Left out, since their rows disagree: {', '.join(labels.conflicting[:20])}.")
+        named = ", ".join(labels.conflicting[:_MAX_DOMAINS_NAMED])
+        say(f"Left out, since their rows disagree: {named}.")
     if overrides := sum(truth.is_an_override for truth in truths.values()):
         say(f"With {count(overrides, 'override')} of yours.")
 
 
 def print_backtest(result: Backtest, run: str, version: Version) -> None:
+    """Print a backtest's precision and recall, and each disagreement with its evidence."""
     accounts = count(result.counts.total(), "account")
     against = f"{tidy(version.icp.name)} ({version.icp.version}), as judged in {run}"
     say("", Text(f"{accounts} against {against}", style="bold"))
-    print_columns(
-        [
-            ("", name, _percent(share.ratio), f"{share.part:,} of {share.whole:,} {what}")
-            for name, share, what in (
-                ("Precision", result.precision, "called fit are known fits"),
-                ("Recall", result.recall, "known fits were called fit"),
-                ("Unknown", result.unknown, "were left unknown, or failed"),
-            )
-        ]
-    )
+    measures = [
+        ("Precision", result.precision, "called fit are known fits"),
+        ("Recall", result.recall, "known fits were called fit"),
+        ("Unknown", result.unknown, "were left unknown, or failed"),
+    ]
+    rows = [
+        ("", name, _percent(share.ratio), f"{share.part:,} of {share.whole:,} {what}")
+        for name, share, what in measures
+    ]
+    print_columns(rows)
     say("", Text(f"Disagreements: {len(result.disagreements):,}", style="bold"))
     for domain, truth, verdict, evidence in result.disagreements:
         known = f", but known as {truth.segment} ({truth.source})"
@@ -152,35 +168,38 @@ def print_backtest(result: Backtest, run: str, version: Version) -> None:
         for item in evidence:
             _print_evidence(f"{item.id}: {item.verdict}", item)
     if result.undecided:
-        more = ", ..." if len(result.undecided) > 20 else ""
-        say("", f"Left unknown: {', '.join(result.undecided[:20])}{more}")
+        named = ", ".join(result.undecided[:_MAX_DOMAINS_NAMED])
+        if len(result.undecided) > _MAX_DOMAINS_NAMED:
+            named += ", ..."
+        say("", f"Left unknown: {named}")
 
 
-def _what_happened(cause: Cause) -> str:
+def _describe_cause(cause: Cause) -> str:
     criterion, before, after = cause
     if before and after and before.verdict is after.verdict:
         return f"{criterion.id}, now of the kind {criterion.kind}: {after.verdict}"
     if before and after:
         return f"{criterion.id}: {before.verdict} -> {after.verdict}"
-    return f"{criterion.id}, {'new:' if after else 'removed: it was'} {cause.telling.verdict}"
+    change = "new:" if after else "removed: it was"
+    return f"{criterion.id}, {change} {cause.telling.verdict}"
 
 
 def _print_cause(cause: Cause) -> None:
     _, before, after = cause
     if before and after and (before.quote, before.why) != (after.quote, after.why):
-        _print_evidence(_what_happened(cause), after)
+        _print_evidence(_describe_cause(cause), after)
         _print_evidence("  Before", before)
     else:
-        _print_evidence(_what_happened(cause), cause.telling)
+        _print_evidence(_describe_cause(cause), cause.telling)
 
 
-def _print_evidence(told: str, evidence: Evidence) -> None:
+def _print_evidence(label: str, evidence: Evidence) -> None:
     is_a_cell = evidence.source is FoundBy.COLUMN
     if evidence.quote and not is_a_cell:
         where = f"{evidence.url} ({evidence.source})"
-        say(Text.assemble(f'    {told}. "{evidence.quote}" ', (where, "dim")))
+        say(Text.assemble(f'    {label}. "{evidence.quote}" ', (where, "dim")))
     else:
-        say(Text.assemble(f"    {told}. {evidence.why} ", (f"({evidence.source})", "dim")))
+        say(Text.assemble(f"    {label}. {evidence.why} ", (f"({evidence.source})", "dim")))
 
 
 def _dollars(micros: Range) -> str:

@@ -1,4 +1,4 @@
-"""What `show` prints."""
+"""Prints one company's details, for `leadfleet show`."""
 
 from __future__ import annotations
 
@@ -16,33 +16,46 @@ if TYPE_CHECKING:
 
 
 def print_story(story: Story) -> None:
-    run, entry, requests = story.run, story.entry, story.requests
-    outcome = str(entry.segment or entry.status)
-    reason = f" ({entry.reason})" if entry.reason else ""
-    verdict = Text(outcome + reason, style=f"bold {STYLES.get(outcome, '')}")
-    say(Text.assemble((entry.domain, "bold"), ": ", verdict, f", in the run {run}"))
-    if made := entry.override:
-        day = made.at.astimezone().date()
-        say(f"Overridden as {made.segment} on {day}. {made.comment}".rstrip())
-    if entry.flag:
-        say(Text(entry.flag, style="red"))
-    if entry.setback:
-        told = f"The last attempt ended as {entry.setback}, so this verdict stands. {entry.detail}"
-        say(Text(tidy(told), style="yellow"))
-    elif entry.detail:
-        say(tidy(entry.detail))
+    """Print a company's verdict, findings, history and audit trail."""
+    entry = story.entry
+    _print_verdict(story)
     if note := entry.note:
         if not entry.ended:
             say("It is being judged again; until then, this verdict stands.")
-        say(": ".join(filter(None, (note.company, note.summary))), f"Next: {entry.next_action}", "")
+        description = ": ".join(part for part in (note.company, note.summary) if part)
+        say(description, f"Next: {entry.next_action}", "")
         _print_findings(note)
         _print_history(note)
-    totals = f"{count(requests, 'request')} to this host, {usd(entry.cost)}"
+    _print_audit_trail(story)
+
+
+def _print_verdict(story: Story) -> None:
+    entry = story.entry
+    outcome = str(entry.segment or entry.status)
+    reason = f" ({entry.reason})" if entry.reason else ""
+    verdict = Text(outcome + reason, style=f"bold {STYLES.get(outcome, '')}")
+    say(Text.assemble((entry.domain, "bold"), ": ", verdict, f", in the run {story.run}"))
+    if override := entry.override:
+        day = override.at.astimezone().date()
+        say(f"Overridden as {override.segment} on {day}. {override.comment}".rstrip())
+    if entry.flag:
+        say(Text(entry.flag, style="red"))
+    if entry.setback:
+        line = f"The last attempt ended as {entry.setback}, so this verdict stands. {entry.detail}"
+        say(Text(tidy(line), style="yellow"))
+    elif entry.detail:
+        say(tidy(entry.detail))
+
+
+def _print_audit_trail(story: Story) -> None:
+    totals = f"{count(story.requests, 'request')} to this host, {usd(story.entry.cost)}"
     say("", Text(f"Audit trail ({totals})", style="bold"))
+    indent = " " * 28  # past the time and the label
     for line in story.audit_lines:
         time = f"{line.event.at.astimezone():%b %d %H:%M:%S} "
         say(Text.assemble((time, "dim"), (f"{line.label:<12}", "cyan"), tidy(line.text)))
-        say(*(Text(f"{'':28}{tidy(part)}", style="dim") for part in line.body.splitlines()))
+        for body_line in line.body.splitlines():
+            say(Text(indent + tidy(body_line), style="dim"))
 
 
 def _print_findings(note: Note) -> None:
@@ -50,8 +63,8 @@ def _print_findings(note: Note) -> None:
         say(Text.assemble((item.id, "bold"), ": ", styled(item.verdict), f". {item.why}"))
         _print_evidence(note, item)
     for field in note.fields:
-        lacking = "not asked" if field.reading is None else "not found"
-        value = lacking if field.value is None else str(field.value)
+        placeholder = "not asked" if field.reading is None else "not found"
+        value = placeholder if field.value is None else str(field.value)
         say(Text.assemble((field.id, "bold"), ": ", value))
         _print_evidence(note, field)
 

@@ -1,4 +1,4 @@
-"""What a push and an undo print."""
+"""Prints the plan and the outcome of a CRM push or undo, and the list of past pushes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from leadfleet.app.crm.pushing import Proposal, PushSummary
     from leadfleet.crm.report import CrmChange, PushOutcome
 
-_MOST_LISTED = 100
+_MAX_LISTED = 100
 _HEADINGS = {
     OmissionReason.NO_MATCH: "Match no company",
     OmissionReason.SEVERAL_MATCHES: "Match more than one company",
@@ -39,11 +39,12 @@ _HEADINGS = {
 
 
 def print_plan(proposal: Proposal) -> None:
+    """Print each change that a push or undo would make, what it omits, and the totals."""
     plan = proposal.plan
     say(Text(tidy(_heading(proposal)), style="bold"))
     for change in plan.changes:
         _print_change(change)
-    _print_left(plan.left)
+    _print_omissions(plan.left)
     parts = [f"{count(len(plan.changes) + plan.remaining, 'company')} to change"]
     if push := proposal.push:
         parts += [
@@ -51,26 +52,29 @@ def print_plan(proposal: Proposal) -> None:
             f"{count(push.no_verdict, 'row')} with no verdict",
         ]
         if push.new_properties and plan.changes:
-            say("", f"Properties to create: {', '.join(it.name for it in push.new_properties)}")
+            names = ", ".join(created.name for created in push.new_properties)
+            say("", f"Properties to create: {names}")
     elif proposal.undo and proposal.undo.push.undone:
         say("It is undone already. `leadfleet pushes` lists the earlier ones.")
-    say("", Text(", ".join([*parts, f"{len(plan.left):,} listed above"]) + ".", style="bold"))
+    parts.append(f"{len(plan.left):,} listed above")
+    say("", Text(", ".join(parts) + ".", style="bold"))
     if plan.remaining:
         say(f"The limit allows the {len(plan.changes):,} shown; --limit raises it.")
 
 
 def print_outcome(proposal: Proposal, outcome: PushOutcome) -> None:
-    _print_left(outcome.left)
-    plan, is_push = proposal.plan, proposal.push is not None
-    say(
-        "",
-        f"{'Written' if is_push else 'Restored'} and read back: {count(outcome.done, 'company')}.",
-    )
-    if faults := sum(left.why in FAULTS for left in plan.left + outcome.left):
-        then = (
+    """Print what was written, what failed, and how to continue or undo it."""
+    _print_omissions(outcome.left)
+    plan = proposal.plan
+    is_push = proposal.push is not None
+    verb = "Written" if is_push else "Restored"
+    say("", f"{verb} and read back: {count(outcome.done, 'company')}.")
+    failures = sum(omission.why in FAULTS for omission in plan.left + outcome.left)
+    if failures:
+        hint = (
             "They are in the queue of `leadfleet review`." if is_push else "Undo tries them again."
         )
-        say(Text(f"Not done: {faults:,}. {then}", style="red"))
+        say(Text(f"Not done: {failures:,}. {hint}", style="red"))
     if outcome.stopped:
         warn(f"Stopped: {for_terminal(outcome.stopped)}")
     elif plan.remaining:
@@ -80,8 +84,10 @@ def print_outcome(proposal: Proposal, outcome: PushOutcome) -> None:
 
 
 def as_json(proposal: Proposal, outcome: PushOutcome | None) -> dict[str, Any]:
+    """Return the report for --json. `outcome` is None for a dry run."""
     plan = proposal.plan
     fields = {"company", "name", "domain", "before", "after"}
+    omissions = plan.left + outcome.left if outcome else plan.left
     return {
         "applied": outcome is not None,
         "push": outcome.push.number if outcome and outcome.push else None,
@@ -92,11 +98,12 @@ def as_json(proposal: Proposal, outcome: PushOutcome | None) -> dict[str, Any]:
         "done": outcome.done if outcome else 0,
         "stopped": for_terminal(outcome.stopped) if outcome and outcome.stopped else None,
         "remaining": plan.remaining,
-        "left": [left._asdict() for left in plan.left + (outcome.left if outcome else [])],
+        "left": [omission._asdict() for omission in omissions],
     }
 
 
 def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
+    """Print a table of the pushes, with their companies counted by the state of the write."""
     if not pushes:
         say("Nothing has been pushed yet. `leadfleet push CRM` shows what would be.")
         return
@@ -104,10 +111,10 @@ def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
     for summary, writes in pushes:
         push = summary.push
         states = Counter(write.state for write in writes)
-        told = ", ".join(f"{states[state]:,} {state}" for state in WriteState if states[state])
+        counts = ", ".join(f"{states[state]:,} {state}" for state in WriteState if states[state])
         started = f"{push.started_at.astimezone():%Y-%m-%d %H:%M}"
         run = f"{push.run} (deleted)" if summary.is_run_deleted else push.run
-        rows.append((str(push.number), started, run, summary.place, told))
+        rows.append((str(push.number), started, run, summary.place, counts))
     print_columns(rows)
 
 
@@ -126,25 +133,29 @@ def _heading(proposal: Proposal) -> str:
 
 def _print_change(change: CrmChange) -> None:
     write, company = change
-    other = (
-        f", whose domain is {company.domain}" if company.domain not in ("", write.domain) else ""
-    )
-    named = " ".join(filter(None, (company.name, f"({company.id}{other})")))
-    say("", Text.assemble((write.domain, "bold"), f": {named}"))
+    if company.domain in ("", write.domain):
+        label = f"({company.id})"
+    else:
+        label = f"({company.id}, whose domain is {company.domain})"
+    if company.name:
+        label = f"{company.name} {label}"
+    say("", Text.assemble((write.domain, "bold"), f": {label}"))
     for name, value in write.after.items():
         say(f"  {name:<22} {tidy(shown(write.before[name]))} -> {tidy(shown(value))}")
 
 
-def _print_left(left: list[Omission]) -> None:
-    for why, heading in _HEADINGS.items():
-        if found := [it for it in left if it.why is why]:
-            say("", Text(f"{heading} ({len(found):,})", style="red" if why in FAULTS else "yellow"))
-            listed = (
-                found
-                if why in FAULTS or why is OmissionReason.CHANGED_SINCE
-                else found[:_MOST_LISTED]
-            )
-            for it in listed:
-                say(f"  {it.domain}{f' ({it.company})' if it.company else ''}: {tidy(it.detail)}")
-            if len(listed) < len(found):
-                say(f"  and {len(found) - len(listed):,} more, which --json lists")
+def _print_omissions(omissions: list[Omission]) -> None:
+    """Print the companies that are not written, grouped by the reason."""
+    for reason, heading in _HEADINGS.items():
+        group = [omission for omission in omissions if omission.why is reason]
+        if not group:
+            continue
+        is_failure = reason in FAULTS
+        say("", Text(f"{heading} ({len(group):,})", style="red" if is_failure else "yellow"))
+        list_all = is_failure or reason is OmissionReason.CHANGED_SINCE
+        listed = group if list_all else group[:_MAX_LISTED]
+        for omission in listed:
+            company = f" ({omission.company})" if omission.company else ""
+            say(f"  {omission.domain}{company}: {tidy(omission.detail)}")
+        if len(listed) < len(group):
+            say(f"  and {len(group) - len(listed):,} more, which --json lists")

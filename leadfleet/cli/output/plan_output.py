@@ -1,4 +1,4 @@
-"""What is said before a run's work begins: its list, its rules and what is reused."""
+"""Describes a run before its work begins: its list, its ICP, its rules and what it reuses."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from leadfleet.cli.output.terminal import by_reason, count, short
+from leadfleet.cli.output.terminal import by_reason, count, short_path
 from leadfleet.config.icp_file import example
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import usd
@@ -22,34 +22,48 @@ if TYPE_CHECKING:
 
 
 def describe_list(leads: LeadList) -> list[str]:
-    skipped = f", {leads.skipped.total():,} skipped ({by_reason(leads.skipped)})"
+    """Return lines on how a list was read: its website column, its counts and any remarks."""
+    counts = [count(len(leads.domains), "domain"), count(leads.duplicates, "duplicate")]
+    if leads.skipped:
+        counts.append(f"{leads.skipped.total():,} skipped ({by_reason(leads.skipped)})")
     return [
         f'Websites: the column "{leads.column}"',
-        f"{count(leads.rows, 'row')}: {count(len(leads.domains), 'domain')}, "
-        f"{count(leads.duplicates, 'duplicate')}{skipped if leads.skipped else ''}",
+        f"{count(leads.rows, 'row')}: {', '.join(counts)}",
         *leads.remarks,
     ]
 
 
-def describe_plan(ready: PreparedRun) -> list[str | Text]:
-    plan = ready.plan
-    version, path = plan.version, plan.options.icp_path
-    source = short(path) if path else "the default; `leadfleet init` writes one to edit"
-    if not path and plan.earlier and Path("icp.toml").exists():
-        source = "the default, as before; --icp icp.toml switches to yours"
-    if not path and version.icp.version != example().version:
-        source = "as it was given"
+def _describe_icp_source(plan: Plan) -> str:
+    path = plan.options.icp_path
     if path and not path.exists():
-        source += " is gone, so as the run stored it"
-    elif plan.options.icp_file_digest:
-        source = f"as changed on the review page; --keep-icp file goes back to {source}"
+        return f"{short_path(path)} is gone, so as the run stored it"
+
+    if path:
+        source = short_path(path)
+    elif plan.version.icp.version != example().version:
+        source = "as it was given"
+    elif plan.earlier and Path("icp.toml").exists():
+        source = "the default, as before; --icp icp.toml switches to yours"
+    else:
+        source = "the default; `leadfleet init` writes one to edit"
+    if plan.options.icp_file_digest:
+        return f"as changed on the review page; --keep-icp file goes back to {source}"
+    return source
+
+
+def describe_plan(prepared: PreparedRun) -> list[str | Text]:
+    """Return lines on what a run is about to do, and with which list, ICP, model and budget."""
+    plan = prepared.plan
+    version = plan.version
+    if version.model_to_check:
+        model = f"{version.model}, with a budget of {usd(plan.budget.amount)}"
+    else:
+        model = "none, since code decides every question"
     lines: list[str | Text] = [
         Text(f"{'Resuming' if plan.earlier else 'New'} run: {plan.run.name}", style="bold"),
         *describe_list(plan.leads),
-        f"ICP: {tidy(version.icp.name)} ({source})",
-        f"Model: {version.model}, with a budget of {usd(plan.budget.amount)}"
-        if version.model_to_check
-        else "Model: none, since code decides every question",
+        f"ICP: {tidy(version.icp.name)} ({_describe_icp_source(plan)})",
+        f"Model: {model}",
         *describe_rules(plan.screening, len(plan.leads.domains)),
     ]
     if plan.options.batch and version.model_to_check:
@@ -58,7 +72,7 @@ def describe_plan(ready: PreparedRun) -> list[str | Text]:
             "stop this meanwhile: the same command collects them."
         )
     if plan.earlier and plan.is_new_version:
-        which = "an earlier" if ready.returns_to_a_version else "a new"
+        which = "an earlier" if prepared.returns_to_a_version else "a new"
         lines.append(f"The ICP, model or bounds have changed: this is {which} version of the run.")
     if sample := plan.options.sample:
         lines.append(
@@ -80,10 +94,8 @@ def describe_change(asked: Submission, plan: Plan, submitted: Submitted) -> list
     if change.notes_kept:
         lines.append(f"Reused from this run: {count(change.notes_kept, 'note')}.")
     if change.notes_reused or decisions.reused:
-        notes, overrides = (
-            count(change.notes_reused, "note"),
-            count(decisions.reused, "override"),
-        )
+        notes = count(change.notes_reused, "note")
+        overrides = count(decisions.reused, "override")
         lines.append(f"Reused from earlier runs: {notes} and {overrides}.")
     if decisions.left:
         left = count(decisions.left, "override")
@@ -111,19 +123,21 @@ def _why_read_again(asked: Submission, plan: Plan) -> str:
 
 
 def describe_rules(screening: Screening, companies: int) -> list[str | Text]:
+    """Return lines on how many companies each column rule excludes, or none if there is no rule."""
     lines: list[str | Text] = []
     for rule, _, unclear, excluded, commonest in screening.reports():
-        told = f"  {rule.id} ({tidy(rule.wording)}): excludes {excluded:,}"
+        line = f"  {rule.id} ({tidy(rule.wording)}): excludes {excluded:,}"
         if commonest:
-            told += f", most often {', '.join(f'{cell[:40]} ({n:,})' for cell, n in commonest)}"
+            cells = ", ".join(f"{cell[:40]} ({number:,})" for cell, number in commonest)
+            line += f", most often {cells}"
         if unclear:
             fate = "asked of the site" if rule.question else "unknown"
-            told += f"; {unclear:,} blank or unclear, so {fate}"
-        lines.append(told)
+            line += f"; {unclear:,} blank or unclear, so {fate}"
+        lines.append(line)
     if not lines:
         return []
     excluded = len(screening.excluded())
     heading = f"Column rules exclude {excluded:,} of {count(companies, 'company')}"
-    if excluded == companies > 0:
+    if companies > 0 and excluded == companies:
         return [Text(f"{heading}: every one. Check them against these values.", "yellow"), *lines]
     return [f"{heading}, at no cost:", *lines]
