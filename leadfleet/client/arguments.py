@@ -1,4 +1,4 @@
-"""From what a Python caller gives to what the use cases take."""
+"""Validates a Python caller's arguments, and converts them to what the use cases take."""
 
 import functools
 import inspect
@@ -24,6 +24,8 @@ R = TypeVar("R")
 
 
 class DataFrame(Protocol):
+    """Stands for a pandas or Polars frame, so that neither has to be imported."""
+
     @property
     def columns(self) -> Any: ...
 
@@ -117,31 +119,41 @@ def _convert(field: OptionField, given: Any) -> object:
 
 
 def text_of(given: object, name: str) -> str | None:
-    if not (given is None or isinstance(given, str | Integral)):
+    """Return a string or an integer as text. `name` is the argument's, for the error."""
+    if given is None:
+        return None
+    if not isinstance(given, str | Integral):
         raise BadInput(f"`{name}` is a {type(given).__name__}. Give it as text.")
-    return None if given is None else str(given)
+    return str(given)
 
 
 def columns_of(given: object) -> list[str]:
-    several = given if isinstance(given, list | tuple) else [given]
-    return [text for column in several if (text := text_of(column, "column"))]
+    """Return one or several column names or numbers as a list of text, without blanks."""
+    columns = given if isinstance(given, list | tuple) else [given]
+    texts = [text_of(column, "column") for column in columns]
+    return [text for text in texts if text]
 
 
 def count_of(given: Any) -> Any:
-    """NumPy's whole numbers are not Python's."""
+    """Convert an integer of any type, such as NumPy's, to `int`. Leave other values alone."""
     return int(given) if isinstance(given, Integral) else given
 
 
 def path_of(given: FilePath | None, name: str) -> Path | None:
-    if not (given is None or (isinstance(given, str | os.PathLike) and given)):
+    """Return a path expanded and resolved. `name` is the argument's, for the error."""
+    if given is None:
+        return None
+    if not isinstance(given, str | os.PathLike) or not given:
         raise BadInput(f"`{name}` is {repr(given)[:40]}. Give the path of a file.")
-    return None if given is None else Path(given).expanduser().resolve()
+    return Path(given).expanduser().resolve()
 
 
 def leads_of(given: Leads) -> Path | list[object]:
+    """Return the path of an existing list file, or else the leads as a list."""
     if not isinstance(given, str | os.PathLike):
         return values_of(given)
-    if not os.path.exists(path := Path(given).expanduser().absolute()):  # noqa: PTH110 - it never raises
+    path = Path(given).expanduser().absolute()
+    if not os.path.exists(path):  # noqa: PTH110 - it never raises
         raise BadInput(
             f"There is no file {str(given)[:200]!r}. Check the path or, for one domain, give a "
             'list like ["acme.com"].'
@@ -150,14 +162,11 @@ def leads_of(given: Leads) -> Path | list[object]:
 
 
 def values_of(given: Any) -> list[object]:
+    """Return the leads in an iterable or a DataFrame as a list."""
     if hasattr(type(given), "collect"):  # a lazy frame
         given = given.collect()
-    if any(getattr(getattr(given, "index", None), "names", ())) and hasattr(given, "columns"):
-        given = given.reset_index(drop=set(given.index.names) <= set(given.columns))
     if hasattr(given, "columns"):
-        if len(set(given.columns)) < len(given.columns):
-            raise BadInput("The DataFrame has two columns of one name. Rename one of them.")
-        return list(given.to_dicts() if hasattr(given, "to_dicts") else given.to_dict("records"))
+        return _rows_of(given)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise BadInput(
             f"The leads are one {type(given).__name__}. Give a list of domains or of mappings, or "
@@ -166,16 +175,37 @@ def values_of(given: Any) -> list[object]:
     return list(given)
 
 
+def _rows_of(frame: Any) -> list[object]:
+    """Return a dict for each row of a DataFrame. A named pandas index counts as columns."""
+    index = getattr(frame, "index", None)
+    index_names = getattr(index, "names", ())
+    if any(index_names):
+        is_in_columns = set(index_names) <= set(frame.columns)
+        frame = frame.reset_index(drop=is_in_columns)
+    if len(set(frame.columns)) < len(frame.columns):
+        raise BadInput("The DataFrame has two columns of one name. Rename one of them.")
+    if hasattr(frame, "to_dicts"):  # Polars
+        return list(frame.to_dicts())
+    return list(frame.to_dict("records"))
+
+
 def icp_of(given: FilePath | None) -> Path | Icp | None:
-    return parse_icp(given) if isinstance(given, str) and "\n" in given else path_of(given, "icp")
+    """Parse a string of several lines as an ICP's TOML, and take anything else as a path."""
+    if isinstance(given, str) and "\n" in given:
+        return parse_icp(given)
+    return path_of(given, "icp")
 
 
 def dollars_of(given: Dollars | None) -> Decimal | None:
+    """Validate a budget, and return it as a `Decimal`."""
     return None if given is None else budget_of(str(given))
 
 
 def age_of(given: float | timedelta | None) -> timedelta | None:
+    """Validate an age in days or as a `timedelta`, and return it as a `timedelta`."""
+    if given is None:
+        return None
     days = given / timedelta(days=1) if isinstance(given, timedelta) else given
-    if days is not None and not (isinstance(days, Real) and 0 <= float(days) < 100_000):
+    if not (isinstance(days, Real) and 0 <= float(days) < 100_000):
         raise BadInput("`max_age` is a number of days, or a timedelta. Give 0 to 99,999.")
-    return None if days is None else timedelta(days=float(days))
+    return timedelta(days=float(days))

@@ -1,4 +1,4 @@
-"""Starting runs from Python."""
+"""Defines `Client` and `qualify`, which start runs from Python."""
 
 import weakref
 from contextlib import ExitStack
@@ -20,7 +20,7 @@ from leadfleet.records.status import RunStatus, State
 
 
 class Client:
-    """The ledger that the commands use, with workers for the runs that it starts.
+    """Opens the ledger that the commands use, and runs workers for the runs that it starts.
 
     Keywords overrule the environment's settings: `Client(model=..., home=...)`. Use it in a `with`
     block, or call `close`.
@@ -30,7 +30,7 @@ class Client:
         stack = ExitStack()
         self._app = stack.enter_context(open_app(load_settings(**settings)))
         stack.callback(self._app.stop_workers)
-        self._closed = weakref.finalize(self, stack.close)
+        self._finalizer = weakref.finalize(self, stack.close)
 
     def __enter__(self) -> Self:
         return self
@@ -40,7 +40,7 @@ class Client:
 
     def close(self) -> None:
         """Let the calls in flight finish, and end every process that it started."""
-        self._closed()
+        self._finalizer()
 
     @with_options_of(FrontEnd.SUBMIT)
     def submit(self, leads: Leads, **options: Unpack[SubmitOptions]) -> Run:
@@ -54,19 +54,22 @@ class Client:
             retry_failed=True,
             usual_icp=Path("icp.toml").resolve(),
         )
-        work, _, rules, _ = submitting.submit(self._open_app(), asked)
-        return Run(self._open_app, work.name, work, [rule.as_json() for rule in rules])
+        submitted = submitting.submit(self._require_app(), asked)
+        rules = [rule.as_json() for rule in submitted.rules]
+        return Run(self._require_app, submitted.work.name, submitted.work, rules)
 
     def run(self, name: str) -> Run:
-        """A run that is in the ledger, however it was started."""
-        return Run(self._open_app, reports.overview(self._open_app(), name).run.name)
+        """Return a run that is in the ledger, however it was started."""
+        overview = reports.overview(self._require_app(), name)
+        return Run(self._require_app, overview.run.name)
 
     def runs(self) -> list[RunStatus]:
-        """The latest first."""
-        return [overview.status for overview in reports.overviews(self._open_app())]
+        """Return the status of every run, the latest first."""
+        return [overview.status for overview in reports.overviews(self._require_app())]
 
-    def _open_app(self) -> App:
-        if not self._closed.alive:
+    def _require_app(self) -> App:
+        """Return the app, or raise `BadInput` if the client has been closed."""
+        if not self._finalizer.alive:
             raise BadInput(
                 "This Client is closed. Use it inside its `with` block, or make another."
             )
@@ -81,7 +84,8 @@ def qualify(leads: Leads, **options: Unpack[QualifyOptions]) -> list[Cells]:
     """
     with Client() as client:
         run = client.submit(leads, **options)
-        status, rows = run.wait(), list(run.results())
+        status = run.wait()
+        rows = list(run.results())
     if status.state is not State.FINISHED:
         why = status.why_paused if status.pause else "It was cancelled."
         raise Unfinished(

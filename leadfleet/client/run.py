@@ -1,6 +1,5 @@
-"""One run, from Python."""
+"""Defines `Run`, the Python API's handle on one run."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
@@ -22,7 +21,7 @@ _WITHOUT_WORKERS_S = 60
 
 
 class Run:
-    """It comes from `Client.submit` or `Client.run`, and works while that client is open."""
+    """Reads and controls one run, for as long as the client that returned it is open."""
 
     def __init__(
         self,
@@ -40,47 +39,57 @@ class Run:
         return f"<leadfleet.Run {self.name!r}>"
 
     def status(self) -> RunStatus:
+        """Return the run's state, counts and spending at this moment."""
         self._app().release_idle()
         return reports.overview(self._app(), self.name).status
 
     def wait(
         self, on_progress: Callable[[RunStatus], object] | None = None, timeout: float | None = None
     ) -> RunStatus:
-        """Until it finishes, pauses or is cancelled. `on_progress` is called at each change.
+        """Wait until the run finishes, pauses or is cancelled, and return its status.
 
-        After `timeout` seconds it raises TimeoutError, and the work goes on.
+        `on_progress` is called at each change. After `timeout` seconds it raises TimeoutError, and
+        the work goes on.
         """
-        app, told = self._app(), None
-        started = had_workers_at = time.monotonic()
+        app = self._app()
+        last_reported: RunStatus | None = None
+        started = time.monotonic()
+        had_workers_at = started
+
+        def report(status: RunStatus) -> None:
+            nonlocal last_reported
+            if on_progress and status != last_reported:
+                last_reported = status
+                on_progress(status)
 
         def watch(status: RunStatus) -> None:
-            nonlocal told, had_workers_at
-            if on_progress and status != told:
-                on_progress(told := status)
-            if (moment := time.monotonic()) - started > (math.inf if timeout is None else timeout):
+            nonlocal had_workers_at
+            report(status)
+            now = time.monotonic()
+            if timeout is not None and now - started > timeout:
                 raise TimeoutError(f"{self.name} has done {status.ended:,} of {status.total:,}.")
             if status.workers or app.has_workers:
-                had_workers_at = moment
-            elif moment - had_workers_at > _WITHOUT_WORKERS_S:
+                had_workers_at = now
+            elif now - had_workers_at > _WITHOUT_WORKERS_S:
                 raise Fault(
                     "No worker is alive on the shared Redis.", RunCommand("Start {}.", "worker")
                 )
 
         work = self._work or run_control.follow(app, self.name)
-        status, self._work = work.wait(watch), None
-        if on_progress and status != told:
-            on_progress(status)
+        status = work.wait(watch)
+        self._work = None
+        report(status)
         return status
 
     def results(self, segment: str | None = None, status: str | None = None) -> Iterator[Cells]:
-        """A dict for each row of the list, in order, with the results so far."""
+        """Yield a dict for each row of the list, in order, with the results so far."""
         wanted = exporting.Filter(
             code_of(Segment, segment) if segment else None,
             code_of(Status, status) if status else None,
         )
         for row in exporting.rows(self._app(), self.name, wanted):
             yield row
-            self._app()  # the ledger may have gone with the client
+            self._app()  # raises if the client, and so its ledger, has been closed meanwhile
 
     def export(
         self,
@@ -92,8 +101,8 @@ class Run:
         per_company: bool = False,
     ) -> Path:
         """Write a .csv, .xlsx or .jsonl file. With `segments` or `min_score`, the best first."""
-        chosen = [code_of(Segment, segment) for segment in _several(segments)]
-        wanted = exporting.Selection(chosen, min_score, _several(columns), per_company)
+        chosen = [code_of(Segment, segment) for segment in _as_list(segments)]
+        wanted = exporting.Selection(chosen, min_score, _as_list(columns), per_company)
         made = exporting.prepare(self._app(), self.name, wanted=wanted)
         return made.save(Path(path).expanduser().resolve()).path
 
@@ -112,11 +121,11 @@ class Run:
         segments: Iterable[str] = (),
         model: str = "",
     ) -> int:
-        """Try the failed domains again, or those that are named. Says how many."""
+        """Try the failed domains again, or those that are named. Return how many."""
         chosen = run_control.RequeueSelection(
-            [code_of(Reason, reason) for reason in _several(reasons)],
-            _several(domains),
-            [code_of(Segment, segment) for segment in _several(segments)],
+            [code_of(Reason, reason) for reason in _as_list(reasons)],
+            _as_list(domains),
+            [code_of(Segment, segment) for segment in _as_list(segments)],
             model,
         )
         _, entries, work = run_control.requeue(self._app(), self.name, chosen, will_write=False)
@@ -126,29 +135,32 @@ class Run:
     def refresh(
         self, max_age: float | timedelta | None = None, budget: Dollars | None = None
     ) -> int:
-        """Read again what is too old, under a budget of its own. Says how many domains."""
-        age, dollars = age_of(max_age), dollars_of(budget)
+        """Read again what is too old, under a budget of its own. Return how many domains."""
+        age = age_of(max_age)
+        dollars = dollars_of(budget)
         begun = refreshing.refresh(self._app(), self.name, age, dollars, will_write=False)
         self._work = begun.work
         return begun.domains
 
     def diff(self, against: str | None = None) -> dict[str, Any]:
-        """The latest change, or the change from another run, as `diff --json` gives it."""
+        """Return the latest change, or the change from another run, as `diff --json` gives it."""
         return refining.diff(self._app(), self.name, None, None, against).as_json()
 
     def pause(self) -> None:
+        """Stop starting work. Calls in flight finish."""
         run_control.pause(self._app(), self.name)
 
     def resume(self, budget: Dollars | None = None) -> None:
-        """`budget` is the run's new total."""
-        self._start(
-            run_control.resume(self._app(), self.name, dollars_of(budget), will_write=False)
-        )
+        """Go on with a paused run. `budget` is the run's new total."""
+        work = run_control.resume(self._app(), self.name, dollars_of(budget), will_write=False)
+        self._start(work)
 
     def cancel(self) -> None:
+        """Stop the run. What is done can still be exported."""
         run_control.cancel(self._app(), self.name)
 
     def delete(self) -> None:
+        """Remove the run from the ledger. Its decisions, pushes and output files stay."""
         deleting.delete_run(self._app(), self.name)
 
     def _start(self, work: Work | None) -> None:
@@ -157,5 +169,5 @@ class Run:
             work.start()
 
 
-def _several(texts: Iterable[str]) -> list[str]:
+def _as_list(texts: Iterable[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)

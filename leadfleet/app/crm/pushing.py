@@ -1,4 +1,4 @@
-"""Writing to the CRM, and taking it back. Each is first a proposal, for a person to agree to."""
+"""Plans pushes to a CRM, and their undoing, as proposals that a person can then apply."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -36,6 +36,8 @@ from leadfleet.records.push_records import Push, Write
 
 
 class PushOrder(NamedTuple):
+    """Holds the options of a push."""
+
     crm: CrmName
     limit: int
     properties: Sequence[str] | None = None  # ids of criteria and fields; None: as the last time
@@ -44,6 +46,8 @@ class PushOrder(NamedTuple):
 
 
 class PushSummary(NamedTuple):
+    """Describes a past push, for a listing."""
+
     push: Push
     place: str  # where it went, as in "HubSpot portal 123"
     size: int  # how many companies it has tried to write
@@ -52,6 +56,8 @@ class PushSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposal:
+    """Holds a planned push or undo. It can be applied inside the block that yielded it."""
+
     run: str
     crm: Vendor
     portal: str
@@ -64,12 +70,13 @@ class Proposal:
 
     @property
     def plan(self) -> PushPlan | UndoPlan:
+        """Return the plan of the push or of the undo, whichever this is."""
         plan = self.push or self.undo
         assert plan is not None
         return plan
 
     def apply(self) -> PushOutcome:
-        """As far as it goes. A fault after the first write is in the outcome."""
+        """Write to the CRM. A fault after the first write is in the outcome, and is not raised."""
         assert self._lock is not None
         outcome = PushOutcome()
         try:
@@ -87,7 +94,10 @@ class Proposal:
 def propose_push(
     app: App, name: str | None, order: PushOrder, *, dry_run: bool
 ) -> Iterator[Proposal]:
-    """Unless it is a dry run, no other push can start until the block ends."""
+    """Match a run's companies in the CRM, and yield the push that would update them.
+
+    Unless it is a dry run, no other push can start until the block ends.
+    """
     if order.by_domain and order.id_column:
         raise BadInput(GiveOption("Give {} or {}, and not both.", "by_domain", "id_column"))
     run = find_run(app.store, name).at()
@@ -124,6 +134,7 @@ def propose_push(
 
 @contextmanager
 def propose_undo(app: App, number: int | None, limit: int, *, dry_run: bool) -> Iterator[Proposal]:
+    """Yield the undo of the push with that number, or of the latest. It locks as a push does."""
     push = find_push(app.store, number)
     vendor = VENDORS[push.crm]
     with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
@@ -138,8 +149,9 @@ def connected(app: App) -> dict[CrmName, Vendor]:
 
 
 def chosen_properties(app: App, name: str) -> list[Question]:
-    """The criteria and fields that the run's last push gave properties of their own."""
-    ids = preferences.chosen(run := find_run(app.store, name), "properties") or ()
+    """Return the criteria and fields that the run's last push gave properties of their own."""
+    run = find_run(app.store, name)
+    ids = preferences.chosen(run, "properties") or ()
     return [question for question in run.version().icp.questions if question.id in ids]
 
 
@@ -155,6 +167,7 @@ def summaries(app: App, name: str | None = None) -> list[PushSummary]:
 
 
 def has_pushed(app: App) -> bool:
+    """Tell whether the ledger has any push."""
     return has_pushes(app.store)
 
 

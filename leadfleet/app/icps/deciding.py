@@ -1,4 +1,4 @@
-"""A person's decisions on companies. Every front end makes them through `decide`."""
+"""Stores and undoes a person's decisions on companies. Every front end uses `decide`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from leadfleet.records.override import MAX_COMMENT_CHARS, Override
 
 
 class Choice(NamedTuple):
+    """Holds what a person has chosen for one domain."""
+
     segment: Segment | None  # None takes a decision back
     comment: str | None = ""  # None keeps that of the decision before
 
@@ -68,7 +70,7 @@ def stamp_of(decision: Override | None) -> str:
 
 @dataclass(frozen=True)
 class Reviewer:
-    """One browser's decisions on the page, each of which it can take back exactly."""
+    """Makes one browser's decisions on the page, and logs them so that each can be undone."""
 
     app: App
     run: str
@@ -77,7 +79,7 @@ class Reviewer:
     def decide(
         self, step_id: str, seen: Mapping[str, str], segment: Segment | None, comment: str | None
     ) -> list[str]:
-        """Return the domains that someone else has decided since, which are left as they are.
+        """Decide domains as one undoable step. Return those skipped, as someone else decided them.
 
         `seen` has each domain's stamp. With no comment, each keeps its own. The same `step_id`
         again amends that step, so a form that is sent twice is one decision.
@@ -99,24 +101,39 @@ class Reviewer:
 
             flags = _flags_on(run, seen)
             swaps = decide(run, dict.fromkeys(seen, Choice(segment, comment)), has_seen)
+            if not swaps:
+                return list(seen)
+
+            made = {domain: swap.new for domain, swap in swaps.items() if swap.new}
             replaced = {domain: swap.expected for domain, swap in swaps.items()}
-            if swaps and amended:
+            if amended:  # undoing must restore what was there before the step's first version
                 log.remove(amended)
-                replaced, flags = replaced | amended.replaced, flags | amended.flags
-            if swaps:
-                made = {domain: swap.new for domain, swap in swaps.items() if swap.new}
-                said = {"segment": segment, "comment": comment or ""}
-                log.add(Step(id=step_id, made=made, replaced=replaced, flags=flags, **said))
+                replaced |= amended.replaced
+                flags |= amended.flags
+            step = Step(
+                id=step_id,
+                made=made,
+                replaced=replaced,
+                flags=flags,
+                segment=segment,
+                comment=comment or "",
+            )
+            log.add(step)
         return [domain for domain in seen if domain not in swaps]
 
     def latest(self) -> Step | None:
+        """Return this browser's latest step that can be undone."""
         return UndoLog(find_run(self.app.store, self.run), self.name).latest()
 
     def undo(self, step_id: str) -> list[str]:
-        """Return the step's domains. One that someone has decided since keeps that decision."""
+        """Undo a step, and return its domains.
+
+        If someone has decided any of them since, undo only the rest and raise `Conflict`.
+        """
         run = find_run(self.app.store, self.run)
         log = UndoLog(run, self.name)
-        if (step := log.find(step_id)) is None:
+        step = log.find(step_id)
+        if step is None:
             raise Conflict("That decision has been taken back already.")
 
         swaps = {domain: Swap(made, step.replaced[domain]) for domain, made in step.made.items()}
@@ -127,10 +144,12 @@ class Reviewer:
                 decisions.flag(Run(run.store, name), domain, flags[domain])
         log.remove(step)
         if overtaken:
-            raise Conflict(
+            message = (
                 f"Someone else has decided {', '.join(sorted(overtaken))} since, so that stands."
-                + (" The rest were taken back." if undone else "")
             )
+            if undone:
+                message += " The rest were taken back."
+            raise Conflict(message)
         return undone
 
 
@@ -139,6 +158,7 @@ def _flags_on(run: Run, domains: Mapping[str, str]) -> dict[str, dict[str, str]]
     found = {}
     for other in icp_records.runs_of(run.store, run.icp_id()):
         flags = decisions.flags(other)
-        if on_them := {domain: flags[domain] for domain in flags.keys() & domains.keys()}:
-            found[other.name] = on_them
+        matching = {domain: flags[domain] for domain in flags.keys() & domains.keys()}
+        if matching:
+            found[other.name] = matching
     return found

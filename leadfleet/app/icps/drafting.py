@@ -1,4 +1,4 @@
-"""Where an ICP can start from: one that is in use, or a draft by the model."""
+"""Offers starting points for an ICP: those that are in use, or a draft by the model."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,11 +21,15 @@ _RUNS_OFFERED = 12
 
 
 class IcpDraft(NamedTuple):
+    """Holds the text of a drafted ICP file, and what drafting it cost."""
+
     toml: str
     cost: Micros
 
 
 class IcpInUse(NamedTuple):
+    """Holds an existing ICP, with a label that says where it was found."""
+
     where: str
     icp: Icp
     id: str
@@ -34,23 +38,22 @@ class IcpInUse(NamedTuple):
 def draft_for(
     settings: Settings, description: str, columns: Sequence[str]
 ) -> tuple[Icp, str, Micros]:
-    """With the model that drafted it, and the cost."""
+    """Have the model draft an ICP. Return it, the model's name and the cost."""
     from leadfleet.worker.icp_drafter import draft_icp  # the SDK takes seconds to import
 
     return draft_icp(description, settings, columns)
 
 
 def draft(settings: Settings, description: str, asked: Submission) -> IcpDraft:
-    """Of the list in `asked`, if any, the model sees the column names alone."""
+    """Have the model draft an ICP file. Of any list in `asked`, it sees only the column names."""
     columns = read_list(asked.leads, asked.columns).header if asked.leads else []
     icp, model, cost = draft_for(settings, description, columns)
-    return IcpDraft(
-        f"# Drafted by {model}. Read it through before you rely on it.\n{as_toml(icp)}", cost
-    )
+    heading = f"# Drafted by {model}. Read it through before you rely on it."
+    return IcpDraft(f"{heading}\n{as_toml(icp)}", cost)
 
 
 def icps_in_use(app: App, usual_icp: Path | None) -> list[IcpInUse]:
-    """Return that of the usual file and the latest that the ledger knows, each once."""
+    """Return the ICP of the default file and the latest in the ledger, without duplicates."""
     found = []
     if usual_icp and usual_icp.exists():
         with suppress(BadInput):  # it is being edited, and is the next `run`'s to refuse

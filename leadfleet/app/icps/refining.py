@@ -1,4 +1,4 @@
-"""Getting an ICP right: its versions, what changed between two, and a backtest."""
+"""Helps to refine an ICP: lists a run's versions, compares them, and sets up a backtest."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -29,6 +29,8 @@ from leadfleet.results.backtest import Backtest, Truth, backtest
 
 
 class VersionSummary(NamedTuple):
+    """Describes one version of a run, for a listing."""
+
     number: int
     opened_at: datetime
     version: Version
@@ -38,7 +40,7 @@ class VersionSummary(NamedTuple):
 
 
 class Accounts(NamedTuple):
-    """What is known of some companies, and the run whose verdicts are to be set against it."""
+    """Holds the known segments of some companies, and the run to test against them."""
 
     labels: Labels
     truths: dict[str, Truth]
@@ -47,22 +49,33 @@ class Accounts(NamedTuple):
     to_judge: Plan | None  # to be carried out first, if some have no verdict under this version
 
     def compare(self) -> Backtest:
+        """Compare the run's verdicts with the known segments."""
         return backtest(self.run.at(self.version.id), self.truths)
 
 
 def versions(app: App, name: str | None) -> list[VersionSummary]:
+    """Summarize a run's versions, in the order of their numbers."""
     run = find_run(app.store, name)
     return [
         VersionSummary(
-            number, at, version, then.status(), then.is_sampled(), then.version_id == run.version_id
+            past.number,
+            past.opened_at,
+            past.version,
+            past.run.status(),
+            is_a_sample=past.run.is_sampled(),
+            is_current=past.run.version_id == run.version_id,
         )
-        for number, at, version, then in history(run)
+        for past in history(run)
     ]
 
 
 def diff(
     app: App, name: str | None, old: int | None, new: int | None, against: str | None = None
 ) -> compare.Diff:
+    """Compare two versions of a run, or the run with the run `against`.
+
+    With none of them given, return the latest change, be that a refresh or a new version.
+    """
     other = None if against is None else find_run(app.store, against)
     found = compare.diff(find_run(app.store, name), old, new, other)
     return replace(found, flips=list(found.flips))
@@ -71,7 +84,10 @@ def diff(
 def latest_change(
     app: App, name: str, since: int | None = None
 ) -> CachedValue[compare.Diff | None]:
-    """Its value is None too for a run that has nothing to be compared with."""
+    """Return the cached diff of a run's latest change, or from the version `since`.
+
+    Its value is None while it is first computed, and if there is nothing to compare with.
+    """
     run = find_run(app.store, name).at()
 
     def work() -> compare.Diff | None:
@@ -92,8 +108,14 @@ def read_accounts(
     fit: Collection[str],
     not_fit: Collection[str],
 ) -> Accounts:
+    """Read a backtest's labelled list, add the overrides, and plan any judging that it needs.
+
+    `label` names the column. `fit` and `not_fit` are further labels with those meanings.
+    """
     run, is_its_own = _run_for(app, asked, name)
-    columns = asked.columns or (run.options().columns if run and is_its_own else ())
+    columns = asked.columns
+    if not columns and run and is_its_own:
+        columns = run.options().columns
     accounts = read_list(asked.leads or [], columns)
     labels = read_labels(accounts, label, fit, not_fit)
     truths = {domain: Truth(*known) for domain, known in labels.by_domain.items()}
@@ -102,27 +124,30 @@ def read_accounts(
         icp_id = run.icp_id()
     else:  # the run's decisions are about another product
         icp_id = icp_id_for(app.store, icp, icp_path)
-    for domain, segment in _decided(
-        app, icp_id, run, accounts_run(app.store, asked, icp_id)
-    ).items():
+    overrides = _decided(app, icp_id, run, accounts_run(app.store, asked, icp_id))
+    for domain, segment in overrides.items():
         truths[domain] = Truth(segment, "override", is_an_override=True)
 
     version = freeze(icp, app.settings, run.version() if run else None)
     if run and all(entry.ended for entry in run.at(version.id).entries(truths)):
         return Accounts(labels, truths, version, run, None)
     known = {domain: truth.source for domain, truth in truths.items()}
-    lists = [accounts, *([leads_of(run)] if run and icp.rules else [])]
+    lists = [accounts]
+    if run and icp.rules:
+        lists.append(leads_of(run))
     plan = plan_accounts(app.store, replace(asked, icp=icp_path), version, icp_id, known, lists)
     return Accounts(labels, truths, version, plan.run, plan)
 
 
 def _run_for(app: App, asked: Submission, name: str | None) -> tuple[Run | None, bool]:
-    """The run whose ICP and overrides count, and whether it is the list's own."""
+    """Return the run whose ICP and overrides count, and whether it was made from this list."""
     path = asked.list_path
     nearest = runs_nearest_to(app.store, app.folder, Placement.LATEST)
     runs = [find_run(app.store, name)] if name else nearest
-    own = next((run for run in runs if path and run.options().list_path == path), None)
-    return own or next(iter(runs), None), own is not None
+    for run in runs:
+        if path and run.options().list_path == path:
+            return run, True
+    return next(iter(runs), None), False
 
 
 def _decided(app: App, icp_id: str, *runs: Run | None) -> dict[str, Segment]:
@@ -131,9 +156,8 @@ def _decided(app: App, icp_id: str, *runs: Run | None) -> dict[str, Segment]:
     for run in runs:
         if run and run.exists():
             listed |= run.stored_list().domains()
-    segments = {d: made.segment for d, made in decisions.decisions_of(app.store, icp_id).items()}
-    return {
-        domain: segment
-        for domain, segment in segments.items()
-        if domain in listed and segment and segment is not Segment.UNKNOWN
-    }
+    segments: dict[str, Segment] = {}
+    for domain, decision in decisions.decisions_of(app.store, icp_id).items():
+        if domain in listed and decision.segment and decision.segment is not Segment.UNKNOWN:
+            segments[domain] = decision.segment
+    return segments

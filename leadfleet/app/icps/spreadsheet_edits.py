@@ -1,4 +1,4 @@
-"""Taking the segments and comments that a person changed in a spreadsheet, as decisions."""
+"""Imports the segments and comments that a person edited in an output file, as decisions."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,22 +20,28 @@ from leadfleet.results.output import edits_found
 
 
 class Preview(NamedTuple):
+    """Holds the edits found in a file, and the name of the run that they are for."""
+
     run: str
     found: Edits
 
 
 def preview(app: App, name: str | None, source: Path | BinaryIO, file_name: str) -> Preview:
-    """With no name, against the run that wrote the file, or else the likeliest."""
+    """Find the edits in a file, against the named run or else the one that likeliest wrote it."""
     rows = read_edited(source, file_name)
     path = source if isinstance(source, Path) else None
-    run = find_run(app.store, name) if name else _only_one(_runs_of(app, path, rows), file_name)
+    if name:
+        run = find_run(app.store, name)
+    else:
+        candidates = _likeliest_runs(app, path, rows)
+        run = _only_one(candidates, file_name)
     if not membership.among(run, {row.domain for row in rows if row.domain}):
         raise BadInput(f"No company in {file_name} is in the run {run.name!r}. Check both.")
     return Preview(run.name, find_edits(run, rows))
 
 
 def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) -> list[str]:
-    """Returns the domains that someone has decided since the preview, which are left alone."""
+    """Store edits as decisions. Return the domains skipped, as someone decided them meanwhile."""
     run = find_run(app.store, name).at()
     by_domain = {edit.domain: edit for edit in edits}
 
@@ -48,15 +54,18 @@ def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) 
         for domain in membership.among(run, by_domain.keys())
     }
     made = deciding.decide(run, choices, has_seen)
-    if path:  # as a stranger's file, it no longer stops a run, and is kept under another name
+    if path:
+        # Forget the file's hashes. Its edits then no longer block a run, which moves it aside.
         Outputs(run, run.options()).remember(path, [])
     return [edit.domain for edit in edits if edit.domain not in made]
 
 
 def warnings_about(app: App, path: Path) -> list[str]:
-    """For an export that is given as a list, whose lf_ columns are dropped."""
+    """Warn of edits in an output that is given as a list, since its lf_ columns are dropped."""
     try:
-        found = edits_found(_runs_of(app, path, read_edited(path, path.name))[0], path)
+        rows = read_edited(path, path.name)
+        run = _likeliest_runs(app, path, rows)[0]
+        found = edits_found(run, path)
     except BadInput:
         return []
     return [f"{path.name} is an earlier output. {for_programs(found)}"] if found else []
@@ -73,8 +82,8 @@ def _only_one(runs: list[Run], file_name: str) -> Run:
     return runs[0]
 
 
-def _runs_of(app: App, path: Path | None, rows: Sequence[EditedRow]) -> list[Run]:
-    """Those that the file is likeliest to be from, the latest first."""
+def _likeliest_runs(app: App, path: Path | None, rows: Sequence[EditedRow]) -> list[Run]:
+    """Return the runs that the file is likeliest to be from, the latest first."""
     domains = {row.domain for row in rows if row.domain}
 
     def likeness(run: Run) -> tuple[int, bool, bool]:
@@ -83,6 +92,6 @@ def _runs_of(app: App, path: Path | None, rows: Sequence[EditedRow]) -> list[Run
         return len(membership.among(run, domains)), wrote_it, options.list_path != path
 
     candidates = runs_nearest_to(app.store, app.folder) or [find_run(app.store, None)]
-    runs = [(likeness(run), run) for run in candidates]
-    best = max(found for found, _ in runs)
-    return [run for found, run in runs if found == best]
+    scored = [(likeness(run), run) for run in candidates]
+    best = max(score for score, _ in scored)
+    return [run for score, run in scored if score == best]

@@ -1,4 +1,4 @@
-"""One company of a run: its story, and a person's decision on it."""
+"""Looks up everything about one company of a run, and stores a person's decision on it."""
 
 from typing import Any, NamedTuple
 
@@ -19,12 +19,14 @@ from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Event
 from leadfleet.records.note import Evidence
 from leadfleet.records.row import Cell
-from leadfleet.results import audit_trail as stories
+from leadfleet.results import audit_trail
 from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
 
 
 class Story(NamedTuple):
+    """Holds all that a run knows of one company: its result, list row, evidence and journal."""
+
     run: str
     icp: Icp
     entry: Entry
@@ -36,6 +38,7 @@ class Story(NamedTuple):
 
     @property
     def ruled_out_by(self) -> list[tuple[Criterion, Evidence]]:
+        """Return the criteria that make it not_fit, each with its evidence."""
         return ruled_out_by(self.icp, self.entry.note)
 
     @property
@@ -43,58 +46,68 @@ class Story(NamedTuple):
         return score_of(self.entry, self.icp)
 
     @property
-    def audit_lines(self) -> list[stories.AuditLine]:
-        return list(stories.audit_lines(self.events))
+    def audit_lines(self) -> list[audit_trail.AuditLine]:
+        return list(audit_trail.audit_lines(self.events))
 
     def as_json(self) -> dict[str, Any]:
-        return stories.as_json(self.run, self.icp, self.entry, self.events, self.requests)
+        return audit_trail.as_json(self.run, self.icp, self.entry, self.events, self.requests)
 
 
 class Decided(NamedTuple):
+    """Holds a company's entry after a decision, and the name of its run."""
+
     run: str
     entry: Entry
 
 
 def story(app: App, name: str | None, text: str) -> Story:
-    """Tell a company's story, from the named run or else from the nearest that has the domain."""
+    """Return a company's details, from the named run or else the nearest that has the domain."""
     run, domain = _locate(app, name, text)
-    if not membership.lists(run := run.at(), domain):
+    run = run.at()
+    if not membership.lists(run, domain):
         raise NotFound(
             f"{domain} is not in the sample.", GiveOption("The run without {} judges it.", "sample")
         )
-    (entry,), stored = run.entries([domain], notes=True), run.stored_list()
+    (entry,) = run.entries([domain], notes=True)
+    stored = run.stored_list()
+    header = stored.header()
     row = stored.first_row(domain)
-    cells = zip(header := stored.header(), row.cells if row else (), strict=False)
-    name_place = name_column(header)
+    cells = zip(header, row.cells if row else (), strict=False)
+    name_index = name_column(header)
+    shown = None
+    if entry.note:
+        shown = evidence.show(entry.note, audit.pages(run, domain).values())
     return Story(
-        run.name,
-        run.version().icp,
-        entry,
-        audit.journal(run, domain),
-        audit.requests(run, domain),
-        [(column, cell) for column, cell in cells if cell != ""],
-        evidence.show(entry.note, audit.pages(run, domain).values()) if entry.note else None,
-        row.text(name_place) if row and name_place is not None else "",
+        run=run.name,
+        icp=run.version().icp,
+        entry=entry,
+        events=audit.journal(run, domain),
+        requests=audit.requests(run, domain),
+        cells=[(column, cell) for column, cell in cells if cell != ""],
+        evidence=shown,
+        name=row.text(name_index) if row and name_index is not None else "",
     )
 
 
 def decide(
     app: App, name: str | None, text: str, segment: Segment | None, comment: str = ""
 ) -> Decided:
-    """With no segment, it takes an earlier decision back."""
+    """Decide the segment of the domain in `text` or, with no segment, take a decision back."""
     run, domain = _locate(app, name, text)
     deciding.decide(run, {domain: deciding.Choice(segment, comment)})
-    return Decided(run.name, *run.entries([domain]))
+    (entry,) = run.entries([domain])
+    return Decided(run.name, entry)
 
 
 def _locate(app: App, name: str | None, text: str) -> tuple[Run, str]:
-    domain, named = domain_of(text), find_run(app.store, name)
+    """Return the named or the nearest run that has the domain in `text`, and that domain."""
+    domain = domain_of(text)
+    named = find_run(app.store, name)  # with no name too, since it raises if there is no run
     runs = [named] if name else runs_nearest_to(app.store, app.folder)
-    if (run := next((run for run in runs if membership.has(run, domain)), None)) is None:
-        for other in runs:
-            membership.refuse_if_suppressed(other, domain)
-        where = f"the run {name!r}" if name else "any run"
-        raise NotFound(
-            f"{domain} is not in {where}.", RunCommand("{} judges it now.", "check", domain)
-        )
-    return run, domain
+    for run in runs:
+        if membership.has(run, domain):
+            return run, domain
+    for run in runs:
+        membership.refuse_if_suppressed(run, domain)
+    where = f"the run {name!r}" if name else "any run"
+    raise NotFound(f"{domain} is not in {where}.", RunCommand("{} judges it now.", "check", domain))

@@ -1,4 +1,4 @@
-"""A run's rows with their results: as a file, a stream or records."""
+"""Exports a run's rows with their results, as a file, a stream or records."""
 
 import tempfile
 from collections import Counter
@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
-from leadfleet.app.results.list_view import whole_listing
+from leadfleet.app.results.list_view import ListView, whole_listing
 from leadfleet.app.results.search import Search, Show, find
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Written
+from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
@@ -29,6 +30,8 @@ from leadfleet.results.writers import Sheet
 
 
 class Export(NamedTuple):
+    """Holds an export that is ready to be saved or streamed."""
+
     run: Run
     sheet: Sheet
     status: RunStatus
@@ -42,19 +45,26 @@ class Export(NamedTuple):
 
 
 class Filter(NamedTuple):
+    """Filters rows by segment and status. None matches any."""
+
     segment: Segment | None = None
     status: Status | None = None
 
     def takes(self, result: Result) -> bool:
+        """Tell whether a result passes the filter."""
         return self.segment in (None, result.segment) and self.status in (None, result.status)
 
 
 class RowPage(NamedTuple):
+    """Holds one page of rows, and where the next starts if there is one."""
+
     rows: list[Cells]
     next_start: int | None
 
 
 class Download(NamedTuple):
+    """Holds an open temporary file, and the name to download it under."""
+
     name: str
     size: int
     stream: BinaryIO
@@ -69,6 +79,10 @@ def prepare(
     slim: bool = False,
     id_column: str | None = None,
 ) -> Export:
+    """Select the rows and columns of a run's version, by default all of the current one.
+
+    With `slim`, they are the record ID and leadfleet's columns, for a CRM's importer.
+    """
     current = find_run(app.store, name)
     run = find_version(current, version).run
     wanted = wanted or Selection()
@@ -81,69 +95,104 @@ def prepare(
                 "per_company",
             )
         )
-    left_out, ids = Counter[LeftOut](), ""
     if slim:
-        column = any_id_column(header := run.stored_list().header(), id_column)
-        ids, (sheet, left_out) = header[column], for_import(run, column, wanted.takes)
+        header = run.stored_list().header()
+        column = any_id_column(header, id_column)
+        id_heading = header[column]
+        sheet, left_out = for_import(run, column, wanted.takes)
     else:
+        id_heading = ""
         sheet = selected(run, wanted)
+        left_out = Counter[LeftOut]()
     is_a_part = slim or wanted.is_a_filter or wanted.per_company or bool(wanted.columns)
     is_filtered = is_a_part or run.version_id != current.version_id
-    return Export(run, sheet, run.status(), run.is_sampled(), ids, left_out, is_filtered)
+    return Export(run, sheet, run.status(), run.is_sampled(), id_heading, left_out, is_filtered)
 
 
 def stream(sheet: Sheet, to: TextIO, *, as_json_lines: bool) -> None:
-    (writers.stream_json_lines if as_json_lines else writers.stream_csv)(to, sheet)
+    """Write a sheet to a text stream, as CSV or JSON Lines."""
+    if as_json_lines:
+        writers.stream_json_lines(to, sheet)
+    else:
+        writers.stream_csv(to, sheet)
 
 
 def rows(app: App, name: str, wanted: Filter) -> Iterator[Cells]:
+    """Return the run's rows that pass the filter, in the list's order."""
     run = find_run(app.store, name).at()
     return export.sheet_of(run, filter(wanted.takes, export.results(run))).records()
 
 
 def page(app: App, name: str, wanted: Filter, start: int, length: int) -> RowPage:
-    """`start` is a place in the list, so results that come in meanwhile shift no page."""
+    """Return up to `length` rows that pass the filter.
+
+    `start` is a position in the whole list, so results that come in meanwhile shift no page.
+    """
     run = find_run(app.store, name).at()
     results = enumerate(export.results(run, run.stored_list().chunks(start)), start)
-    found = list(islice(((n, result) for n, result in results if wanted.takes(result)), length + 1))
+    matching = ((position, result) for position, result in results if wanted.takes(result))
+    found = list(islice(matching, length + 1))  # the extra one starts the next page
     sheet = export.sheet_of(run, (result for _, result in found[:length]))
-    return RowPage(list(sheet.records()), found[length][0] if len(found) > length else None)
+    next_start = found[length][0] if len(found) > length else None
+    return RowPage(list(sheet.records()), next_start)
 
 
 def download(app: App, name: str, kind: str) -> Download:
+    """Return the run's whole output as a file, whose extension is `kind`."""
     run = find_run(app.store, name)
-    return _written(export.usual_sheet(run, run.sample()), _file_name(run, "", kind))
+    return _as_download(export.usual_sheet(run, run.sample()), _file_name(run, "", kind))
 
 
 def download_found(app: App, name: str, kind: str, search: Search, *, as_shown: bool) -> Download:
-    """The companies that a search finds, in its order: as the table has them, or in full."""
+    """Return a file of the companies that a search finds, in its order.
+
+    With `as_shown` it has the columns of the page's table, and otherwise all of them.
+    """
     run = find_run(app.store, name).at()
-    listing, icp = whole_listing(run), run.version().icp
+    listing = whole_listing(run)
+    icp = run.version().icp
     domains = find(run, search, 0, run.status().total, listing).domains
-    ours = {column.name: column for column in icp.columns()}
-    theirs = [p for p in dict.fromkeys((listing.name_place, *listing.places)) if p is not None]
-    names = ["company"] * (listing.name_place is None) + ["domain", "segment", "score"]
-    names += [*(q.id for q in icp.questions), "summary", "reason", "override_comment", "edit_key"]
-    columns = [list_column(listing.header, place) for place in theirs]
-    columns += (ours[f"lf_{name}"] for name in dict.fromkeys(names))
+
+    indexes = dict.fromkeys((listing.name_place, *listing.places))
+    columns = [list_column(listing.header, index) for index in indexes if index is not None]
+    result_columns = {column.name: column for column in icp.columns()}
+    columns += (result_columns[heading] for heading in _result_headings(icp, listing))
+
     sheet = of_companies(run, domains, columns if as_shown else None)
     is_narrowed = search.text or search.reason or search.show is Show.ALL
-    return _written(sheet, _file_name(run, "selection" if is_narrowed else search.show, kind))
+    part = "selection" if is_narrowed else search.show
+    return _as_download(sheet, _file_name(run, part, kind))
+
+
+def _result_headings(icp: Icp, listing: ListView) -> list[str]:
+    """Return the headings of the lf_ columns that the page's table stands for."""
+    names = ["company"] if listing.name_place is None else []
+    names += ["domain", "segment", "score"]
+    names += [question.id for question in icp.questions]
+    names += ["summary", "reason", "override_comment", "edit_key"]
+    return [f"lf_{name}" for name in dict.fromkeys(names)]
 
 
 def _file_name(run: Run, part: str, kind: str) -> str:
-    """Only the whole list of a finished run is named as the final file is."""
-    unfinished = "" if run.status().state is State.FINISHED else "partial"
-    marks = [mark for mark in ("sample" * run.is_sampled(), part, unfinished) if mark]
-    return ".".join((run.name, *(marks or ["qualified"]), kind))
+    """Name a download. Only the whole list of a finished run is called "qualified"."""
+    labels = []
+    if run.is_sampled():
+        labels.append("sample")
+    if part:
+        labels.append(part)
+    if run.status().state is not State.FINISHED:
+        labels.append("partial")
+    label = ".".join(labels) or "qualified"
+    return f"{run.name}.{label}.{kind}"
 
 
-def _written(sheet: Sheet, file_name: str) -> Download:
-    """Written whole first, so that a fault gives an error and not half a file."""
+def _as_download(sheet: Sheet, file_name: str) -> Download:
+    """Write the whole file before it is sent, so that a fault gives an error, not half a file."""
     try:
         with tempfile.TemporaryDirectory(prefix="leadfleet-") as folder:
             path = Path(folder) / f"list{Path(file_name).suffix}"
-            writers.writer_for(path)(path, sheet)
+            write = writers.writer_for(path)
+            write(path, sheet)
             return Download(file_name, path.stat().st_size, path.open("rb"))
     except OSError as error:
         raise Fault(f"Cannot write the file: {error.strerror}. Free some disk space.") from None

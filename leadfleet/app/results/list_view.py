@@ -1,8 +1,9 @@
-"""What a run's list says of its companies, held in memory to be shown, searched and sorted."""
+"""Indexes a run's list in memory, so that the page can show, search and sort its columns."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from leadfleet.app.runtime.background_cache import CachedValue
@@ -21,11 +22,12 @@ from leadfleet.records.header import place_of
 from leadfleet.records.row import FIRST_ROW, Row, examples_of
 
 MOST_COLUMNS = 6
+_MAX_CELL_CHARS = 200
 _NUMBER = re.compile(r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)")
 
 
 class UnjudgedRow(NamedTuple):
-    """A row that was skipped, or whose company an earlier row has."""
+    """Describes a row that was skipped, or whose company an earlier row has."""
 
     number: int
     name: str
@@ -36,13 +38,18 @@ class UnjudgedRow(NamedTuple):
 
 
 class Order(NamedTuple):
+    """Lists the domains sorted by one column, with those whose cell is blank kept apart."""
+
     ascending: list[str]
     blank: list[str]
 
 
 @dataclass
 class ListView:
-    """Of each domain's first row, unless it says otherwise."""
+    """Holds each domain's name and chosen cells, from its first row, and the sort orders.
+
+    A "place" is the index of a column in the list's header.
+    """
 
     header: list[str]
     name_place: int | None
@@ -54,84 +61,114 @@ class ListView:
     left_out: list[UnjudgedRow] = field(default_factory=list)
 
     def rows_left_out(self, text: str = "") -> list[UnjudgedRow]:
+        """Return the skipped and duplicate rows whose name or address contains the text."""
         wanted = folded(text.strip())
         return [row for row in self.left_out if wanted in row.words] if wanted else self.left_out
 
 
 def listing_of(app: App, name: str) -> CachedValue[ListView]:
+    """Return the cached view of a run's list, which is rebuilt in the background on a change."""
     run = find_run(app.store, name).at()
     stored = run.stored_list()
-    places = _places(run, stored.header())
-    state = (stored.digest, stored.tail_state(), *places, moved_domains.suppressed_count(run))
-    state += (run.status().total,)  # it falls when a company is forgotten
-    return app.slow.get(("listing", run.id, run.created_at_ms()), state, lambda: _read(run, places))
+    places = _chosen_places(run, stored.header())
+    state = (
+        stored.digest,
+        stored.tail_state(),
+        *places,
+        moved_domains.suppressed_count(run),
+        run.status().total,  # it falls when a company is forgotten
+    )
+    return app.slow.get(
+        ("listing", run.id, run.created_at_ms()), state, lambda: _build_view(run, places)
+    )
 
 
 def whole_listing(run: Run) -> ListView:
-    return _read(run, _places(run, run.stored_list().header()))
+    """Build the view of a run's list now, without the cache."""
+    return _build_view(run, _chosen_places(run, run.stored_list().header()))
 
 
 def choose_columns(app: App, name: str, columns: Sequence[str]) -> None:
+    """Store which of the list's columns the page's table shows."""
     if len(columns) > MOST_COLUMNS:
         raise BadInput(f"The table has room for {MOST_COLUMNS} of your columns. Choose fewer.")
     preferences.choose(find_run(app.store, name), "columns", columns)
 
 
 def columns_of(app: App, name: str) -> tuple[list[str], list[list[str]]]:
-    """The list's header, and some values of each column."""
+    """Return the list's header, and some values of each column."""
     stored = find_run(app.store, name).stored_list()
     header = stored.header()
     return header, examples_of(next(stored.chunks(), []), len(header))
 
 
-def _places(run: Run, header: list[str]) -> list[int]:
-    """Until a person has chosen, those that the ICP's rules test."""
-    if (chosen := preferences.chosen(run, "columns")) is None:
+def _chosen_places(run: Run, header: list[str]) -> list[int]:
+    """Return the indexes of the chosen columns, by default those that the ICP's rules test."""
+    chosen = preferences.chosen(run, "columns")
+    if chosen is None:
         chosen = [rule.column for rule in run.version().icp.rules]
     places = dict.fromkeys(place_of(header, column) for column in chosen)
     return [place for place in places if place is not None][:MOST_COLUMNS]
 
 
-def _read(run: Run, places: list[int]) -> ListView:
-    stored, moved_to_suppressed = run.stored_list(), moved_domains.suppressed_domains(run)
+def _build_view(run: Run, places: list[int]) -> ListView:
+    stored = run.stored_list()
+    moved_to_suppressed = moved_domains.suppressed_domains(run)
     header = stored.header()
     listing = ListView(header, name_column(header), places)
-    addresses = [place for place, name in enumerate(header) if address_kind(name)] or [0]
+    address_places = [place for place, name in enumerate(header) if address_kind(name)] or [0]
 
     def leave_out(number: int, row: Row, name: str, skip: Skip | None) -> None:
-        address = next(filter(None, map(row.text, addresses)), "")[:200]
+        addresses = (row.text(place) for place in address_places)
+        address = next((text for text in addresses if text), "")[:_MAX_CELL_CHARS]
         words = folded(f"{name}\n{address}")
         listing.left_out.append(UnjudgedRow(number, name, address, skip, row.domain, words))
 
-    for number, row in enumerate((row for chunk in stored.chunks() for row in chunk), FIRST_ROW):
-        name = "" if listing.name_place is None else row.text(listing.name_place)[:200]
-        if skip := row.skip or (Skip.SUPPRESSED if row.domain in moved_to_suppressed else None):
-            leave_out(number, row, name, skip)
+    rows = chain.from_iterable(stored.chunks())
+    for number, row in enumerate(rows, FIRST_ROW):
+        name = "" if listing.name_place is None else row.text(listing.name_place)[:_MAX_CELL_CHARS]
+        if row.skip:
+            leave_out(number, row, name, row.skip)
+        elif row.domain in moved_to_suppressed:
+            leave_out(number, row, name, Skip.SUPPRESSED)
         elif row.domain in listing.names:
             leave_out(number, row, name, None)
-            listing.names[row.domain] = listing.names[row.domain] or name
-            if (more := folded(name)) not in listing.words[row.domain]:
-                listing.words[row.domain] += f"\n{more}"
+            _add_duplicate_name(listing, row.domain, name)
         else:
             listing.names[row.domain] = name
-            listing.cells[row.domain] = tuple(row.text(place)[:200] for place in places)
+            listing.cells[row.domain] = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
             listing.words[row.domain] = folded(f"{name}\n{as_people_write(row.domain)}")
-
-    listing.orders["name"] = Order(
-        sorted(listing.words, key=lambda d: listing.words[d].lstrip()), []
-    )
-    for position, place in enumerate(places):
-        listing.orders[str(place)] = _order({d: row[position] for d, row in listing.cells.items()})
+    _add_orders(listing)
     return listing
+
+
+def _add_duplicate_name(listing: ListView, domain: str, name: str) -> None:
+    """Make a later row's name searchable, and show it if the first row had none."""
+    listing.names[domain] = listing.names[domain] or name
+    words = folded(name)
+    if words not in listing.words[domain]:
+        listing.words[domain] += f"\n{words}"
+
+
+def _add_orders(listing: ListView) -> None:
+    by_name = sorted(listing.words, key=lambda domain: listing.words[domain].lstrip())
+    listing.orders["name"] = Order(by_name, blank=[])
+    for position, place in enumerate(listing.places):
+        texts = {domain: cells[position] for domain, cells in listing.cells.items()}
+        listing.orders[str(place)] = _order(texts)
 
 
 def _order(texts: dict[str, str]) -> Order:
     keys = {text: _sort_key(text) for text in set(texts.values())}
-    filled = sorted(filter(texts.get, texts), key=lambda domain: keys[texts[domain]])
-    return Order(filled, [domain for domain, text in texts.items() if not text])
+    filled = [domain for domain, text in texts.items() if text]
+    filled.sort(key=lambda domain: keys[texts[domain]])
+    blank = [domain for domain, text in texts.items() if not text]
+    return Order(filled, blank)
 
 
 def _sort_key(text: str) -> tuple[bool, float, str]:
-    """Numbers and ranges come first, by size."""
+    """Sort numbers and ranges first, by size, and then other text alphabetically."""
     number = _NUMBER.match(text)
-    return not number, float(number[1].replace(",", "")) if number else 0, folded(text)
+    if number is None:
+        return True, 0, folded(text)
+    return False, float(number[1].replace(",", "")), folded(text)

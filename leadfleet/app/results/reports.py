@@ -1,4 +1,4 @@
-"""Reading a run: how far it is, and what it has spent."""
+"""Reports on runs: their progress, spending, failures and a sample's estimate."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,16 +20,22 @@ if TYPE_CHECKING:
 
 
 class RunRef(NamedTuple):
+    """Identifies a run by its id and its name."""
+
     id: str
     name: str
 
 
 class Located(NamedTuple):
+    """Holds a run's name, and the path of its list if that is a file."""
+
     run: str
     list_path: Path | None
 
 
 class Overview(NamedTuple):
+    """Holds the status, totals and current version of a run."""
+
     run: RunRef
     status: RunStatus
     totals: Totals
@@ -42,11 +48,12 @@ class Overview(NamedTuple):
 
 
 def overviews(app: App) -> list[Overview]:
-    """The latest first."""
+    """Return an overview of every run, the latest first."""
     return list(map(_overview, all_runs(app.store)))
 
 
 def overview(app: App, name: str | None) -> Overview:
+    """Return an overview of the named run, or of the latest."""
     return _overview(find_run(app.store, name))
 
 
@@ -57,18 +64,21 @@ def locate(app: App, name: str | None) -> Located:
 
 
 def with_id(app: App, run_id: str) -> RunRef:
-    if (run := run_with_id(app.store, run_id)) is None:
+    """Look up a run by its id, or raise `NotFound`."""
+    run = run_with_id(app.store, run_id)
+    if run is None:
         raise NotFound("There is no such run. It may have been deleted.")
     return RunRef(run.id, run.name)
 
 
 def failures(app: App, name: str) -> list[Entry]:
+    """Return the entries of a run's failed domains, in alphabetical order."""
     run = find_run(app.store, name)
     return [entry for entry in run.entries(sorted(run.domains())) if entry.has_failed]
 
 
 def estimate_for(app: App, name: str, sample: Sample | None) -> "Estimate | None":
-    """What a sample that has ended says of the whole list."""
+    """Extrapolate from a finished sample to the whole list. Return None for any other run."""
     run = find_run(app.store, name)
     if not (sample and sample.size and run.status().state is State.FINISHED):
         return None
@@ -78,12 +88,14 @@ def estimate_for(app: App, name: str, sample: Sample | None) -> "Estimate | None
 
 
 def estimate_so_far(app: App, about: Overview) -> "CachedValue[Estimate | None]":
+    """Return `estimate_for` through the background cache, for a page that cannot wait."""
     state = (about.version.id, about.version.icp.digest, str(about.status), about.status.budget)
     name = about.run.name
     return app.slow.get(("estimate", name), state, lambda: estimate_for(app, name, about.sample))
 
 
 def pass_rates_of(app: App, name: str) -> PassRates:
+    """Return how many of a run's sites pass each criterion."""
     run = find_run(app.store, name).at()
     return pass_rates(run.version().icp, run.entries(run.domains(), notes=True))
 

@@ -1,10 +1,10 @@
-"""Searching, filtering and ranking a run's domains."""
+"""Searches, filters and sorts a run's domains, for the page's table."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from leadfleet.app.results.list_view import ListView
+from leadfleet.app.results.list_view import ListView, Order
 from leadfleet.app.runtime.context import App
 from leadfleet.config.questions import Criterion
 from leadfleet.domains.names import clean
@@ -21,7 +21,7 @@ from leadfleet.results.score import score_of
 
 
 class Show(StrEnum):
-    """From FIT to WAITING, this is also the order of the table."""
+    """Names the table's filters. From FIT to WAITING, this is also the order of its rows."""
 
     ALL = auto()
     FIT = auto()
@@ -35,6 +35,8 @@ class Show(StrEnum):
 
 @dataclass(frozen=True)
 class Search:
+    """Holds the table's search text, filters and sort order."""
+
     text: str = ""
     show: Show = Show.ALL
     reason: Reason | None = None
@@ -42,24 +44,33 @@ class Search:
     reverse: bool = False
 
     def takes(self, group: Group) -> bool:
-        across = {
-            Show.ALL: True,
-            Show.WAITING: group.status is Status.QUEUED and not group.overridden,
-            Show.REVIEW: group.needs_review,
-            Show.OVERRIDDEN: group.overridden,
-        }
-        is_shown = across.get(self.show, self.show is _part_of(group))
-        is_for_its_reason = self.reason is group.reason and not group.overridden
-        return is_shown and (self.reason is None or is_for_its_reason)
+        """Tell whether a group of domains passes the filters. The text plays no part."""
+        if self.reason is not None and (self.reason is not group.reason or group.overridden):
+            return False
+        match self.show:
+            case Show.ALL:
+                return True
+            case Show.WAITING:
+                return group.status is Status.QUEUED and not group.overridden
+            case Show.REVIEW:
+                return group.needs_review
+            case Show.OVERRIDDEN:
+                return group.overridden
+            case _:
+                return self.show is _section_of(group)
 
 
 class SearchResult(NamedTuple):
+    """Holds one page of the matching domains, their total, and a count for each filter."""
+
     total: int
-    domains: list[str]  # the stretch that was asked for
+    domains: list[str]  # the page that was asked for
     counts: dict[Show, int]  # of all that the text finds
 
 
 class TableRow(NamedTuple):
+    """Holds what the table shows of one company."""
+
     entry: Entry
     score: int | None
     ruled_out_by: list[tuple[Criterion, Evidence]]
@@ -68,74 +79,113 @@ class TableRow(NamedTuple):
 def find(
     run: Run, search: Search, start: int = 0, length: int = 50, listing: ListView | None = None
 ) -> SearchResult:
-    """Without its `listing`, the list's own names and columns play no part."""
-    order = listing.orders.get(search.sort) if listing else None
+    """Return a page of the domains that match a search, in its order.
+
+    Without a `listing`, the list's own names and columns are neither searched nor sorted by.
+    """
+    column_order = listing.orders.get(search.sort) if listing else None
     groups = sorted(ranking.groups(run), key=_by_score if search.sort == "score" else _best_first)
-    groups = groups[::-1] if search.reverse and not order else groups
-    chosen, text = list(filter(search.takes, groups)), tidy(search.text)
-    found = _matching(run, groups, text, listing) if text else None
-    sizes = {group: group.size if found is None else len(found[group]) for group in groups}
-    counts = {
-        show: sum(size for group, size in sizes.items() if Search(show=show).takes(group))
-        for show in Show
-    }
+    if search.reverse and not column_order:
+        groups.reverse()
+    chosen = [group for group in groups if search.takes(group)]
+
+    text = tidy(search.text)
+    if text:
+        matches = _matching(run, groups, text, listing)
+        sizes = {group: len(matches[group]) for group in groups}
+    else:
+        sizes = {group: group.size for group in groups}
+    counts = _counts_by_filter(sizes)
     total = sum(sizes[group] for group in chosen)
 
-    if found is not None:
-        domains = [domain for group in chosen for domain in found[group]]
-    elif order is None:
+    if text:
+        domains = [domain for group in chosen for domain in matches[group]]
+    elif column_order is None:  # the ledger has them in this order, so read only the page
         return SearchResult(total, ranking.page(run, chosen, start, length), counts)
-    elif listing and total == len(listing.names):
+    elif listing and total == len(listing.names):  # nothing is filtered out
         domains = list(listing.names)
     else:
-        domains = [domain for members, _ in ranking.members(run, chosen) for domain in members]
-    if order:
-        filled = order.ascending[::-1] if search.reverse else order.ascending
-        domains = list(filter(set(domains).__contains__, filled + order.blank))
+        domains = _domains_in(run, chosen)
+    if column_order:
+        domains = _in_order(domains, column_order, reverse=search.reverse)
     return SearchResult(total, domains[start : start + length], counts)
 
 
 def companies(
     app: App, name: str, search: Search, start: int, length: int, listing: ListView | None = None
 ) -> tuple[SearchResult, list[TableRow]]:
+    """Search the named run, and return the result with a table row for each domain on the page."""
     run = find_run(app.store, name).at()
-    found, icp = find(run, search, start, length, listing), run.version().icp
+    found = find(run, search, start, length, listing)
+    icp = run.version().icp
     entries = run.entries(found.domains, notes=True)
     return found, [TableRow(e, score_of(e, icp), ruled_out_by(icp, e.note)) for e in entries]
 
 
 def waiting_for_a_person(app: App, name: str) -> list[str]:
+    """Return the domains that need review, the best first."""
     run = find_run(app.store, name).at()
-    waiting = sorted(
-        (group for group in ranking.groups(run) if group.needs_review), key=_best_first
-    )
-    return [domain for members, _ in ranking.members(run, waiting) for domain in members]
+    groups = [group for group in ranking.groups(run) if group.needs_review]
+    return _domains_in(run, sorted(groups, key=_best_first))
+
+
+def _domains_in(run: Run, groups: list[Group]) -> list[str]:
+    return [domain for domains, _ in ranking.members(run, groups) for domain in domains]
+
+
+def _counts_by_filter(sizes: dict[Group, int]) -> dict[Show, int]:
+    counts = {}
+    for show in Show:
+        search = Search(show=show)
+        counts[show] = sum(size for group, size in sizes.items() if search.takes(group))
+    return counts
+
+
+def _in_order(domains: list[str], order: Order, *, reverse: bool) -> list[str]:
+    """Sort domains by a column of the list. Blank cells come last in either direction."""
+    filled = order.ascending[::-1] if reverse else order.ascending
+    wanted = set(domains)
+    return [domain for domain in filled + order.blank if domain in wanted]
 
 
 def _matching(
     run: Run, groups: list[Group], text: str, listing: ListView | None
 ) -> dict[Group, list[str]]:
+    """Return each group's domains whose address or name contains the text."""
     word = folded(text)
-    link = word if isinstance(cleaned := clean(text), Skip) else cleaned
-    in_list = {d for d, words in listing.words.items() if word in words} if listing else set()
+    cleaned = clean(text)  # so that a pasted URL finds its domain
+    address = word if isinstance(cleaned, Skip) else cleaned
+    in_list = set()
+    if listing:
+        in_list = {domain for domain, words in listing.words.items() if word in words}
     return {
         group: [
             domain
             for domain, name in zip(domains, names, strict=True)
-            if link in domain or word in name or domain in in_list
+            if address in domain or word in name or domain in in_list
         ]
         for group, (domains, names) in zip(groups, ranking.members(run, groups), strict=True)
     }
 
 
-def _part_of(group: Group) -> Show:
-    return Show(group.segment or (Show.FAILED if group.status is Status.FAILED else Show.WAITING))
+def _section_of(group: Group) -> Show:
+    """Return the section of the table that a group is in."""
+    if group.segment:
+        return Show(group.segment)
+    return Show.FAILED if group.status is Status.FAILED else Show.WAITING
+
+
+def _section_rank(group: Group) -> int:
+    return list(Show).index(_section_of(group))
+
+
+def _sort_score(group: Group) -> int:
+    return 0 if group.segment is Segment.NOT_FIT else group.score
 
 
 def _best_first(group: Group) -> tuple[int, int]:
-    return list(Show).index(_part_of(group)), _by_score(group)[0]
+    return _section_rank(group), -_sort_score(group)
 
 
 def _by_score(group: Group) -> tuple[int, int]:
-    score = 0 if group.segment is Segment.NOT_FIT else group.score
-    return -score, list(Show).index(_part_of(group))
+    return -_sort_score(group), _section_rank(group)

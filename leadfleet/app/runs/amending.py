@@ -1,4 +1,4 @@
-"""Going on with a run from what it has stored: the rest of its list, or another ICP."""
+"""Continues a run from its stored list: with an edited ICP, or with the rest after a sample."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -10,6 +10,7 @@ from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.submission import Submission
+from leadfleet.config.version import QuestionKey, Version
 from leadfleet.errors import Conflict
 from leadfleet.ledger.fleet import presence
 from leadfleet.ledger.runs.catalog import find_run
@@ -18,12 +19,14 @@ from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.rules.screening import RuleReport, screen
 from leadfleet.producer.plan import leads_of
 from leadfleet.records.money import Micros
-from leadfleet.records.status import State
+from leadfleet.records.status import RunStatus, State
 from leadfleet.results.compare import changes_between
 from leadfleet.results.forecast import Cost, cost_of_asking
 
 
 class IcpChange(NamedTuple):
+    """Describes what giving a run another ICP would ask and cost."""
+
     changes: list[str]  # empty if only the name, the weights or the ages have changed
     to_ask: list[Question]  # those that the model has never been asked in this run
     companies: int
@@ -34,51 +37,79 @@ class IcpChange(NamedTuple):
 
     @property
     def starts_work(self) -> bool:
+        """Tell whether saving the ICP would start any judging."""
         return bool(self.changes or self.unfinished)
 
 
 def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
+    """Forecast the work and the cost of giving a run this ICP, without changing anything."""
     run = find_run(app.store, name).at()
-    status, old, batch = run.status(), run.version(), run.options().batch
-    new, left_out_before, left_out, rules = old.with_icp(icp), set[str](), set[str](), []
-    if icp.rules or old.icp.rules:
-        leads, listed = leads_of(run), run.domains()
-        screening = screen(leads, icp, may_lack_columns=icp.rules == old.icp.rules)
-        left_out, rules = screening.excluded() & listed, list(screening.reports())
-        left_out_before = screen(leads, old.icp, may_lack_columns=True).excluded() & listed
+    status = run.status()
+    old = run.version()
+    new = old.with_icp(icp)
+    batch = run.options().batch
+    excluded_before, excluded, rules = _screen_with_both(run, old.icp, icp)
+    to_ask = _questions_never_asked(run, status, new)
 
-    whole = (past for past in history(run) if past.run.status().ended >= status.ended)
-    asked = {key for past in whole for key in past.version.question_keys.values()}
-    to_ask = [q for q in icp.for_the_model if new.question_keys[q.id] not in asked]
-    companies = status.total - len(left_out)
-    unfinished, retried = status.total - status.ended, status.failed * (new.id != old.id)
-    unjudged = min(len(left_out_before - left_out) + unfinished + retried, companies)
-    cost = cost_of_asking(new, len(to_ask), companies - unjudged, batch=batch)
-    of_the_rest = cost_of_asking(new, len(icp.for_the_model), unjudged, batch=batch)
+    companies = status.total - len(excluded)
+    unfinished = status.total - status.ended
+    retried = status.failed if new.id != old.id else 0
+    readmitted = len(excluded_before - excluded)
+    unjudged = min(readmitted + unfinished + retried, companies)
+
+    judged_cost = cost_of_asking(new, len(to_ask), companies - unjudged, batch=batch)
+    unjudged_cost = cost_of_asking(new, len(icp.for_the_model), unjudged, batch=batch)
     # A site that could not be read last time will most likely cost nothing this time either.
-    readable = 1 - sum(status.reasons.values()) / max(status.total, 1)
-    cost = Cost(round(cost.low * readable), cost.high + of_the_rest.high)
+    readable_share = 1 - sum(status.reasons.values()) / max(status.total, 1)
+    cost = Cost(round(judged_cost.low * readable_share), judged_cost.high + unjudged_cost.high)
     budget = max(budgets.least_budget(new, status, cost.high), status.budget)
     changes = list(changes_between(old, new))
     return IcpChange(changes, to_ask, companies, unfinished, rules, cost, budget)
 
 
+def _screen_with_both(run: Run, old: Icp, new: Icp) -> tuple[set[str], set[str], list[RuleReport]]:
+    """Return the domains that the old and the new rules exclude, and a report on each new rule."""
+    if not (new.rules or old.rules):
+        return set(), set(), []
+    leads = leads_of(run)
+    listed = run.domains()
+    after = screen(leads, new, may_lack_columns=new.rules == old.rules)
+    before = screen(leads, old, may_lack_columns=True)
+    return before.excluded() & listed, after.excluded() & listed, list(after.reports())
+
+
+def _questions_never_asked(run: Run, status: RunStatus, new: Version) -> list[Question]:
+    """Return the model's questions that no version has asked of as many domains as have ended."""
+    asked: set[QuestionKey] = set()
+    for past in history(run):
+        if past.run.status().ended >= status.ended:
+            asked.update(past.version.question_keys.values())
+    questions = new.icp.for_the_model
+    return [question for question in questions if new.question_keys[question.id] not in asked]
+
+
 def change_icp(app: App, name: str, icp: Icp, based_on: str, budget: Decimal | None) -> Work:
-    """`based_on` is the digest of the ICP that the person started from. A sample stays one."""
+    """Give a run an edited ICP, and return its work, not yet started. A sample stays a sample.
+
+    `based_on` is the hash of the ICP that the person started from.
+    """
     run = find_run(app.store, name)
     with app.list_lock(run.name):
-        if (current := run.version().icp) == icp and current.digest != based_on:  # sent twice
-            return Work(app, run)
+        current = run.version().icp
         if current.digest != based_on:
+            if current == icp:  # the form was sent twice
+                return Work(app, run)
             raise Conflict(
                 "Someone else has changed this run's ICP since you opened it, so yours was not "
                 "saved. Copy what you need, and open the ICP again."
             )
-        size = sample.size if (sample := run.sample()) else None
+        sample = run.sample()
+        size = sample.size if sample else None
         return _amend(app, run, Submission(None, icp, name=run.name, budget=budget, sample=size))
 
 
 def run_the_rest(app: App, name: str, budget: Decimal, *, batch: bool) -> Work:
+    """Extend a sampled run to its whole list, and return its work, not yet started."""
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         if not run.is_sampled():
@@ -93,6 +124,6 @@ def _amend(app: App, run: Run, asked: Submission) -> Work:
         raise Conflict("This run is at work. Let it finish, or pause it, and then try again.")
     ready = submitting.prepare(app, replace(asked, amends=True), will_write=False)
     asks_more = ready.plan.is_new_version or asked.icp is None or status.ended < status.total
-    least = budgets.least_budget(ready.plan.version, status) if asks_more else status.spent
-    budgets.require(ready.plan.budget.amount, least)
+    minimum = budgets.least_budget(ready.plan.version, status) if asks_more else status.spent
+    budgets.require(ready.plan.budget.amount, minimum)
     return submitting.carry_out(app, ready, start=False).work

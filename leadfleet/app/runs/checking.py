@@ -1,4 +1,4 @@
-"""Judging one domain now, in a hidden run that is deleted afterwards."""
+"""Judges one domain at once, in a hidden run that is deleted afterwards."""
 
 import uuid
 from typing import Any, NamedTuple
@@ -26,11 +26,14 @@ from leadfleet.results.score import score_of
 
 
 class Check(NamedTuple):
+    """Holds the result of judging one domain."""
+
     status: RunStatus
     entry: Entry
     score: int | None
 
     def as_json(self) -> dict[str, Any]:
+        """Return the note, or the failure if there is none, with any override."""
         entry = self.entry
         decided = {
             "segment": entry.final_segment,
@@ -49,14 +52,17 @@ class Check(NamedTuple):
             "status": entry.status,
             "segment": None,
             "reason": entry.reason,
+            "detail": entry.detail,
+            "cost_usd": float(to_dollars(entry.cost)),
         }
-        return (
-            failure | {"detail": entry.detail, "cost_usd": float(to_dollars(entry.cost))} | decided
-        )
+        return failure | decided
 
 
 def check(app: App, text: str, asked: Submission) -> Check:
-    """Only the ICP is taken from `asked`. No note is reused, but a person's decision holds."""
+    """Judge the domain in `text` under the ICP of `asked`, and wait for the result.
+
+    No stored note is reused, but a person's decision holds.
+    """
     domain = domain_of(text)
     icp, icp_path, _ = choose_icp(asked, None)
     icp_id = icp_id_for(app.store, icp, icp_path)
@@ -67,9 +73,10 @@ def check(app: App, text: str, asked: Submission) -> Check:
     leads = LeadList(column="", is_workbook=False, domains={domain: 0})
     try:
         check_workers(app, run, version.model_to_check)
-        options, cells = Options(fresh_since=now()), screen(leads, icp, may_lack_columns=True)
+        options = Options(fresh_since=now())
+        screening = screen(leads, icp, may_lack_columns=True)
         plan = Plan(
-            run, leads, version, icp_id, options, DEFAULT_BUDGET, None, Placement.HIDDEN, cells
+            run, leads, version, icp_id, options, DEFAULT_BUDGET, None, Placement.HIDDEN, screening
         )
         enqueue(plan)
         status = Work(app, run).wait(keep_workers=True)

@@ -1,4 +1,4 @@
-"""Removing what is stored: a run, an ICP with its decisions, or all about one company."""
+"""Deletes stored data: a run, an ICP with its decisions, or everything about one company."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -21,14 +21,16 @@ from leadfleet.records.clean_text import tidy
 
 
 class IcpSummary(NamedTuple):
+    """Describes an ICP by the runs that use it and its number of decisions."""
+
     id: str
     name: str
     runs: list[str]
-    decisions: int  # that stand
+    decisions: int  # not counting those that were taken back
 
 
 class Deleted(NamedTuple):
-    """What is left after a run has been deleted."""
+    """Describes what is left after a run has been deleted."""
 
     icp: IcpSummary | None  # None if it went with the run
     pushes: list[int]  # the numbers of those that can still be undone
@@ -36,6 +38,8 @@ class Deleted(NamedTuple):
 
 
 class Forgotten(NamedTuple):
+    """Describes the effects of forgetting a company."""
+
     domains: list[str]  # the one that was named, and those that lead to it
     undoable_writes: int  # to a CRM, which can now no longer be undone
     suppressed_in: list[str]  # the runs whose suppression list still has it
@@ -52,9 +56,12 @@ def delete_run(app: App, name: str) -> Deleted:
     if not is_listed(run):  # one that is half deleted is still listed
         run = find_run(app.store, name)
     app.release(run)
-    icp_id, undoable, warning = "", [], ""
+    icp_id = ""
+    undoable = []
+    warning = ""
     if run.exists():
-        icp_id, undoable = run.icp_id(), pushes.undoable_pushes(run)
+        icp_id = run.icp_id()
+        undoable = pushes.undoable_pushes(run)
         try:
             cancel_batches(app, run)
         except Fault as fault:  # nothing may stand in the way of deleting data
@@ -65,11 +72,11 @@ def delete_run(app: App, name: str) -> Deleted:
     deletion.forget_robots(run)
     deletion.delete_run(run)
     log_path(app.settings, run).unlink(missing_ok=True)
-    _clear_the_disk(app)
-    kept = (
-        _summary(app, known) for known in icp_records.known_icps(app.store) if known.id == icp_id
-    )
-    return Deleted(next(kept, None), undoable, warning)
+    _purge_redis_file(app)
+    for known in icp_records.known_icps(app.store):
+        if known.id == icp_id:
+            return Deleted(_summary(app, known), undoable, warning)
+    return Deleted(None, undoable, warning)
 
 
 def delete_icp(app: App, name_or_id: str) -> IcpSummary:
@@ -80,7 +87,7 @@ def delete_icp(app: App, name_or_id: str) -> IcpSummary:
             f"The ICP {found.name!r} is used by these runs: {', '.join(found.runs)}. "
             "Delete them first."
         )
-    _clear_the_disk(app)
+    _purge_redis_file(app)
     return found
 
 
@@ -89,16 +96,18 @@ def forget(app: App, text: str) -> Forgotten:
 
     A suppression list keeps it, or a later lead could get through.
     """
-    store, domain = app.store, domain_of(text)
+    store = app.store
+    domain = domain_of(text)
     runs = all_runs(store)
     domains = [*deletion.domains_moved_to(store, domain), domain]
-    was_known, undoable = False, 0
+    was_known = False
+    undoable = 0
     for name in domains:
         undoable += pushes.forget_domain(store, name)
         for run in runs:
             _forget_in_log(log_path(app.settings, run), name)
         was_known |= deletion.forget_company(store, name)
-    _clear_the_disk(app)
+    _purge_redis_file(app)
     suppressed_in = [run.name for run in runs if domain in Suppressed(run)]
     if not (was_known or undoable or suppressed_in):
         raise NotFound(f"Nothing is stored about {domain}. Check its spelling.")
@@ -122,11 +131,13 @@ def _summary(app: App, known: KnownIcp) -> IcpSummary:
 
 
 def _find_icp(app: App, name_or_id: str) -> IcpSummary:
-    every, wanted = icp_summaries(app), tidy(name_or_id).casefold()
-    found = [icp for icp in every if wanted in (icp.id, icp.name.casefold())]
+    all_icps = icp_summaries(app)
+    wanted = tidy(name_or_id).casefold()
+    found = [icp for icp in all_icps if wanted in (icp.id, icp.name.casefold())]
     if len(found) == 1:
         return found[0]
-    listed = ", ".join(f"{icp.name} ({icp.id})" for icp in found or every[:10]) or "none"
+    candidates = found or all_icps[:10]
+    listed = ", ".join(f"{icp.name} ({icp.id})" for icp in candidates) or "none"
     if found:
         raise Conflict(f"Several ICPs have that name: {listed}. Give the id of one.")
     raise NotFound(f"There is no ICP {name_or_id!r}. The latest are: {listed}.")
@@ -145,7 +156,7 @@ def _forget_in_log(path: Path, domain: str) -> None:
             log.truncate()
 
 
-def _clear_the_disk(app: App) -> None:
+def _purge_redis_file(app: App) -> None:
     """Rewrite a private Redis's file. A shared one is its owner's to rewrite."""
     if not app.is_shared:
         health.rewrite_file(app.store)

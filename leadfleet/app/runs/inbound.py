@@ -1,4 +1,4 @@
-"""Runs that a program feeds: started on values, and added to a lead at a time."""
+"""Starts, refreshes and adds leads to runs for the HTTP API, once per idempotency key."""
 
 import json
 from datetime import timedelta
@@ -29,17 +29,22 @@ _ALWAYS_HASHED = ("icp", "column", "budget", "sample")
 
 
 class Added(NamedTuple):
+    """Holds the leads that were added to a run, so that a caller can wait for their results."""
+
     work: Work
     leads: LeadList
 
     def have_ended(self) -> bool:
+        """Tell whether every added lead has ended or is suppressed."""
         entries = self.work.run.entries(self.leads.domains)
         return all(entry.ended or entry.suppressed for entry in entries)
 
     def are_being_judged(self) -> bool:
+        """Tell whether some added leads are unfinished and the run is still running."""
         return not self.have_ended() and self.work.status().state is State.RUNNING
 
     def results(self) -> list[Cells]:
+        """Return a row for each added lead, with its results so far."""
         run = self.work.run.at()
         rows = append.rows_under(run.stored_list().header(), self.leads)
         return list(export.sheet_of(run, export.results(run, [rows])).records())
@@ -48,24 +53,29 @@ class Added(NamedTuple):
 def submit_once(
     app: App, asked: Submission, idempotency_key: str | None
 ) -> tuple[Work, list[RuleReport]]:
-    """With a key that was seen before, it changes nothing."""
+    """Submit a run without starting workers. Return its work and its rules' reports.
+
+    A request whose key was seen before changes nothing.
+    """
     name = run_name(asked)
     request = RequestKey.of(Run(app.store, name), idempotency_key, _request_content(asked))
     with app.list_lock(name):
         if request.was_seen(app.store):
             return Work(app, find_run(app.store, name)), []
-        work, _, rules, _ = submitting.carry_out(app, submitting.prepare(app, asked), start=False)
+        prepared = submitting.prepare(app, asked)
+        submitted = submitting.carry_out(app, prepared, start=False)
         request.remember(app.store)
-        return work, rules
+        return submitted.work, submitted.rules
 
 
 def refresh_once(
     app: App, name: str, max_age: timedelta | None, budget: Decimal | None, key: str | None
 ) -> Work:
+    """Queue a refresh without starting workers, unless the idempotency key was seen before."""
     run = find_run(app.store, name)
-    request = RequestKey.of(
-        run, key, _canonical(["refresh", max_age, budget and budget.normalize()])
-    )
+    normalized_budget = budget.normalize() if budget else budget
+    content = _canonical(["refresh", max_age, normalized_budget])
+    request = RequestKey.of(run, key, content)
     if request.was_seen(app.store):
         return Work(app, run)
     work = refresh(app, name, max_age, budget, will_write=False, start=False).work
@@ -76,7 +86,10 @@ def refresh_once(
 def add_leads(
     app: App, name: str, values: list[object], idempotency_key: str | None = None
 ) -> Added:
-    """They are judged under the run's ICP, budget and overrides, and kept if that must wait."""
+    """Append leads to a run, unless the idempotency key was seen before.
+
+    They are judged under the run's ICP, budget and overrides, and are kept if that has to wait.
+    """
     run = find_run(app.store, name)
     request = RequestKey.of(run, idempotency_key, _canonical(values))
     leads = append.read_added(run, values)

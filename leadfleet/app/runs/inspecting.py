@@ -1,4 +1,4 @@
-"""How a list would be read, and what an ICP's rules make of it. It needs no ledger and no key."""
+"""Previews how a list would be read and screened. It needs no ledger and no API key."""
 
 from typing import Any, NamedTuple
 
@@ -9,15 +9,18 @@ from leadfleet.producer.icp_choice import choose_icp
 
 
 class Inspection(NamedTuple):
+    """Holds a list as it was read, and what the ICP's column rules make of it."""
+
     leads: LeadList
     screening: Screening | None  # None with no ICP
 
     def as_json(self) -> dict[str, Any]:
         leads = self.leads
-        counts = {"rows": leads.rows, "domains": len(leads.domains), "duplicates": leads.duplicates}
         found = {
             "column": leads.column,
-            **counts,
+            "rows": leads.rows,
+            "domains": len(leads.domains),
+            "duplicates": leads.duplicates,
             "skipped": leads.skipped,
             "remarks": leads.remarks,
         }
@@ -28,6 +31,7 @@ class Inspection(NamedTuple):
 
 
 def inspect(asked: Submission) -> Inspection:
+    """Read a submission's list and, if it names an ICP, apply the column rules."""
     icp = choose_icp(asked, None).icp if asked.icp else None
     leads = read_list(asked.leads or [], asked.columns, asked.suppress)
     return Inspection(leads, screen(leads, icp) if icp else None)

@@ -1,4 +1,4 @@
-"""Reading again what has grown too old, and paying only for what has changed."""
+"""Starts a refresh, which reads old evidence again and pays only for what has changed."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -21,6 +21,8 @@ from leadfleet.records.status import State
 
 
 class StartedRefresh(NamedTuple):
+    """Describes a refresh that has been queued."""
+
     work: Work
     domains: int  # that are read again
     budget: Micros
@@ -38,15 +40,23 @@ def refresh(
     will_write: bool = True,
     start: bool = True,
 ) -> StartedRefresh:
-    """One that was cut short goes on, with this budget in place of what it had left."""
+    """Queue the domains whose evidence is too old and, with `start`, start the workers.
+
+    A refresh that was interrupted continues, with this budget in place of what it had left.
+    """
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         _refuse_unless_ready(run)
-        spent, plan = run.status().spent, plan_refresh(run, max_age, budget, out)
-        ready = submitting.checked(app, plan, will_write=will_write)
-        work, change, *_ = submitting.carry_out(app, ready, start=start)
+        spent_before = run.status().spent
+        plan = plan_refresh(run, max_age, budget, out)
+        prepared = submitting.checked(app, plan, will_write=will_write)
+        submitted = submitting.carry_out(app, prepared, start=start)
     return StartedRefresh(
-        work, change.queued, plan.budget.amount, spent, plan.options.sampled_version
+        submitted.work,
+        domains=submitted.change.queued,
+        budget=plan.budget.amount,
+        spent_before=spent_before,
+        passed_over=plan.options.sampled_version,
     )
 
 

@@ -1,4 +1,4 @@
-"""Changing what a run does: requeue, pause, resume and cancel."""
+"""Controls an existing run: requeues its domains, and pauses, resumes or cancels it."""
 
 from collections.abc import Collection
 from contextlib import closing
@@ -27,7 +27,7 @@ from leadfleet.results.output import check_output
 
 
 class RequeueSelection(NamedTuple):
-    """The failed domains, unless reasons, domains or segments are named."""
+    """Selects the domains to requeue: the failed ones, unless any filter is given."""
 
     reasons: Collection[Reason] = ()
     domains: Collection[str] = ()
@@ -36,6 +36,8 @@ class RequeueSelection(NamedTuple):
 
 
 class Requeued(NamedTuple):
+    """Lists the domains that were requeued, or that would be in a dry run."""
+
     run: str
     entries: list[Entry]
     work: Work | None  # None if nothing was changed
@@ -50,21 +52,25 @@ def requeue(
     out: Path | None = None,
     will_write: bool = True,
 ) -> Requeued:
+    """Queue the chosen domains again, without starting workers.
+
+    `out` replaces the run's output file. With `will_write`, that file is checked first.
+    """
     domains = [producer.domain_of(text) for text in chosen.domains]
     run = find_run(app.store, name)
-    second = priced_model(chosen.model, app.settings) if chosen.model else None
+    second_model = priced_model(chosen.model, app.settings) if chosen.model else None
     entries = producer.select(run, chosen.reasons, domains, chosen.segments, chosen.model)
     if dry_run or not entries:
         return Requeued(run.name, entries, None)
     _make_ready(app, run, chosen.model or run.version().model_to_check, out, will_write)
     producer.requeue(
-        run, entries, app.settings, second, follows_moves=Reason.MOVED in chosen.reasons
+        run, entries, app.settings, second_model, follows_moves=Reason.MOVED in chosen.reasons
     )
     return Requeued(run.name, entries, Work(app, run))
 
 
 def without_second_opinion(app: App, requeued: Requeued, model: str) -> int:
-    """How many of the domains kept their first verdict, since `model` gave none."""
+    """Count the requeued domains that kept their first verdict, since `model` gave none."""
     domains = (entry.domain for entry in requeued.entries)
     ended = Run(app.store, requeued.run).entries(domains, notes=True)
     return sum(e.status is Status.DONE and not e.has_an_opinion_of(model) for e in ended)
@@ -78,6 +84,7 @@ def resume(
     out: Path | None = None,
     will_write: bool = True,
 ) -> Work:
+    """Resume a run without starting workers. `budget` is its new total."""
     run = find_run(app.store, name)
     if budget is not None:
         budgets.refuse_if_committed(budget, run.status())
@@ -88,10 +95,14 @@ def resume(
 
 
 def unpause(app: App, name: str, budget: Decimal | None) -> Work:
-    """`resume` for a form, which may be old: it lowers no budget, and starts nothing in vain."""
+    """Resume a run from a web form, which may be stale.
+
+    Unlike `resume`, it never lowers the budget, and it refuses one that is too small to go on.
+    """
     run = find_run(app.store, name)
     status = run.status()
-    higher = budget if budget is not None and to_micros(budget) > status.budget else None
+    is_higher = budget is not None and to_micros(budget) > status.budget
+    higher = budget if is_higher else None
     if budget is not None and status.pause is not Pause.BUDGET:
         raise Conflict("This run is no longer waiting for a budget, so its budget was left alone.")
     if status.pause is Pause.BUDGET:
@@ -102,22 +113,28 @@ def unpause(app: App, name: str, budget: Decimal | None) -> Work:
 
 
 def raise_budget(app: App, name: str, budget: Decimal) -> None:
-    """It starts nothing, and an old form cannot lower what someone has raised."""
+    """Set a run's budget without resuming it. Refuse a lower one, as from a stale form."""
     run = find_run(app.store, name)
-    if (amount := to_micros(budget)) < (current := run.budget()):
+    amount = to_micros(budget)
+    current = run.budget()
+    if amount < current:
         raise Conflict(f"The budget is {usd(current)} already. To spend no more, pause the run.")
     run_state.set_budget(run, amount)
 
 
 def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | None) -> Requeued:
-    """`requeue` for a form: it asks for a larger budget first, rather than pause the run."""
+    """Requeue domains from a web form, skipping overridden ones unless they are named.
+
+    If a finished run's budget would not cover them, it asks for more, rather than pause later.
+    """
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         found = requeue(app, name, chosen, dry_run=True)
         domains = [entry.domain for entry in found.entries if chosen.domains or not entry.override]
         if not domains:
             return Requeued(run.name, [], None)
-        status, version = run.status(), run.version()
+        status = run.status()
+        version = run.version()
         amount = max(to_micros(budget or Decimal(0)), status.budget)
         cost = cost_of_asking(version, len(version.icp.for_the_model), len(domains), batch=False)
         if status.state is State.FINISHED:
@@ -127,7 +144,7 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
 
 
 def follow(app: App, name: str | None) -> Work:
-    """The run as it is, to be waited for."""
+    """Return the work of an existing run, so that the caller can run it and wait for it."""
     run = find_run(app.store, name)
     if run.status().state is State.RUNNING:
         _make_ready(app, run, run.version().model_to_check, None, will_write=False)
@@ -135,22 +152,25 @@ def follow(app: App, name: str | None) -> Work:
 
 
 def watch(app: App, name: str) -> Work:
-    """The run, to be waited for with no part in it, whatever it is started with meanwhile."""
+    """Return work that only observes a run, even if another command restarts that."""
     return Work(app, find_run(app.store, name), only_watches=True)
 
 
 def pause(app: App, name: str | None) -> str:
-    """Returns the run's name."""
+    """Pause a run that is running or takes inbound leads, and return its name."""
     run = find_run(app.store, name)
-    if (status := run.status()).state is State.RUNNING or status.takes_leads:
+    status = run.status()
+    if status.state is State.RUNNING or status.takes_leads:
         subscribe_webhook(app, run)
         run_state.pause(run, Pause.USER)
     return run.name
 
 
 def cancel(app: App, name: str) -> None:
+    """Cancel a run, and the batches that it has sent."""
     run = find_run(app.store, name)
-    if (status := run.status()).state is not State.FINISHED or status.takes_leads:
+    status = run.status()
+    if status.state is not State.FINISHED or status.takes_leads:
         run_state.cancel(run)
     try:
         if app.settings.has_api_key or not status.workers:  # else a worker does it
@@ -167,6 +187,7 @@ def refuse_if_cancelled(run: Run) -> None:
 
 
 def cancel_batches(app: App, run: Run) -> None:
+    """Ask the API to cancel the run's batches, if it has any."""
     if not Batches(run).all():
         return
     from leadfleet.worker.batches.batch_api import BatchApi
@@ -178,9 +199,11 @@ def cancel_batches(app: App, run: Run) -> None:
 
 
 def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_write: bool) -> None:
+    """Check that a run can continue, store a new output path, and finish enqueuing its list."""
     refuse_if_cancelled(run)
     options = run.options().model_copy(update={"sample": run.sample()}).writing_to(out)
-    if (path := options.usual_out) and will_write and app.has_workers:
+    path = options.usual_out
+    if path and will_write and app.has_workers:
         check_output(run, options, path)
     check_workers(app, run, model)
     subscribe_webhook(app, run)

@@ -1,4 +1,8 @@
-"""Starting a run on a list, or bringing it up to date with one."""
+"""Starts a run on a list, or updates an existing run from one.
+
+`prepare` reads and validates without storing anything, and `carry_out` stores and starts the run.
+`submit` does both.
+"""
 
 import time
 from collections.abc import Container, Iterable
@@ -27,7 +31,7 @@ from leadfleet.results.writers import check_workbook
 
 
 class PreparedRun(NamedTuple):
-    """A submission that has been read and can be carried out. Nothing is stored yet."""
+    """Holds a submission that has been read and validated. Nothing is stored yet."""
 
     plan: Plan
     warnings: list[str]
@@ -36,13 +40,15 @@ class PreparedRun(NamedTuple):
 
 
 class Decisions(NamedTuple):
-    """How many of the list's domains have a decision."""
+    """Counts the list's domains that a person has decided already."""
 
     reused: int  # from earlier runs
     left: int  # under other ICPs only
 
 
 class Submitted(NamedTuple):
+    """Describes a run that has been stored and enqueued."""
+
     work: Work
     change: EnqueueCounts
     rules: list[RuleReport]
@@ -50,7 +56,7 @@ class Submitted(NamedTuple):
 
 
 def submit(app: App, asked: Submission) -> Submitted:
-    """Each run has worker processes of its own, so it waits while several others are at work."""
+    """Prepare and start a run. Block while several others are at work, as each has processes."""
     with app.list_lock(asked.name):
         ready = prepare(app, asked)
         while app.release_idle() >= LISTS_AT_ONCE and not app.is_at_work_on(ready.plan.run):
@@ -59,13 +65,17 @@ def submit(app: App, asked: Submission) -> Submitted:
 
 
 def prepare(app: App, asked: Submission, *, will_write: bool = True) -> PreparedRun:
-    ready = checked(app, planning.plan(app.store, app.settings, asked), will_write=will_write)
+    """Read and validate a submission. With `will_write`, check its output file too."""
+    plan = planning.plan(app.store, app.settings, asked)
+    ready = checked(app, plan, will_write=will_write)
     return ready._replace(takes_decisions=asked.take_overrides)
 
 
 def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
-    run, out = plan.run, plan.options.usual_out
-    _refuse_to_cut_short(plan, is_starting=app.is_at_work_on(run))
+    """Validate a plan against the run's state, the output file, the workers and Redis."""
+    run = plan.run
+    out = plan.options.usual_out
+    _refuse_to_interrupt(plan, is_starting=app.is_at_work_on(run))
     _refuse_to_waste_batches(plan)
     if out and will_write:
         check_output(run, plan.options, out)
@@ -73,15 +83,20 @@ def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
             rows = (row.cells for chunk in plan.leads.chunks for row in unpack_rows(chunk))
             check_workbook(chain([plan.leads.header], rows))
     check_workers(app, run, plan.version.model_to_check, in_batches=plan.options.batch)
-    warnings = check_server(app.store, plan.size if plan.is_new_version else 0)
-    if plan.leads.is_an_export and (path := plan.options.list_path):
-        warnings += spreadsheet_edits.warnings_about(app, path)
-    return PreparedRun(plan, warnings, plan.version.id in run.version_ids())
+    new_domains = plan.size if plan.is_new_version else 0
+    warnings = check_server(app.store, new_domains)
+    if plan.leads.is_an_export and plan.options.list_path:
+        warnings += spreadsheet_edits.warnings_about(app, plan.options.list_path)
+    return PreparedRun(plan, warnings, returns_to_a_version=plan.version.id in run.version_ids())
 
 
 def carry_out(app: App, ready: PreparedRun, *, start: bool = True) -> Submitted:
-    """With `start`, work on a long list's first domains begins while the rest are admitted."""
-    plan, run = ready.plan, ready.plan.run
+    """Store a prepared run, and enqueue its domains.
+
+    With `start`, work on a long list's first domains begins while the rest are being enqueued.
+    """
+    plan = ready.plan
+    run = plan.run
 
     had_before = run.stored_list().domains() if plan.earlier else set()
     elsewhere = decided_elsewhere(plan)
@@ -109,12 +124,17 @@ def _count_decisions(plan: Plan, known: Container[str], elsewhere: Iterable[str]
     return Decisions(reused, left=sum(domain not in ours for domain in elsewhere))
 
 
-def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
-    run, sample = plan.run, plan.options.sample
-    if plan.earlier is None or (status := run.status()).state is not State.RUNNING:
+def _refuse_to_interrupt(plan: Plan, *, is_starting: bool) -> None:
+    """Raise `Conflict` if the plan would stop work that the run is in the middle of."""
+    if plan.earlier is None:
         return
-    is_followed = presence.is_followed(run.store, run.id)
-    if sample and sample.size < status.total and (is_followed or status.workers):
+    run = plan.run
+    status = run.status()
+    if status.state is not State.RUNNING:
+        return
+    is_at_work = presence.is_followed(run.store, run.id) or status.workers
+    sample = plan.options.sample
+    if sample and sample.size < status.total and is_at_work:
         raise Conflict(
             f"The run {run.name!r} is at work on {status.total:,} domains, and a sample would stop "
             "the rest.",
@@ -125,11 +145,9 @@ def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
             ),
         )
     is_a_file = plan.options.list_path is not None
-    if (
-        (is_followed or status.workers or is_starting)
-        and not is_a_file
-        and plan.leads.digest() != run.stored_list().digest
-    ):
+    if is_a_file or not (is_at_work or is_starting):
+        return
+    if plan.leads.digest() != run.stored_list().digest:
         raise Conflict(
             f"The run {run.name!r} is at work on other leads.",
             GiveOption(
@@ -139,6 +157,7 @@ def _refuse_to_cut_short(plan: Plan, *, is_starting: bool) -> None:
 
 
 def _refuse_to_waste_batches(plan: Plan) -> None:
+    """Raise `Conflict` if the plan would discard batch requests that are paid for."""
     if plan.earlier is None:
         return
     starts_afresh = plan.options.fresh_since not in (None, plan.run.options().fresh_since)

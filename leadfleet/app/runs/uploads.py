@@ -1,4 +1,4 @@
-"""Lists that people drop on the page. One is kept until its run has its own copy, or for a day."""
+"""Stores the lists that people upload on the page, until a run has its own copy or for a day."""
 
 import secrets
 import shutil
@@ -28,12 +28,12 @@ from leadfleet.records.row import examples_of
 
 MAX_BYTES = 100_000_000
 TOO_LARGE = f"A list may have {MAX_BYTES // 10**6} MB here. Split it, or leave out some columns."
-_KEPT_S = 86_400
+_MAX_AGE_S = 86_400
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A list, as it would be read."""
+    """Summarizes how an uploaded list would be read."""
 
     file_name: str
     header: list[str]
@@ -48,13 +48,14 @@ class Upload:
 
 
 def receive(app: App, file_name: str, content: BinaryIO) -> str:
-    """Returns the token that it is known by. A file that is no list is refused, and not kept."""
-    folder = app.settings.home / "uploads" / (token := secrets.token_hex(16))
-    name = Path(tidy(file_name).replace("\\", "/")).name.strip(".").encode()[-200:]
+    """Store an upload, and return its token. A file that is not a list is refused, and not kept."""
+    token = secrets.token_hex(16)
+    folder = app.settings.home / "uploads" / token
+    path = folder / _safe_file_name(file_name)
     try:
         forget_old(app)
         folder.mkdir(mode=0o700, parents=True)
-        with (folder / (name.decode(errors="ignore") or "leads")).open("wb") as copy:
+        with path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
         look_at(app, token, None)
     except (OSError, Fault) as error:
@@ -66,10 +67,12 @@ def receive(app: App, file_name: str, content: BinaryIO) -> str:
 
 
 def look_at(app: App, token: str, column: str | None) -> Upload:
+    """Summarize an upload, reading websites from `column` or else from the one detected."""
     return _read(_path(app, token), column)
 
 
 def free_name(app: App, file_name: str) -> str:
+    """Return a run name that is based on the file's and is not in use."""
     names = numbered(Path(file_name).stem[:100])
     return next(name for name in names if not Run(app.store, name).exists())
 
@@ -86,7 +89,9 @@ def start(
     sample: int | None,
     batch: bool,
 ) -> Work:
-    with app.list_lock(name := tidy(name)):
+    """Create a run from an upload and delete the upload. Return the work, not yet started."""
+    name = tidy(name)
+    with app.list_lock(name):
         path = _path(app, token)
         if Run(app.store, name).exists():
             raise Conflict(f"There is a run named {name} already. Choose another name.")
@@ -109,15 +114,26 @@ def start(
 
 
 def forget_old(app: App) -> None:
+    """Delete the uploads that are more than a day old."""
     for folder in (app.settings.home / "uploads").glob("*"):
         with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _KEPT_S:
+            if time.time() - folder.stat().st_mtime > _MAX_AGE_S:
                 shutil.rmtree(folder)
 
 
+def _safe_file_name(file_name: str) -> str:
+    """Return the browser's file name without folders or outer dots, in at most 200 bytes."""
+    base_name = Path(tidy(file_name).replace("\\", "/")).name.strip(".")
+    shortened = base_name.encode()[-200:].decode(errors="ignore")
+    return shortened or "leads"
+
+
 def _path(app: App, token: str) -> Path:
-    found = (app.settings.home / "uploads" / token).glob("*") if token.isalnum() else ()
-    if (path := next(iter(found), None)) is None:
+    path = None
+    if token.isalnum():  # anything else could lead out of the folder
+        folder = app.settings.home / "uploads" / token
+        path = next(folder.glob("*"), None)
+    if path is None:
         raise NotFound(
             "This list is no longer waiting: its run has been started, or it was added over a day "
             "ago. Look among the runs, or add it again."

@@ -1,4 +1,4 @@
-"""Seeing runs through for a server, which answers first and lets the work go on."""
+"""Runs work in background threads for the web server, which must answer requests at once."""
 
 import logging
 import queue
@@ -25,13 +25,13 @@ from leadfleet.records.status import Pause, RunStatus, State
 log = logging.getLogger(__name__)
 
 WARM_S = 900  # how long the workers of a run that takes inbound leads wait for the next
-WARM_AT_ONCE = 3
+WARM_AT_ONCE = 3  # how many runs may keep idle workers in that way
 _POLL_S = 0.25
 _WAIT_FOR_REDIS_S = 5  # an answer that Redis is away serves better than none
 
 
 class DisplayState(StrEnum):
-    """A run's state, with what that leaves unsaid."""
+    """Refines a run's state for display, with starting, stopped and sampled."""
 
     STARTING = auto()
     RUNNING = auto()
@@ -43,28 +43,40 @@ class DisplayState(StrEnum):
 
 
 class RetryProgress(NamedTuple):
+    """Counts the domains of a run's latest retry."""
+
     tried: int
     ended: int
     failed: int
 
 
 class _Closing(Exception):
-    pass
+    """Ends a thread's wait because the server is shutting down."""
+
+
+class _RunThread(NamedTuple):
+    thread: threading.Thread
+    inbox: queue.SimpleQueue[Work | None]  # None tells the thread to stop
 
 
 class Background:
-    """On a shared Redis it starts nothing: the fleet there does the work."""
+    """Waits for each run in a thread of its own, with private workers, and writes its output.
+
+    On a shared Redis it starts nothing: the fleet there does the work.
+    """
 
     def __init__(self, beside: App, stopping: threading.Event | None = None) -> None:
-        settings, store = beside.settings, beside.store.waiting_up_to(_WAIT_FOR_REDIS_S)
+        """Copy the app `beside`, with a Redis connection that gives up sooner."""
+        settings = beside.settings
+        store = beside.store.waiting_up_to(_WAIT_FOR_REDIS_S)
         self.app = App(
             settings, store, has_workers=settings.redis_url is None, flower=beside.flower
         )
         self.pushes = PushJobs()
         self.troubles: dict[str, Message] = {}  # by run name: why its last work stopped
         # One thread a run, so that work asked for while the last is winding down is not missed.
-        self._lines: dict[str, tuple[threading.Thread, queue.SimpleQueue[Work | None]]] = {}
-        self._places = threading.Semaphore(LISTS_AT_ONCE)
+        self._threads: dict[str, _RunThread] = {}
+        self._list_slots = threading.Semaphore(LISTS_AT_ONCE)
         self._closing = stopping or threading.Event()
         self._warm: list[str] = []  # the runs whose workers wait for a lead, the latest last
         self.app.expects_events = beside.expects_events
@@ -72,19 +84,22 @@ class Background:
         self._lock = threading.Lock()
 
     def see_through(self, work: Work) -> None:
+        """Hand work to its run's thread, starting that if need be, and return at once."""
         with self._lock:
             if not self.app.has_workers or self._closing.is_set():
                 return
             self.troubles.pop(work.name, None)
-            if work.name not in self._lines:
+            if work.name not in self._threads:
                 thread = threading.Thread(target=self._serve, args=(work.name,), daemon=True)
-                self._lines[work.name] = thread, queue.SimpleQueue()
+                self._threads[work.name] = _RunThread(thread, queue.SimpleQueue())
                 thread.start()
-            self._lines[work.name][1].put(work)
+            self._threads[work.name].inbox.put(work)
 
     def take_up_unfinished(self) -> None:
-        """The runs that an API started have no command that could be given again."""
-        for run in all_runs(self.app.store) if self.app.has_workers else ():
+        """Resume the unfinished runs that an API started, since no command will."""
+        if not self.app.has_workers:
+            return
+        for run in all_runs(self.app.store):
             if run.options().from_values and run.status().state is State.RUNNING:
                 try:
                     self.see_through(run_control.follow(self.app, run.name))
@@ -92,12 +107,13 @@ class Background:
                     self.troubles[run.name] = fault.message
 
     def standing(self, overview: Overview) -> DisplayState:
+        """Return the state to display for a run."""
         status = overview.status
         if status.state is State.RUNNING and not status.workers:
-            is_starting = status.is_starting or (
-                status.name in self._lines and status.name not in self.troubles
-            )
-            return DisplayState.STARTING if is_starting else DisplayState.STOPPED
+            has_thread = status.name in self._threads and status.name not in self.troubles
+            if status.is_starting or has_thread:
+                return DisplayState.STARTING
+            return DisplayState.STOPPED
         if status.state is State.FINISHED and overview.sample:
             return DisplayState.SAMPLED
         return DisplayState(status.state)
@@ -105,27 +121,30 @@ class Background:
     def try_again(
         self, name: str, chosen: run_control.RequeueSelection, budget: Decimal | None
     ) -> None:
+        """Requeue the chosen domains, and remember them for `last_retry`."""
         _, entries, work = run_control.try_again(self.app, name, chosen, budget)
         if work:
             self._retries[name] = [entry.domain for entry in entries]
             self.see_through(work)
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:
-        domains, status = self._retries.get(overview.run.name, []), overview.status
+        """Return the progress of the domains that `try_again` last requeued in a run."""
+        domains = self._retries.get(overview.run.name, [])
         run = Run(self.app.store, overview.run.name)
 
         def count() -> RetryProgress:
             ended = [entry for entry in run.entries(domains) if entry.ended]
             return RetryProgress(len(domains), len(ended), sum(entry.has_failed for entry in ended))
 
-        return self.app.slow.get(("retry", run.id), (tuple(domains), str(status)), count)
+        state = (tuple(domains), str(overview.status))
+        return self.app.slow.get(("retry", run.id), state, count)
 
     def gives_up_on(self, name: str) -> bool:
-        """Whether waiting for the run is of no use."""
+        """Tell whether waiting for a run is useless, since it failed or the server is closing."""
         return self._closing.is_set() or name in self.troubles
 
     def trouble_with(self, status: RunStatus) -> Message:
-        """Why the run is not getting on, and the fix."""
+        """Return why a run makes no progress, with the fix. It is empty if nothing is wrong."""
         if trouble := self.troubles.get(status.name):
             return trouble
         if status.pause is Pause.BUDGET:
@@ -144,37 +163,42 @@ class Background:
         return ()
 
     def close(self) -> None:
-        """Lets the calls in flight finish."""
+        """Let the calls in flight finish, and end every thread and worker."""
         with self._lock:
             self._closing.set()
-            lines = list(self._lines.values())
+            run_threads = list(self._threads.values())
         with closing(self.app.store), closing(self.app):
-            for _, waiting in lines:
-                waiting.put(None)
-            for thread, _ in lines:
-                thread.join()
+            for run_thread in run_threads:
+                run_thread.inbox.put(None)
+            for run_thread in run_threads:
+                run_thread.thread.join()
 
     def _serve(self, name: str) -> None:
+        """Do the work in a run's inbox until there is no more. This is the thread's body."""
         with self._lock:
-            waiting = self._lines[name][1]
-        work = waiting.get()
+            inbox = self._threads[name].inbox
+        work = inbox.get()
         while work:
-            run, stays_warm = work.run, self._try(work)
-            if stays_warm and (work := self._next_while_warm(run, waiting)):
-                continue
+            run = work.run
+            stays_warm = self._run_catching_errors(work)
+            if stays_warm:
+                work = self._next_while_warm(run, inbox)
+                if work:
+                    continue
             self.app.executor(run).stop()
             self.app.release(run)
             with self._lock:
-                if (work := None if waiting.empty() else waiting.get()) is None:
-                    del self._lines[name]
+                work = None if inbox.empty() else inbox.get()
+                if work is None:
+                    del self._threads[name]
 
-    def _try(self, work: Work) -> bool:
-        """Says whether its workers should stay."""
+    def _run_catching_errors(self, work: Work) -> bool:
+        """Do the work, and record any error. Return whether its workers should stay."""
         try:
             if work.status().state is State.RUNNING:
                 check_workers(self.app, work.run, work.run.version().model_to_check)
-            with self._place_for(work) as stays_warm:
-                self._do(work, stays_warm)
+            with self._list_slot(work) as stays_warm:
+                self._run_to_end(work, stays_warm)
             return stays_warm
         except _Closing:
             work.stop()
@@ -190,38 +214,46 @@ class Background:
         return False
 
     @contextmanager
-    def _place_for(self, work: Work) -> Iterator[bool]:
-        """A list waits its turn, and a run that takes leads does not. Says which this is."""
+    def _list_slot(self, work: Work) -> Iterator[bool]:
+        """Hold a list slot for the block, and yield whether the run's workers stay warm.
+
+        A list waits for a free slot. A run that takes inbound leads needs none, and stays warm.
+        """
         while not (status := work.status()).takes_leads:
             self._stop_if_closing(status)
-            if self._places.acquire(timeout=_POLL_S):
+            if self._list_slots.acquire(timeout=_POLL_S):
                 try:
                     yield False
                 finally:
-                    self._places.release()
+                    self._list_slots.release()
                 return
         yield True
 
-    def _next_while_warm(self, run: Run, waiting: queue.SimpleQueue[Work | None]) -> Work | None:
+    def _next_while_warm(self, run: Run, inbox: queue.SimpleQueue[Work | None]) -> Work | None:
+        """Wait for more work while the run may keep idle workers. Return None if none comes."""
         give_up_at = time.monotonic() + WARM_S
         self._warm.append(run.name)
         try:
             with suppress(Fault):
                 while run.name in self._warm[-WARM_AT_ONCE:] and time.monotonic() < give_up_at:
                     with suppress(queue.Empty):
-                        return waiting.get(timeout=_POLL_S)
+                        return inbox.get(timeout=_POLL_S)
                     if not run.exists():
                         break
             return None
         finally:
             self._warm.remove(run.name)
 
-    def _do(self, work: Work, stays_warm: bool) -> None:
+    def _run_to_end(self, work: Work, stays_warm: bool) -> None:
         # While a command has workers on it, they do the work and it writes the output.
-        while not self.app.executor(work.run).is_started and _has_workers(status := work.status()):
+        while not self.app.executor(work.run).is_started:
+            status = work.status()
+            if not _has_workers(status):
+                break
             self._stop_if_closing(status)
             self._closing.wait(_POLL_S)
-        self._stop_if_closing(status := work.status())
+        status = work.status()
+        self._stop_if_closing(status)
         if stays_warm:
             work.start(at_least=SLOTS_PER_PROCESS)
         if status.state is State.RUNNING:

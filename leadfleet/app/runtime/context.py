@@ -1,4 +1,4 @@
-"""What every use case is given: the settings, the ledger, and the workers for each run."""
+"""Defines `App`, which every use case is given, and `open_app`, which creates one."""
 
 import threading
 from collections import defaultdict
@@ -20,7 +20,7 @@ LISTS_AT_ONCE = 3  # on one machine, where each has worker processes of its own
 
 
 class App:
-    """Safe to share between threads."""
+    """Holds the settings, the ledger and each run's workers. Threads may share it."""
 
     def __init__(
         self,
@@ -31,9 +31,9 @@ class App:
         flower: PrivateFlower | None = None,
         folder: Path | None = None,
     ) -> None:
-        """With `has_workers`, it starts a private fleet for each run that it is to see through.
+        """Create an app that, with `has_workers`, starts a private fleet for each run.
 
-        The runs of `folder` come first for a use case that is named no run.
+        A use case that is given no run's name prefers the runs of `folder`.
         """
         self.settings = settings
         self.store = store
@@ -53,6 +53,7 @@ class App:
         return self.settings.redis_url is not None
 
     def executor(self, run: Run) -> Executor:
+        """Return the run's private fleet, creating it if need be, or else the shared fleet."""
         if not self.has_workers:
             return SharedFleet()
         with self._lock:
@@ -62,11 +63,13 @@ class App:
             return self._executors[run.name]
 
     def start_workers(self, run: Run, domains: int) -> None:
+        """Start private workers for that many domains, and Flower, unless the fleet is shared."""
         self.executor(run).start(run, domains)
         if self.flower and self.has_workers:
             self.flower.start()
 
     def is_at_work_on(self, run: Run) -> bool:
+        """Tell whether this app has started a private fleet for the run."""
         executor = self._executors.get(run.name)
         return executor is not None and executor.is_started
 
@@ -78,7 +81,7 @@ class App:
             executor.close()
 
     def release_idle(self) -> int:
-        """End the fleets of stopped runs that nobody waits for. Says how many are left."""
+        """End the fleets of stopped runs that nobody waits for. Return how many remain started."""
         for run in [Run(self.store, name) for name in list(self._executors)]:
             has_stopped = not run.exists() or run.status().state is not State.RUNNING
             if (
@@ -91,18 +94,20 @@ class App:
         return sum(executor.is_started for executor in list(self._executors.values()))
 
     def list_lock(self, name: str | None) -> threading.Lock:
-        """Held while the list of the run of that name is changed."""
+        """Return the lock to hold while changing the named run's list."""
         with self._lock:
             return self._list_locks[name]
 
     def stop_workers(self) -> None:
-        """Let the calls in flight finish."""
+        """Stop every private fleet, letting the calls in flight finish."""
         for executor in list(self._executors.values()):
             executor.stop()
 
     def close(self) -> None:
+        """End every private fleet."""
         while self._executors:
-            self._executors.popitem()[1].close()
+            _, executor = self._executors.popitem()
+            executor.close()
 
 
 @contextmanager
@@ -114,9 +119,11 @@ def open_app(
     is_a_server: bool = False,
     folder: Path | None = None,
 ) -> Iterator[App]:
-    """It has workers of its own on one machine, and leaves the work to the fleet on a shared Redis.
+    """Open the ledger, and yield an `App`. Whatever it has started ends with the block.
 
-    `has_workers` overrules that, and if true starts them while the ledger is being opened.
+    By default the app has its own workers on one machine, and leaves the work to the fleet on a
+    shared Redis. `has_workers` overrules that, and if true starts them while the ledger is being
+    opened. With `is_a_server`, it sends the webhook events of every run.
     """
     with ExitStack() as stack:
         spare = None
@@ -124,9 +131,10 @@ def open_app(
             spare = stack.enter_context(closing(private_fleet(settings)))
             spare.prepare()
         store = stack.enter_context(open_store(settings))
-        own = settings.redis_url is None if has_workers is None else has_workers
+        if has_workers is None:
+            has_workers = settings.redis_url is None
         flower = stack.enter_context(closing(PrivateFlower(settings))) if with_flower else None
-        app = App(settings, store, has_workers=own, flower=flower, folder=folder)
+        app = App(settings, store, has_workers=has_workers, flower=flower, folder=folder)
         app.spare = spare
         if settings.webhook_url:
             from leadfleet.app.runtime.webhook import sending_events  # `requests` is slow to import

@@ -1,4 +1,4 @@
-"""Who does a run's work. It is always Celery workers, in other processes."""
+"""Defines the interface to a run's Celery workers, whether they are private or shared."""
 
 from typing import Protocol
 
@@ -8,6 +8,8 @@ from leadfleet.records.status import RunStatus
 
 
 class Executor(Protocol):
+    """Starts and stops the workers of one run."""
+
     @property
     def is_started(self) -> bool: ...
 
@@ -17,18 +19,21 @@ class Executor(Protocol):
     def prepare(self) -> None:
         """Get ready, so that `start` is quick."""
 
-    def start(self, run: Run, domains: int) -> None: ...
+    def start(self, run: Run, domains: int) -> None:
+        """Start enough workers for that many domains of the run."""
 
-    def keep_alive(self, status: RunStatus) -> None: ...
+    def keep_alive(self, status: RunStatus) -> None:
+        """Restart the workers if they have died. It is called at each poll of the run."""
 
     def stop(self) -> None:
-        """Let the calls in flight finish."""
+        """Stop the workers, letting the calls in flight finish."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End the workers' processes."""
 
 
 class SharedFleet:
-    """Workers that someone else runs. They find every run in the ledger by themselves."""
+    """Does nothing: someone else runs these workers, and they find every run by themselves."""
 
     @property
     def is_started(self) -> bool:
@@ -54,6 +59,7 @@ class SharedFleet:
 
 
 def private_fleet(settings: Settings) -> Executor:
+    """Return an executor that runs worker processes on this machine."""
     from leadfleet.local.fleet import PrivateFleet  # slow to import, and most commands only read
 
     return PrivateFleet(settings)

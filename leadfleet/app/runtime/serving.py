@@ -1,4 +1,4 @@
-"""The parts of a shared fleet that run until they are stopped."""
+"""Runs the long-lived processes of a shared fleet: a worker, and Flower."""
 
 import socket
 from collections.abc import Callable
@@ -10,18 +10,21 @@ from leadfleet.ledger.health import check_server
 
 
 class WorkerStarted(NamedTuple):
+    """Describes a worker that is about to take work."""
+
     name: str
     redis: str
     warnings: list[str]
 
 
 def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> bool:
-    """Work on every run until SIGTERM or Ctrl-C. Says whether it ended cleanly."""
+    """Work on every run until SIGTERM or Ctrl-C. Return whether it ended cleanly."""
     from leadfleet.worker.model.access import Access
     from leadfleet.worker.runner import JobRunner
     from leadfleet.worker.serve import serve
 
-    warnings, runner = check_server(app.store), JobRunner(app.settings, app.store)
+    warnings = check_server(app.store)
+    runner = JobRunner(app.settings, app.store)
     try:
         Access(app.settings).check_key()
     except BadInput:
@@ -33,6 +36,7 @@ def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> boo
 
 
 def show_flower(app: App, listener: socket.socket) -> None:
+    """Serve Flower on the socket until the process is stopped."""
     from leadfleet.local.flower.flower_server import serve_flower
 
     serve_flower(app.settings, app.store, listener)

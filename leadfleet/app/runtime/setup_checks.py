@@ -1,4 +1,7 @@
-"""Trying each thing that a run depends on. Only the model's call costs anything."""
+"""Tests each thing that a run depends on, for `leadfleet doctor`.
+
+Each check returns a message or raises a `Fault`. Only the model's check costs anything.
+"""
 
 import os
 import shutil
@@ -31,7 +34,7 @@ from leadfleet.worker.model.messages_api import Api
 from leadfleet.worker.ports import ScriptReply
 from leadfleet.worker.render.lightpanda import Lightpanda
 
-_LEAST_FREE_BYTES = 200_000_000
+_MIN_FREE_BYTES = 200_000_000
 _TINY_PROMPT = Prompt.of("Call ready.", tool("ready", "Say that you are ready.", word=WORDS))
 _TINY_PAGE = (
     b"<p id=p></p><script>p.textContent = ['Written', 'by a script. '].join(' ').repeat(9)</script>"
@@ -39,39 +42,44 @@ _TINY_PAGE = (
 
 
 class Diagnosis(NamedTuple):
+    """Holds the result of one check."""
+
     part: str
     is_ok: bool
     says: str  # with the fix, if it is not
 
 
 def examine(settings: Settings, site: str) -> Iterator[Diagnosis]:
-    """`site` is the one whose robots.txt is asked for, to try the network."""
+    """Yield the result of each check in turn. The network's fetches the robots.txt of `site`."""
     domain = domain_of(site)
-    yield (key := _tried("Key", lambda: _key(settings)))
+    key = _diagnose("Key", lambda: _check_key(settings))
+    yield key
     if key.is_ok:
-        yield _tried("Model", lambda: _model(settings))
+        yield _diagnose("Model", lambda: _check_model(settings))
     else:
         yield Diagnosis("Model", is_ok=False, says="Not tried. Mend the key first.")
-    yield _tried("Redis", lambda: _redis(settings))
-    yield _tried("Disk", lambda: _disk(settings))
-    yield _tried("Network", lambda: _network(settings, domain))
-    yield _tried("Renderer", lambda: _renderer(settings))
+    yield _diagnose("Redis", lambda: _check_redis(settings))
+    yield _diagnose("Disk", lambda: _check_disk(settings))
+    yield _diagnose("Network", lambda: _check_network(settings, domain))
+    yield _diagnose("Renderer", lambda: _check_renderer(settings))
 
 
-def _tried(part: str, attempt: Callable[[], str]) -> Diagnosis:
+def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
     try:
-        return Diagnosis(part, is_ok=True, says=attempt())
+        return Diagnosis(part, is_ok=True, says=check())
     except Fault as fault:
         return Diagnosis(part, is_ok=False, says=str(fault))
 
 
-def _key(settings: Settings) -> str:
-    (access := Access(settings)).check_key()
+def _check_key(settings: Settings) -> str:
+    access = Access(settings)
+    access.check_key()
     return f"{access.host} does not refuse it."
 
 
-def _model(settings: Settings) -> str:
-    version, access = freeze(example(), settings), Access(settings)
+def _check_model(settings: Settings) -> str:
+    version = freeze(example(), settings)
+    access = Access(settings)
     access.check_model(version.model)
     opening = Opening(prompt_version=_TINY_PROMPT.version, text="Are you ready?")
     call = next_call(version, _TINY_PROMPT, Transcript([opening]))
@@ -86,7 +94,7 @@ def _model(settings: Settings) -> str:
     return f"{version.model} answered one tiny call, which cost ${to_dollars(answer.turn.cost):f}."
 
 
-def _redis(settings: Settings) -> str:
+def _check_redis(settings: Settings) -> str:
     with open_store(settings) as store:
         if warnings := check_server(store):
             raise Fault(" ".join(warnings))
@@ -94,20 +102,20 @@ def _redis(settings: Settings) -> str:
         return f"{which} answers, and keeps each write."
 
 
-def _disk(settings: Settings) -> str:
+def _check_disk(settings: Settings) -> str:
     home = settings.home
     nearest = next(folder for folder in (home, *home.parents) if os.path.exists(folder))  # noqa: PTH110 - it never raises
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         raise Fault(f"{home} cannot be written. Set LEADFLEET_HOME to a folder that can.")
     free = shutil.disk_usage(nearest).free
-    if free < _LEAST_FREE_BYTES:
+    if free < _MIN_FREE_BYTES:
         raise Fault(f"{home} has only {free / 1e6:,.0f} MB free. Free some space there.")
     # The ledger's file may grow to twice its data, and is copied when it is rewritten.
     domains = round(free // (3 * BYTES_PER_DOMAIN), -3)
     return f"{home} has {free / 1e9:,.1f} GB free, enough for about {domains:,} domains."
 
 
-def _network(settings: Settings, domain: str) -> str:
+def _check_network(settings: Settings, domain: str) -> str:
     url = web_url(f"https://{domain}/robots.txt")
     assert url is not None
     with closing(Transport(Route.from_settings(settings), process_clock())) as transport:
@@ -120,10 +128,11 @@ def _network(settings: Settings, domain: str) -> str:
     return f"{domain} answers{', through the proxy' if settings.proxy else ''}."
 
 
-def _renderer(settings: Settings) -> str:
+def _check_renderer(settings: Settings) -> str:
     if settings.render == "never":
         return "It is turned off, so a site that needs scripts will be unknown."
-    if (renderer := Lightpanda.installed("leadfleet", process_clock())) is None:
+    renderer = Lightpanda.installed("leadfleet", process_clock())
+    if renderer is None:
         raise Fault(
             "It is not installed, so a site that needs scripts will be unknown. Run "
             "`pip install lightpanda`, or set LEADFLEET_RENDER=never to do without."

@@ -1,4 +1,4 @@
-"""Telling a webhook that a run has finished or paused, as Standard Webhooks describes."""
+"""Notifies a webhook that a run has finished or paused, as Standard Webhooks describes."""
 
 import base64
 import hmac
@@ -27,9 +27,11 @@ log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())
 
 RETRY_AFTER_S = (5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)
-_POLL_S, _QUICK_RETRY_S = 0.5, 0.5
+_POLL_S = 0.5
+_QUICK_RETRY_S = 0.5
 _TIMEOUT_S = 15
-_HOLD_S = 60
+_HOLD_S = 60  # how long other senders leave an event alone once it is taken
+_NO_RESPONSE = 0  # in place of an HTTP status
 _GONE = 410
 _NAMED_IN_TEXT = 20
 
@@ -69,6 +71,8 @@ def sending_events(
 
 
 class Webhook:
+    """Posts the events in the ledger's outbox to the configured URL, with retries."""
+
     def __init__(self, settings: Settings, store: Store) -> None:
         assert settings.webhook_url is not None
         self._url = settings.webhook_url.get_secret_value()
@@ -76,9 +80,9 @@ class Webhook:
         self.outbox = Outbox(store, self._url)
 
     def send_due(self) -> None:
-        """It stops at the first failure, since the rest would fail too."""
+        """Send the events that are due. Stop at the first failure, as the rest would fail too."""
         retrying = Retrying(
-            retry=retry_if_result(lambda status: status == 0 or status >= 500),
+            retry=retry_if_result(lambda status: status == _NO_RESPONSE or status >= 500),
             stop=stop_after_attempt(3) | stop_after_delay(3),
             wait=wait_fixed(_QUICK_RETRY_S),
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
@@ -88,7 +92,7 @@ class Webhook:
             if 200 <= status < 300:
                 self.outbox.remove(event)
                 continue
-            answer = f"answered {status}" if status else "could not be reached"
+            answer = "could not be reached" if status == _NO_RESPONSE else f"answered {status}"
             if status == _GONE or event.tries > len(RETRY_AFTER_S):
                 self.outbox.remove(event)
                 log.warning("The webhook %s, and its event was given up.", answer)
@@ -98,15 +102,18 @@ class Webhook:
             return
 
     def _post(self, event: RunEvent) -> int:
-        """The status of the answer, or 0 for none."""
-        body, name, moment = body_of(event), f"msg_{event.id}", str(int(time.time()))
+        """Post one event, and return the HTTP status or `_NO_RESPONSE`."""
+        body = body_of(event)
+        message_id = f"msg_{event.id}"
+        timestamp = str(int(time.time()))
         headers = {
             "content-type": "application/json",
-            "webhook-id": name,
-            "webhook-timestamp": moment,
+            "webhook-id": message_id,
+            "webhook-timestamp": timestamp,
         }
         if self._key:
-            digest = hmac.digest(self._key, f"{name}.{moment}.".encode() + body, "sha256")
+            signed_content = f"{message_id}.{timestamp}.".encode() + body
+            digest = hmac.digest(self._key, signed_content, "sha256")
             headers["webhook-signature"] = f"v1,{base64.b64encode(digest).decode()}"
         with suppress(requests.RequestException, ValueError), requests.Session() as session:
             session.trust_env = not is_loopback(urlsplit(self._url).hostname or "")
@@ -119,18 +126,19 @@ class Webhook:
                 stream=True,
             ) as response:
                 return response.status_code
-        return 0
+        return _NO_RESPONSE
 
 
 def body_of(event: RunEvent) -> bytes:
+    """Return an event's JSON body: the run's status, and a sentence for chat tools."""
     data = event.status.as_json()
-    for momentary in ("workers", "waiting_for", "in_batches", "reserved_for_batches_usd"):
-        del data[momentary]
+    for transient_key in ("workers", "waiting_for", "in_batches", "reserved_for_batches_usd"):
+        del data[transient_key]
     data |= {"new_fits": event.new_fits, "new_fit_count": event.new_fit_count}
     payload = {
         "type": f"run.{event.status.state}",
         "timestamp": event.at.isoformat(),
-        "text": _for_slack(_sentence(event.status) + _new_fits(event)),
+        "text": _escape_for_slack(_sentence(event.status) + _new_fits(event)),
         "data": data,
     }
     return json.dumps(payload).encode()
@@ -147,10 +155,13 @@ def _sentence(status: RunStatus) -> str:
 
 def _new_fits(event: RunEvent) -> str:
     named = event.new_fits[:_NAMED_IN_TEXT]
-    more = f" and {rest:,} more" if (rest := event.new_fit_count - len(named)) else ""
-    return f" New fits: {', '.join(named)}{more}." if named else ""
+    if not named:
+        return ""
+    unnamed = event.new_fit_count - len(named)
+    more = f" and {unnamed:,} more" if unnamed else ""
+    return f" New fits: {', '.join(named)}{more}."
 
 
-def _for_slack(text: str) -> str:
-    """There, <!channel> would call everyone and <address|words> would be a disguised link."""
+def _escape_for_slack(text: str) -> str:
+    """Escape text for Slack, where <!channel> pings everyone and <url|words> hides a link."""
     return html.escape(text, quote=False)
