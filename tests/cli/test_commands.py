@@ -218,15 +218,24 @@ def test_a_small_run_is_not_stuck_behind_a_large_one_and_runs_can_be_steered(she
     assert re.search(r"small +finished.*\nlarge +cancelled", shell("runs"))
 
 
-def test_a_bad_key_or_a_taken_port_stops_a_part_of_the_fleet_from_starting(shell, world):
+def test_a_bad_key_stops_a_worker_from_starting(shell, world):
     assert "refused the key" in shell("worker", code=2, ANTHROPIC_API_KEY="wrong")
+
+
+def test_a_taken_port_stops_flower_from_starting(shell, world):
     assert "LEADFLEET_FLOWER_PORT" in shell("flower", "--port", world.api.port, code=2)
+
+
+def test_init_does_not_replace_an_icp_file(shell):
+    Path("icp.toml").write_text("mine")
+
+    assert "is here already" in shell("init", code=2)
+    assert Path("icp.toml").read_text() == "mine"
 
 
 def test_check_prints_the_note_and_leaves_no_run(shell, world):
     world.web.sites[ACME] = acme()
     shell("init")
-    assert "is here already" in shell("init", code=2)
     note = json.loads(shell("check", f"https://www.{ACME}/"))
 
     assert list(note)[:6] == [

@@ -24,5 +24,10 @@ def test_each_fault_has_its_fix(command, rig, monkeypatch, tmp_path):
 
     fixes = ["Raise it", "LEADFLEET_REDIS_URL", "LEADFLEET_HOME", "LEADFLEET_PROXY", "pip install"]
     assert all(x.startswith("FAIL") and fix in x for x, fix in zip(lines[1:], fixes, strict=True))
+
+
+def test_without_a_key_the_model_is_not_tried(command, rig, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
+
     assert "No API key" in command("doctor", "--site", "dead.example", code=1)
+    assert not rig.api.calls
