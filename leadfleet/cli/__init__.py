@@ -1,4 +1,4 @@
-"""The command line: parse, call, print.
+"""The `leadfleet` command line: registers the commands and provides the entry point.
 
 Commands import what they need when they run, so that `--help` and a wrong option answer at once.
 """
@@ -12,6 +12,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import typer
 
@@ -27,10 +28,53 @@ from leadfleet.cli.commands import (
     server_commands,
 )
 from leadfleet.cli.faults import exit_code_of, for_terminal
+from leadfleet.cli.grouped_help import GroupedHelp
 from leadfleet.cli.repeated_options import StrictCommand
 from leadfleet.errors import Fault
 
+COMMAND_GROUPS: dict[str, list[Any]] = {
+    "Get started": [
+        server_commands.app,
+        list_commands.demo,
+        doctor_command.doctor,
+        icp_commands.init,
+    ],
+    "Qualify leads": [
+        list_commands.run,
+        list_commands.check,
+        list_commands.inspect,
+        control_commands.refresh,
+    ],
+    "Read the results": [
+        server_commands.review,
+        report_commands.runs,
+        report_commands.status,
+        report_commands.show,
+        report_commands.export,
+    ],
+    "Correct verdicts and refine the ICP": [
+        override_command.override,
+        icp_commands.versions,
+        icp_commands.diff,
+        icp_commands.backtest,
+    ],
+    "Write to a CRM": [crm_commands.push, crm_commands.undo, crm_commands.pushes],
+    "Control a run": [
+        control_commands.requeue,
+        control_commands.pause,
+        control_commands.resume,
+        control_commands.cancel,
+    ],
+    "Manage stored data": [delete_commands.icps, delete_commands.delete, delete_commands.forget],
+    "Run a fleet of workers": [
+        list_commands.enqueue,
+        server_commands.worker,
+        server_commands.flower,
+    ],
+}
+
 app = typer.Typer(
+    cls=GroupedHelp,
     help="Qualify a lead list against your ICP, with quotes that code has checked.",
     epilog="Start with `leadfleet app` or `leadfleet demo`: neither needs a key or a network.",
     add_completion=False,
@@ -39,47 +83,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (
-    server_commands.app,
-    list_commands.run,
-    list_commands.demo,
-    doctor_command.doctor,
-    list_commands.check,
-    list_commands.inspect,
-    icp_commands.init,
-    server_commands.review,
-    report_commands.runs,
-    report_commands.status,
-    report_commands.show,
-    report_commands.export,
-    override_command.override,
-    icp_commands.versions,
-    icp_commands.diff,
-    icp_commands.backtest,
-    crm_commands.push,
-    crm_commands.undo,
-    crm_commands.pushes,
-    control_commands.refresh,
-    control_commands.requeue,
-    control_commands.pause,
-    control_commands.resume,
-    control_commands.cancel,
-    delete_commands.icps,
-    delete_commands.delete,
-    delete_commands.forget,
-    list_commands.enqueue,
-    server_commands.worker,
-    server_commands.flower,
-):
-    app.command(cls=StrictCommand)(command)
+for heading, commands in COMMAND_GROUPS.items():
+    for command in commands:
+        app.command(cls=StrictCommand, rich_help_panel=heading)(command)
 
 
 def main() -> None:
-    # Looking for garbage among what has been imported took a third of a short command's time.
+    """Run the command line. Print a `Fault` as a message, not a traceback, and exit non-zero."""
+    # Garbage collection over the imported modules took a third of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, signal.default_int_handler)  # raises KeyboardInterrupt
     if isinstance(sys.stdout, io.TextIOWrapper):  # a site's text may not fit the terminal's locale
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -92,6 +107,7 @@ def main() -> None:
 
 @contextmanager
 def _writable_output() -> Iterator[None]:
+    """Raise a `Fault` if standard output is closed, a broken pipe or on a full disk."""
     if sys.stdout is None:
         raise Fault("Standard output is closed. Send it to /dev/null instead.")
     try:

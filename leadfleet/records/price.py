@@ -46,7 +46,7 @@ class Price(Record):
         return math.ceil(listed * factor)
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> Micros:
-        """Return the most that a call of this size can cost, which is reserved before it is made."""
+        """Return the most that a call of this size can cost, which is reserved beforehand."""
         input_tokens += HIDDEN_PROMPT_TOKENS
         rates = self._rates(input_tokens)
         dearest = max(rates.input, rates.cache_write)

@@ -92,6 +92,15 @@ def test_run_again_requeue_and_the_reports(shell, world):
     assert out.exists()
 
 
+def test_run_names_the_option_that_makes_it_read_again(shell, world):
+    world.web.sites[ACME] = acme()
+    leads = shell.write_list([ACME])
+    shell("run", leads)
+
+    assert "since --max-age 0 was given: 1 note" in shell("run", leads, "--max-age", "0")
+    assert "since --fresh was given: 1 note" in shell("run", leads, "--fresh")
+
+
 def test_ctrl_c_lets_calls_finish_stops_everything_and_the_run_resumes(shell, world):
     leads = shell.write_list(firms(world, 6))
     arrived, release = hold_the_model(world)
@@ -209,15 +218,24 @@ def test_a_small_run_is_not_stuck_behind_a_large_one_and_runs_can_be_steered(she
     assert re.search(r"small +finished.*\nlarge +cancelled", shell("runs"))
 
 
-def test_a_bad_key_or_a_taken_port_stops_a_part_of_the_fleet_from_starting(shell, world):
+def test_a_bad_key_stops_a_worker_from_starting(shell, world):
     assert "refused the key" in shell("worker", code=2, ANTHROPIC_API_KEY="wrong")
+
+
+def test_a_taken_port_stops_flower_from_starting(shell, world):
     assert "LEADFLEET_FLOWER_PORT" in shell("flower", "--port", world.api.port, code=2)
+
+
+def test_init_does_not_replace_an_icp_file(shell):
+    Path("icp.toml").write_text("mine")
+
+    assert "is here already" in shell("init", code=2)
+    assert Path("icp.toml").read_text() == "mine"
 
 
 def test_check_prints_the_note_and_leaves_no_run(shell, world):
     world.web.sites[ACME] = acme()
     shell("init")
-    assert "is here already" in shell("init", code=2)
     note = json.loads(shell("check", f"https://www.{ACME}/"))
 
     assert list(note)[:6] == [

@@ -1,4 +1,4 @@
-"""The commands that serve until they are stopped."""
+"""Defines the commands that serve until they are stopped: worker, flower, review and app."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,20 +22,23 @@ def worker(
     """Work on every run in the ledger until stopped.
 
     Start one for each core. SIGTERM or Ctrl-C lets calls in flight finish and hands the rest back.
+
+    Example: leadfleet worker --concurrency 100
     """
     from leadfleet.app.runtime import serving
     from leadfleet.app.runtime.context import open_app
     from leadfleet.cli.output.terminal import say, warn
 
     settings = _settings(concurrency=concurrency)
-    settings.api_key()
+    settings.api_key()  # raises if there is none, before anything is started
 
     def announce(started: serving.WorkerStarted) -> None:
         warn(*started.warnings)
         say(f"Worker {started.name} has {settings.concurrency} slots, on Redis at {started.redis}.")
 
     with open_app(settings, is_a_server=True) as app:
-        raise typer.Exit(0 if serving.work(app, settings.concurrency, announce) else 1)
+        ended_cleanly = serving.work(app, settings.concurrency, announce)
+        raise typer.Exit(0 if ended_cleanly else 1)
 
 
 def flower(
@@ -45,7 +48,10 @@ def flower(
         typer.Option(metavar="N", min=0, max=65535, help="Default: 5555, or a free one."),
     ] = None,
 ) -> None:
-    """Show the fleet in Flower, read-only."""
+    """Show the fleet in Flower, read-only.
+
+    Example: leadfleet flower --port 5555
+    """
     from leadfleet.app.runtime import serving
     from leadfleet.app.runtime.context import open_app
     from leadfleet.cli.output.terminal import say
@@ -68,6 +74,8 @@ def review(
     """Serve the page: start runs, read, decide, download.
 
     With LEADFLEET_API_TOKEN set, it serves the HTTP API too.
+
+    Example: leadfleet review --port 8080
     """
     from leadfleet.cli.serve_page import serve_page
 
@@ -80,17 +88,22 @@ def app(
         typer.Option(metavar="N", min=0, max=65535, help="Default: 8765, or a free one."),
     ] = None,
 ) -> None:
-    """Open leadfleet in your browser. With no API key, it opens on the demo's companies."""
+    """Open leadfleet in your browser. With no API key, it opens on the demo's companies.
+
+    Example: leadfleet app
+    """
     from leadfleet.cli.serve_page import serve_demo, serve_page
 
     settings = _settings(review_port=port)
     if settings.has_api_key or settings.redis_url:
-        serve_page(settings, opens_it=True)
+        serve_page(settings, open_browser=True)
     else:
         serve_demo(settings)
 
 
 def _settings(**given: object) -> "Settings":
+    """Load the settings, and override them with the options that are not None."""
     from leadfleet.config.settings import load_settings
 
-    return load_settings().model_copy(update={k: v for k, v in given.items() if v is not None})
+    overrides = {name: value for name, value in given.items() if value is not None}
+    return load_settings().model_copy(update=overrides)
