@@ -11,9 +11,9 @@ from leadfleet.records.status import Pause
 from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from leadfleet.sandbox.messages import call
 from leadfleet.sandbox.templates import self_serve
-from tests.review.steps import go_to, names, press, shows
 from tests.rig import ACME, AGENCY, PITCH, acme, agency, note
 from tests.shell import signed_in
+from tests.web.steps import go_to, names, press, shows
 
 SCRIPT = "<script>document.title='ran'</script>"
 

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.review.steps import press, settle, shows
 from tests.rig import note
+from tests.web.steps import press, settle, shows
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from leadfleet.ledger.runs.deletion import delete_run
 from tests.crm.steps import SEGMENT, decided, define_ours, hurry, settings_for
-from tests.review.steps import go_to, press, shows
 from tests.shell import origin
 from tests.standins.portal import Portal
+from tests.web.steps import go_to, press, shows
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ from leadfleet.config.icp_file import EXAMPLES, example, example_text, load_icp
 from leadfleet.errors import Conflict
 from leadfleet.sandbox.templates import sales_only
 from tests.crm.steps import SEGMENT, decided, define_ours, hurry, queue, settings_for
-from tests.review.steps import download, go_to, names, press, settle, shows
 from tests.rig import ACME, NICE, PITCH, acme, agency, hold_the_model
 from tests.shell import printed_url, read_csv
 from tests.standins.portal import Portal
+from tests.web.steps import download, go_to, names, press, settle, shows
 
 
 def test_from_an_empty_page_to_a_file_of_fits_with_flower_following(new_tab, shell, world):
