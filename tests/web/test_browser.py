@@ -73,6 +73,37 @@ def test_the_queue_says_what_is_still_to_come_and_updates_keep_the_focus(tab, ri
     expect(tab.get_by_role("link", name="Download CSV")).to_be_focused()
 
 
+def test_an_update_keeps_an_open_form_with_its_text_and_caret(tab, rig, review):
+    first, second = rig.firms(2)
+    rig.enqueue(first, second)
+    tab.goto(review(rig.run))
+    tab.get_by_text("Raise the budget").click()
+    box = tab.get_by_label("To, $")
+    box.fill("47")
+    tab.keyboard.press("ArrowLeft")
+
+    rig.runner().handle(rig.job(first))
+    expect(tab.locator(".figure").first).to_have_text("1 of 2")
+    tab.keyboard.type(".")
+
+    expect(box).to_be_visible()
+    expect(box).to_have_value("4.7")
+
+
+def test_an_update_keeps_a_comment_and_an_open_audit_trail(tab, rig, review):
+    (domain,) = rig.firms(1)
+    rig.enqueue(domain)
+    tab.goto(f"{review(rig.run)}/domains/{domain}")
+    tab.get_by_label("Comment").fill("Met them in May")
+    tab.get_by_text("Audit trail").click()
+
+    rig.drain()
+    expect(tab.locator(".verdict").first).to_be_visible()
+
+    expect(tab.get_by_label("Comment")).to_have_value("Met them in May")
+    expect(tab.locator("details[open]")).to_have_count(1)
+
+
 def test_a_budget_is_raised_by_enough_and_a_stale_tab_does_not_lower_it(tab, rig, review):
     rig.enqueue(*rig.firms(2), order={"budget": Decimal(0)})
     assert rig.drain().pause == "budget"

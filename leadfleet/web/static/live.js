@@ -1,40 +1,29 @@
 // Parts marked data-live follow the server. They are changed in place, so the focus, the scroll
 // position and what is being typed all stay.
 
-const REFRESH_MS = 1500;
+import { Idiomorph } from "./vendor/idiomorph-0.8.0.esm.js";
 
-const keyOf = (node) =>
-  [node.nodeName, node.id, ...["action", "name"].map((name) => node.getAttribute?.(name))].join();
+const REFRESH_MS = 1500;
 
 // A form may be gone for a while, as a sample's is during a refresh, and comes back as it was left.
 export const typed = new Map();
 const boxes = () => document.querySelectorAll("[data-live] [name=budget], [data-live] [name=batch]");
 const nameOf = (box) => `${box.form.action} ${box.name}`;
 
+function isEdited(control) {
+  if (control.type === "checkbox") return control.checked !== control.defaultChecked;
+  return control.value !== control.defaultValue;
+}
+
+// Update an element to match the server's. Left alone, Idiomorph would also reset what the person
+// has typed, ticked or opened.
 export function morph(old, fresh) {
-  if (!(old instanceof Element)) {
-    if (old.data !== fresh.data) old.data = fresh.data;
-    return;
+  const edited = new Set([...old.querySelectorAll("input, textarea")].filter(isEdited));
+  function beforeAttributeUpdated(name, element) {
+    if (name === "value" || name === "checked") return !edited.has(element);
+    return name !== "open";
   }
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (name === "open" || old.getAttribute(name) === value) continue;
-    if (value === null) old.removeAttribute(name);
-    else old.setAttribute(name, value);
-  }
-  const unmatched = [...old.childNodes];
-  const pairs = [...fresh.childNodes].map((child) => {
-    const place = unmatched.findIndex((node) => keyOf(node) === keyOf(child));
-    return [place < 0 ? null : unmatched.splice(place, 1)[0], child];
-  });
-  unmatched.forEach((node) => node.remove());
-  let at = old.firstChild;
-  for (const [kept, child] of pairs) {
-    if (kept) morph(kept, child);
-    if (kept?.contains(document.activeElement)) at = kept; // moving it would take the focus away
-    if (kept && kept === at) at = at.nextSibling;
-    else old.insertBefore(kept ?? child, at);
-  }
+  Idiomorph.morph(old, fresh, { callbacks: { beforeAttributeUpdated } });
 }
 
 export async function documentAt(response) {
@@ -49,8 +38,7 @@ async function refresh(isBusy) {
   const latest = await documentAt(response);
   if (isBusy() || !main.isConnected) return;
   for (const box of boxes()) {
-    const isChanged = box.value !== box.defaultValue || box.checked !== box.defaultChecked;
-    if (isChanged) typed.set(nameOf(box), { value: box.value, checked: box.checked });
+    if (isEdited(box)) typed.set(nameOf(box), { value: box.value, checked: box.checked });
     else typed.delete(nameOf(box));
   }
   for (const part of document.querySelectorAll("[data-live]")) {
@@ -59,7 +47,9 @@ async function refresh(isBusy) {
     const isDeciding = part.querySelector("tbody :checked, #comment:focus");
     if (fresh && !isDeciding) morph(part, fresh);
   }
-  for (const box of boxes()) if (box !== document.activeElement) Object.assign(box, typed.get(nameOf(box)));
+  for (const box of boxes()) {
+    if (box !== document.activeElement) Object.assign(box, typed.get(nameOf(box)));
+  }
 }
 
 export async function keepFresh(isBusy) {
