@@ -1,1 +1,1 @@
-"""The page: starting runs, reading their verdicts and evidence, and handing them on."""
+"""Serves the HTTP API, and the page on which people start runs and review their verdicts."""

@@ -1,4 +1,4 @@
-"""What keeps the page from other people, and from other sites in the same browser."""
+"""Keeps the page from other people, and from other sites in the same browser."""
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
@@ -18,38 +18,55 @@ HEADERS = {
 
 
 def refusal(address: ListenAddress, request: Request) -> Response | None:
+    """Return an error for a request that has a wrong host or token, or is from another site."""
     host = request.headers.get("host", "")
-    name = host if host.endswith("]") else host.rpartition(":")[0] or host
-    tokens = request.query_params.get("token", ""), request.cookies.get(address.cookie_name, "")
-    if refused := address.refusal(name, request.headers.get("authorization", ""), *tokens):
+    refused = address.refusal(
+        _without_port(host),
+        request.headers.get("authorization", ""),
+        request.query_params.get("token", ""),
+        request.cookies.get(address.cookie_name, ""),
+    )
+    if refused:
         return PlainTextResponse(refused.text, refused.status, refused.headers)
-    if _is_from_elsewhere(request, host):
+    if _is_cross_site(request, host):
         return PlainTextResponse("Another site may not use this page.", 403)
     return None
 
 
-def signing_in(address: ListenAddress, request: Request) -> Response | None:
-    """A browser keeps the token as a cookie, and goes on to an address without it."""
+def sign_in_redirect(address: ListenAddress, request: Request) -> Response | None:
+    """Return a redirect that moves the token from a browser's URL to a cookie, if it has one."""
     has_token = address.is_its_token(request.query_params.get("token", ""))
-    if not (
-        has_token and request.method == "GET" and "text/html" in request.headers.get("accept", "")
-    ):
+    wants_a_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    if not (has_token and wants_a_page):
         return None
-    rest = request.url.remove_query_params("token")
-    response = RedirectResponse(
-        f"/{rest.path.lstrip('/')}{'?' * bool(rest.query)}{rest.query}", 303
-    )
+    url = request.url.remove_query_params("token")
+    target = "/" + url.path.lstrip("/")  # two slashes would name another host
+    if url.query:
+        target += f"?{url.query}"
+    response = RedirectResponse(target, 303)
     response.set_cookie(address.cookie_name, address.token, SIGNED_IN_S, httponly=True)
     return response
 
 
-def _is_from_elsewhere(request: Request, host: str) -> bool:
-    """Another port of this machine is another site too. Only a link to a page is let in."""
-    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin", "")
+def _without_port(host: str) -> str:
+    if host.endswith("]"):  # an IPv6 address with no port
+        return host
+    return host.rpartition(":")[0] or host
+
+
+def _is_cross_site(request: Request, host: str) -> bool:
+    """Tell whether another site made the request, other than by a link to a page.
+
+    Another port of this machine counts as another site.
+    """
+    site = request.headers.get("sec-fetch-site")
     if request.method not in ("GET", "HEAD"):
         # Browsers send Sec-Fetch-Site only to loopback and HTTPS, and Origin with every post.
-        return site != "same-origin" if site else origin.partition("://")[2] != host or not origin
+        if site:
+            return site != "same-origin"
+        origin = request.headers.get("origin", "")
+        return not origin or origin.partition("://")[2] != host
+    if site in (None, "none", "same-origin"):
+        return False
     is_link = request.headers.get("sec-fetch-dest") == "document"
-    return site not in (None, "none", "same-origin") and (
-        not is_link or "/download" in request.url.path
-    )
+    return not is_link or "/download" in request.url.path

@@ -1,4 +1,7 @@
-"""An ICP as a form holds it: all text, and perhaps not yet right. A card is one question."""
+"""Converts between an ICP and the form that edits it.
+
+The form holds only text, which may not be valid yet. It shows each question as a card.
+"""
 
 import csv
 import io
@@ -22,8 +25,9 @@ _TESTS = ("one_of", "contains")
 _NUMBERS = ("weight", "min", "max", "max_age_days")
 _LISTS = ("look_at", "choices")
 _KEYS = ("id", "question", "kind", "if_absent", "column", "type", *_NUMBERS, *_LISTS)
-_MOST_CARDS = 40
-_FILLER = re.compile(
+_INPUTS = (*_KEYS, "test", "values", "hosts")
+_MAX_CARDS = 40
+_STOP_WORDS = re.compile(
     "an?|and|any|are|can|company|do|does|for|has|have|how|in|is|its?|of|on|or|site|the|their|they"
     "|this|to|what|which|who|with"
 )
@@ -34,7 +38,9 @@ _LABELS = {
     "max": "The most",
     "max_age_days": "The days",
 }
-_PLAINER = {
+_RANGES = {"weight": " from 0 to 1,000", "max_age_days": " from 0 to 36,500"}
+# The form's wording for a validation message, by how that message starts.
+_FORM_MESSAGES = {
     "question: missing": "Fill this in, or remove it.",
     "name the list's column": "Choose a column.",
     "a column needs one test": "Say what the column should hold.",
@@ -48,38 +54,47 @@ _PLAINER = {
 
 @dataclass
 class Card:
-    sort: str
+    """Holds the inputs of one criterion or field, and what is wrong with them."""
+
+    sort: str  # one of SORTS
     texts: dict[str, str] = field(default_factory=dict)  # by the name of its input
     tools: list[str] = field(default_factory=list)  # those that are ticked
     problems: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, question: Question) -> Self:
+        """Fill a card from a question of an ICP."""
         given = question.model_dump(mode="json")
-        texts = {key: _text(given.get(key)) for key in _KEYS}
+        texts = {key: _format_value(given.get(key)) for key in _KEYS}
         if not isinstance(question, Criterion):
             return cls("fact", texts)
         test = next((test for test in _TESTS if given[test]), "range")
-        sort = "tools" if question.uses else "rule" if question.column else "question"
-        return cls(
-            sort, texts | {"test": test, "values": _text(given.get(test))}, list(question.uses)
-        )
+        texts["test"] = test
+        texts["values"] = _format_value(given.get(test))
+        if question.uses:
+            return cls("tools", texts, list(question.uses))
+        return cls("rule" if question.column else "question", texts)
 
     def data(self) -> dict[str, Any]:
+        """Return the question as an ICP file would give it, not yet validated."""
         given: dict[str, Any] = {key: self.texts[key] for key in _KEYS if self.texts.get(key)}
-        if (test := self.texts.get("test")) in _TESTS:
-            given = {key: text for key, text in given.items() if key not in ("min", "max")}
-            given[test] = _items(self.texts.get("values", ""))
+        test = self.texts.get("test")
+        if test in _TESTS:
+            given.pop("min", None)
+            given.pop("max", None)
+            given[test] = _parse_list(self.texts.get("values", ""))
         if given.get("type") != "choice":
             given.pop("choices", None)
         if self.sort == "tools":
-            given["uses"] = self.tools + _items(self.texts.get("hosts", ""))
-        given |= {key: _number(given[key]) for key in _NUMBERS if key in given}
-        return given | {key: _items(given[key]) for key in _LISTS if key in given}
+            given["uses"] = self.tools + _parse_list(self.texts.get("hosts", ""))
+        given |= {key: _parse_number(given[key]) for key in _NUMBERS if key in given}
+        return given | {key: _parse_list(given[key]) for key in _LISTS if key in given}
 
 
 @dataclass
 class IcpForm:
+    """Holds the whole form: the ICP's name, its context and its cards."""
+
     name: str = "My ICP"
     context: str = ""
     cards: list[Card] = field(default_factory=lambda: [Card("question")])
@@ -87,64 +102,71 @@ class IcpForm:
 
     @classmethod
     def of(cls, icp: Icp) -> Self:
+        """Fill the form from an ICP."""
         return cls(icp.name, icp.context, list(map(Card.of, icp.questions)))
 
     @classmethod
     def read(cls, form: FormData) -> Self:
+        """Read a submitted form, in which each card's inputs are named as in `3.weight`."""
         cards = []
-        for number in range(_MOST_CARDS):
-            if (sort := text_in(form, f"{number}.sort")) in SORTS:
-                texts = {
-                    x: text_in(form, f"{number}.{x}") for x in (*_KEYS, "test", "values", "hosts")
-                }
-                cards.append(Card(sort, texts, list(map(str, form.getlist(f"{number}.uses")))))
+        for number in range(_MAX_CARDS):
+            sort = text_in(form, f"{number}.sort")
+            if sort in SORTS:
+                texts = {name: text_in(form, f"{number}.{name}") for name in _INPUTS}
+                tools = [str(tool) for tool in form.getlist(f"{number}.uses")]
+                cards.append(Card(sort, texts, tools))
         return cls(text_in(form, "icp_name"), text_in(form, "context"), cards)
 
     def edited(self, action: str) -> Self:
-        """For "add SORT" and "remove NUMBER". Any other leaves it as it is."""
-        verb, _, what = action.partition(" ")
-        cards = [card for n, card in enumerate(self.cards) if (verb, what) != ("remove", str(n))]
-        cards += [Card(what)] if verb == "add" and what in SORTS else []
+        """Return the form after "add SORT" or "remove NUMBER", with fields after criteria."""
+        verb, _, argument = action.partition(" ")
+        cards = list(self.cards)
+        if verb == "remove":
+            cards = [card for number, card in enumerate(cards) if str(number) != argument]
+        elif verb == "add" and argument in SORTS:
+            cards.append(Card(argument))
         return replace(self, cards=sorted(cards, key=lambda card: card.sort == "fact"))
 
     def icp(self, header: Sequence[str] = ()) -> Icp | None:
-        """None if something is wrong, and the form and its cards then have their `problems`."""
-        parts = {
+        """Return the ICP, or None after filling in the `problems` of the form and its cards.
+
+        With a list's `header`, also check that the list has each column that a rule tests.
+        """
+        sections = {
             "criteria": [card for card in self.cards if card.sort != "fact"],
             "fields": [card for card in self.cards if card.sort == "fact"],
         }
-        taken = {card.texts.get("id") for card in self.cards}
-
-        def data(card: Card) -> dict[str, Any]:
-            if "id" not in (given := card.data()):
-                free = (x for x in _ids(given) if x not in taken and f"lf_{x}" not in _OUR_COLUMNS)
-                taken.add(given.setdefault("id", next(free)))
-            return given
-
-        whole = {name: list(map(data, cards)) for name, cards in parts.items()}
-        for card in self.cards if header else ():
-            if (column := card.texts.get("column")) and place_of(header, column) is None:
-                card.problems.append(f"Your list has no column “{column}”. Choose one that it has.")
+        data: dict[str, Any] = {"name": self.name or "My ICP", "context": self.context}
+        taken_ids = {card.texts.get("id", "") for card in self.cards}
+        for name, cards in sections.items():
+            data[name] = [_data_with_id(card, taken_ids) for card in cards]
+        if header:
+            self._check_columns(header)
         try:
-            icp = Icp.model_validate(
-                {"name": self.name or "My ICP", "context": self.context, **whole}
-            )
+            icp = Icp.model_validate(data)
         except ValidationError as error:
             for problem in error.errors():
                 where = problem["loc"]
-                owner = parts[str(where[0])][int(where[1])] if len(where) > 1 else self
-                owner.problems.append(_explained(problem))
+                owner = sections[str(where[0])][int(where[1])] if len(where) > 1 else self
+                owner.problems.append(_explain(problem))
         if any(card.problems for card in self.cards):
             self.problems = ["Something below needs a change. It is marked in red."]
         return None if self.problems else icp
 
+    def _check_columns(self, header: Sequence[str]) -> None:
+        for card in self.cards:
+            column = card.texts.get("column")
+            if column and place_of(header, column) is None:
+                card.problems.append(f"Your list has no column “{column}”. Choose one that it has.")
+
 
 def text_in(form: FormData, name: str) -> str:
+    """Return a form's value, trimmed. It is empty if the value is missing or is a file."""
     value = form.get(name)
     return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
 
 
-def _text(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, list):
         line = io.StringIO()
         for item in value:
@@ -153,43 +175,59 @@ def _text(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value or "")
 
 
-def _items(text: str) -> list[str]:
-    """With commas or line breaks between them, and quotes around one that holds a comma."""
+def _parse_list(text: str) -> list[str]:
+    """Split text at commas and line breaks. An item that holds a comma is in quotes."""
     rows: Iterable[list[str]] = csv.reader(text.splitlines(), skipinitialspace=True)
     return [item.strip() for row in rows for item in row if item.strip()]
 
 
-def _number(text: str) -> float | str:
-    """Text that is no number, or could be two, is left for the ICP to refuse."""
+def _parse_number(text: str) -> float | str:
+    """Parse a plain number. Any other text is returned as it is, for the ICP to refuse."""
     is_plain = re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?", text, re.ASCII)
     return float(text.replace(",", "")) if is_plain else text
 
 
-def _ids(given: dict[str, Any]) -> Iterator[str]:
-    about = (
-        given.get("column") or given.get("question") or " ".join(["uses", *given.get("uses", ())])
-    )
-    words = [w for w in re.findall(r"[a-z][a-z0-9]*", folded(about)) if not _FILLER.fullmatch(w)]
-    yield (stem := "_".join(words[:3])[:34].rstrip("_") or "question")
-    yield from (f"{stem}_{number}" for number in range(2, 2 * _MOST_CARDS))
+def _data_with_id(card: Card, taken_ids: set[str]) -> dict[str, Any]:
+    """Return a card's data. If it has no ID, choose a free one and add it to `taken_ids`."""
+    data = card.data()
+    if "id" not in data:
+        data["id"] = next(
+            candidate
+            for candidate in _candidate_ids(data)
+            if candidate not in taken_ids and f"lf_{candidate}" not in _OUR_COLUMNS
+        )
+        taken_ids.add(data["id"])
+    return data
 
 
-def _explained(problem: ErrorDetails) -> str:
+def _candidate_ids(data: dict[str, Any]) -> Iterator[str]:
+    """Yield an ID made of a question's first telling words, and then numbered forms of it."""
+    subject = data.get("column") or data.get("question")
+    if not subject:
+        subject = " ".join(["uses", *data.get("uses", ())])
+    words = re.findall(r"[a-z][a-z0-9]*", folded(subject))
+    keywords = [word for word in words if not _STOP_WORDS.fullmatch(word)]
+    stem = "_".join(keywords[:3])[:34].rstrip("_") or "question"
+    yield stem
+    for number in range(2, 2 * _MAX_CARDS):
+        yield f"{stem}_{number}"
+
+
+def _explain(problem: ErrorDetails) -> str:
+    """Word one of pydantic's validation errors for the person who is filling in the form."""
     key = str(problem["loc"][2]) if len(problem["loc"]) > 2 else ""
-    said = problem["msg"].removeprefix("Value error, ")
     if key in _LABELS:
-        within = {"weight": " from 0 to 1,000", "max_age_days": " from 0 to 36,500"}.get(key, "")
-        return f"{_LABELS[key]} should be a number{within}, such as 50."
+        return f"{_LABELS[key]} should be a number{_RANGES.get(key, '')}, such as 50."
     if key == "id":
         return (
             "A short name has up to 40 lower-case letters, digits and _, and starts with a letter."
         )
     if problem["type"] in ("too_long", "string_too_long"):
-        unit = (
-            " characters"
-            if problem["type"] == "string_too_long"
-            else f" {key or problem['loc'][0]}"
-        )
-        return f"That is too much. Keep it to {problem['ctx']['max_length']:,}{unit}."
-    plainer = (text for start, text in _PLAINER.items() if said.startswith(start))
-    return next(plainer, f"{said[:1].upper()}{said[1:]}.")
+        items = key or problem["loc"][0]
+        unit = "characters" if problem["type"] == "string_too_long" else items
+        return f"That is too much. Keep it to {problem['ctx']['max_length']:,} {unit}."
+    message = problem["msg"].removeprefix("Value error, ")
+    for start, replacement in _FORM_MESSAGES.items():
+        if message.startswith(start):
+            return replacement
+    return f"{message[:1].upper()}{message[1:]}."

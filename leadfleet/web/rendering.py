@@ -1,4 +1,7 @@
-"""Templates, and what a route is given. Every value is escaped; none is ever marked safe."""
+"""Renders templates, parses form values, and defines what FastAPI injects into the routes.
+
+Templates escape every value, and none is ever marked safe.
+"""
 
 import re
 import secrets
@@ -26,30 +29,37 @@ from leadfleet.web import words
 
 
 def link(run: RunRef, path: str = "", **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
-    return f"/runs/{run.id}{path}{'?' if given else ''}{given}"
+    """Return the URL of one of a run's pages. Empty query values are left out."""
+    url = f"/runs/{run.id}{path}"
+    query_string = urlencode({name: value for name, value in query.items() if value})
+    return f"{url}?{query_string}" if query_string else url
 
 
-def go(url: str) -> Response:
-    """An action leads on to a view, so that a reload repeats nothing."""
+def redirect(url: str) -> Response:
+    """Redirect from an action to a view, so that a reload repeats nothing."""
     return RedirectResponse(url, 303)
 
 
-def dollars_in(text: str) -> Decimal:
+def parse_dollars(text: str) -> Decimal:
+    """Parse a budget that a person has typed, or raise `BadInput`."""
     try:
         return budget_of(text.strip())
     except BadInput:
         raise BadInput("Give the budget in dollars, such as 25 or 0.50.") from None
 
 
-def count_in(text: str, advice: str, least: int = 1, most: int = 999_999_999) -> int:
-    is_whole = re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2}", text := text.strip())
-    if not (is_whole and least <= (count := int(text.replace(",", ""))) <= most):
+def parse_count(text: str, advice: str, least: int = 1, most: int = 999_999_999) -> int:
+    """Parse a whole number such as 1,000, or raise `BadInput` with `advice`."""
+    text = text.strip()
+    if not re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2}", text):
+        raise BadInput(advice)
+    count = int(text.replace(",", ""))
+    if not least <= count <= most:
         raise BadInput(advice)
     return count
 
 
-def _when(moment: datetime, form: str = "%d %b %Y, %H:%M") -> str:
+def _local_time(moment: datetime, form: str = "%d %b %Y, %H:%M") -> str:
     return moment.astimezone().strftime(form)
 
 
@@ -72,15 +82,19 @@ _templates.filters |= {
     "for_page": words.for_page,
     "stamp": stamp_of,
     "number": "{:,}".format,
-    "when": _when,
+    "when": _local_time,
     "web": lambda url: url if url.startswith(("https://", "http://")) else "",
 }
 
 
 def render(request: Request, template: str, status_code: int = 200, /, **values: Any) -> Response:
-    flower, around = _background(request).app.flower, request.app.state.around
-    everywhere = {"is_demo": bool(around.demo_list), "flower_url": flower.url if flower else ""}
-    return HTMLResponse(_templates.get_template(template).render(everywhere | values), status_code)
+    """Render a template with `values` and with what every page's header needs."""
+    flower = _background(request).app.flower
+    common = {
+        "is_demo": bool(request.app.state.demo_list),
+        "flower_url": flower.url if flower else "",
+    }
+    return HTMLResponse(_templates.get_template(template).render(common | values), status_code)
 
 
 def _background(request: Request) -> Background:
@@ -105,10 +119,12 @@ TheRun = Annotated[RunRef, Depends(_run)]
 
 
 class RunPage:
-    """What every view of one run needs."""
+    """Gives a view the run that its URL names, and renders or redirects within that run."""
 
     def __init__(self, request: Request, run: TheRun) -> None:
-        self.request, self.run, self.name = request, run, run.name
+        self.request = request
+        self.run = run
+        self.name = run.name
         self.background = _background(request)
         self.app = self.background.app
         self.reviewer = Reviewer(self.app, run.name, request.state.reviewer)
@@ -118,15 +134,17 @@ class RunPage:
         return reports.overview(self.app, self.name)
 
     def render(self, template: str, status_code: int = 200, /, **values: Any) -> Response:
+        """Render a template with `values` and the run's overview."""
         about = self.overview._asdict() | {"standing": self.background.standing(self.overview)}
         return render(self.request, template, status_code, **about, **values)
 
-    def go(self, path: str = "", **query: object) -> Response:
-        return go(link(self.run, path, **query))
+    def redirect(self, path: str = "", **query: object) -> Response:
+        """Redirect to one of this run's pages."""
+        return redirect(link(self.run, path, **query))
 
-    def go_to_the_table(self, back: str) -> Response:
-        """`back` is its path and query, as a form has kept them."""
-        return self.go(back if back.startswith("/domains?") else "/domains")
+    def redirect_to_table(self, back: str) -> Response:
+        """Redirect to the table of companies, with the filters in `back` if that is its URL."""
+        return self.redirect(back if back.startswith("/domains?") else "/domains")
 
 
 ThePage = Annotated[RunPage, Depends()]

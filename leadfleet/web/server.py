@@ -1,4 +1,4 @@
-"""Serving the page and the HTTP API from a thread of this process."""
+"""Serves the page and the HTTP API from a thread of this process."""
 
 import select
 import socket
@@ -14,13 +14,21 @@ from leadfleet.config.listening import review_address
 
 
 class Surroundings(NamedTuple):
+    """Holds the files that the page offers as starting points."""
+
     usual_icp: Path | None = None
     demo_list: Path | None = None  # set where the sites are made up, and a stand-in is the model
 
 
 class ReviewServer:
+    """Listens as soon as it is made, and serves for as long as its `with` block lasts."""
+
     def __init__(self, app: App, *, on_demand: bool, around: Surroundings | None = None) -> None:
-        """`on_demand` is for a run: any port will do, and nothing loads until a visitor comes."""
+        """Open the listening socket.
+
+        A server that accompanies a run is `on_demand`: it takes any free port, and loads the web
+        application only when the first visitor comes.
+        """
         self._address = review_address(app.settings)
         self._listener = self._address.listen(any_port=on_demand)
         # asyncio would leave Nagle on for this socket, at 40 ms an answer.
@@ -49,7 +57,7 @@ class ReviewServer:
         self._listener.close()
 
     def wait(self, each_second: Callable[[], None] = lambda: None) -> None:
-        """Until Ctrl-C or SIGTERM."""
+        """Block until Ctrl-C or SIGTERM, calling `each_second` meanwhile."""
         try:
             while self._thread.is_alive():
                 self._closing.wait(1)
@@ -63,6 +71,7 @@ class ReviewServer:
                 return
             self.is_in_use = bool(select.select([self._listener], [], [], 0.05)[0])
 
+        # These are slow to import, and a run may never get a visitor.
         import uvicorn
 
         from leadfleet.app.runs import uploads
@@ -72,8 +81,14 @@ class ReviewServer:
         # While a long list is read in another thread, a view waits this long after each Redis call.
         sys.setswitchinterval(0.001)
         with closing(Background(self._app, self._closing)) as background:
+            site = create_site(
+                background,
+                self._address,
+                usual_icp=self._around.usual_icp,
+                demo_list=self._around.demo_list,
+            )
             config = uvicorn.Config(
-                create_site(background, self._address, self._around),
+                site,
                 log_level="error",
                 server_header=False,
                 proxy_headers=False,

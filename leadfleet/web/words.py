@@ -1,4 +1,4 @@
-"""Our codes, as a sales person would say them."""
+"""Gives the page's wording for our codes and errors, as a sales person would say them."""
 
 from typing import assert_never
 
@@ -111,10 +111,10 @@ _FOR_COMMANDS = {
 
 def for_page(message: Message) -> str:
     """Word a message with what a person can do on the page."""
-    return render(message, _word) or "That cannot be done as it was asked."
+    return render(message, _word_advice) or "That cannot be done as it was asked."
 
 
-def _word(advice: Advice) -> str:
+def _word_advice(advice: Advice) -> str:
     match advice:
         case GiveOption():
             return advice.otherwise or _FOR_OPTIONS.get(advice.options[0], "")

@@ -1,4 +1,4 @@
-"""The HTTP API. docs/http.md is its manual."""
+"""Builds the HTTP API: its token check and its error replies. docs/http.md is its manual."""
 
 import hmac
 from collections.abc import Awaitable, Callable
@@ -18,7 +18,7 @@ from leadfleet.web.api.schemas import MAX_BODY_BYTES
 
 PREFIX = "/api/v1"
 _NOT_JSON = "The body is not a JSON object. Send one, with Content-Type: application/json."
-_CODES = {
+_ERROR_CODES = {
     400: "bad_input",
     401: "unauthorized",
     404: "not_found",
@@ -31,32 +31,36 @@ _CODES = {
 
 
 def create_api(background: Background, usual_icp: Path | None) -> FastAPI:
+    """Build the API as an application of its own, to be mounted at `PREFIX`."""
     api = FastAPI(
         title="leadfleet", version="1", docs_url=None, redoc_url=None, redirect_slashes=False
     )
-    api.state.background, api.state.usual_icp = background, usual_icp
+    api.state.background = background
+    api.state.usual_icp = usual_icp
     api.include_router(routes.router)
     for kind in (Fault, HTTPException, RequestValidationError, Exception):
-        api.add_exception_handler(kind, _answer_to)
-    token = background.app.settings.api_token
+        api.add_exception_handler(kind, _error_response)
+    secret = background.app.settings.api_token
+    token = secret.get_secret_value() if secret else ""
 
     @api.middleware("http")
     async def guarded(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
+        request: Request, call_next: Callable[[Request], Awaitable[Response]]
     ) -> Response:
-        return _refusal(request, token.get_secret_value() if token else "") or await answer(request)
+        if refusal := _refusal(request, token):
+            return refusal
+        return await call_next(request)
 
     return api
 
 
 def _refusal(request: Request, token: str) -> Response | None:
-    """Decided from the headers alone, before any of the body is read."""
+    """Return an error if the headers alone rule the request out, before its body is read."""
     if not token:
         return _error(404, "The API is off. Set LEADFLEET_API_TOKEN where the server runs.")
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not hmac.compare_digest(
-        given.strip().encode(), token.encode()
-    ):
+    is_right_token = hmac.compare_digest(given.strip().encode(), token.encode())
+    if scheme.lower() != "bearer" or not is_right_token:
         response = _error(401, "Send the header Authorization: Bearer, with LEADFLEET_API_TOKEN.")
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
@@ -65,7 +69,7 @@ def _refusal(request: Request, token: str) -> Response | None:
     return None
 
 
-def _answer_to(_: Request, error: Exception) -> Response:
+def _error_response(_: Request, error: Exception) -> Response:
     match error:
         case RequestValidationError():
             return _error(400, " ".join(map(_explain, error.errors()[:5])))
@@ -89,6 +93,7 @@ def _answer_to(_: Request, error: Exception) -> Response:
 
 
 def _explain(problem: dict[str, Any]) -> str:
+    """Word one of pydantic's validation errors."""
     where = ".".join(map(str, problem["loc"][1:]))
     if problem["type"] == "json_invalid" or not where:
         return _NOT_JSON
@@ -102,5 +107,5 @@ def _explain(problem: dict[str, Any]) -> str:
 
 
 def _error(status: int, message: str) -> Response:
-    error = {"code": _CODES.get(status, "bad_input"), "message": tidy(message)}
+    error = {"code": _ERROR_CODES.get(status, "bad_input"), "message": tidy(message)}
     return JSONResponse({"error": error}, status)

@@ -1,4 +1,4 @@
-"""The calls of the HTTP API."""
+"""Defines the routes of the HTTP API. Their docstrings appear in its OpenAPI document."""
 
 import asyncio
 import time
@@ -26,8 +26,8 @@ TOO_LARGE = f"A request may have {schemas.MAX_BODY_BYTES // 10**6} MB. Send fewe
 _POLL_S = 0.05
 
 
-class _Limited(APIRoute):
-    """A body that is sent in chunks states no length, so its bytes are counted as they come."""
+class _SizeLimitedRoute(APIRoute):
+    """Counts a body's bytes as they come, since a chunked request states no length."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -38,7 +38,8 @@ class _Limited(APIRoute):
             async def receive() -> Message:
                 nonlocal size
                 message = await request.receive()
-                if (size := size + len(message.get("body", b""))) > schemas.MAX_BODY_BYTES:
+                size += len(message.get("body", b""))
+                if size > schemas.MAX_BODY_BYTES:
                     raise HTTPException(413, TOO_LARGE)
                 return message
 
@@ -49,12 +50,12 @@ class _Limited(APIRoute):
 
 router = APIRouter(
     prefix="/runs",
-    route_class=_Limited,
+    route_class=_SizeLimitedRoute,
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the document; the guard checks it
     responses={"4XX": {"model": schemas.ErrorReply}, "5XX": {"model": schemas.ErrorReply}},
     generate_unique_id_function=lambda route: route.name,
 )
-Key = Annotated[
+IdempotencyKey = Annotated[
     str | None,
     Header(
         alias="Idempotency-Key", max_length=255, description="Makes a retry add and pay nothing."
@@ -68,7 +69,7 @@ def start_run(
     response: Response,
     background: TheBackground,
     body: schemas.NewRun,
-    key: Key = None,
+    key: IdempotencyKey = None,
 ) -> schemas.StartedRun:
     """Start a run, or go on with the one of that name."""
     usual_icp = request.app.state.usual_icp
@@ -76,14 +77,16 @@ def start_run(
     work, rules = inbound.submit_once(background.app, asked, key)
     background.see_through(work)
     response.headers["Location"] = f"{request.url.path}/{quote(work.name, safe='')}"
-    state = _state(background, reports.overview(background.app, work.name))
+    state = _run_state(background, reports.overview(background.app, work.name))
     return schemas.StartedRun(**dict(state), rules=[rule.as_json() for rule in rules])
 
 
 @router.get("")
 def list_runs(background: TheBackground) -> schemas.Runs:
-    """Every run, the latest first."""
-    return schemas.Runs(runs=[_state(background, run) for run in reports.overviews(background.app)])
+    """List every run, the latest first."""
+    return schemas.Runs(
+        runs=[_run_state(background, run) for run in reports.overviews(background.app)]
+    )
 
 
 @router.post(
@@ -96,7 +99,7 @@ async def add_leads(
     name: str,
     body: schemas.NewLeads,
     wait: Annotated[float, Query(ge=0, le=schemas.MAX_WAIT_S, description="Seconds.")] = 0,
-    key: Key = None,
+    key: IdempotencyKey = None,
 ) -> schemas.LeadResults:
     """Add leads to a run that an API started, and give their results."""
     give_up_at = time.monotonic() + wait
@@ -110,7 +113,7 @@ async def add_leads(
 
     def answer() -> schemas.LeadResults:
         response.status_code = 200 if added.have_ended() else 202
-        run = _state(background, reports.overview(background.app, name))
+        run = _run_state(background, reports.overview(background.app, name))
         return schemas.LeadResults(results=added.results(), run=run)
 
     return await run_in_threadpool(answer)
@@ -118,20 +121,22 @@ async def add_leads(
 
 @router.post("/{name:path}/refresh", status_code=202)
 def refresh_run(
-    background: TheBackground, name: str, body: schemas.Refresh | None = None, key: Key = None
+    background: TheBackground,
+    name: str,
+    body: schemas.Refresh | None = None,
+    key: IdempotencyKey = None,
 ) -> schemas.RunState:
     """Read again what is too old, and ask the model only where the text has changed."""
     asked = body or schemas.Refresh()
     age = None if asked.max_age is None else timedelta(days=asked.max_age)
-    background.see_through(
-        work := inbound.refresh_once(background.app, name, age, asked.budget, key)
-    )
-    return _state(background, reports.overview(background.app, work.name))
+    work = inbound.refresh_once(background.app, name, age, asked.budget, key)
+    background.see_through(work)
+    return _run_state(background, reports.overview(background.app, work.name))
 
 
 @router.get("/{name:path}/diff")
 def get_diff(app: TheApp, name: str, against: str | None = None) -> dict[str, Any]:
-    """The latest change, or the change from another run, as `diff --json` gives it."""
+    """Return the latest change, or the change from another run, as `diff --json` does."""
     return refining.diff(app, name, None, None, against).as_json()
 
 
@@ -139,7 +144,7 @@ def get_diff(app: TheApp, name: str, against: str | None = None) -> dict[str, An
 def get_results(
     app: TheApp, name: str, query: Annotated[schemas.ResultQuery, Query()]
 ) -> schemas.ResultPage:
-    """The list's rows with their results so far, in order."""
+    """Return a page of the list's rows, in order, with their results so far."""
     wanted = exporting.Filter(query.segment, query.status)
     rows, next_offset = exporting.page(app, name, wanted, query.offset, query.limit)
     return schemas.ResultPage(results=rows, next_offset=next_offset)
@@ -147,10 +152,10 @@ def get_results(
 
 @router.get("/{name:path}")
 def get_run(background: TheBackground, name: str) -> schemas.RunState:
-    """How far a run is, and what it has spent."""
-    return _state(background, reports.overview(background.app, name))
+    """Return how far a run is, and what it has spent."""
+    return _run_state(background, reports.overview(background.app, name))
 
 
-def _state(background: Background, overview: reports.Overview) -> schemas.RunState:
+def _run_state(background: Background, overview: reports.Overview) -> schemas.RunState:
     trouble = for_programs(background.trouble_with(overview.status))
     return schemas.RunState(**overview.as_json(), trouble=trouble or None)

@@ -1,4 +1,4 @@
-"""What the HTTP API takes and gives, as its OpenAPI document shows it."""
+"""Defines the HTTP API's requests and replies, as its OpenAPI document shows them."""
 
 import re
 from decimal import Decimal
@@ -14,13 +14,16 @@ from leadfleet.records.money import MAX_BUDGET_USD
 from leadfleet.records.status import Pause, State, Wait
 
 MAX_BODY_BYTES = 20_000_000
-MAX_LEADS_TO_START, MAX_LEADS_TO_ADD = 50_000, 1000
+MAX_LEADS_TO_START = 50_000
+MAX_LEADS_TO_ADD = 1000
 MAX_WAIT_S = 120
 MAX_PAGE = 1000
 
-_LEADS = "Each a domain, or an object with a website or a work e-mail address and any other keys."
+_LEADS_HELP = (
+    "Each a domain, or an object with a website or a work e-mail address and any other keys."
+)
 # Pydantic reads any other option by the type that `Submission` gives it.
-_TYPES: dict[str, Any] = {
+_TYPE_OVERRIDES: dict[str, Any] = {
     "icp": str | None,
     "column": Annotated[str, Field(max_length=500)] | list[str] | None,
 }
@@ -36,13 +39,13 @@ def _option_fields() -> dict[str, Any]:
     for name, field in options_of(FrontEnd.HTTP).items():
         option = field.option
         definition = Field(
-            None if name in _TYPES else field.default,
+            None if name in _TYPE_OVERRIDES else field.default,
             description=option.http_help or option.help,
             ge=option.minimum,
             le=option.maximum,
             max_length=option.max_length,
         )
-        definitions[name] = (_TYPES.get(name, field.type), definition)
+        definitions[name] = (_TYPE_OVERRIDES.get(name, field.type), definition)
     return definitions
 
 
@@ -52,7 +55,9 @@ _Options = create_model("_Options", __base__=_Request, **_option_fields())
 class NewRun(_Options):
     name: str = Field(max_length=255)  # required here, since it is part of the run's address
     leads: list[Any] | None = Field(
-        None, max_length=MAX_LEADS_TO_START, description=f"{_LEADS} Left out, a run keeps its own."
+        None,
+        max_length=MAX_LEADS_TO_START,
+        description=f"{_LEADS_HELP} Left out, a run keeps its own.",
     )
 
     @field_validator("name")
@@ -68,7 +73,10 @@ class NewRun(_Options):
         if given["icp"] is not None:
             given["icp"] = parse_icp(given["icp"].removeprefix("\ufeff"))
         column = given["column"]
-        given["column"] = [column] if isinstance(column, str) else column or []
+        if isinstance(column, str):
+            given["column"] = [column]
+        elif column is None:
+            given["column"] = []
         return {field.attribute: given[name] for name, field in options_of(FrontEnd.HTTP).items()}
 
 
@@ -87,7 +95,7 @@ class ResultQuery(_Request):
 
 
 class NewLeads(_Request):
-    leads: list[Any] = Field(min_length=1, max_length=MAX_LEADS_TO_ADD, description=_LEADS)
+    leads: list[Any] = Field(min_length=1, max_length=MAX_LEADS_TO_ADD, description=_LEADS_HELP)
 
 
 class RunState(BaseModel):

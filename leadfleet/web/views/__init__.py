@@ -1,4 +1,4 @@
-"""The page's routes. A GET changes nothing."""
+"""Collects the page's routes. A GET changes nothing."""
 
 from leadfleet.web.views import (
     company_views,
@@ -12,16 +12,13 @@ from leadfleet.web.views import (
 )
 
 ROUTERS = [
-    module.router
-    for module in (
-        run_views,
-        new_run,
-        table_views,
-        company_views,
-        edit_views,
-        icp_views,
-        crm_views,
-        downloads,
-    )
+    run_views.router,
+    new_run.router,
+    table_views.router,
+    company_views.router,
+    edit_views.router,
+    icp_views.router,
+    crm_views.router,
+    downloads.router,
+    crm_views.pushes_router,
 ]
-ROUTERS.append(crm_views.pushes_router)

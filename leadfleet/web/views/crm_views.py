@@ -1,4 +1,7 @@
-"""Pushing a run to the CRM and taking a push back, each after a preview."""
+"""Pushes a run to a CRM and undoes pushes, each after a preview.
+
+Both run as background jobs. A form names a new job, and the job's page shows its progress.
+"""
 
 from functools import partial
 from typing import Annotated
@@ -8,16 +11,25 @@ from fastapi import APIRouter, Form, Request, Response
 from leadfleet.app.crm import pushing
 from leadfleet.app.runtime.background import Background
 from leadfleet.records.crm_name import CrmName
-from leadfleet.web.rendering import TheApp, TheBackground, ThePage, count_in, go, link, render
+from leadfleet.web.rendering import (
+    TheApp,
+    TheBackground,
+    ThePage,
+    link,
+    parse_count,
+    redirect,
+    render,
+)
 
 router = APIRouter(prefix="/runs/{run_id}/crm")
 pushes_router = APIRouter(prefix="/pushes")  # needs no run, since a push outlives its own
 JobName = Annotated[str, Form(pattern=r"^\w{1,32}$")]
-_WHOLE_PUSH = 1_000_000
+_UNDO_LIMIT = 1_000_000  # the page undoes a whole push at once
 
 
 @router.get("")
 def start(page: ThePage) -> Response:
+    """Show the form for a push, and the run's earlier pushes."""
     return page.render(
         "crm.html",
         crms=pushing.connected(page.app),
@@ -36,28 +48,30 @@ def preview_a_push(
     properties: Annotated[list[str] | None, Form(alias="property")] = None,
     by_domain: Annotated[bool, Form()] = False,
 ) -> Response:
-    most = count_in(limit, "Say how many companies it may change, such as 500.")
-    order = pushing.PushOrder(crm, most, properties or [], by_domain=by_domain)
+    max_changes = parse_count(limit, "Say how many companies it may change, such as 500.")
+    order = pushing.PushOrder(crm, max_changes, properties or [], by_domain=by_domain)
     page.background.pushes.preview(job, partial(pushing.propose_push, page.app, page.name, order))
-    return page.go(f"/crm/{job}")
+    return page.redirect(f"/crm/{job}")
 
 
 @router.post("/undo")
 def preview_an_undo(page: ThePage, job: JobName, push: Annotated[int, Form()]) -> Response:
     _preview_undo(page.background, job, push)
-    return page.go(f"/crm/{job}")
+    return page.redirect(f"/crm/{job}")
 
 
 @router.get("/{job}")
 def report(page: ThePage, job: str) -> Response:
+    """Show a job's preview, its progress or its outcome."""
     found = page.background.pushes.report(job)
     return page.render("crm_job.html", job=job, report=found, base_url=link(page.run, "/crm"))
 
 
 @router.post("/{job}/apply")
 def apply(page: ThePage, job: str) -> Response:
+    """Carry out what a job has previewed."""
     page.background.pushes.apply(job)
-    return page.go(f"/crm/{job}")
+    return page.redirect(f"/crm/{job}")
 
 
 @pushes_router.get("")
@@ -71,7 +85,7 @@ def preview_an_undo_without_a_run(
     background: TheBackground, job: JobName, push: Annotated[int, Form()]
 ) -> Response:
     _preview_undo(background, job, push)
-    return go(f"/pushes/{job}")
+    return redirect(f"/pushes/{job}")
 
 
 @pushes_router.get("/{job}")
@@ -83,8 +97,8 @@ def report_without_a_run(request: Request, background: TheBackground, job: str) 
 @pushes_router.post("/{job}/apply")
 def apply_without_a_run(background: TheBackground, job: str) -> Response:
     background.pushes.apply(job)
-    return go(f"/pushes/{job}")
+    return redirect(f"/pushes/{job}")
 
 
 def _preview_undo(background: Background, job: str, push: int) -> None:
-    background.pushes.preview(job, partial(pushing.propose_undo, background.app, push, _WHOLE_PUSH))
+    background.pushes.preview(job, partial(pushing.propose_undo, background.app, push, _UNDO_LIMIT))

@@ -1,4 +1,4 @@
-"""Files to take away: the whole list, what the table shows, and the ICP."""
+"""Serves the downloads: the whole list, what the table shows, and the ICP."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -14,6 +14,7 @@ from leadfleet.web.views.table_views import TheSearch
 
 router = APIRouter(prefix="/runs/{run_id}")
 Kind = Literal["csv", "xlsx"]
+_BLOCK_BYTES = 1 << 20
 _MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -22,32 +23,35 @@ _MEDIA_TYPES = {
 
 @router.get("/download.{kind}")
 def whole_list(page: ThePage, kind: Kind) -> Response:
-    return _sent(exporting.download(page.app, page.name, kind), kind)
+    """Download every row of the list, with its results."""
+    return _stream(exporting.download(page.app, page.name, kind), kind)
 
 
 @router.get("/download-found.{kind}")
 def found(page: ThePage, kind: Kind, wanted: TheSearch, full: bool = False) -> Response:
-    return _sent(
-        exporting.download_found(page.app, page.name, kind, wanted, as_shown=not full), kind
-    )
+    """Download the companies that match the table's filters. `full` gives all rows and columns."""
+    download = exporting.download_found(page.app, page.name, kind, wanted, as_shown=not full)
+    return _stream(download, kind)
 
 
 @router.get("/download-icp")
 def icp(page: ThePage) -> Response:
+    """Download the run's ICP as a TOML file."""
     text = as_toml(page.overview.version.icp)
-    return Response(text, media_type="application/toml", headers=_named("icp.toml"))
+    return Response(text, media_type="application/toml", headers=_attachment_headers("icp.toml"))
 
 
-def _sent(download: exporting.Download, kind: Kind) -> Response:
+def _stream(download: exporting.Download, kind: Kind) -> Response:
     name, size, stream = download
 
     def blocks() -> Iterator[bytes]:
         with stream:
-            yield from iter(lambda: stream.read(1 << 20), b"")
+            while block := stream.read(_BLOCK_BYTES):
+                yield block
 
-    headers = _named(name) | {"Content-Length": str(size)}
+    headers = _attachment_headers(name) | {"Content-Length": str(size)}
     return StreamingResponse(blocks(), media_type=_MEDIA_TYPES[kind], headers=headers)
 
 
-def _named(name: str) -> dict[str, str]:
+def _attachment_headers(name: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

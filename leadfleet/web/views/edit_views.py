@@ -1,4 +1,4 @@
-"""Taking a person's edits from a spreadsheet: first shown, and then taken."""
+"""Previews the edits that a person has made in an export, and records them as decisions."""
 
 import json
 from typing import Annotated
@@ -21,6 +21,7 @@ def ask_for_a_file(page: ThePage) -> Response:
 
 @router.post("")
 def preview(page: ThePage, file: UploadFile) -> Response:
+    """Show the edits in an uploaded export. Nothing is recorded yet."""
     _, found = spreadsheet_edits.preview(
         page.app, page.name, file.file, tidy(file.filename or "The file")
     )
@@ -29,13 +30,14 @@ def preview(page: ThePage, file: UploadFile) -> Response:
 
 @router.post("/apply")
 def apply(page: ThePage, agreed: Annotated[str, Form()]) -> Response:
+    """Record the edits that the preview showed, which its form sends back as JSON."""
     try:
         chosen = TypeAdapter(list[spreadsheet_edits.Edit]).validate_json(agreed)
     except ValidationError:
         raise HTTPException(400) from None
-    if overtaken := spreadsheet_edits.apply(page.app, page.name, chosen):
+    if conflicts := spreadsheet_edits.apply(page.app, page.name, chosen):
         raise Conflict(
-            f"Someone has decided {', '.join(overtaken[:20])} since the file was read, so that "
+            f"Someone has decided {', '.join(conflicts[:20])} since the file was read, so that "
             "stands. Any others were taken."
         )
-    return page.go("/domains", show="overridden")
+    return page.redirect("/domains", show="overridden")

@@ -1,4 +1,4 @@
-"""What the two forms that edit an ICP have in common."""
+"""Handles the ICP editor, which is part of both the new-run form and a run's ICP tab."""
 
 from itertools import groupby
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from leadfleet.errors import BadInput
 from leadfleet.records.money import usd
 from leadfleet.web.icp_form import IcpForm, text_in
 
-_MOST_ICP_BYTES = 200_000
+_MAX_ICP_BYTES = 200_000
 
 
 async def _form(request: Request) -> FormData:
@@ -26,37 +26,42 @@ TheForm = Annotated[FormData, Depends(_form)]
 
 
 def starting_points(app: App, request: Request) -> dict[str, tuple[str, Icp]]:
-    """ICPs to start from, by a key for the form, each with where it is from."""
-    found = {f"example {name}": ("Examples", example(name)) for name in EXAMPLES}
-    in_use = drafting.icps_in_use(app, request.app.state.around.usual_icp)
-    return {f"own {icp.digest}": (f"Yours: {where}", icp) for where, icp, _ in in_use} | found
+    """Return the ICPs to start from, each with its group's label, by their key in the form."""
+    examples = {f"example {name}": ("Examples", example(name)) for name in EXAMPLES}
+    in_use = drafting.icps_in_use(app, request.app.state.usual_icp)
+    own = {f"own {icp.digest}": (f"Yours: {where}", icp) for where, icp, _ in in_use}
+    return own | examples
 
 
 def chosen_icp_id(app: App, request: Request, form: FormData) -> str:
     """Return the identity of the ICP that the form started from, if that is one in use."""
-    in_use = drafting.icps_in_use(app, request.app.state.around.usual_icp)
+    in_use = drafting.icps_in_use(app, request.app.state.usual_icp)
     ids = {f"own {icp.digest}": icp_id for _, icp, icp_id in in_use}
     return ids.get(text_in(form, "start"), "")
 
 
 def edited(app: App, request: Request, form: FormData, header: list[str]) -> tuple[IcpForm, str]:
-    """The ICP as the pressed button leaves it, and what to say of that."""
-    match action := text_in(form, "do"):
+    """Apply the editor's button that was pressed. Return the new form, and a remark to show."""
+    action = text_in(form, "do")
+    match action:
         case "choose":
-            _, icp = starting_points(app, request).get(text_in(form, "start"), ("", None))
-            return IcpForm.of(icp) if icp else IcpForm(), ""
+            chosen = starting_points(app, request).get(text_in(form, "start"))
+            if chosen is None:
+                return IcpForm(), ""
+            _, icp = chosen
+            return IcpForm.of(icp), ""
         case "describe":
             icp, _, cost = drafting.draft_for(app.settings, text_in(form, "description"), header)
             return IcpForm.of(icp), f"The model drafted this for {usd(cost)}. Read it through."
         case "open":
-            return IcpForm.of(_in_file(form.get("icp_file"))), ""
+            return IcpForm.of(_parse_upload(form.get("icp_file"))), ""
     return IcpForm.read(form).edited(action), ""
 
 
-def editor(
+def template_values(
     app: App, request: Request, header: list[str], examples: list[list[str]]
 ) -> dict[str, Any]:
-    """What the editor's template needs, beside the form itself."""
+    """Return what the editor's template needs, beside the form itself."""
     by_category = groupby(known_tools(), lambda tool: tool.category.replace("_", " ").capitalize())
     return {
         "starts": starting_points(app, request),
@@ -65,9 +70,9 @@ def editor(
     }
 
 
-def _in_file(file: UploadFile | str | None) -> Icp:
-    content = file.file.read(_MOST_ICP_BYTES + 1) if isinstance(file, UploadFile) else b""
-    if not 0 < len(content) <= _MOST_ICP_BYTES:
+def _parse_upload(file: UploadFile | str | None) -> Icp:
+    content = file.file.read(_MAX_ICP_BYTES + 1) if isinstance(file, UploadFile) else b""
+    if not 0 < len(content) <= _MAX_ICP_BYTES:
         raise BadInput(
             "Choose an ICP file first. It is a small text file whose name ends in .toml."
         )

@@ -1,4 +1,4 @@
-"""Changing a run's ICP, refreshing it, and seeing who flipped."""
+"""Changes a run's ICP, refreshes the run, and shows which companies flipped."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -10,7 +10,7 @@ from leadfleet.app.icps import refining
 from leadfleet.app.results import list_view
 from leadfleet.app.runs import amending, budgets, refreshing
 from leadfleet.web.icp_form import IcpForm, text_in
-from leadfleet.web.rendering import RunPage, ThePage, count_in, dollars_in
+from leadfleet.web.rendering import RunPage, ThePage, parse_count, parse_dollars
 from leadfleet.web.views import icp_editor
 from leadfleet.web.views.icp_editor import TheForm
 
@@ -20,36 +20,45 @@ _FLIPS_PER_PAGE = 50
 
 @router.get("/icp")
 def icp(page: ThePage) -> Response:
+    """Show the run's ICP in the editor."""
     current = page.overview.version.icp
-    return _editor(page, FormData(based_on=current.digest), IcpForm.of(current))
+    return _render_editor(page, FormData(based_on=current.digest), IcpForm.of(current))
 
 
 @router.post("/icp")
 def edit_or_apply(page: ThePage, form: TheForm) -> Response:
+    """Handle any button of the editor. A change is applied only after a preview of its cost."""
     header, _ = list_view.columns_of(page.app, page.name)
     draft, remark = icp_editor.edited(page.app, page.request, form, header)
     action = text_in(form, "do")
-    if action not in ("preview", "apply") or (new := draft.icp()) is None:
-        return _editor(page, form, draft, remark)
-    status, seen = page.overview.status, text_in(form, "previewed")
-    as_it_is = f"{new.digest} {status.ended} {status.budget}"
-    if action == "preview" or seen != as_it_is:
-        remark = "The ICP or the run has changed since, so look again." * (action == "apply")
+    new = draft.icp() if action in ("preview", "apply") else None
+    if new is None:
+        return _render_editor(page, form, draft, remark)
+
+    # A preview holds only while the ICP, the run's progress and its budget stay the same.
+    status = page.overview.status
+    current = f"{new.digest} {status.ended} {status.budget}"
+    previewed = text_in(form, "previewed")
+    if action == "preview" or previewed != current:
+        remark = "The ICP or the run has changed since, so look again." if action == "apply" else ""
         change = amending.preview_icp(page.app, page.name, new)
-        typed = text_in(form, "budget") if seen.endswith(f" {status.budget}") else ""
-        return _editor(page, form, draft, remark, change=change, previewed=as_it_is, typed=typed)
-    budget = dollars_in(text_in(form, "budget")) if "budget" in form else None
+        has_same_budget = previewed.endswith(f" {status.budget}")
+        typed = text_in(form, "budget") if has_same_budget else ""
+        return _render_editor(
+            page, form, draft, remark, change=change, previewed=current, typed=typed
+        )
+    budget = parse_dollars(text_in(form, "budget")) if "budget" in form else None
     based_on = text_in(form, "based_on")
-    is_asked_anew = new.version != page.overview.version.icp.version
+    is_new_version = new.version != page.overview.version.icp.version
     page.background.see_through(amending.change_icp(page.app, page.name, new, based_on, budget))
-    return page.go("/changes" if is_asked_anew else "/domains")
+    return page.redirect("/changes" if is_new_version else "/domains")
 
 
 @router.get("/changes")
 def changes(
     page: ThePage, number: Annotated[int, Query(ge=1, alias="page")] = 1, since: int | None = None
 ) -> Response:
-    """`since` is an earlier version, to compare with in place of the latest change."""
+    """Show the flips of the latest change, or those since the version `since`."""
     return page.render(
         "changes.html",
         diff=refining.latest_change(page.app, page.name, since),
@@ -66,17 +75,17 @@ def changes(
 def refresh(
     page: ThePage, days: Annotated[str, Form()], budget: Annotated[str, Form()]
 ) -> Response:
+    """Start reading again the sites that were last read more than `days` ago."""
     advice = "Give the age in whole days, such as 7. With 0, every site is read again."
-    age = timedelta(days=count_in(days, advice, least=0, most=36_500))
-    budgets.require(
-        dollars := dollars_in(budget), budgets.least_budget(page.overview.version, None)
-    )
+    age = timedelta(days=parse_count(days, advice, least=0, most=36_500))
+    dollars = parse_dollars(budget)
+    budgets.require(dollars, budgets.least_budget(page.overview.version, None))
     begun = refreshing.refresh(page.app, page.name, age, dollars, will_write=False, start=False)
     page.background.see_through(begun.work)
-    return page.go("/changes")
+    return page.redirect("/changes")
 
 
-def _editor(
+def _render_editor(
     page: RunPage,
     form: FormData,
     draft: IcpForm,
@@ -94,5 +103,7 @@ def _editor(
         change=change,
         previewed=previewed,
         typed_budget=typed,
-        **icp_editor.editor(page.app, page.request, *list_view.columns_of(page.app, page.name)),
+        **icp_editor.template_values(
+            page.app, page.request, *list_view.columns_of(page.app, page.name)
+        ),
     )

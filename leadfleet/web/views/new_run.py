@@ -1,4 +1,4 @@
-"""From a dropped list to a run."""
+"""Takes an uploaded list through the set-up form, and starts its run."""
 
 from fastapi import APIRouter, Request, Response, UploadFile
 from starlette.datastructures import FormData
@@ -8,12 +8,20 @@ from leadfleet.app.runs import uploads
 from leadfleet.app.runtime.background import Background
 from leadfleet.errors import BadInput, NotFound
 from leadfleet.web.icp_form import IcpForm, text_in
-from leadfleet.web.rendering import TheApp, TheBackground, count_in, dollars_in, go, link, render
+from leadfleet.web.rendering import (
+    TheApp,
+    TheBackground,
+    link,
+    parse_count,
+    parse_dollars,
+    redirect,
+    render,
+)
 from leadfleet.web.views import icp_editor
 from leadfleet.web.views.icp_editor import TheForm
 
 router = APIRouter(prefix="/new")
-_SETTINGS = {
+_DEFAULTS = {
     "column": "",
     "start": "",
     "description": "",
@@ -30,36 +38,44 @@ def ask_for_a_list(request: Request) -> Response:
 
 @router.post("")
 def receive(app: TheApp, file: UploadFile) -> Response:
+    """Store an uploaded list, and redirect to its set-up form."""
     if not file.filename:
         raise BadInput("Choose a file first.")
-    return go(f"/new/{uploads.receive(app, file.filename, file.file)}")
+    return redirect(f"/new/{uploads.receive(app, file.filename, file.file)}")
 
 
 @router.post("/demo")
 def take_the_demo_list(request: Request, app: TheApp) -> Response:
-    if (path := request.app.state.around.demo_list) is None:
+    path = request.app.state.demo_list
+    if path is None:
         raise NotFound("This is not the demo.")
     with path.open("rb") as content:
-        return go(f"/new/{uploads.receive(app, path.name, content)}")
+        return redirect(f"/new/{uploads.receive(app, path.name, content)}")
 
 
 @router.get("/{token}")
 def set_up(request: Request, background: TheBackground, token: str) -> Response:
-    start, (_, icp) = next(iter(icp_editor.starting_points(background.app, request).items()))
-    return _page(
-        request, background, token, FormData(_SETTINGS | {"start": start}), IcpForm.of(icp)
-    )
+    """Show the set-up form for the upload that `token` names, with the first ICP on offer."""
+    starts = icp_editor.starting_points(background.app, request)
+    first = next(iter(starts))
+    _, icp = starts[first]
+    form = FormData(_DEFAULTS | {"start": first})
+    return _render_set_up(request, background, token, form, IcpForm.of(icp))
 
 
 @router.post("/{token}")
 def edit_or_start(
     request: Request, background: TheBackground, token: str, form: TheForm
 ) -> Response:
-    app, column, action = background.app, text_in(form, "column") or None, text_in(form, "do")
+    """Handle any button of the set-up form. "sample" and "all" start a run if the ICP is valid."""
+    app = background.app
+    column = text_in(form, "column") or None
+    action = text_in(form, "do")
     upload = uploads.look_at(app, token, column)
     draft, remark = icp_editor.edited(app, request, form, upload.header)
-    if action not in ("sample", "all") or (icp := draft.icp(upload.header)) is None:
-        return _page(request, background, token, form, draft, remark)
+    icp = draft.icp(upload.header) if action in ("sample", "all") else None
+    if icp is None:
+        return _render_set_up(request, background, token, form, draft, remark)
     advice = "Say how many companies to try, such as 50."
     work = uploads.start(
         app,
@@ -68,15 +84,15 @@ def edit_or_start(
         icp_id=icp_editor.chosen_icp_id(app, request, form),
         name=text_in(form, "name") or uploads.free_name(app, upload.file_name),
         column=column,
-        budget=dollars_in(text_in(form, "budget")),
-        sample=count_in(text_in(form, "sample"), advice) if action == "sample" else None,
+        budget=parse_dollars(text_in(form, "budget")),
+        sample=parse_count(text_in(form, "sample"), advice) if action == "sample" else None,
         batch=action == "all" and "batch" in form,
     )
     background.see_through(work)
-    return go(link(reports.overview(app, work.name).run))
+    return redirect(link(reports.overview(app, work.name).run))
 
 
-def _page(
+def _render_set_up(
     request: Request,
     background: Background,
     token: str,
@@ -84,8 +100,9 @@ def _page(
     draft: IcpForm,
     remark: str = "",
 ) -> Response:
-    given = {name: text_in(form, name) for name in _SETTINGS}
-    upload = uploads.look_at(app := background.app, token, given["column"] or None)
+    given = {name: text_in(form, name) for name in _DEFAULTS}
+    app = background.app
+    upload = uploads.look_at(app, token, given["column"] or None)
     return render(
         request,
         "set_up.html",
@@ -95,5 +112,5 @@ def _page(
         given=given | {"name": text_in(form, "name") or uploads.free_name(app, upload.file_name)},
         draft=draft,
         remark=remark,
-        **icp_editor.editor(app, request, upload.header, upload.examples),
+        **icp_editor.template_values(app, request, upload.header, upload.examples),
     )

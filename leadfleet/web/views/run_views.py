@@ -1,4 +1,4 @@
-"""The list of runs, a run's overview, and steering it."""
+"""Shows the list of runs and a run's overview, and handles the buttons that control a run."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from leadfleet.app.results import reports
 from leadfleet.app.runs import amending, budgets, deleting, run_control
 from leadfleet.app.runtime.background import DisplayState
 from leadfleet.records.codes import Reason
-from leadfleet.web.rendering import TheBackground, ThePage, dollars_in, go, render
+from leadfleet.web.rendering import TheBackground, ThePage, parse_dollars, redirect, render
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -23,7 +23,9 @@ def runs(request: Request, background: TheBackground) -> Response:
 
 @router.get("/runs/{run_id}")
 def overview(page: ThePage, tried: bool = False) -> Response:
-    about, background = page.overview, page.background
+    """Show a run's progress and totals. `tried` adds the progress of the last retry."""
+    about = page.overview
+    background = page.background
     is_sampled = background.standing(about) is DisplayState.SAMPLED
     return page.render(
         "overview.html",
@@ -38,27 +40,28 @@ def overview(page: ThePage, tried: bool = False) -> Response:
 @router.post("/runs/{run_id}/pause")
 def pause(page: ThePage) -> Response:
     run_control.pause(page.app, page.name)
-    return page.go()
+    return page.redirect()
 
 
 @router.post("/runs/{run_id}/resume")
 def resume(page: ThePage, budget: Text = "") -> Response:
-    dollars = dollars_in(budget) if budget else None
+    dollars = parse_dollars(budget) if budget else None
     page.background.see_through(run_control.unpause(page.app, page.name, dollars))
-    return page.go()
+    return page.redirect()
 
 
 @router.post("/runs/{run_id}/budget")
 def raise_budget(page: ThePage, budget: Text) -> Response:
-    run_control.raise_budget(page.app, page.name, dollars_in(budget))
-    return page.go()
+    run_control.raise_budget(page.app, page.name, parse_dollars(budget))
+    return page.redirect()
 
 
 @router.post("/runs/{run_id}/rest")
 def run_the_rest(page: ThePage, budget: Text, batch: Annotated[bool, Form()] = False) -> Response:
-    work = amending.run_the_rest(page.app, page.name, dollars_in(budget), batch=batch)
+    """Go on from a sample to the whole list."""
+    work = amending.run_the_rest(page.app, page.name, parse_dollars(budget), batch=batch)
     page.background.see_through(work)
-    return page.go()
+    return page.redirect()
 
 
 @router.post("/runs/{run_id}/requeue")
@@ -68,15 +71,20 @@ def try_again(
     domain: Text = "",
     budget: Text = "",
 ) -> Response:
-    chosen = run_control.RequeueSelection([reason] if reason else [], [domain] if domain else [])
+    """Requeue one domain, or all that ended for one reason. Ask for more budget if needed."""
+    reasons = [reason] if reason else []
+    domains = [domain] if domain else []
+    chosen = run_control.RequeueSelection(reasons, domains)
     try:
-        page.background.try_again(page.name, chosen, dollars_in(budget) if budget else None)
+        page.background.try_again(page.name, chosen, parse_dollars(budget) if budget else None)
     except budgets.BudgetTooSmall as short:
         return page.render("more_budget.html", 409, least=short.least, reason=reason, domain=domain)
-    return page.go(f"/domains/{domain}") if domain else page.go(tried=1)
+    if domain:
+        return page.redirect(f"/domains/{domain}")
+    return page.redirect(tried=1)
 
 
 @router.post("/runs/{run_id}/delete")
 def delete(page: ThePage) -> Response:
     deleting.delete_run(page.app, page.name)
-    return go("/")
+    return redirect("/")

@@ -1,4 +1,4 @@
-"""The table of a run's companies, and the rows of its list that are none of them."""
+"""Shows the table of a run's companies, and the rows of its list that were left out."""
 
 import math
 from typing import Annotated
@@ -12,15 +12,15 @@ from leadfleet.web.rendering import ThePage
 
 router = APIRouter(prefix="/runs/{run_id}")
 _ROWS_PER_PAGE = 50
-Words = Annotated[str, Query(max_length=500)]
-Number = Annotated[int, Query(ge=1, le=1_000_000, alias="page")]
+QueryText = Annotated[str, Query(max_length=500)]
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000, alias="page")]
 
 
 def _search(
-    q: Words = "",
+    q: QueryText = "",
     show: Show = Show.ALL,
     reason: Reason | None = None,
-    sort: Words = "",
+    sort: QueryText = "",
     reverse: bool = False,
 ) -> Search:
     return Search(q, show, reason, sort, reverse)
@@ -30,35 +30,44 @@ TheSearch = Annotated[Search, Depends(_search)]
 
 
 @router.get("/domains")
-def table(page: ThePage, wanted: TheSearch, number: Number = 1) -> Response:
-    own = list_view.listing_of(page.app, page.name)
+def table(page: ThePage, wanted: TheSearch, number: PageNumber = 1) -> Response:
+    """Show one page of the companies that match the search."""
+    listing = list_view.listing_of(page.app, page.name)
 
-    def found_from(start: int) -> tuple[search.SearchResult, list[search.TableRow]]:
-        return search.companies(page.app, page.name, wanted, start, _ROWS_PER_PAGE, own.value)
+    def search_from(start: int) -> tuple[search.SearchResult, list[search.TableRow]]:
+        return search.companies(page.app, page.name, wanted, start, _ROWS_PER_PAGE, listing.value)
 
-    found, rows = found_from(start := (number - 1) * _ROWS_PER_PAGE)
+    start = (number - 1) * _ROWS_PER_PAGE
+    found, rows = search_from(start)
     if found.total and not rows:  # the page has emptied since it was linked to
-        found, rows = found_from(start := _last_start(found.total))
+        start = _last_page_start(found.total)
+        found, rows = search_from(start)
     return page.render(
         "domains.html",
         found=found,
         rows=rows,
         start=start,
         page=start // _ROWS_PER_PAGE + 1,
-        query={"q": wanted.text}
-        | {x: getattr(wanted, x) for x in ("show", "reason", "sort", "reverse")},
-        listing=own.value,
-        is_pending=own.is_pending,
-        left_out=len(own.value.rows_left_out(wanted.text)) if own.value else 0,
+        query={
+            "q": wanted.text,
+            "show": wanted.show,
+            "reason": wanted.reason,
+            "sort": wanted.sort,
+            "reverse": wanted.reverse,
+        },
+        listing=listing.value,
+        is_pending=listing.is_pending,
+        left_out=len(listing.value.rows_left_out(wanted.text)) if listing.value else 0,
         step=page.reviewer.latest(),
     )
 
 
 @router.get("/rows")
-def rows_left_out(page: ThePage, q: Words = "", number: Number = 1) -> Response:
-    own = list_view.listing_of(page.app, page.name)
-    rows = own.value.rows_left_out(q) if own.value else []
-    start = min((number - 1) * _ROWS_PER_PAGE, _last_start(len(rows)))
+def rows_left_out(page: ThePage, q: QueryText = "", number: PageNumber = 1) -> Response:
+    """Show one page of the rows that gave no company, each with the reason."""
+    listing = list_view.listing_of(page.app, page.name)
+    rows = listing.value.rows_left_out(q) if listing.value else []
+    start = min((number - 1) * _ROWS_PER_PAGE, _last_page_start(len(rows)))
     return page.render(
         "rows.html",
         total=len(rows),
@@ -66,7 +75,7 @@ def rows_left_out(page: ThePage, q: Words = "", number: Number = 1) -> Response:
         start=start,
         page=start // _ROWS_PER_PAGE + 1,
         q=q,
-        is_pending=own.is_pending,
+        is_pending=listing.is_pending,
     )
 
 
@@ -74,9 +83,10 @@ def rows_left_out(page: ThePage, q: Words = "", number: Number = 1) -> Response:
 def choose_columns(
     page: ThePage, back: Annotated[str, Form()], column: Annotated[list[str] | None, Form()] = None
 ) -> Response:
+    """Save which of the list's own columns the table shows."""
     list_view.choose_columns(page.app, page.name, column or [])
-    return page.go_to_the_table(back)
+    return page.redirect_to_table(back)
 
 
-def _last_start(total: int) -> int:
+def _last_page_start(total: int) -> int:
     return max(math.ceil(total / _ROWS_PER_PAGE) - 1, 0) * _ROWS_PER_PAGE
