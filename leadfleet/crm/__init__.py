@@ -1,1 +1,1 @@
-"""Writing verdicts to a CRM, and taking them back. A person runs this; the model never can."""
+"""Writes verdicts to a CRM, and undoes those writes. A person runs this; the model never can."""

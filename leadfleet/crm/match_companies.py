@@ -1,7 +1,7 @@
-"""Which company each row of a run is."""
+"""Matches each row of a run to a company in the CRM, by its record ID or else by its domain."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -16,10 +16,12 @@ from leadfleet.records.push_records import Omission, OmissionReason, Values
 from leadfleet.records.row import FIRST_ROW
 from leadfleet.results.export import results
 
-_STRANGERS_TO_DOUBT = 2
+_MIN_MISMATCHES = 2  # a single company may just have changed its domain
 
 
 class Lead(NamedTuple):
+    """Holds a row that has a verdict to push, and the values to write for it."""
+
     row: int
     cell: str  # of the list's column of IDs
     record: str | None  # the ID in it; empty if there is none, and None if it is damaged
@@ -32,6 +34,8 @@ class Lead(NamedTuple):
 
 @dataclass
 class Matches:
+    """Holds the leads that each match one company, and those that are left out."""
+
     properties: list[Property]
     pairs: list[tuple[Lead, CrmCompany]] = field(default_factory=list)  # each company once
     left: list[Omission] = field(default_factory=list)
@@ -39,57 +43,48 @@ class Matches:
 
 
 def match(crm: Crm, run: Run, id_column: int | None, chosen: Sequence[Question] = ()) -> Matches:
-    """`chosen` are the criteria and fields that get properties of their own."""
+    """Pair the run's rows with the CRM's companies. Ambiguous rows are left out, with the reason.
+
+    `chosen` are the criteria and fields that get properties of their own.
+    """
     own = [(question.id, property_of(question)) for question in chosen]
     matches = Matches([*FIXED, *(ours for _, ours in own)])
-    leads, held = _leads(crm, run, id_column, own, matches)
-    wanted = (domain for it in leads if it.record == "" for domain in (it.domain, it.site))
-    by_domain = crm.find(dict.fromkeys(filter(None, wanted)))
+    leads, held_back = _leads(crm, run, id_column, own, matches)
 
-    def candidates(lead: Lead) -> list[str]:
-        if lead.record == "":
-            return by_domain.get(lead.domain, []) + by_domain.get(lead.site, [])
-        return [lead.record] if lead.record else []
-
-    companies = crm.read(found for lead in leads for found in candidates(lead))
-    claims = defaultdict(list)
-    for lead in leads:
-        found = {companies[i].id: companies[i] for i in candidates(lead) if i in companies}
-        if not lead.record:  # search lags behind edits, so the domain is checked again
-            found = _at(lead.domain, found) or _at(lead.site, found)
+    pairs_by_company = defaultdict(list)
+    for lead, found in _look_up(crm, leads):
         if len(found) == 1:
             (company,) = found.values()
-            claims[company.id].append((lead, company))
+            pairs_by_company[company.id].append((lead, company))
         elif found:
             detail = f"row {lead.row}: companies {', '.join(found)}"
             matches.left.append(Omission(OmissionReason.SEVERAL_MATCHES, lead.domain, detail))
         else:
             matches.left.append(Omission(OmissionReason.NO_MATCH, lead.domain, _why_no_match(lead)))
 
-    for company_id, pairs in claims.items():
-        if held & {company_id, pairs[0][1].domain, *pairs[0][1].merged}:
-            detail = "another row of this company needs review"
+    for pairs in pairs_by_company.values():
+        lead, company = pairs[0]
+        if conflict := _conflict(pairs, held_back):
             matches.left.append(
-                Omission(OmissionReason.CONFLICT, pairs[0][0].domain, detail, company_id)
+                Omission(OmissionReason.CONFLICT, lead.domain, conflict, company.id)
             )
-        elif len({lead.values[SEGMENT] for lead, _ in pairs}) == 1:
-            matches.pairs.append(max(pairs, key=lambda pair: pair[0].domain == pair[1].domain))
         else:
-            told = ", ".join(f"row {lead.row} is {lead.values[SEGMENT]}" for lead, _ in pairs)
-            matches.left.append(
-                Omission(OmissionReason.CONFLICT, pairs[0][0].domain, told, company_id)
-            )
+            same_domain = (pair for pair in pairs if pair[0].domain == pair[1].domain)
+            matches.pairs.append(next(same_domain, pairs[0]))
     return matches
 
 
 def refuse_foreign_ids(matches: Matches) -> None:
-    """The IDs of another portal, or of contacts, can be those of unrelated companies here."""
+    """Raise `BadInput` if most record IDs lead to companies with other domains.
+
+    The IDs of another portal, or of contacts, can be those of unrelated companies in this one.
+    """
     checkable = [(lead, c) for lead, c in matches.pairs if lead.record and c.domain]
-    strangers = [(lead, c) for lead, c in checkable if c.domain not in (lead.domain, lead.site)]
-    if len(strangers) >= _STRANGERS_TO_DOUBT and len(strangers) * 2 > len(checkable):
-        lead, company = strangers[0]
+    mismatches = [(lead, c) for lead, c in checkable if c.domain not in (lead.domain, lead.site)]
+    if len(mismatches) >= _MIN_MISMATCHES and len(mismatches) * 2 > len(checkable):
+        lead, company = mismatches[0]
         raise BadInput(
-            f"{len(strangers):,} of {len(checkable):,} Record IDs lead to a company with another "
+            f"{len(mismatches):,} of {len(checkable):,} Record IDs lead to a company with another "
             f"domain: {lead.record} is {lead.domain} in the list, and {company.domain} in the CRM. "
             "They may be from another portal or org.",
             GiveOption("Check the settings, or match with {}.", "by_domain"),
@@ -97,31 +92,78 @@ def refuse_foreign_ids(matches: Matches) -> None:
         )
 
 
-def _at(domain: str, companies: dict[str, CrmCompany]) -> dict[str, CrmCompany]:
-    return {id_: it for id_, it in companies.items() if domain and it.domain == domain}
+def _look_up(crm: Crm, leads: Sequence[Lead]) -> Iterator[tuple[Lead, dict[str, CrmCompany]]]:
+    """Yield each lead with the companies that it could be, by their IDs."""
+    without_id = [lead for lead in leads if lead.record == ""]
+    domains = (domain for lead in without_id for domain in (lead.domain, lead.site) if domain)
+    ids_by_domain = crm.find(dict.fromkeys(domains))
+
+    def candidate_ids(lead: Lead) -> list[str]:
+        if lead.record == "":
+            return ids_by_domain.get(lead.domain, []) + ids_by_domain.get(lead.site, [])
+        return [lead.record] if lead.record else []
+
+    companies = crm.read(id_ for lead in leads for id_ in candidate_ids(lead))
+    for lead in leads:
+        candidates = [companies[id_] for id_ in candidate_ids(lead) if id_ in companies]
+        found = {company.id: company for company in candidates}
+        if not lead.record:  # search lags behind edits, so the domain is checked again
+            found = _with_domain(lead.domain, found) or _with_domain(lead.site, found)
+        yield lead, found
+
+
+def _with_domain(domain: str, companies: dict[str, CrmCompany]) -> dict[str, CrmCompany]:
+    if not domain:
+        return {}
+    return {id_: company for id_, company in companies.items() if company.domain == domain}
+
+
+def _conflict(pairs: Sequence[tuple[Lead, CrmCompany]], held_back: set[str]) -> str:
+    """Say why the rows that match one company cannot be written. It is empty if they can."""
+    _, company = pairs[0]
+    if held_back & {company.id, company.domain, *company.merged}:
+        return "another row of this company needs review"
+    if len({lead.values[SEGMENT] for lead, _ in pairs}) > 1:
+        return ", ".join(f"row {lead.row} is {lead.values[SEGMENT]}" for lead, _ in pairs)
+    return ""
 
 
 def _leads(
     crm: Crm, run: Run, id_column: int | None, own: Sequence[tuple[str, Property]], matches: Matches
 ) -> tuple[list[Lead], set[str]]:
-    """The rows to write, and the domains and IDs of those that are held back."""
+    """Return the rows to write, and the domains and IDs of those that need review first.
+
+    The rows that are not returned are recorded in `matches`.
+    """
     icp = run.version().icp
     leads: dict[tuple[str | None, str], Lead] = {}
-    held, held_too = {}, set[str]()
+    to_review: dict[str, Omission] = {}
+    held_back: set[str] = set()
     for number, (row, entry, *_) in enumerate(results(run), FIRST_ROW):
-        record = crm.id_in(cell := "" if id_column is None else row.text(id_column))
+        cell = "" if id_column is None else row.text(id_column)
+        record = crm.id_in(cell)
         if entry is None or entry.final_segment is None:
             matches.no_verdict += 1
         elif needs_review(entry.reason, overridden=bool(entry.override), flagged=False):
-            held[row.domain] = Omission(OmissionReason.NEEDS_REVIEW, row.domain, str(entry.reason))
-            held_too.update(filter(None, (record, entry.site)))
+            to_review[row.domain] = Omission(
+                OmissionReason.NEEDS_REVIEW, row.domain, str(entry.reason)
+            )
+            held_back.add(row.domain)
+            held_back.update(filter(None, (record, entry.site)))
         else:
-            standing = (bool(entry.flag), entry.override.at if entry.override else None)
-            values = values_for(entry, icp, own)
-            lead = Lead(number, cell, record, row.domain, entry.site, values, *standing)
+            lead = Lead(
+                row=number,
+                cell=cell,
+                record=record,
+                domain=row.domain,
+                site=entry.site,
+                values=values_for(entry, icp, own),
+                flagged=bool(entry.flag),
+                decided_at=entry.override.at if entry.override else None,
+            )
             leads.setdefault((record, row.domain), lead)
-    matches.left += held.values()
-    return list(leads.values()), {*held, *held_too}
+    matches.left += to_review.values()
+    return list(leads.values()), held_back
 
 
 def _why_no_match(lead: Lead) -> str:

@@ -1,11 +1,12 @@
-"""What a push would change. Working that out writes nothing, in the CRM or in the ledger."""
+"""Works out what a push would change. It writes nothing, to the CRM or to the ledger."""
 
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from leadfleet.crm.delivery import mismatch
+from leadfleet.crm.delivery import describe_mismatch
 from leadfleet.crm.match_companies import Lead, Matches
 from leadfleet.crm.properties import SEGMENT, Property
 from leadfleet.crm.protocol import Crm, CrmCompany
@@ -19,6 +20,8 @@ from leadfleet.records.push_records import Omission, OmissionReason, Push, Write
 
 @dataclass
 class PushPlan:
+    """Holds what a push would write, what it leaves out, and what it updates in the ledger."""
+
     run: Run
     new_properties: list[Property]
     no_verdict: int
@@ -27,84 +30,103 @@ class PushPlan:
     remaining: int = 0  # changes beyond the limit
     up_to_date: int = 0
     settled: list[Write] = field(default_factory=list)  # earlier writes that were in doubt
-    mended: set[str] = field(default_factory=set)  # flagged domains that are as they should be
-    unmended: set[str] = field(default_factory=set)  # domains whose flags this push must leave up
-    continues: Push | None = None
+    mended: set[str] = field(default_factory=set)  # flagged domains whose values are now right
+    unmended: set[str] = field(default_factory=set)  # domains whose flags must stay
+    continues: Push | None = None  # an unfinished push that this one resumes
 
 
 def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
+    """Compare each matched company with its verdict, and plan at most `limit` writes."""
     plan = PushPlan(run, crm.missing(matches.properties), matches.no_verdict, list(matches.left))
-    ids = [known for _, company in matches.pairs for known in (company.id, *company.merged)]
+    ids = [id_ for _, company in matches.pairs for id_ in (company.id, *company.merged)]
     earlier = standing_writes(run.store, crm.portal, ids)
-    refused, written_in = last_refusals(run.store, crm.portal, ids), set()
+    refused = last_refusals(run.store, crm.portal, ids)
+    overwritten_pushes: set[int] = set()
+
     # The latest refused come last, so that they cannot use up the limit again and again.
     for lead, company in sorted(matches.pairs, key=lambda pair: refused.get(pair[1].id, 0)):
-        writes = (earlier[known] for known in (company.id, *company.merged) if known in earlier)
-        stored = max(writes, key=lambda write: write.push, default=None)
-        if (last := stored and _as_it_turned_out(stored, company)) and last != stored:
+        stored = _latest_write(earlier, company)
+        last = _settle(stored, company) if stored else None
+        if last and last != stored:
             plan.settled.append(last)
-        last = last if last and last.stands else None
+        if last and not last.stands:
+            last = None
 
         if company.has(lead.values):
             plan.up_to_date += 1
-            plan.mended.update([lead.domain] if lead.flagged else [])
+            if lead.flagged:
+                plan.mended.add(lead.domain)
         elif last and last.state is WriteState.MISMATCH and (lead.flagged or last != stored):
             # Writing it again would end the same way, until a person has looked.
-            trouble = mismatch(crm, lead.values, company)
+            trouble = describe_mismatch(crm, lead.values, company)
             plan.left.append(Omission(OmissionReason.MISMATCH, lead.domain, trouble, company.id))
             plan.unmended.add(lead.domain)
-        elif write := _write(crm.portal, lead, company, last, plan.left):
+        elif write := _plan_write(crm.portal, lead, company, last, plan.left):
             if len(plan.changes) < limit:
                 plan.changes.append(CrmChange(write, company))
-                written_in.add(last and last.push)
+                if last:
+                    overwritten_pushes.add(last.push)
             else:
                 plan.remaining += 1
                 plan.unmended.add(lead.domain)
     plan.mended -= plan.unmended | {write.domain for write, _ in plan.changes}
 
     # A push holds one write for each company, so a second one needs a push of its own.
-    latest = next((p for p in all_pushes(run.store) if p.portal == crm.portal), None)
-    same = latest is not None and owns(run, latest) and latest.version == run.version_id
-    if latest and same and latest.open and latest.number not in written_in:
-        plan.continues = latest
+    unfinished = _unfinished_push(run, crm.portal)
+    if unfinished and unfinished.number not in overwritten_pushes:
+        plan.continues = unfinished
     return plan
 
 
-def _as_it_turned_out(last: Write, company: CrmCompany) -> Write | None:
-    """What a dead command left in doubt is settled by what the company holds. None never landed."""
+def _latest_write(earlier: Mapping[str, Write], company: CrmCompany) -> Write | None:
+    """Return the latest write to a company, or to any that was merged into it."""
+    writes = (earlier[id_] for id_ in (company.id, *company.merged) if id_ in earlier)
+    return max(writes, key=lambda write: write.push, default=None)
+
+
+def _unfinished_push(run: Run, portal: str) -> Push | None:
+    """Return the portal's latest push, if it is of this version of the run and is still open."""
+    latest = next((push for push in all_pushes(run.store) if push.portal == portal), None)
+    if latest and owns(run, latest) and latest.version == run.version_id and latest.open:
+        return latest
+    return None
+
+
+def _settle(last: Write, company: CrmCompany) -> Write | None:
+    """Return a write in the state that the company's values show, or None if it never landed.
+
+    A command that was killed may have left the stored state in doubt.
+    """
     if company.has(last.after):
         return last.became(WriteState.VERIFIED)
     if last.state is WriteState.UNDOING:
         return last.became(WriteState.UNDONE) if company.has(last.before) else last
     if last.state is WriteState.PENDING:
-        return last.became(WriteState.MISMATCH) if company.has_left(last.before) else None
+        return last.became(WriteState.MISMATCH) if company.differs_in_all(last.before) else None
     return last
 
 
-def _write(
+def _plan_write(
     portal: str, lead: Lead, company: CrmCompany, last: Write | None, left: list[Omission]
 ) -> Write | None:
-    """What may be written of a verdict. What may not is added to `left`."""
-    held = defaultdict(str, company.values)
-    after = {name: value for name, value in lead.values.items() if held[name] != value}
-    if after.get(SEGMENT) == Segment.UNKNOWN and held[SEGMENT]:
-        left.append(
-            Omission(
-                OmissionReason.KEEPS_SEGMENT, lead.domain, f"stays {held[SEGMENT]}", company.id
-            )
-        )
+    """Return the write that a verdict calls for, if any. Add what must stay to `left`."""
+    current = defaultdict(str, company.values)
+    after = {name: value for name, value in lead.values.items() if current[name] != value}
+    if after.get(SEGMENT) == Segment.UNKNOWN and current[SEGMENT]:
+        detail = f"stays {current[SEGMENT]}"
+        left.append(Omission(OmissionReason.KEEPS_SEGMENT, lead.domain, detail, company.id))
         return None
 
     # An edit in the CRM outranks the machine, and yields to a person's later decision here.
     if last and not (lead.decided_at and lead.decided_at > last.at):
-        edited = [
-            name for name in after if held[name] not in ("", last.values.get(name, held[name]))
-        ]
+        edited = [name for name in after if _was_edited(name, current[name], last)]
         if edited:
-            told = "; ".join(f"{name} is now {shown(held[name])}" for name in edited)
-            detail = f"{told}. To replace that, override the domain here."
+            edits = "; ".join(f"{name} is now {shown(current[name])}" for name in edited)
+            detail = f"{edits}. To replace that, override the domain here."
             left.append(Omission(OmissionReason.CHANGED_SINCE, lead.domain, detail, company.id))
-        after = {} if SEGMENT in edited else {n: v for n, v in after.items() if n not in edited}
+        if SEGMENT in edited:
+            return None
+        after = {name: value for name, value in after.items() if name not in edited}
     if not after:
         return None
 
@@ -116,6 +138,11 @@ def _write(
         domain=lead.domain,
         at=now(),
         values=lead.values,
-        before={name: held[name] for name in after},
+        before={name: current[name] for name in after},
         after=after,
     )
+
+
+def _was_edited(name: str, value: str, last: Write) -> bool:
+    """Tell whether someone has replaced the value that we last wrote. Clearing it is no edit."""
+    return value != "" and name in last.values and value != last.values[name]

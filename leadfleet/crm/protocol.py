@@ -1,4 +1,4 @@
-"""What planning, delivery and undo need of a CRM. Nothing in it creates or deletes a company."""
+"""Defines what a push and an undo need of a CRM. Nothing in it creates or deletes a company."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, Self
 
 from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection
-from leadfleet.crm.properties import Property, Type, as_written
+from leadfleet.crm.properties import Property, Type, normalize_value
 from leadfleet.domains.names import clean
 from leadfleet.lists.columns.id_columns import IdHeadings
 from leadfleet.records.clean_text import tidy
@@ -15,16 +15,18 @@ from leadfleet.records.push_records import Values, Write
 
 
 class CrmCompany(NamedTuple):
+    """Holds a company as it was read from a CRM."""
+
     id: str
     name: str
     domain: str  # cleaned as a list's are
-    values: Values  # of our properties, but for the empty ones
-    merged: frozenset[str] = frozenset()  # the ids that it has taken the place of
+    values: Values  # of our properties, without the empty ones
+    merged: frozenset[str] = frozenset()  # the IDs of companies that were merged into it
 
     @classmethod
     def of(cls, id_: str, name: str, website: str, read: Iterable[tuple[str, Type, str]]) -> Self:
-        """`read` has the name, the type and the value of each property."""
-        values = {ours: as_written(kind, value) for ours, kind, value in read if value.strip()}
+        """Build a company from raw values. `read` has each property's name, type and value."""
+        values = {ours: normalize_value(kind, value) for ours, kind, value in read if value.strip()}
         return cls(id_, tidy(name), domain_of(website), values)
 
     def value(self, name: str) -> str:
@@ -33,44 +35,57 @@ class CrmCompany(NamedTuple):
     def has(self, values: Mapping[str, str]) -> bool:
         return all(self.value(name) == value for name, value in values.items())
 
-    def has_left(self, before: Mapping[str, str]) -> bool:
-        """Whether a write in doubt has landed. One lands whole, so it leaves no value as it was."""
+    def differs_in_all(self, before: Mapping[str, str]) -> bool:
+        """Tell whether every one of these values has changed.
+
+        A write lands whole, so this shows whether one that got no reply has landed.
+        """
         return all(self.value(name) != value for name, value in before.items())
 
 
 def domain_of(website: str) -> str:
-    return "" if isinstance(domain := clean(website), Skip) else domain
+    """Return a website's domain, or "" if it has no usable one."""
+    domain = clean(website)
+    return "" if isinstance(domain, Skip) else domain
 
 
 class Crm(Protocol):
+    """Reads and updates the companies of one HubSpot portal or Salesforce org."""
+
     @property
     def api(self) -> Connection: ...
 
     @property
     def portal(self) -> str:
-        """The ID of the portal or the org."""
+        """Return the ID of the portal or the org."""
 
     @property
     def batch_size(self) -> int:
-        """The most writes that `update` takes."""
+        """Return the most writes that `update` takes at once."""
 
     def id_in(self, cell: str) -> str | None:
-        """A company's ID as the CRM writes it. Empty if there is none; None if it is damaged."""
+        """Parse a cell as a company's ID. Return "" if it has none, and None if it is damaged."""
 
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
-        """Those that cannot be written yet. Refuses one that exists and has another type."""
+        """Return the properties that cannot be written yet. Raise if one has another type."""
 
     def create(self, properties: Collection[Property]) -> None:
-        """Safe to repeat."""
+        """Create the properties, or what they lack. It is safe to repeat."""
 
     def find(self, domains: Collection[str]) -> dict[str, list[str]]:
-        """The IDs of the companies that have each domain."""
+        """Return the IDs of the companies that have each domain."""
 
     def read(self, ids: Iterable[str]) -> dict[str, CrmCompany]:
-        """By the ID asked for. A merged company has another ID, and a deleted one is left out."""
+        """Return the companies by the ID asked for.
+
+        A merged company comes back under that key with its new ID. A deleted one is left out.
+        """
 
     def update(self, writes: Collection[Write]) -> dict[str, str]:
-        """Why each refused company was refused. Raises InDoubt, or Refused for them all."""
+        """Send the writes, and return the reason for each refusal by company ID.
+
+        Raise `Refused` if the whole batch is refused, and `WriteInDoubt` if no reply says.
+        """
 
 
 class Vendor(NamedTuple):

@@ -1,4 +1,4 @@
-"""The CRMs that leadfleet can write to.
+"""Lists the CRMs that leadfleet can write to.
 
 To add one, write its package, add its name to `CrmName`, and enter its `Vendor` here.
 """

@@ -1,10 +1,10 @@
-"""Taking a push back. It goes by what companies hold now, so it is safe to repeat and to kill."""
+"""Undoes a push. It goes by what companies hold now, so it is safe to repeat and to kill."""
 
 from dataclasses import dataclass, field
 
 from leadfleet.crm.delivery import deliver
 from leadfleet.crm.protocol import Crm, CrmCompany
-from leadfleet.crm.push import still_as_shown
+from leadfleet.crm.push import unchanged_since_preview
 from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import CrmChange, PushOutcome
 from leadfleet.errors import BadInput, RunCommand
@@ -24,6 +24,8 @@ from leadfleet.records.push_records import Omission, OmissionReason, Push, Write
 
 @dataclass
 class UndoPlan:
+    """Holds what an undo would restore, and what it leaves alone."""
+
     push: Push
     writes: dict[str, Write]  # those that still stand, by company
     changes: list[CrmChange] = field(default_factory=list)  # each a write in reverse
@@ -33,10 +35,13 @@ class UndoPlan:
 
 
 def find_push(store: Store, number: int | None) -> Push:
-    """The latest, even if it is undone: giving `undo` twice must not peel off the one before."""
+    """Return the push with that number or, by default, the latest that took effect.
+
+    The latest counts even if it is undone, so that a second `undo` does not undo the one before.
+    """
     pushes = all_pushes(store)
     for push in pushes:
-        if took_effect(store, push) if number is None else push.number == number:
+        if push.number == number or (number is None and took_effect(store, push)):
             return push
     if number is None or not pushes:
         raise BadInput("Nothing has been pushed from this ledger, so there is nothing to undo.")
@@ -44,6 +49,7 @@ def find_push(store: Store, number: int | None) -> Push:
 
 
 def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
+    """Plan to restore at most `limit` companies, leaving alone what has changed since."""
     if push.portal != crm.portal:
         vendor = VENDORS[push.crm]
         raise BadInput(
@@ -51,12 +57,14 @@ def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
             f"{vendor.place(crm.portal)}. Set LEADFLEET_{push.crm.upper()}_* for the right one."
         )
     plan = UndoPlan(push, {w.company: w for w in writes_of(store, push) if w.stands})
-    latest, companies = standing_writes(store, push.portal, plan.writes), crm.read(plan.writes)
+    latest = standing_writes(store, push.portal, plan.writes)
+    companies = crm.read(plan.writes)
     # Those refused before come last, so that they cannot use up the limit again and again.
     for write in sorted(plan.writes.values(), key=lambda write: write.undo_tries):
         company = companies.get(write.company)
-        if (later := latest.get(write.company, write).push) > push.number:
-            detail = f"undo push {later} first"
+        latest_push = latest.get(write.company, write).push
+        if latest_push > push.number:
+            detail = f"undo push {latest_push} first"
             plan.left.append(
                 Omission(OmissionReason.PUSHED_SINCE, write.domain, detail, write.company)
             )
@@ -69,13 +77,15 @@ def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
 
 
 def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: PushOutcome) -> None:
-    push = outcome.push = plan.push.model_copy(update={"open": False})
+    """Restore the planned companies in batches, filling in `outcome` on the way."""
+    push = plan.push.model_copy(update={"open": False})
+    outcome.push = push
     lock.record(push, (write.became(WriteState.UNDONE) for write in plan.nothing_to_do))
     for batch in batched(plan.changes, crm.batch_size):
-        backs = still_as_shown(crm, batch, outcome)
-        writes = [plan.writes[back.company].tried_to_undo() for back in backs]
+        reversals = unchanged_since_preview(crm, batch, outcome)
+        writes = [plan.writes[reversal.company].tried_to_undo() for reversal in reversals]
         lock.record(push, writes)
-        receipts = deliver(crm, backs)
+        receipts = deliver(crm, reversals)
         settled = []
         for write in writes:
             _, why, trouble, read_back = receipts[write.company]
@@ -85,29 +95,38 @@ def apply_undo(crm: Crm, plan: UndoPlan, lock: PortalLock, outcome: PushOutcome)
             settled.append(write.became(WriteState.UNDOING if why else WriteState.UNDONE, seen))
         lock.record(push, settled)
 
+    _mark_if_fully_undone(push, lock)
+
+
+def _mark_if_fully_undone(push: Push, lock: PortalLock) -> None:
+    """Once none of a push's writes stands, clear their review flags and mark it as undone."""
     writes = writes_of(lock.store, push)
-    if not any(write.stands for write in writes):
-        if run := run_of(lock.store, push):
-            for domain in decisions.flags(run).keys() & {write.domain for write in writes}:
-                decisions.flag(run, domain, "")
-        lock.record(push.model_copy(update={"undone": True}))
+    if any(write.stands for write in writes):
+        return
+    if run := run_of(lock.store, push):
+        for domain in decisions.flags(run).keys() & {write.domain for write in writes}:
+            decisions.flag(run, domain, "")
+    lock.record(push.model_copy(update={"undone": True}))
 
 
 def _plan_one(plan: UndoPlan, write: Write, company: CrmCompany, limit: int) -> None:
+    """Add one write's reversal to the plan, for the properties that still hold our values."""
     # If it never landed, a value that looks like ours is someone's own.
-    landed = write.state is not WriteState.PENDING or company.has_left(write.before)
-    restore, theirs = {}, []
+    landed = write.state is not WriteState.PENDING or company.differs_in_all(write.before)
+    read_back = write.read_back or write.after
+    restore = {}
+    edits = []
     for name, earlier in write.before.items():
         value = company.value(name)
         if value == earlier and write.state is not WriteState.VERIFIED:
             continue  # it never changed, or an undo that was cut short has restored it
-        if landed and value in (write.after[name], (write.read_back or write.after)[name]):
+        if landed and value in (write.after[name], read_back[name]):
             restore[name] = earlier
         else:
-            theirs.append(f"{name} is now {shown(value)}")
-    if theirs:
+            edits.append(f"{name} is now {shown(value)}")
+    if edits:
         plan.left.append(
-            Omission(OmissionReason.CHANGED_SINCE, write.domain, "; ".join(theirs), company.id)
+            Omission(OmissionReason.CHANGED_SINCE, write.domain, "; ".join(edits), company.id)
         )
     if not restore:
         plan.nothing_to_do.append(write)

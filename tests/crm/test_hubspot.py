@@ -48,7 +48,7 @@ def test_an_answer_that_cannot_be_used_is_a_fault_and_no_finding(
     rig, portal, push, monkeypatch, path, body, says
 ):
     decided(rig, portal, 1)
-    monkeypatch.setattr(Connection, "rest", lambda *_: None)
+    monkeypatch.setattr(Connection, "delay", lambda *_: None)
     answering(portal, lambda _, asked: asked.endswith(path), Reply(body), times=9)
 
     assert says in push(code=1)

@@ -1,1 +1,1 @@
-"""HubSpot's companies."""
+"""Connects to HubSpot, and reads and updates its companies."""

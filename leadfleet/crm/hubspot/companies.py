@@ -1,4 +1,4 @@
-"""Finding, reading and updating HubSpot's companies."""
+"""Finds, reads and updates HubSpot's companies."""
 
 import json
 from collections import defaultdict
@@ -15,11 +15,17 @@ from leadfleet.records.push_records import Write
 
 _COMPANIES = f"/crm/objects/{VERSION}/companies"
 _MERGED = "hs_merged_object_ids"
-_SEARCH_PAGE, _SEARCH_VALUES, _SEARCH_CHARS, _SEARCH_RESULTS = 200, 100, 2700, 10_000
+# These keep a search within HubSpot's limits.
+_SEARCH_PAGE = 200
+_SEARCH_VALUES = 100
+_SEARCH_CHARS = 2700
+_SEARCH_RESULTS = 10_000
 _SEARCH_GAP_S = 0.21  # five a second
 
 
 class HubSpot:
+    """Implements `Crm` for one HubSpot portal. That protocol documents the methods."""
+
     batch_size = 100
 
     def __init__(self, api: HubSpotApi) -> None:
@@ -41,7 +47,7 @@ class HubSpot:
 
     def find(self, domains: Collection[str]) -> dict[str, list[str]]:
         found = defaultdict(set)
-        for spellings in _spellings(domains):
+        for spellings in _search_groups(domains):
             for company in map(self._company, self._search(spellings)):
                 found[company.domain].add(company.id)
         return {domain: sorted(ids) for domain, ids in found.items()}
@@ -58,10 +64,12 @@ class HubSpot:
             for error in answer.errors:
                 if error.category != "OBJECT_NOT_FOUND":
                     raise Fault(
-                        f"HubSpot could not read some companies: {self._said(error)}", Repeat()
+                        f"HubSpot could not read some companies: {self._error_text(error)}",
+                        Repeat(),
                     )
             for company in map(self._company, answer.results):
-                found |= dict.fromkeys({company.id, *company.merged} & {*batch}, company)
+                ids_asked_for = {company.id, *company.merged}.intersection(batch)
+                found |= dict.fromkeys(ids_asked_for, company)
         return found
 
     def update(self, writes: Collection[Write]) -> dict[str, str]:
@@ -70,14 +78,17 @@ class HubSpot:
         ]
         path = f"{_COMPANIES}/batch/update"
         answer = self.api.call(
-            replies.BatchReply, "POST", path, json={"inputs": inputs}, repeatable=False
+            replies.BatchReply, "POST", path, json={"inputs": inputs}, idempotent=False
         )
-        taken, errors = {record.id for record in answer.results}, answer.errors
-        return {
-            w.company: self._said(next((e for e in errors if e.names(w.key, w.company)), errors[0]))
-            for w in writes
-            if errors and w.company not in taken
-        }
+        if not answer.errors:
+            return {}
+        accepted = {record.id for record in answer.results}
+        refusals = {}
+        for write in writes:
+            if write.company not in accepted:
+                own_errors = (e for e in answer.errors if e.mentions(write.key, write.company))
+                refusals[write.company] = self._error_text(next(own_errors, answer.errors[0]))
+        return refusals
 
     def _company(self, record: replies.FoundCompany) -> CrmCompany:
         read = defaultdict(str, {name: value or "" for name, value in record.properties.items()})
@@ -85,8 +96,8 @@ class HubSpot:
         company = CrmCompany.of(record.id, read["name"], read["domain"], values)
         return company._replace(merged=frozenset(filter(None, read[_MERGED].split(";"))))
 
-    def _said(self, error: replies.HubSpotError) -> str:
-        return self.api.printable(error.message or error.category or "No reason was given.")
+    def _error_text(self, error: replies.HubSpotError) -> str:
+        return self.api.redact(error.message or error.category or "No reason was given.")
 
     def _search(self, spellings: list[str]) -> Iterator[replies.FoundCompany]:
         condition = {"propertyName": "domain", "operator": "IN", "values": spellings}
@@ -96,7 +107,7 @@ class HubSpot:
             answer = self.api.call(
                 replies.SearchReply, "POST", f"{_COMPANIES}/search", json=body | page
             )
-            self.api.rest(_SEARCH_GAP_S)
+            self.api.delay(_SEARCH_GAP_S)
             if answer.total > _SEARCH_RESULTS:
                 raise Fault(
                     f"More than {_SEARCH_RESULTS:,} companies share a few of the list's domains, "
@@ -108,8 +119,8 @@ class HubSpot:
             page["after"] = answer.after
 
 
-def _spellings(domains: Iterable[str]) -> Iterator[list[str]]:
-    """Each domain with and without www., in groups that one search can take."""
+def _search_groups(domains: Iterable[str]) -> Iterator[list[str]]:
+    """Yield each domain with and without www., in groups that one search can take."""
     group: list[str] = []
     for domain in domains:
         both = [domain, f"www.{domain}"]

@@ -1,4 +1,4 @@
-"""HubSpot's answers, as far as a push reads them."""
+"""Models the parts of HubSpot's replies that a push reads."""
 
 from typing import Any
 
@@ -35,8 +35,10 @@ class HubSpotError(CrmReply):
     message: str | None = None
     context: dict[str, Many[str]] | None = None
 
-    def names(self, *ids: str) -> bool:
-        return any(name in ids for names in (self.context or {}).values() for name in names)
+    def mentions(self, *ids: str) -> bool:
+        """Tell whether the error's context has any of these IDs."""
+        context = self.context or {}
+        return any(value in ids for values in context.values() for value in values)
 
 
 class BatchReply(CrmReply):
@@ -51,5 +53,7 @@ class SearchReply(CrmReply):
 
     @property
     def after(self) -> str | None:
-        """Where the next page starts, if there is one."""
-        return ((self.paging or {}).get("next") or {}).get("after")
+        """Return the cursor of the next page, if there is one."""
+        paging = self.paging or {}
+        next_page = paging.get("next") or {}
+        return next_page.get("after")

@@ -1,4 +1,4 @@
-"""Our company properties, as HubSpot defines them."""
+"""Checks and creates leadfleet's company properties in HubSpot."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -12,7 +12,7 @@ from leadfleet.errors import BadInput, Fault
 _PATH = f"/crm/properties/{VERSION}/companies"
 _GROUP = "leadfleet"
 _SETTLE_S = 1  # a new property takes a moment to be usable
-_TYPES = {  # with the kind of form field
+_TYPES = {  # HubSpot's type, and its kind of form field
     Type.TEXT: ("string", "text"),
     Type.LONG_TEXT: ("string", "textarea"),
     Type.WHOLE_NUMBER: ("number", "number"),
@@ -21,21 +21,32 @@ _TYPES = {  # with the kind of form field
     Type.CHOICE: ("enumeration", "select"),
 }
 _READ_AS = {"number": Type.NUMBER, "date": Type.DATE}
-_LABELS = {"fit": "Fit", "not_fit": "Not a fit", "unknown": "Unknown"}
-_LABELS |= {"met": "Yes", "not_met": "No"}
+_LABELS = {
+    "fit": "Fit",
+    "not_fit": "Not a fit",
+    "unknown": "Unknown",
+    "met": "Yes",
+    "not_met": "No",
+}
 
 
 class HubSpotSchema:
+    """Knows which of our properties a portal has, and adds those that it lacks."""
+
     def __init__(self, api: HubSpotApi) -> None:
         self._api = api
         found = api.call(replies.Properties, "GET", _PATH).results
-        self._theirs = {it.name: it for it in found if it.name.startswith(PREFIX)}
-        self.types = {name: _READ_AS.get(it.type, Type.TEXT) for name, it in self._theirs.items()}
+        self._existing = {reply.name: reply for reply in found if reply.name.startswith(PREFIX)}
+        self.types = {
+            name: _READ_AS.get(reply.type, Type.TEXT) for name, reply in self._existing.items()
+        }
 
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
+        """Return the properties that are absent or lack an option. Raise on a wrong type."""
         missing = []
         for ours in wanted:
-            found, (kind, _) = self._theirs.get(ours.name), _TYPES[ours.type]
+            found = self._existing.get(ours.name)
+            kind, _ = _TYPES[ours.type]
             if found and found.type != kind:
                 raise BadInput(
                     f"The portal's company property {ours.name} is not of the type {kind}. Change "
@@ -46,17 +57,18 @@ class HubSpotSchema:
         return missing
 
     def create(self, properties: Collection[Property]) -> None:
+        """Create the properties in our group, or add the options that they lack."""
         if not properties:
             return
         self._send(_GROUP, "POST", f"{_PATH}/groups", {"name": _GROUP, "label": _GROUP})
         for ours in properties:
-            if found := self._theirs.get(ours.name):
+            if found := self._existing.get(ours.name):
                 more = {"options": _options(ours, found.options)}
                 self._send(ours.name, "PATCH", f"{_PATH}/{ours.name}", more)
             else:
                 self._send(ours.name, "POST", _PATH, _definition(ours))
             self.types[ours.name] = ours.type
-        self._api.rest(_SETTLE_S)
+        self._api.delay(_SETTLE_S)
 
     def _send(self, name: str, method: str, path: str, body: dict[str, Any]) -> None:
         try:
@@ -64,24 +76,34 @@ class HubSpotSchema:
         except Refused as refusal:
             if refusal.status != 409:  # it is there already
                 raise Fault(
-                    f"HubSpot would not create {name}: {refusal.said} No company has been "
+                    f"HubSpot would not create {name}: {refusal.reason} No company has been "
                     "changed. The portal's plan may allow no more custom properties."
                 ) from None
 
 
 def _definition(ours: Property) -> dict[str, Any]:
-    kind, field = _TYPES[ours.type]
-    named = {"name": ours.name, "label": ours.label, "groupName": _GROUP}
-    options = {"options": _options(ours, ())} if ours.options else {}
-    return {**named, "type": kind, "fieldType": field, **options}
+    kind, field_type = _TYPES[ours.type]
+    definition: dict[str, Any] = {
+        "name": ours.name,
+        "label": ours.label,
+        "groupName": _GROUP,
+        "type": kind,
+        "fieldType": field_type,
+    }
+    if ours.options:
+        definition["options"] = _options(ours, ())
+    return definition
 
 
-def _options(ours: Property, theirs: Iterable[replies.PropertyOption]) -> list[dict[str, Any]]:
-    """Theirs stay, since companies may hold them."""
-    options = {option.value: option for option in theirs}
+def _options(ours: Property, existing: Iterable[replies.PropertyOption]) -> list[dict[str, Any]]:
+    """Return the existing options and then ours. None is dropped, as companies may hold it."""
+    options = {option.value: option for option in existing}
     labels = _LABELS if {*ours.options} <= _LABELS.keys() else {}
     for value in ours.options:
         options.setdefault(
             value, replies.PropertyOption(value=value, label=labels.get(value, value))
         )
-    return [it.model_dump() | {"displayOrder": n} for n, it in enumerate(options.values())]
+    return [
+        option.model_dump() | {"displayOrder": order}
+        for order, option in enumerate(options.values())
+    ]

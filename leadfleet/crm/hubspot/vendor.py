@@ -1,4 +1,4 @@
-"""HubSpot's entry in the registry of CRMs."""
+"""Describes HubSpot for the registry of CRMs."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -1,1 +1,1 @@
-"""Salesforce's Accounts."""
+"""Connects to Salesforce, and reads and updates its Accounts."""

@@ -1,4 +1,4 @@
-"""Salesforce's answers, as far as a push reads them."""
+"""Models the parts of Salesforce's replies that a push reads."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Our Account fields, and the permission set without which a new one stays invisible."""
+"""Checks and creates leadfleet's Account fields, and the permission set that shows them."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -11,7 +11,8 @@ from leadfleet.errors import BadInput, Fault
 
 CUSTOM = "__c"
 _PERMISSION_SET = "leadfleet"
-_TYPES: dict[Type, tuple[str, dict[str, Any]]] = {  # as it is described, and as it is made
+# Each type's name in Salesforce's description of a field, and the metadata that creates one.
+_TYPES: dict[Type, tuple[str, dict[str, Any]]] = {
     Type.TEXT: ("string", {"type": "Text", "length": LINE_CHARS}),
     Type.LONG_TEXT: ("textarea", {"type": "LongTextArea", "length": 32_768, "visibleLines": 5}),
     Type.WHOLE_NUMBER: ("double", {"type": "Number", "precision": 18, "scale": 0}),
@@ -23,16 +24,21 @@ _READ_AS = {"double": Type.NUMBER, "date": Type.DATE}
 
 
 class SalesforceSchema:
+    """Knows which of our fields an org's user can edit, and adds those that are lacking."""
+
     def __init__(self, api: SalesforceApi, user: str) -> None:
-        self._api, self._user = api, user
+        self._api = api
+        self._user = user
         self._describe()
 
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
+        """Return the fields that are absent or read-only. Raise if one cannot hold our values."""
         missing = []
         for ours in wanted:
-            if not ((found := self._theirs.get(ours.name)) and found.updateable):
+            found = self._existing.get(ours.name)
+            if found is None or not found.updateable:
                 missing.append(ours)
-            elif problem := _unfit(found, ours):
+            elif problem := _incompatibility(found, ours):
                 raise BadInput(
                     f"The Account field {found.name} {problem}. Change it in Salesforce's Setup, "
                     "or delete it there, then push again."
@@ -40,18 +46,19 @@ class SalesforceSchema:
         return missing
 
     def create(self, properties: Collection[Property]) -> None:
+        """Create the fields, and let the app's user edit them. A new field starts out hidden."""
         if not properties:
             return
         names = [f"Account.{ours.name}{CUSTOM}" for ours in properties]
         for name, ours in zip(names, properties, strict=True):
             field = {"FullName": name, "Metadata": _metadata(ours)}
             self._create(name, "tooling/sobjects/CustomField", field)
-        granting = self._permission_set()
+        permission_set_id = self._ensure_permission_set()
         for name in names:
-            grant = {"ParentId": granting, "SobjectType": "Account", "Field": name}
+            grant = {"ParentId": permission_set_id, "SobjectType": "Account", "Field": name}
             rights = {"PermissionsRead": True, "PermissionsEdit": True}
             self._create(f"access to {name}", "sobjects/FieldPermissions", grant | rights)
-        assignment = {"PermissionSetId": granting, "AssigneeId": self._user}
+        assignment = {"PermissionSetId": permission_set_id, "AssigneeId": self._user}
         self._create("access for the app's user", "sobjects/PermissionSetAssignment", assignment)
 
         self._describe()
@@ -63,20 +70,22 @@ class SalesforceSchema:
             )
 
     def _describe(self) -> None:
-        fields = self._api.call(replies.Description, "GET", f"{DATA}/sobjects/Account/describe")
-        self._theirs = {
-            it.name.lower().removesuffix(CUSTOM): it
-            for it in fields.fields
-            if it.name.lower().startswith(PREFIX) and it.name.endswith(CUSTOM)
+        account = self._api.call(replies.Description, "GET", f"{DATA}/sobjects/Account/describe")
+        self._existing = {
+            field.name.lower().removesuffix(CUSTOM): field
+            for field in account.fields
+            if field.name.lower().startswith(PREFIX) and field.name.endswith(CUSTOM)
         }
-        self.types = {name: _READ_AS.get(it.type, Type.TEXT) for name, it in self._theirs.items()}
+        self.types = {
+            name: _READ_AS.get(field.type, Type.TEXT) for name, field in self._existing.items()
+        }
 
-    def _permission_set(self) -> str:
+    def _ensure_permission_set(self) -> str:
         named = {"Name": _PERMISSION_SET, "Label": _PERMISSION_SET}
         self._create(f"the permission set {_PERMISSION_SET}", "sobjects/PermissionSet", named)
-        for found in self._api.query(
-            f"SELECT Id FROM PermissionSet WHERE Name = '{_PERMISSION_SET}'"
-        ):
+        soql = f"SELECT Id FROM PermissionSet WHERE Name = '{_PERMISSION_SET}'"
+        found = next(self._api.query(soql), None)
+        if found is not None:
             return str(found["Id"])
         raise Fault(
             f"Another permission set has the label {_PERMISSION_SET}. Give it that API name too."
@@ -88,7 +97,7 @@ class SalesforceSchema:
         except Refused as refusal:
             if not refusal.code.startswith("DUPLICATE_"):  # it is there already
                 raise Fault(
-                    f"Salesforce would not create {what}: {refusal.said} No Account has been "
+                    f"Salesforce would not create {what}: {refusal.reason} No Account has been "
                     "changed. The app's user needs Customize Application, and to manage and "
                     "assign permission sets; or an admin can make the fields by hand."
                 ) from None
@@ -97,7 +106,9 @@ class SalesforceSchema:
 def _metadata(ours: Property) -> dict[str, Any]:
     metadata = {"label": ours.label, **_TYPES[ours.type][1]}
     if ours.options:
-        values = [{"valueName": it, "label": it, "default": False} for it in ours.options]
+        values = [
+            {"valueName": option, "label": option, "default": False} for option in ours.options
+        ]
         # Unrestricted, so that it takes a choice that the ICP gains later.
         metadata["valueSet"] = {
             "restricted": False,
@@ -106,11 +117,13 @@ def _metadata(ours: Property) -> dict[str, Any]:
     return metadata
 
 
-def _unfit(found: replies.Definition, ours: Property) -> str:
-    described, made = _TYPES[ours.type]
-    if found.type != described:
-        return f"is not of the type {made['type']}"
+def _incompatibility(found: replies.Definition, ours: Property) -> str:
+    """Say why an existing field cannot hold our values. It is empty if it can."""
+    type_name, metadata = _TYPES[ours.type]
+    if found.type != type_name:
+        return f"is not of the type {metadata['type']}"
     allowed = {choice.value for choice in found.picklistValues if choice.active}
-    if found.restrictedPicklist and (lacking := [it for it in ours.options if it not in allowed]):
+    lacking = [option for option in ours.options if option not in allowed]
+    if found.restrictedPicklist and lacking:
         return f"lacks the value {lacking[0]}"
     return ""

@@ -1,4 +1,4 @@
-"""Salesforce's entry in the registry of CRMs."""
+"""Describes Salesforce for the registry of CRMs."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
