@@ -1,1 +1,1 @@
-"""Getting results out: exports, comparisons, estimates, and the story of one domain."""
+"""Turns a run's results into exports, comparisons, estimates and audit trails."""

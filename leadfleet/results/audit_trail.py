@@ -1,4 +1,4 @@
-"""A domain's journal, told in order."""
+"""Presents a domain's journal as an audit trail, in lines for people or as JSON."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -12,10 +12,17 @@ from leadfleet.records.journal import Event
 from leadfleet.records.money import to_dollars, usd
 from leadfleet.results.score import score_of
 
-_ENDINGS = {"done": "done", "failed": "failed", "retry": "will retry", "handed_back": "handed back"}
+_ENDING_LABELS = {
+    "done": "done",
+    "failed": "failed",
+    "retry": "will retry",
+    "handed_back": "handed back",
+}
 
 
 class AuditLine(NamedTuple):
+    """Describes one step. `body` is any long text that goes with it, such as a page's."""
+
     event: Event
     label: str
     text: str
@@ -25,6 +32,7 @@ class AuditLine(NamedTuple):
 def as_json(
     run: str, icp: Icp, entry: Entry, events: Sequence[Event], requests: int
 ) -> dict[str, Any]:
+    """Return a domain's result and its journal as JSON data, with money in dollars."""
     return {
         "run": run,
         "domain": entry.domain,
@@ -46,18 +54,20 @@ def as_json(
 
 
 def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
+    """Describe each event of a journal, in order. A model's turn may take several lines."""
     for event in events:
         match event:
             case journal.Attempt():
                 text = f"{event.number} of round {event.round}, on worker {event.worker}"
                 yield AuditLine(event, "attempt", text)
             case journal.LeaseLost():
-                yield AuditLine(
-                    event, "lease lost", "The worker went silent." + _doubt(event.doubtful)
-                )
+                text = "The worker went silent." + _doubtful_cost_remark(event.doubtful)
+                yield AuditLine(event, "lease lost", text)
             case journal.Request():
                 label = "script" if event.by_script else "request"
-                yield AuditLine(event, label, f"{event.method} {event.url}  {_answer(event)}")
+                yield AuditLine(
+                    event, label, f"{event.method} {event.url}  {_describe_response(event)}"
+                )
             case journal.Moved(shared_with=""):
                 yield AuditLine(event, "moved", f"The site is now at {event.site}.")
             case journal.Moved():
@@ -66,7 +76,7 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
             case journal.Opening():
                 yield AuditLine(event, "prompt", f"{event.text} ({event.prompt_version})")
             case journal.Turn():
-                yield from _turn(event)
+                yield from _turn_lines(event)
             case journal.ToolResult() if event.shows_page:
                 size = f"{len(event.text):,} characters" if event.text else "its text has expired"
                 yield AuditLine(event, "result", f"{event.url}, {size}", event.text)
@@ -75,10 +85,12 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
             case journal.Nudge():
                 yield AuditLine(event, "reminder", event.text)
             case journal.ModelFault():
-                yield AuditLine(event, "no answer", event.detail + _doubt(event.doubtful))
+                yield AuditLine(
+                    event, "no answer", event.detail + _doubtful_cost_remark(event.doubtful)
+                )
             case journal.Ending():
                 why = ": ".join(filter(None, (event.reason, event.detail)))
-                yield AuditLine(event, _ENDINGS[event.result], why)
+                yield AuditLine(event, _ENDING_LABELS[event.result], why)
             case journal.Unchanged():
                 text = f"The text for {', '.join(event.questions)} is as it was. No cost."
                 yield AuditLine(event, "unchanged", text)
@@ -86,35 +98,34 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
                 text = f"From {event.source}, at no cost: {', '.join(event.questions)}."
                 yield AuditLine(event, "reused", text)
             case journal.Reused():
-                yield AuditLine(
-                    event, "reused", f"All of the above is from {event.source}, at no cost."
-                )
+                text = f"All of the above is from {event.source}, at no cost."
+                yield AuditLine(event, "reused", text)
 
 
-def _turn(turn: journal.Turn) -> Iterator[AuditLine]:
+def _turn_lines(turn: journal.Turn) -> Iterator[AuditLine]:
     if turn.model:
         usage = turn.usage
-        yield AuditLine(
-            turn,
-            "model turn",
+        text = (
             f"{turn.model}, stop reason {turn.stop_reason}, {usage.all_input_tokens:,} tokens in "
             f"({usage.cache_read_tokens:,} cached), {usage.output_tokens:,} out, {usd(turn.cost)}"
-            + (", in a batch" if usage.in_batch else ""),
-            "\n".join(block["text"] for block in turn.content if block["type"] == "text"),
         )
+        if usage.in_batch:
+            text += ", in a batch"
+        body = "\n".join(block["text"] for block in turn.content if block["type"] == "text")
+        yield AuditLine(turn, "model turn", text, body)
     for call in turn.calls:
         text = f"{call.name} {json.dumps(call.input, ensure_ascii=False)}"
         yield AuditLine(turn, "tool call", text if turn.model else f"{text} (chosen by code)")
 
 
-def _answer(request: journal.Request) -> str:
+def _describe_response(request: journal.Request) -> str:
     if request.error:
         return request.error
     what = f"to {request.redirect}" if request.redirect else f"{request.size:,} bytes"
     return f"{request.status}, {what}, {request.seconds:.2f} s"
 
 
-def _doubt(amount: int) -> str:
+def _doubtful_cost_remark(amount: int) -> str:
     return f" A call that may have been billed is counted as {usd(amount)}." if amount else ""
 
 

@@ -1,6 +1,6 @@
-"""What changed in a pass, or between two versions or runs, and why."""
+"""Finds which companies changed segment, and why: in a refresh, or between versions or runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -20,11 +20,11 @@ from leadfleet.records.note import Evidence, Note, answer_json
 
 
 class NothingToCompare(BadInput):
-    pass
+    """The run has no earlier verdicts to compare with."""
 
 
 class Cause(NamedTuple):
-    """A criterion that moved a domain. Its evidence is None in a version that lacks it."""
+    """Names a criterion that moved a domain. Its evidence is None in a version that lacks it."""
 
     criterion: Criterion
     before: Evidence | None
@@ -32,23 +32,26 @@ class Cause(NamedTuple):
 
     @property
     def telling(self) -> Evidence:
-        """The new evidence, unless only the old has anything to show."""
+        """Return the evidence to show: the new, unless only the old has a definite verdict."""
         shown = [evidence for evidence in (self.after, self.before) if evidence]
-        return next((e for e in shown if e.verdict is not Verdict.UNKNOWN), shown[0])
+        definite = [evidence for evidence in shown if evidence.verdict is not Verdict.UNKNOWN]
+        return definite[0] if definite else shown[0]
 
 
 class Flip(NamedTuple):
+    """Describes one company's change of segment."""
+
     domain: str
     before: Segment
     after: Segment
     causes: list[Cause]
-    remark: str  # when no criterion did it
+    remark: str  # the reason code, if no criterion explains the change
     override: Segment | None
 
 
 @dataclass(frozen=True)
-class UnreadFlips:
-    """A page of a long run needs the notes of only the flips that it shows."""
+class LazyFlips:
+    """Reads flips a slice at a time, so that a page loads only the notes that it shows."""
 
     old: RunVersion
     new: RunVersion
@@ -60,75 +63,67 @@ class UnreadFlips:
     def __iter__(self) -> Iterator[Flip]:
         return iter(self[:])
 
-    def __getitem__(self, stretch: slice) -> list[Flip]:
-        then, now = (
-            it.run.entries(self.domains[stretch], notes=True) for it in (self.old, self.new)
+    def __getitem__(self, part: slice) -> list[Flip]:
+        domains = self.domains[part]
+        old_entries = self.old.run.entries(domains, notes=True)
+        new_entries = self.new.run.entries(domains, notes=True)
+        pairs = (
+            (old.note, new) for old, new in zip(old_entries, new_entries, strict=True) if old.note
         )
-        pairs = ((was.note, entry) for was, entry in zip(then, now, strict=True) if was.note)
         return _flips(self.old, self.new, pairs)
 
 
 @dataclass(frozen=True)
 class Diff:
+    """Holds the flips between two versions. For a refresh, `old` and `new` are the same."""
+
     old: RunVersion
     new: RunVersion
     compared: int
     uncompared: int  # domains of the new version that lack a note in either
-    flips: list[Flip] | UnreadFlips
+    flips: list[Flip] | LazyFlips
     first_fits: list[str]  # those that had no verdict before
     since: datetime | None = None  # when the pass began, if it is within one version
 
     @property
     def against(self) -> str | None:
+        """Return the other run's name, if two runs are compared."""
         return self.old.run.name if self.old.run.id != self.new.run.id else None
 
     def changes(self) -> list[str]:
+        """List what differs between the two versions' ICPs, models and bounds."""
         return list(changes_between(self.old.version, self.new.version))
 
     def as_json(self) -> dict[str, Any]:
-        def cause_json(cause: Cause) -> dict[str, Any]:
-            return {
-                "id": cause.criterion.id,
-                "kind": cause.criterion.kind,
-                "from": cause.before and cause.before.verdict,
-                "to": cause.after and cause.after.verdict,
-                **cause.telling.model_dump(include={"why", "quote", "url", "source"}),
-                "old": cause.before and answer_json(cause.before),
-                "new": cause.after and answer_json(cause.after),
-            }
-
-        flips = [
-            {
-                "domain": flip.domain,
-                "from": flip.before,
-                "to": flip.after,
-                "override": flip.override,
-                "remark": flip.remark,
-                "causes": list(map(cause_json, flip.causes)),
-            }
-            for flip in self.flips
-        ]
-        counts = {"compared": self.compared, "uncompared": self.uncompared}
-        versions = {"from": self.old.number, "to": self.new.number}
-        basis = {"against": self.against, "since": self.since and self.since.isoformat()}
-        return (
-            versions
-            | basis
-            | {"changes": self.changes(), **counts, "flips": flips}
-            | {"first_fits": self.first_fits}
-        )
+        return {
+            "from": self.old.number,
+            "to": self.new.number,
+            "against": self.against,
+            "since": self.since.isoformat() if self.since else None,
+            "changes": self.changes(),
+            "compared": self.compared,
+            "uncompared": self.uncompared,
+            "flips": [_flip_json(flip) for flip in self.flips],
+            "first_fits": self.first_fits,
+        }
 
 
 def diff(run: Run, old_number: int | None, new_number: int | None, against: Run | None) -> Diff:
-    """By default the latest change: a pass, else the version before, else the run before."""
+    """Compare two versions of a run, or a run with the run `against`.
+
+    By default, show the latest change. That is the latest pass, such as a refresh, if there has
+    been one; or else the change from the version before; or else that from the run before.
+    """
     new = find_version(run, new_number)
     if against is not None or old_number is not None:
         return _between(find_version(against or run, old_number), new)
     since = updates.pass_began_at(run) if new_number is None else None
-    if since is None and (old := _version_before(run, new) or _run_before(new)):
-        return _between(old, new)
-    before = new.run.notes_before_the_pass()
-    if since is None and not before:
+    if since is None:
+        old = _version_before(run, new) or _run_before(new)
+        if old:
+            return _between(old, new)
+    old_notes = new.run.notes_before_the_pass()
+    if since is None and not old_notes:
         raise NothingToCompare(
             f"The run {run.name!r} has one version and has not been refreshed, so there is nothing "
             "to compare.",
@@ -138,59 +133,119 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
                 otherwise="Edit its ICP first.",
             ),
         )
-    status, listed = new.run.status(), new.run.domains()
-    entries = list(new.run.entries(sorted(before.keys() & listed), notes=True))
-    flips = _flips(new, new, ((then, e) for e in entries if (then := before[e.domain])))
-    firsts = [entry for entry in entries if entry.segment and before[entry.domain] is None]
-    fits = [entry.domain for entry in firsts if entry.segment is Segment.FIT]
-    judged = sum(status.segments.values()) - len(firsts)
-    return Diff(new, new, judged, status.total - judged, flips, fits, since or new.opened_at)
+    return _within_version(new, old_notes, since or new.opened_at)
+
+
+def _within_version(
+    version: RunVersion, old_notes: Mapping[str, Note | None], since: datetime
+) -> Diff:
+    """Compare a version's notes with those that a pass has replaced."""
+    status = version.run.status()
+    domains = sorted(old_notes.keys() & version.run.domains())
+    pairs = []
+    first_verdicts = []
+    for entry in version.run.entries(domains, notes=True):
+        if old_note := old_notes[entry.domain]:
+            pairs.append((old_note, entry))
+        elif entry.segment:
+            first_verdicts.append(entry)
+    compared = sum(status.segments.values()) - len(first_verdicts)
+    return Diff(
+        old=version,
+        new=version,
+        compared=compared,
+        uncompared=status.total - compared,
+        flips=_flips(version, version, pairs),
+        first_fits=[entry.domain for entry in first_verdicts if entry.segment is Segment.FIT],
+        since=since,
+    )
 
 
 def _between(old: RunVersion, new: RunVersion) -> Diff:
     domains = sorted(new.run.domains())
-    both = zip(old.run.entries(domains), new.run.entries(domains), strict=True)
-    segments = [(now.domain, then.segment, now.segment) for then, now in both if now.segment]
-    fits = [domain for domain, then, now in segments if then is None and now is Segment.FIT]
-    compared = sum(then is not None for _, then, _ in segments)
-    moved = sorted((then, now, domain) for domain, then, now in segments if then and then != now)
-    flips = UnreadFlips(old, new, [domain for _, _, domain in moved])
-    return Diff(old, new, compared, len(domains) - compared, flips, fits)
+    compared = 0
+    first_fits = []
+    moves = []
+    for before, after in zip(old.run.entries(domains), new.run.entries(domains), strict=True):
+        if before.segment and after.segment:
+            compared += 1
+            if before.segment != after.segment:
+                moves.append((before.segment, after.segment, after.domain))
+        elif after.segment is Segment.FIT:
+            first_fits.append(after.domain)
+    flips = LazyFlips(old, new, [domain for _, _, domain in sorted(moves)])
+    return Diff(old, new, compared, len(domains) - compared, flips, first_fits)
 
 
 def _flips(old: RunVersion, new: RunVersion, pairs: Iterable[tuple[Note, Entry]]) -> list[Flip]:
+    """Return a flip for each pair of an old note and a new entry whose segments differ."""
     flips = []
-    for then, now in pairs:
-        if now.note and now.note.segment is not then.segment:
-            causes = _causes(old.version.icp, then, new.version.icp, now.note)
-            remark = "" if causes else str(now.reason or then.reason or "")
-            decided = now.override.segment if now.override else None
-            flips.append(Flip(now.domain, then.segment, now.note.segment, causes, remark, decided))
+    for old_note, entry in pairs:
+        if entry.note is None or entry.note.segment is old_note.segment:
+            continue
+        causes = _causes(old.version.icp, old_note, new.version.icp, entry.note)
+        reason = entry.reason or old_note.reason
+        flip = Flip(
+            domain=entry.domain,
+            before=old_note.segment,
+            after=entry.note.segment,
+            causes=causes,
+            remark=str(reason) if reason and not causes else "",
+            override=entry.override.segment if entry.override else None,
+        )
+        flips.append(flip)
     return sorted(flips, key=lambda flip: (flip.before, flip.after))
 
 
-def deciding(icp: Icp, note: Note) -> list[Criterion]:
-    """The criteria that keep a company from being a fit."""
+def _flip_json(flip: Flip) -> dict[str, Any]:
+    return {
+        "domain": flip.domain,
+        "from": flip.before,
+        "to": flip.after,
+        "override": flip.override,
+        "remark": flip.remark,
+        "causes": [_cause_json(cause) for cause in flip.causes],
+    }
+
+
+def _cause_json(cause: Cause) -> dict[str, Any]:
+    return {
+        "id": cause.criterion.id,
+        "kind": cause.criterion.kind,
+        "from": cause.before.verdict if cause.before else None,
+        "to": cause.after.verdict if cause.after else None,
+        **cause.telling.model_dump(include={"why", "quote", "url", "source"}),
+        "old": answer_json(cause.before) if cause.before else None,
+        "new": answer_json(cause.after) if cause.after else None,
+    }
+
+
+def blocking_criteria(icp: Icp, note: Note) -> list[Criterion]:
+    """Return the criteria that keep a company from being a fit."""
     judged = list(zip(icp.criteria, (item.verdict for item in note.evidence), strict=True))
     if note.segment is Segment.NOT_FIT:
         return [criterion for criterion, verdict in judged if criterion.rules_out(verdict)]
     if note.segment is Segment.FIT or not note.verdicts:
         return []
-    doubted = [criterion for criterion, verdict in judged if verdict is Verdict.UNKNOWN]
-    musts = [criterion for criterion in doubted if criterion.kind is Kind.MUST]
-    return musts or [criterion for criterion in doubted if criterion.kind is Kind.DISQUALIFIER]
+    unknown = [criterion for criterion, verdict in judged if verdict is Verdict.UNKNOWN]
+    musts = [criterion for criterion in unknown if criterion.kind is Kind.MUST]
+    return musts or [criterion for criterion in unknown if criterion.kind is Kind.DISQUALIFIER]
 
 
 def ruled_out_by(icp: Icp, note: Note | None) -> list[tuple[Criterion, Evidence]]:
-    judged = zip(icp.criteria, note.evidence, strict=True) if note and note.verdicts else ()
+    """Return each criterion that rules a company out, with its evidence."""
+    if note is None or not note.verdicts:
+        return []
+    judged = zip(icp.criteria, note.evidence, strict=True)
     return [(criterion, item) for criterion, item in judged if criterion.rules_out(item.verdict)]
 
 
 def _causes(old_icp: Icp, old: Note, new_icp: Icp, new: Note) -> list[Cause]:
     # A company moves down because of what now holds it, and up because of what no longer does.
     moved_down = new.segment is Segment.NOT_FIT or old.segment is Segment.FIT
-    criteria = deciding(new_icp, new) if moved_down else deciding(old_icp, old)
-    before, after = ({item.id: item for item in note.evidence} for note in (old, new))
+    criteria = blocking_criteria(new_icp, new) if moved_down else blocking_criteria(old_icp, old)
+    before = {item.id: item for item in old.evidence}
+    after = {item.id: item for item in new.evidence}
     current = {criterion.id: criterion for criterion in new_icp.criteria}
     return [Cause(current.get(c.id, c), before.get(c.id), after.get(c.id)) for c in criteria]
 
@@ -203,25 +258,33 @@ def _version_before(run: Run, new: RunVersion) -> RunVersion | None:
 
 def _run_before(new: RunVersion) -> RunVersion | None:
     """Return the latest earlier run that has the same ICP and some of the same domains."""
-    ours, created = new.run.domains(), new.run.created_at_ms()
-    for run in sorted(
-        all_runs(new.run.store, Placement.LATEST), key=Run.created_at_ms, reverse=True
-    ):
+    domains = new.run.domains()
+    created_at = new.run.created_at_ms()
+    runs = all_runs(new.run.store, Placement.LATEST)
+    for run in sorted(runs, key=Run.created_at_ms, reverse=True):
         old = find_version(run, None)
-        has_the_icp = run.id != new.run.id and run.icp_id() == new.run.icp_id()
-        if has_the_icp and run.created_at_ms() <= created and not ours.isdisjoint(run.domains()):
+        is_earlier = run.id != new.run.id and run.created_at_ms() <= created_at
+        if (
+            is_earlier
+            and run.icp_id() == new.run.icp_id()
+            and not domains.isdisjoint(run.domains())
+        ):
             return old
     return None
 
 
 def changes_between(old: Version, new: Version) -> Iterator[str]:
-    def asked(question: Question) -> dict[str, Any]:
+    """Describe each difference between two versions that can change a verdict."""
+
+    def definition(question: Question) -> dict[str, Any]:
         return question.model_dump(exclude={"weight", "max_age_days"})
 
-    before, after = ({q.id: asked(q) for q in version.icp.questions} for version in (old, new))
+    before = {question.id: definition(question) for question in old.icp.questions}
+    after = {question.id: definition(question) for question in new.icp.questions}
+    in_both = [name for name in after if name in before]
     yield from (f"added {name}" for name in after if name not in before)
     yield from (f"removed {name}" for name in before if name not in after)
-    yield from (f"changed {name}" for name in after if before.get(name, after[name]) != after[name])
+    yield from (f"changed {name}" for name in in_both if before[name] != after[name])
     if old.icp.context != new.icp.context:
         yield "changed the context"
     if old.model != new.model:

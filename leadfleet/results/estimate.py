@@ -1,4 +1,4 @@
-"""What a sample says of the whole list."""
+"""Estimates the whole list's fits, cost and time from a sample."""
 
 import math
 import statistics
@@ -21,12 +21,12 @@ from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.forecast import cost_of_asking
 from leadfleet.results.pass_rates import PassRates, pass_rates
 
-_JOURNALS_READ = 500
-_Z = 1.96
+_MAX_JOURNALS_READ = 500
+_Z = 1.96  # for a 95% interval
 _LOWEST_TIER_CALLS_PER_S = 1000 / 60
 _MOST_DOMAINS_PER_S = 50  # about what the processes of one `run` get through
 _START_S = 5
-_RESERVED_TO_SPENT = 6
+_RESERVED_TO_SPENT = 6  # how many times its likely cost a batch reserves
 
 
 class Range(NamedTuple):
@@ -36,6 +36,8 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
+    """Holds what a sample predicts for the rest of its list."""
+
     sample: Sample
     pass_rates: PassRates
     fits: Range  # in the whole list
@@ -48,19 +50,26 @@ class Estimate:
 
     @property
     def batch_cost(self) -> Range:
+        """Return the cost of the remaining domains at the batch price."""
         return Range(*(end * float(BATCH_SHARE) for end in self.cost))
 
     @property
     def budget_for_one_batch(self) -> Micros:
-        """With less, each batch waits for the one before to give back what was set aside."""
+        """Return the total budget that lets all the rest be sent at once.
+
+        With less, each batch waits for the one before to release its reservation.
+        """
         return self.spent + round(self.batch_cost.high * _RESERVED_TO_SPENT)
 
     @property
     def budget_needed(self) -> Range:
+        """Return the cost of the remaining domains, as the run is set now."""
         return self.batch_cost if self.in_batches else self.cost
 
 
 class _Work(NamedTuple):
+    """Measures what one domain took."""
+
     cost: Micros = 0
     calls: int = 0
     busy_s: float = 0
@@ -68,19 +77,22 @@ class _Work(NamedTuple):
 
 
 def estimate(run: Run, sample: Sample, concurrency: int) -> Estimate:
-    """For a sample that has ended."""
-    icp, status = (run := run.at()).version().icp, run.status()
+    """Extrapolate from a sample that has ended to the whole list."""
+    run = run.at()
+    icp = run.version().icp
+    status = run.status()
     domains = sample_of(run.domains(), sample.size)
     entries = list(run.entries(domains, notes=True))
 
     fits = sum(entry.segment is Segment.FIT for entry in entries)
-    rate, unseen = _wilson(fits, len(entries)), sample.of - len(entries)
+    rate = _wilson_interval(fits, len(entries))
+    unseen = sample.of - len(entries)
     remaining = sample.of - status.ended
     versions = sorted(history(run), key=lambda past: past.opened_at, reverse=True)
-    work = [_work_on(entry, versions) for entry in entries[:_JOURNALS_READ]]
-    cost = _total([w.cost for w in work], remaining)
+    work = [_work_on(entry, versions) for entry in entries[:_MAX_JOURNALS_READ]]
+    cost = _projected_total([w.cost for w in work], remaining)
     if not cost.high:  # a sample that happened to cost nothing does not make the rest free
-        cost = Range(0, remaining * _forecast(run.version()))
+        cost = Range(0, remaining * _forecast_per_company(run.version()))
     return Estimate(
         sample=sample,
         pass_rates=pass_rates(icp, entries),
@@ -95,47 +107,63 @@ def estimate(run: Run, sample: Sample, concurrency: int) -> Estimate:
 
 
 def _work_on(entry: Entry, versions: Sequence[RunVersion]) -> _Work:
-    """The rest will be asked every question, however few a change to the ICP left for this one."""
-    now = versions[0]
-    if any(item.source is FoundBy.COLUMN for _, item in ruled_out_by(now.version.icp, entry.note)):
+    """Return what a domain would take if it were asked every question, as the rest will be.
+
+    After a change to the ICP, its latest journal may cover only a few questions. So this takes the
+    latest version that reused nothing, and scales that cost to the current ICP.
+    """
+    current = versions[0]
+    ruled_out = ruled_out_by(current.version.icp, entry.note)
+    if any(item.source is FoundBy.COLUMN for _, item in ruled_out):
         return _Work()
     for past in versions:
         events = audit.journal(past.run, entry.domain)
-        if events and not any(isinstance(event, Reused) for event in events):
-            work, then = _first_round(events), _forecast(past.version)
-            if work.calls:
-                return work._replace(cost=round(work.cost * _forecast(now.version) / (then or 1)))
-    return _first_round(audit.journal(now.run, entry.domain))
+        if not events or any(isinstance(event, Reused) for event in events):
+            continue
+        work = _first_round(events)
+        if work.calls:
+            forecast_now = _forecast_per_company(current.version)
+            forecast_then = _forecast_per_company(past.version) or 1
+            return work._replace(cost=round(work.cost * forecast_now / forecast_then))
+    return _first_round(audit.journal(current.run, entry.domain))
 
 
-def _forecast(version: Version) -> float:
-    """For one company, at most."""
+def _forecast_per_company(version: Version) -> float:
+    """Return the high end of what one company would cost, going by the questions alone."""
     return cost_of_asking(version, len(version.icp.for_the_model), 1, batch=False).high
 
 
 def _first_round(events: Sequence[Event]) -> _Work:
-    """What the rest of the list will take too: no requeue, no second opinion, nothing reused."""
+    """Measure a journal's first round at full price, since the rest of the list gets just one."""
     if any(isinstance(event, Reused) and not event.questions for event in events):
         return _Work()
     first = events[: len(events) - len(of_round(events, 2))]
-    attempts: list[list[Event]] = []
-    for event in first:
-        if isinstance(event, Attempt) or not attempts:  # a lease may be lost before any attempt
-            attempts.append([])
-        if not (attempts[-1] and isinstance(attempts[-1][-1], Ending)):  # then it only waits
-            attempts[-1].append(event)
-    halved = sum(e.cost for e in first if isinstance(e, Turn) and e.usage.in_batch)
+    attempts = _split_into_attempts(first)
+    batch_cost = sum(e.cost for e in first if isinstance(e, Turn) and e.usage.in_batch)
+    batch_discount = round(batch_cost / BATCH_SHARE) - batch_cost
     return _Work(
-        cost=cost_of(first) + round(halved / BATCH_SHARE) - halved,
+        cost=cost_of(first) + batch_discount,
         calls=sum(isinstance(event, Turn) and bool(event.model) for event in first),
         busy_s=sum((attempt[-1].at - attempt[0].at).total_seconds() for attempt in attempts),
         span_s=(first[-1].at - first[0].at).total_seconds() if first else 0,
     )
 
 
-def _total(values: Sequence[float], count: int) -> Range:
-    """About a 95% range for the sum of `count` more, and never narrower than a fifth each way."""
-    mean, n = statistics.fmean(values), len(values)
+def _split_into_attempts(events: Sequence[Event]) -> list[list[Event]]:
+    """Group events by attempt, leaving out those between one's ending and the next one's start."""
+    attempts: list[list[Event]] = []
+    for event in events:
+        if isinstance(event, Attempt) or not attempts:  # a lease may be lost before any attempt
+            attempts.append([event])
+        elif not isinstance(attempts[-1][-1], Ending):
+            attempts[-1].append(event)
+    return attempts
+
+
+def _projected_total(values: Sequence[float], count: int) -> Range:
+    """Return about a 95% range for the sum of `count` more values, at least 20% each way."""
+    n = len(values)
+    mean = statistics.fmean(values)
     spread = statistics.stdev(values) if n > 1 else mean
     error = _Z * spread * math.sqrt(1 / n + 1 / max(count, 1))
     margin = max(error, mean / 5, mean / n)
@@ -143,9 +171,9 @@ def _total(values: Sequence[float], count: int) -> Range:
 
 
 def _seconds(work: Sequence[_Work], remaining: int, concurrency: int) -> Range:
-    """From a fleet that nothing holds up, to one on the API's lowest tier."""
-    busy = _total([w.busy_s for w in work], remaining)
-    calls = _total([w.calls for w in work], remaining)
+    """Return the time that the rest takes, from no rate limit to the API's lowest tier."""
+    busy = _projected_total([w.busy_s for w in work], remaining)
+    calls = _projected_total([w.calls for w in work], remaining)
     slots = max(min(concurrency, remaining), 1)
     # A sample's domains all wait for the fleet to start, which the rest mostly will not.
     low = max(busy.low / 2 / slots, remaining / _MOST_DOMAINS_PER_S)
@@ -153,7 +181,8 @@ def _seconds(work: Sequence[_Work], remaining: int, concurrency: int) -> Range:
     return Range(low, _START_S + high + min(max(w.span_s for w in work), 300))
 
 
-def _wilson(hits: int, trials: int) -> Range:
+def _wilson_interval(hits: int, trials: int) -> Range:
+    """Return the Wilson score interval for a proportion."""
     centre = hits + _Z**2 / 2
-    reach = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
-    return Range(max(centre - reach, 0) / (trials + _Z**2), (centre + reach) / (trials + _Z**2))
+    margin = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
+    return Range(max(centre - margin, 0) / (trials + _Z**2), (centre + margin) / (trials + _Z**2))

@@ -1,4 +1,4 @@
-"""The list as it came in, with our columns after the user's."""
+"""Builds the export: the list as it came in, with our columns after the user's."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,16 +18,18 @@ from leadfleet.results.writers import Sheet
 
 
 def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator[Result]:
-    """For every row of the list in order, or for some of its rows."""
+    """Yield a result for each row of the list in order, or for each row in `chunks`."""
     run = run.at()
-    icp, cancelled = run.version().icp, run.status().state is State.CANCELLED
-    covered, column = run.domains() if run.is_sampled() else None, run.options().usual_column
+    icp = run.version().icp
+    cancelled = run.status().state is State.CANCELLED
+    sampled = run.domains() if run.is_sampled() else None
+    column = run.options().usual_column
 
     def result(row: Row, entry: Entry) -> Result:
         skip = None
         if entry.suppressed:
             return Result(row, None, Skip.SUPPRESSED, None, entry.site, column)
-        if covered is not None and row.domain not in covered:
+        if sampled is not None and row.domain not in sampled:
             skip = Skip.NOT_SAMPLED
         elif cancelled and not entry.ended and entry.note:
             entry = replace(entry, status=Status.DONE)
@@ -37,31 +39,37 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
             return Result(row, None, skip, usual_column=column)
         return Result(row, entry, skip, score_of(entry, icp), final_domain(entry), column)
 
-    for rows in run.stored_list().chunks() if chunks is None else chunks:
+    if chunks is None:
+        chunks = run.stored_list().chunks()
+    for rows in chunks:
         domains = {row.domain for row in rows if not row.skip}
         entries = {entry.domain: entry for entry in run.entries(domains, notes=True)}
         for row in rows:
-            yield (
-                Result(row, None, row.skip, usual_column=column)
-                if row.skip
-                else result(row, entries[row.domain])
-            )
+            if row.skip:
+                yield Result(row, None, row.skip, usual_column=column)
+            else:
+                yield result(row, entries[row.domain])
 
 
 def whole_list(run: Run) -> Sheet:
-    return sheet_of(run := run.at(), results(run))
+    """Return a sheet with every row of the list."""
+    run = run.at()
+    return sheet_of(run, results(run))
 
 
 def usual_sheet(run: Run, sample: Sample | None) -> Sheet:
-    """The whole list, or the rows of its sample."""
+    """Return a sheet of the whole list or, if there is a sample, of the sample's rows."""
     if sample is None:
         return whole_list(run)
-    chosen = set(sample_of((run := run.at()).domains(), sample.size))
+    run = run.at()
+    chosen = set(sample_of(run.domains(), sample.size))
     return sheet_of(run, (r for r in results(run) if r.row.domain in chosen and not r.row.skip))
 
 
 def sheet_of(run: Run, chosen: Iterable[Result]) -> Sheet:
-    ours, header = run.version().icp.columns(), run.stored_list().header()
+    """Lay results out as a sheet, with the list's own columns and then ours."""
+    ours = run.version().icp.columns()
+    header = run.stored_list().header()
 
     def lines() -> Iterator[list[Cell]]:
         for result in chosen:
@@ -73,7 +81,9 @@ def sheet_of(run: Run, chosen: Iterable[Result]) -> Sheet:
 
 
 def final_domain(entry: Entry) -> str:
-    """Where the domain's home page leads, as far as is known."""
+    """Return the domain that a company's home page leads to, or "" if that is not known yet."""
     if moved_to := entry.moved_to or (entry.note and entry.note.moved_to):
         return site_at(moved_to)
-    return entry.site or (entry.domain if entry.ended or entry.note else "")
+    if entry.site:
+        return entry.site
+    return entry.domain if entry.ended or entry.note else ""

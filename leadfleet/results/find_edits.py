@@ -1,4 +1,8 @@
-"""Which rows of an export a person has changed, and which of those changes may be taken."""
+"""Finds the rows of an export that a person has changed, and which changes may be taken.
+
+Each exported row has an edit key, which records its segment, decision and comment at that time.
+Comparing the row, its key and the ledger tells a person's edit from a later change of ours.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,7 +29,7 @@ _SEGMENTS = {plain(segment): segment for segment in Segment} | dict.fromkeys(
 
 
 class Why(StrEnum):
-    """A changed row is not taken because..."""
+    """Says why a changed row is not taken. Each value is shown to the user."""
 
     NO_SEGMENT = "its segment is not fit, not_fit or unknown"
     NO_COMPANY = "it is no company of this run"
@@ -41,6 +45,8 @@ class Why(StrEnum):
 
 
 class Edit(NamedTuple):
+    """Describes a decision that a person has made in the file."""
+
     domain: str
     before: Segment | None
     after: Segment | None  # None takes a decision back
@@ -49,6 +55,8 @@ class Edit(NamedTuple):
 
 
 class Untaken(NamedTuple):
+    """Describes a changed row that cannot be taken."""
+
     row: int
     domain: str
     segment: str
@@ -57,6 +65,8 @@ class Untaken(NamedTuple):
 
 @dataclass
 class Edits:
+    """Holds all that was found in one file."""
+
     edits: list[Edit] = field(default_factory=list)
     untaken: list[Untaken] = field(default_factory=list)
     untouched: int = 0  # companies' rows, with those whose change has been taken already
@@ -64,64 +74,79 @@ class Edits:
 
 
 def find_edits(run: Run, rows: Sequence[EditedRow]) -> Edits:
-    found, run = Edits(), run.at()
-    domains = {row: name for row in rows if not isinstance(name := clean(row.domain), Skip)}
-    listed = membership.among(run, set(domains.values()))
-    entries = {entry.domain: entry for entry in run.entries(listed)}
-    by_domain = defaultdict(list)
+    """Compare an export's rows with the run, and return at most one edit for each company."""
+    run = run.at()
+    found = Edits()
+    entries = _entries_by_row(run, rows)
+    edits_by_domain = defaultdict(list)
     for row in rows:
-        entry = entries.get(domains.get(row, ""))
-        outcome = _edit_in(row, entry, run) if entry else _stray(row)
-        if outcome is None:
-            found.untouched += entry is not None
-            if entry and entry.override and _segment_in(row) is not entry.final_segment:
-                found.outdated.add(entry.domain)
+        entry = entries.get(row)
+        outcome = _edit_in(row, entry, run) if entry else _check_unmatched_row(row)
+        if isinstance(outcome, Edit):
+            edits_by_domain[outcome.domain].append((row, outcome))
         elif isinstance(outcome, Why):
             found.untaken.append(Untaken(row.number, row.domain, row.segment, outcome))
-        else:
-            by_domain[outcome.domain].append((row, outcome))
+        elif entry:
+            found.untouched += 1
+            if entry.override and _segment_in(row) is not entry.final_segment:
+                found.outdated.add(entry.domain)
 
-    for domain, pairs in by_domain.items():
-        if edit := _agreed([edit for _, edit in pairs], _comment_of(entries[domain])):
-            found.edits.append(edit)
+    for pairs in edits_by_domain.values():
+        first_row, _ = pairs[0]
+        stored_comment = _comment_of(entries[first_row])
+        if merged := _merge_edits([edit for _, edit in pairs], stored_comment):
+            found.edits.append(merged)
         else:
-            found.untaken += (
-                Untaken(r.number, r.domain, r.segment, Why.DISAGREES) for r, _ in pairs
-            )
+            for row, _ in pairs:
+                found.untaken.append(Untaken(row.number, row.domain, row.segment, Why.DISAGREES))
     found.untaken.sort()
     return found
 
 
+def _entries_by_row(run: Run, rows: Sequence[EditedRow]) -> dict[EditedRow, Entry]:
+    """Return the entry for each row that names a company of the run."""
+    cleaned = {row: clean(row.domain) for row in rows}
+    domains = {row: domain for row, domain in cleaned.items() if not isinstance(domain, Skip)}
+    listed = membership.among(run, set(domains.values()))
+    entries = {entry.domain: entry for entry in run.entries(listed)}
+    return {row: entries[domain] for row, domain in domains.items() if domain in entries}
+
+
 def _edit_in(row: EditedRow, entry: Entry, run: Run) -> Edit | Why | None:
-    segment, now, stored = _segment_in(row), EditKey.of(entry), _comment_of(entry)
+    """Return a row's edit, or why it cannot be taken, or None if there is nothing to take."""
+    segment = _segment_in(row)
+    current = EditKey.of(entry)
+    stored = _comment_of(entry)
     if row.segment and segment is None:
         return Why.NO_SEGMENT
-    is_the_stored = row.comment is None or is_as_saved(row.comment, stored)
-    comment = stored if is_the_stored else as_typed(row.comment or "")
-    if segment is entry.final_segment and is_the_stored:
+    has_stored_comment = row.comment is None or is_as_saved(row.comment, stored)
+    comment = stored if has_stored_comment else as_typed(row.comment or "")
+    if segment is entry.final_segment and has_stored_comment:
         return None
-    if (then := _as_exported(row, entry, run)) is None:
+    exported = _key_at_export(row, entry, run)
+    if exported is None:
         return Why.UNSURE
 
-    is_moved = (segment or "") != then.segment
-    if then.decision != now.decision:
-        is_so_already = segment is entry.final_segment or not (segment or entry.override)
-        has_new_segment = is_moved and not is_so_already
-        has_new_comment = not is_the_stored and comment_checksum(comment) != then.comment
+    segment_was_edited = (segment or "") != exported.segment
+    if exported.decision != current.decision:
+        segment_is_current = segment is entry.final_segment or not (segment or entry.override)
+        has_new_segment = segment_was_edited and not segment_is_current
+        has_new_comment = not has_stored_comment and comment_checksum(comment) != exported.comment
         if not (has_new_segment or has_new_comment):
             return None
-        if stored or segment is not entry.final_segment or not entry.override:
-            return Why.DECIDED_SINCE  # else it only gives that decision a comment
-    elif not is_moved and is_the_stored:
+        only_adds_a_comment = entry.override and segment is entry.final_segment and not stored
+        if not only_adds_a_comment:
+            return Why.DECIDED_SINCE
+    elif not segment_was_edited and has_stored_comment:
         return None
-    elif not is_moved and then.segment != now.segment:
+    elif not segment_was_edited and exported.segment != current.segment:
         return Why.JUDGED_SINCE
     if segment is None and not entry.override:
         return Why.NO_SEGMENT
     if len(comment) > MAX_COMMENT_CHARS:
         return Why.TOO_LONG
     return Edit(
-        entry.domain, entry.final_segment, segment, comment if segment else "", now.decision
+        entry.domain, entry.final_segment, segment, comment if segment else "", current.decision
     )
 
 
@@ -133,8 +158,8 @@ def _comment_of(entry: Entry) -> str:
     return entry.override.comment if entry.override else ""
 
 
-def _as_exported(row: EditedRow, entry: Entry, run: Run) -> EditKey | None:
-    """People leave columns out, so with no key this goes by whatever else can tell."""
+def _key_at_export(row: EditedRow, entry: Entry, run: Run) -> EditKey | None:
+    """Return the row's edit key. If that column was deleted, infer it, or return None."""
     if key := EditKey.read(row.key or ""):
         return key
     if row.machine_segment is not None and folded(row.overridden or "") in ("false", "0"):
@@ -144,11 +169,13 @@ def _as_exported(row: EditedRow, entry: Entry, run: Run) -> EditKey | None:
     segment = _segment_in(row)
     if segment not in (None, entry.segment) and _may_have_been(run, entry.domain, segment):
         return None
-    return EditKey.undecided(entry.domain, entry.segment or "" if segment else "")
+    if segment and entry.segment:
+        return EditKey.undecided(entry.domain, entry.segment)
+    return EditKey.undecided(entry.domain, "")
 
 
 def _may_have_been(run: Run, domain: str, segment: Segment | None) -> bool:
-    """Whether an export of any run, of any version and at any time, could have said so."""
+    """Tell whether any earlier export, of any run or version, could have shown this segment."""
     runs = (other for other in all_runs(run.store) if membership.has(other, domain))
     for version in (other.at(version_id) for other in runs for version_id in other.version_ids()):
         (entry,) = version.entries([domain], notes=True)
@@ -158,18 +185,29 @@ def _may_have_been(run: Run, domain: str, segment: Segment | None) -> bool:
     return False
 
 
-def _stray(row: EditedRow) -> Why | None:
-    """For a row that was skipped, or whose company has left the list."""
+def _check_unmatched_row(row: EditedRow) -> Why | None:
+    """Return `NO_COMPANY` if a row that is no company of the run has had its segment changed."""
     key = EditKey.read(row.key or "")
-    was = key.segment if key else row.segment if row.key is None and row.domain else ""
-    return Why.NO_COMPANY if plain(row.segment) != plain(was) else None
+    if key:
+        exported_segment = key.segment
+    elif row.key is None and row.domain:  # with no key column, a change cannot be detected
+        return None
+    else:
+        exported_segment = ""
+    return Why.NO_COMPANY if plain(row.segment) != plain(exported_segment) else None
 
 
-def _agreed(edits: list[Edit], stored_comment: str) -> Edit | None:
-    """One row may have the new segment, and another the comment."""
+def _merge_edits(edits: list[Edit], stored_comment: str) -> Edit | None:
+    """Merge the edits of one company's rows, or return None if they disagree.
+
+    One row may have the new segment, and another the comment.
+    """
     first = edits[0]
-    segments = {edit.after for edit in edits if edit.after is not edit.before} or {first.after}
-    comments = {edit.comment for edit in edits} - {stored_comment} or {stored_comment}
+    segments = {edit.after for edit in edits if edit.after is not edit.before}
+    comments = {edit.comment for edit in edits if edit.comment != stored_comment}
     if len(segments) > 1 or len(comments) > 1:
         return None
-    return first._replace(after=segments.pop(), comment=comments.pop())
+    return first._replace(
+        after=segments.pop() if segments else first.after,
+        comment=comments.pop() if comments else stored_comment,
+    )

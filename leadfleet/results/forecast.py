@@ -1,4 +1,4 @@
-"""What some work would cost, from the size of its questions, where no sample can say."""
+"""Forecasts the model's cost from the size of the questions, for when there is no sample."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,12 @@ from leadfleet.records.money import Micros
 from leadfleet.records.price import BATCH_SHARE
 
 _CHARS_PER_TOKEN = 2.5
-_PROMPT_TOKENS, _TOKENS_AN_ANSWER = 1500, 60
-_LEAST_THINKING, _MOST_THINKING, _MOST_CALLS = 300, 700, 1.2
+_PROMPT_TOKENS = 1500
+_TOKENS_PER_ANSWER = 60
+_MIN_TEXT_TOKENS = 300
+_MIN_THINKING_TOKENS = 300
+_MAX_THINKING_TOKENS = 700
+_MAX_CALLS_PER_COMPANY = 1.2
 
 
 class Cost(NamedTuple):
@@ -18,22 +22,26 @@ class Cost(NamedTuple):
 
 
 def cost_of_asking(version: Version, questions: int, companies: int, *, batch: bool) -> Cost:
-    """From sites that say next to nothing, to sites that fill all the room they get."""
+    """Return the cost of asking so many questions about so many companies.
+
+    The low end is for sites with almost no text, and the high end for those that fill the prompt.
+    """
     if not questions:
         return Cost()
 
-    def for_all(text_tokens: float, output_tokens: int, calls: float) -> Micros:
+    share = float(BATCH_SHARE) if batch else 1.0
+
+    def total(text_tokens: float, output_tokens: int, calls: float) -> Micros:
         usage = Usage(
             input_tokens=round(text_tokens),
             cache_read_tokens=_PROMPT_TOKENS,
             output_tokens=output_tokens,
         )
-        return round(
-            version.price.of(usage) * calls * companies * float(BATCH_SHARE if batch else 1)
-        )
+        return round(version.price.of(usage) * calls * companies * share)
 
-    most_output = _MOST_THINKING + _TOKENS_AN_ANSWER * questions
+    max_text_tokens = version.survey_chars / _CHARS_PER_TOKEN
+    max_output_tokens = _MAX_THINKING_TOKENS + _TOKENS_PER_ANSWER * questions
     return Cost(
-        for_all(300, _LEAST_THINKING, 1),
-        for_all(version.survey_chars / _CHARS_PER_TOKEN, most_output, _MOST_CALLS),
+        low=total(_MIN_TEXT_TOKENS, _MIN_THINKING_TOKENS, 1),
+        high=total(max_text_tokens, max_output_tokens, _MAX_CALLS_PER_COMPANY),
     )

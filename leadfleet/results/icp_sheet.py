@@ -1,11 +1,11 @@
-"""The ICP that judged a list, laid out for a sheet of its workbook."""
+"""Lays out the ICP that judged a list, for the second sheet of its workbook."""
 
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.row import Cell
 
 
 def icp_sheet(run: Run) -> list[list[list[Cell]]]:
-    """Tables, each with its header first."""
+    """Return tables of the run's details, its criteria and any fields, each header first."""
     version = run.version()
     icp = version.icp
     about: list[list[Cell]] = [

@@ -1,10 +1,9 @@
-"""Putting an output file in place: whole or not at all, and never over someone's work."""
+"""Writes an output file atomically, and never over a file that a person has edited."""
 
 import hashlib
 import os
 import shutil
 import uuid
-from itertools import count
 from pathlib import Path
 
 from leadfleet.errors import BadInput, Fault, GiveOption, Message, RunCommand
@@ -15,26 +14,25 @@ from leadfleet.lists.edited_export import read_edited
 from leadfleet.results.find_edits import Edits, find_edits
 from leadfleet.results.writers import Sheet, writer_for
 
-_FINGERPRINTS_KEPT = 4  # two commands may be writing the same file
-_FILTERED = "filtered:"  # goes before the stored fingerprint of a filtered export
+_HASHES_KEPT = 4  # two commands may be writing the same file
+_FILTERED = "filtered:"  # goes before the stored hash of a filtered export
 
 
 def check_output(run: Run, options: Options, path: Path) -> None:
     """Refuse a path that cannot, or must not, be written."""
     writer_for(path)
     for source in (options.list_path, options.suppress):
-        if source and (
-            path == source or (path.exists() and source.exists() and path.samefile(source))
-        ):
+        if source and _is_same_file(path, source):
             raise BadInput(
                 f"{path} is the run's input.", GiveOption("Choose another file with {}.", "out")
             )
-    if (path.exists() and not path.is_file()) or not os.access(path.parent, os.W_OK | os.X_OK):
+    is_not_a_file = path.exists() and not path.is_file()
+    if is_not_a_file or not os.access(path.parent, os.W_OK | os.X_OK):
         raise BadInput(
             f"Cannot write {path}: its folder is missing or read-only, or it is not a file.",
             GiveOption("Choose another with {}.", "out"),
         )
-    current = _fingerprint(path)
+    current = _file_hash(path)
     written = Outputs(run, options).fingerprints(path)
     is_as_written = current in written or _FILTERED + current in written
     if current and written and not is_as_written:
@@ -59,7 +57,8 @@ def edits_found(run: Run, path: Path) -> Message:
         found = find_edits(run, read_edited(path, path.name)) if run.exists() else Edits()
     except BadInput:
         return ()
-    if not (changed := len(found.edits) + len(found.untaken)):
+    changed = len(found.edits) + len(found.untaken)
+    if not changed:
         return ()
     return (
         f"It has changed segments or comments ({changed:,}), which are not yet decisions.",
@@ -70,29 +69,32 @@ def edits_found(run: Run, path: Path) -> Message:
 def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Path | None:
     """Write the sheet, and return where the file that had its name was moved to, if anywhere.
 
-    A stranger's file is always kept. The run's full output is kept if the sheet is filtered.
+    A file that the run did not write is always kept. So is its full output, if the sheet is
+    filtered.
     """
-    outputs = Outputs(run, options := run.options())
+    options = run.options()
+    outputs = Outputs(run, options)
     check_output(run, options, path)
-    draft, moved_aside = path.with_name(f".leadfleet-{uuid.uuid4().hex[:8]}.tmp"), None
+    draft = path.with_name(f".leadfleet-{uuid.uuid4().hex[:8]}.tmp")
+    moved_aside = None
     try:
         writer_for(path)(draft, sheet)
         with draft.open("rb") as stream:
             os.fsync(stream.fileno())
         check_output(run, options, path)  # writing took a while
-        current, new = _fingerprint(path), _fingerprint(draft)
+        current = _file_hash(path)
+        new = _file_hash(draft)
         written = outputs.fingerprints(path)
         if path.exists():
             shutil.copymode(path, draft)
-        is_a_strangers = not written
+        is_foreign = not written
         is_full_output = current in written
-        must_keep = is_a_strangers or (is_full_output and is_filtered)
+        must_keep = is_foreign or (is_full_output and is_filtered)
         if current and current != new and must_keep:
-            names = (path.with_stem(f"{path.stem}.old{n if n > 1 else ''}") for n in count(1))
-            moved_aside = path.rename(next(name for name in names if not name.exists()))
+            moved_aside = path.rename(_free_backup_path(path))
         stored = _FILTERED + new if is_filtered else new
         # Recorded first, so that a crash between the two does not make our file look edited.
-        kept = [f for f in written if f != stored][-_FINGERPRINTS_KEPT:]
+        kept = [f for f in written if f != stored][-_HASHES_KEPT:]
         outputs.remember(path, [*kept, stored])
         draft.replace(path)
         return moved_aside
@@ -110,8 +112,22 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
         draft.unlink(missing_ok=True)
 
 
-def _fingerprint(path: Path) -> str:
-    """Empty when there is nothing to lose."""
+def _is_same_file(path: Path, other: Path) -> bool:
+    return path == other or (path.exists() and other.exists() and path.samefile(other))
+
+
+def _free_backup_path(path: Path) -> Path:
+    """Return the first of NAME.old.EXT, NAME.old2.EXT and so on that does not exist."""
+    backup = path.with_stem(f"{path.stem}.old")
+    number = 1
+    while backup.exists():
+        number += 1
+        backup = path.with_stem(f"{path.stem}.old{number}")
+    return backup
+
+
+def _file_hash(path: Path) -> str:
+    """Return a hash of the file's content, or "" if the file is missing or empty."""
     if not path.exists() or not path.stat().st_size:
         return ""
     with path.open("rb") as stream:

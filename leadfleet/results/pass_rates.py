@@ -1,4 +1,4 @@
-"""How each criterion came out."""
+"""Counts how many companies passed each criterion."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from leadfleet.records.entry import Entry
 
 
 class PassRate(NamedTuple):
-    """Among the companies that it was asked of."""
+    """Holds one criterion's verdicts, among the companies that it was asked of."""
 
     criterion: Criterion
     verdicts: Counter[Verdict]
@@ -19,6 +19,7 @@ class PassRate(NamedTuple):
 
     @property
     def share(self) -> float | None:
+        """Return the share of them that passed, or None if it was asked of none."""
         passed = sum(n for verdict, n in self.verdicts.items() if self.criterion.earns(verdict))
         return passed / self.verdicts.total() if self.verdicts else None
 
@@ -29,10 +30,12 @@ class PassRates(NamedTuple):
 
 
 def pass_rates(icp: Icp, entries: Iterable[Entry]) -> PassRates:
+    """Count each criterion's verdicts over the entries that have been judged."""
     notes = [entry.note for entry in entries if entry.note and entry.note.verdicts]
     rates = []
     for place, criterion in enumerate(icp.criteria):
-        asked = [e for note in notes if (e := note.evidence[place]).reading is not None]
+        evidence = (note.evidence[place] for note in notes)
+        asked = [item for item in evidence if item.reading is not None]
         sources = sorted({item.source for item in asked} or {criterion.source})
         rates.append(PassRate(criterion, Counter(item.verdict for item in asked), sources))
     return PassRates(len(notes), rates)

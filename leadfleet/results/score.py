@@ -1,4 +1,4 @@
-"""The score that ranks the fits. It is worked out when read, so new weights cost nothing."""
+"""Works out the score that ranks the fits. It is not stored, so new weights cost nothing."""
 
 from leadfleet.config.icp import Icp
 from leadfleet.records.codes import Segment
@@ -6,7 +6,7 @@ from leadfleet.records.entry import Entry
 
 
 def score_of(entry: Entry, icp: Icp) -> int | None:
-    """None when there was nothing to judge."""
+    """Return a score from 0 to 100: 0 for a `not_fit`, and None if there are no verdicts."""
     if entry.final_segment is Segment.NOT_FIT:
         return 0
     return icp.score(entry.note.verdicts) if entry.note and entry.note.verdicts else None

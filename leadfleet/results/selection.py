@@ -1,4 +1,4 @@
-"""A file to hand on: some of a run's rows, the best first, with some of its columns."""
+"""Builds a filtered export: some of a run's rows, the best first, with some of its columns."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _BEST_FIRST = (Segment.FIT, Segment.UNKNOWN, Segment.NOT_FIT, None)
 
 @dataclass(frozen=True)
 class Selection:
+    """Says which rows and columns to export. The default is all of them."""
+
     segments: Collection[Segment] = ()
     min_score: int | None = None
     columns: Sequence[str] = ()  # each may be several, with commas between them
@@ -27,37 +29,49 @@ class Selection:
 
     @property
     def is_a_filter(self) -> bool:
+        """Tell whether any row is left out for its segment or its score."""
         return bool(self.segments) or self.min_score is not None
 
     def takes(self, result: Result) -> bool:
-        is_enough = self.min_score is None or (
-            result.score is not None and result.score >= self.min_score
-        )
-        return is_enough and (not self.segments or result.segment in self.segments)
+        """Tell whether a result passes the filter."""
+        if self.segments and result.segment not in self.segments:
+            return False
+        if self.min_score is None:
+            return True
+        return result.score is not None and result.score >= self.min_score
 
 
 def selected(run: Run, wanted: Selection) -> Sheet:
-    """In the list's order, unless it is filtered."""
+    """Return a sheet of the selection: best first if it is filtered, else in the list's order."""
     run = run.at()
-    columns = _named(run, wanted.columns) if wanted.columns else None
+    columns = _columns_named(run, wanted.columns) if wanted.columns else None
     rows: Iterable[Row] = (row for chunk in run.stored_list().chunks() for row in chunk)
     if wanted.is_a_filter:
         # Only the rows are held, and their results read again: notes take far more memory.
-        ranked = [(_rank(result), result.row) for result in results(run) if wanted.takes(result)]
+        ranked = [
+            (_sort_key(result), result.row) for result in results(run) if wanted.takes(result)
+        ]
         rows = (row for _, row in sorted(ranked, key=lambda pair: pair[0]))
-    return _sheet(run, _first_of_each(rows) if wanted.per_company else rows, columns)
+    if wanted.per_company:
+        rows = _first_row_per_company(rows)
+    return _sheet(run, rows, columns)
 
 
 def of_companies(run: Run, domains: Sequence[str], columns: list[Column] | None) -> Sheet:
-    """In that order. With `columns`, a row for each company; else every row and column."""
+    """Return a sheet of these companies, in this order.
+
+    With `columns` it has one row for each company. Without, it has all their rows and columns.
+    """
     place = {domain: number for number, domain in enumerate(domains)}
-    chunks = (run := run.at()).stored_list().chunks()
+    run = run.at()
+    chunks = run.stored_list().chunks()
     rows = (row for chunk in chunks for row in chunk if row.domain in place and not row.skip)
-    wanted = _first_of_each(rows) if columns else rows
+    wanted = _first_row_per_company(rows) if columns else rows
     return _sheet(run, sorted(wanted, key=lambda row: place[row.domain]), columns)
 
 
 def list_column(header: Sequence[str], place: int) -> Column:
+    """Return an export column that copies the list's own column at `place`."""
     return Column(header[place], lambda result: result.row.cell(place))
 
 
@@ -69,7 +83,7 @@ def _sheet(run: Run, rows: Iterable[Row], columns: list[Column] | None) -> Sheet
     return Sheet([], columns, lines, icp_sheet(run))
 
 
-def _first_of_each(rows: Iterable[Row]) -> Iterable[Row]:
+def _first_row_per_company(rows: Iterable[Row]) -> Iterable[Row]:
     seen = set()
     for row in rows:
         if not row.skip and row.domain not in seen:
@@ -77,28 +91,29 @@ def _first_of_each(rows: Iterable[Row]) -> Iterable[Row]:
             yield row
 
 
-def _rank(result: Result) -> tuple[int, int, str]:
-    """A company's rows stay together."""
+def _sort_key(result: Result) -> tuple[int, int, str]:
+    """Order by segment and score, and then by domain so that a company's rows stay together."""
     return _BEST_FIRST.index(result.segment), -(result.score or 0), result.row.domain
 
 
-def _named(run: Run, asked: Sequence[str]) -> list[Column]:
-    header, ours = run.stored_list().header(), run.version().icp.columns()
+def _columns_named(run: Run, asked: Sequence[str]) -> list[Column]:
+    """Return the columns with these names, each once, or raise `BadInput`."""
+    header = run.stored_list().header()
+    ours = run.version().icp.columns()
     theirs = [list_column(header, place) for place in range(len(header))]
     # Ours may be named without their lf_, where the list has no such column itself.
-    known = {_key(column.name.removeprefix("lf_")): column for column in ours}
-    known |= {_key(column.name): column for column in (*reversed(theirs), *ours)}
-    names = (n for text in asked for n in ([text] if _key(text) in known else text.split(",")))
+    known = {_lookup_key(column.name.removeprefix("lf_")): column for column in ours}
+    known |= {_lookup_key(column.name): column for column in (*reversed(theirs), *ours)}
+
+    names = []
+    for text in asked:
+        names += [text] if _lookup_key(text) in known else text.split(",")
     chosen = {}
-    for name in filter(None, map(_key, names)):
-        if name not in known:
-            near = dict.fromkeys(known[key].name for key in get_close_matches(name, known, 4))
-            offered = ", ".join(near or [*header, *(column.name for column in ours)])
-            advice = [GiveOption("Give {} some of: {offered}.", "columns", offered=offered)]
-            if "," in "".join(header):
-                advice.append(GiveOption("A name with a comma needs {} to itself.", "columns"))
-            raise BadInput(f"There is no column {name!r}.", *advice)
-        chosen[known[name].name] = known[name]
+    for key in filter(None, map(_lookup_key, names)):
+        if key not in known:
+            raise _no_such_column(key, known, header, ours)
+        column = known[key]
+        chosen[column.name] = column
     if not chosen:
         raise BadInput(
             GiveOption("{} names no column. Give some, with commas between them.", "columns")
@@ -106,5 +121,17 @@ def _named(run: Run, asked: Sequence[str]) -> list[Column]:
     return list(chosen.values())
 
 
-def _key(name: str) -> str:
+def _no_such_column(
+    name: str, known: dict[str, Column], header: Sequence[str], ours: Sequence[Column]
+) -> BadInput:
+    """Return an error that suggests similar names or, if there are none, lists them all."""
+    similar = dict.fromkeys(known[key].name for key in get_close_matches(name, known, 4))
+    offered = ", ".join(similar or [*header, *(column.name for column in ours)])
+    advice = [GiveOption("Give {} some of: {offered}.", "columns", offered=offered)]
+    if any("," in heading for heading in header):
+        advice.append(GiveOption("A name with a comma needs {} to itself.", "columns"))
+    return BadInput(f"There is no column {name!r}.", *advice)
+
+
+def _lookup_key(name: str) -> str:
     return tidy(name).casefold()

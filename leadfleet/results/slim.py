@@ -1,4 +1,4 @@
-"""The record ID and our columns alone, for a CRM's importer."""
+"""Builds the export for a CRM's importer, which has only the record ID and our columns."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,11 +13,13 @@ from leadfleet.records.row import Cell
 from leadfleet.results.export import results
 from leadfleet.results.writers import Sheet
 
-_NONE = "none"
+_TEXT_PLACEHOLDER = "none"
 _ID = re.compile(r"\w[\w.:-]*")  # so neither 3.1E+10 nor N/A
 
 
 class LeftOut(StrEnum):
+    """Says why rows are left out. Each value is shown to the user, after a count of rows."""
+
     NO_ID = "with no record ID, or one that a spreadsheet has rounded"
     REPEATED = "that repeat a record ID"
     CONFLICT = "whose record ID has several domains"
@@ -27,51 +29,62 @@ class LeftOut(StrEnum):
 def for_import(
     run: Run, column: int, takes: Callable[[Result], bool]
 ) -> tuple[Sheet, Counter[LeftOut]]:
-    """`column` holds the IDs. The count of rows left out is whole once the sheet is read."""
+    """Return a sheet with one row per record ID, and counts of the rows that were left out.
+
+    `column` is the list's column of IDs, and `takes` filters the results. The sheet is lazy, so the
+    counts are complete only once it has been read.
+    """
     run = run.at()
-    icp, stored = run.version().icp, run.stored_list()
-    domains_of = defaultdict(set)
+    icp = run.version().icp
+    stored = run.stored_list()
+    domains_by_id = defaultdict(set)
     for rows in stored.chunks():
         for row in rows:
             if row.domain:
-                domains_of[row.text(column)].add(row.domain)
+                domains_by_id[row.text(column)].add(row.domain)
 
     # Importers skip a blank cell, which would leave an earlier import's value standing.
     day = find_version(run, None).opened_at.date().isoformat()
-    fillers: dict[Holds, Cell] = {
+    placeholders: dict[Holds, Cell] = {
         Holds.NUMBER: 0,
         Holds.AMOUNT: "",
         Holds.SWITCH: False,
         Holds.TIME: day,
     }
-    ours = [our for our in icp.columns() if our.holds is not Holds.ASIDE]
+    ours = [our_column for our_column in icp.columns() if our_column.holds is not Holds.ASIDE]
 
-    def cell(our: Column, result: Result) -> Cell:
-        value = our.cell(result)
-        if value == "" and our.for_blank:
-            value = our.for_blank(result) or ""
+    def cell(our_column: Column, result: Result) -> Cell:
+        value = our_column.cell(result)
+        if value == "" and our_column.for_blank:
+            value = our_column.for_blank(result) or ""
         if value == "":
-            return fillers.get(our.holds, _NONE)
+            return placeholders.get(our_column.holds, _TEXT_PLACEHOLDER)
         # Both importers read a bare date.
-        return str(value).partition("T")[0] if our.holds is Holds.TIME else value
+        return str(value).partition("T")[0] if our_column.holds is Holds.TIME else value
 
     left_out = Counter[LeftOut]()
 
     def lines() -> Iterator[list[Cell]]:
         seen = set()
         for result in filter(takes, results(run)):
-            record, entry = result.row.text(column), result.entry
-            waiting = entry is not None and not (entry.ended or entry.note or entry.override)
+            record = result.row.text(column)
             if not _ID.fullmatch(record):
                 left_out[LeftOut.NO_ID] += 1
-            elif len(domains_of[record]) > 1:
+            elif len(domains_by_id[record]) > 1:
                 left_out[LeftOut.CONFLICT] += 1
-            elif record in seen or (domains_of[record] and not result.row.domain):
+            elif record in seen or (domains_by_id[record] and not result.row.domain):
                 left_out[LeftOut.REPEATED] += 1
-            elif waiting or (entry is None and result.skip in (Skip.NOT_SAMPLED, Skip.CANCELLED)):
+            elif _is_unfinished(result):
                 left_out[LeftOut.UNFINISHED] += 1
             else:
                 seen.add(record)
-                yield [record, *(cell(our, result) for our in ours)]
+                yield [record, *(cell(our_column, result) for our_column in ours)]
 
     return Sheet([stored.header()[column]], ours, lines()), left_out
+
+
+def _is_unfinished(result: Result) -> bool:
+    entry = result.entry
+    if entry is None:
+        return result.skip in (Skip.NOT_SAMPLED, Skip.CANCELLED)
+    return not (entry.ended or entry.note or entry.override)

@@ -1,4 +1,4 @@
-"""A run's counts once people's decisions are taken into account."""
+"""Counts a run's outcomes, with people's decisions in place of the machine's."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from leadfleet.records.codes import FAILURES, Reason
 
 
 class Totals(NamedTuple):
+    """Holds the counts that a run's overview shows."""
+
     outcomes: Counter[str]  # by segment or, for domains that have none, by status
     overridden: int
     to_review: int
@@ -18,15 +20,20 @@ class Totals(NamedTuple):
 
     @property
     def failures(self) -> dict[Reason, int]:
+        """Return the counts of the reasons why domains failed, the commonest first."""
         return {reason: n for reason, n in self.reasons.most_common() if reason in FAILURES}
 
     @property
     def shortfalls(self) -> dict[Reason, int]:
+        """Return the counts of the reasons why domains were only partly judged."""
         return {reason: n for reason, n in self.reasons.most_common() if reason not in FAILURES}
 
 
 def totals(run: Run) -> Totals:
-    groups, outcomes, reasons = ranking.groups(run), Counter[str](), Counter[Reason]()
+    """Count a run's domains by outcome and by reason."""
+    groups = ranking.groups(run)
+    outcomes: Counter[str] = Counter()
+    reasons: Counter[Reason] = Counter()
     for group in groups:
         outcomes[group.segment or group.status] += group.size
         if group.reason and not group.overridden:

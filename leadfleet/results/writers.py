@@ -1,4 +1,4 @@
-"""CSV, .xlsx and JSON Lines. In none of them does text run as a formula."""
+"""Writes a sheet as CSV, .xlsx or JSON Lines. In none of them can text run as a formula."""
 
 import csv
 import io
@@ -19,6 +19,8 @@ from leadfleet.records.row import Cell, Cells
 
 
 class Sheet(NamedTuple):
+    """Holds a table to export. Its `lines` may be a generator, which can be read only once."""
+
     theirs: list[str]  # the names of the list's own columns
     ours: list[Column]
     lines: Iterable[list[Cell]]
@@ -29,7 +31,7 @@ class Sheet(NamedTuple):
         return [*self.theirs, *(column.name for column in self.ours)]
 
     def records(self) -> Iterator[Cells]:
-        """Each line by its columns' names. One that is taken gains its column's number."""
+        """Yield each line as a dict. A repeated column name gets its column's number added."""
         ours = [column.name for column in self.ours]
         keys: list[str] = []
         for number, name in enumerate(self.theirs, 1):
@@ -43,10 +45,17 @@ Writer = Callable[[Path, Sheet], None]
 
 # Phone numbers, negative numbers and dashes start like a formula but can call nothing.
 _HARMLESS = re.compile(r"[+-][\d\s().,/%$€£-]*(?:(?<=[\d\s])(?:x|ext\.?) ?\d+)?", re.IGNORECASE)
-_XLSX_ROWS, _XLSX_CHARS, _XLSX_LINKS = 1_048_576, 32_767, 65_530
+# These are Excel's limits.
+_XLSX_ROWS = 1_048_576
+_XLSX_CHARS = 32_767
+_XLSX_LINKS = 65_530
+
+_MIN_WIDTH = 18  # of a workbook's column, in characters
+_MAX_WIDTH = 45
 
 
 def writer_for(path: Path) -> Writer:
+    """Return the writer for a path's suffix, or raise `BadInput` if there is none."""
     writers = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_jsonl}
     if path.suffix.lower() not in writers:
         raise BadInput(
@@ -81,6 +90,7 @@ def _write_csv(path: Path, content: Sheet) -> None:
 
 
 def _csv_text(cell: Cell) -> str:
+    """Format a cell. Text that a spreadsheet would run as a formula gets an apostrophe first."""
     if isinstance(cell, str):
         start = cell.lstrip()
         is_formula = start[:1] in FORMULA_STARTS and not _HARMLESS.fullmatch(start)
@@ -122,15 +132,11 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
             date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        for column, name in enumerate(header):
-            prose = holds.get(column) in (Holds.PROSE, Holds.LINK)
-            sheet.set_column(column, column, 45 if prose else min(max(len(name) + 4, 18), 45))
-            _write_text(sheet, 0, column, name)
+        _write_header(book, sheet, header, holds)
 
-        sources = {place for place, kind in holds.items() if kind is Holds.LINK}
-        row = links = 0
+        link_columns = {place for place, kind in holds.items() if kind is Holds.LINK}
+        row = 0
+        links = 0
         for row, line in enumerate(lines, 1):
             _check_row(row)
             for column, cell in enumerate(line):
@@ -138,7 +144,7 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
                     sheet.write_datetime(row, column, cell, formats[type(cell)])
                 elif not isinstance(cell, str):
                     sheet.write(row, column, cell)
-                elif column in sources and cell.startswith("http") and links < _XLSX_LINKS:
+                elif column in link_columns and cell.startswith("http") and links < _XLSX_LINKS:
                     sheet.write_url(row, column, cell)
                     links += 1
                 elif cell:
@@ -148,8 +154,22 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
             _write_icp(book, icp)
 
 
+def _write_header(book: Any, sheet: Any, header: Sequence[str], holds: dict[int, Holds]) -> None:
+    """Write a bold, frozen header row, and set each column's width."""
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    for column, name in enumerate(header):
+        if holds.get(column) in (Holds.PROSE, Holds.LINK):
+            width = _MAX_WIDTH
+        else:
+            width = min(max(len(name) + 4, _MIN_WIDTH), _MAX_WIDTH)
+        sheet.set_column(column, column, width)
+        _write_text(sheet, 0, column, name)
+
+
 def _write_icp(book: Any, tables: Sequence[Sequence[Sequence[Cell]]]) -> None:
-    sheet, bold = book.add_worksheet("ICP"), book.add_format({"bold": True})
+    sheet = book.add_worksheet("ICP")
+    bold = book.add_format({"bold": True})
     sheet.set_column(0, 5, 20)
     sheet.set_column(1, 1, 80, book.add_format({"text_wrap": True}))
     row = 0
