@@ -1,4 +1,4 @@
-"""Each CRM's stand-in, which fails any test that writes what is not ours."""
+"""Provides each CRM's stand-in, which fails any test that writes what is not ours."""
 
 from functools import partial
 
@@ -17,6 +17,7 @@ def crm(request):
 
 @pytest.fixture
 def bare_portal(crm, monkeypatch):
+    """Start a stand-in for the CRM that has none of our properties yet."""
     with Portal() if crm == "hubspot" else Org() as portal:
         for name, value in settings_for(portal).items():
             monkeypatch.setenv(name, value)
@@ -28,6 +29,7 @@ def bare_portal(crm, monkeypatch):
 
 @pytest.fixture
 def portal(bare_portal):
+    """Return a stand-in that already has our fixed properties."""
     return define_ours(bare_portal)
 
 

@@ -1,4 +1,4 @@
-"""A push that meets limits, refusals, lost replies and kill -9."""
+"""Tests a push that meets limits, refusals, lost replies and kill -9."""
 
 import signal
 
@@ -35,7 +35,8 @@ def test_rate_limits_are_waited_out_and_search_is_paged(rig, crm, portal, push):
 def test_wherever_the_daily_limit_stops_a_push_it_goes_on_with_each_record_written_once(
     rig, portal, preview, push, undo, requests
 ):
-    ids, start = decided(rig, portal, batch_of(portal) + 1), portal.snapshot()
+    ids = decided(rig, portal, batch_of(portal) + 1)
+    start = portal.snapshot()
     preview()
     to_plan = sum("oauth2" not in path for _, path, _ in portal.requests)
     portal.daily_limit_after(to_plan + requests)
@@ -77,7 +78,8 @@ def test_after_kill_9_in_mid_push_each_record_is_written_once_and_undo_restores_
     portal.edit(
         ids[-60], **{SEGMENT: "not_fit", "leadfleet_score": "12.5", "leadfleet_date": "2026-01-02"}
     )
-    start, batches = portal.snapshot(), iter(range(9))
+    start = portal.snapshot()
+    batches = iter(range(9))
 
     def kill_at_the_second_batch():
         if next(batches) == 1:
@@ -105,11 +107,9 @@ def test_a_refused_record_is_reported_and_queued_and_the_rest_are_written(
     portal.refuse(ids[7], f"Rule 9 forbids it for {secret}.", whole_batch)
     report = push("--json", code=1)
 
-    assert (report["done"], left(report), queue(rig)) == (
-        19,
-        {"firm007.example": "refused"},
-        ["firm007.example"],
-    )
+    assert report["done"] == 19
+    assert left(report) == {"firm007.example": "refused"}
+    assert queue(rig) == ["firm007.example"]
     assert "Rule 9 forbids it for [token]" in rig.entry("firm007.example").flag
     portal.refused.clear()
     assert push("--json")["done"] == 1
@@ -119,7 +119,8 @@ def test_a_refused_record_is_reported_and_queued_and_the_rest_are_written(
 def test_a_mismatch_is_never_done_waits_for_a_person_and_is_undone_too(
     rig, portal, command, push, undo
 ):
-    ids, start = decided(rig, portal, 3), portal.snapshot()
+    ids = decided(rig, portal, 3)
+    start = portal.snapshot()
     portal.distort(ids[1], SEGMENT, "not_fit")
     said = push(code=1)
 
@@ -162,7 +163,8 @@ def test_two_commands_never_write_to_one_portal_at_once(
 
 
 def test_refused_records_never_starve_the_rest_of_a_limited_push_or_undo(rig, portal, push, undo):
-    ids, start = decided(rig, portal, 6), portal.snapshot()
+    ids = decided(rig, portal, 6)
+    start = portal.snapshot()
     for company in ids[:3]:
         portal.refuse(company)
     push("--limit", 2, code=1)
@@ -176,7 +178,8 @@ def test_refused_records_never_starve_the_rest_of_a_limited_push_or_undo(rig, po
     push("--limit", 2, code=1)
     assert written(portal) == sorted(ids[2:])
 
-    portal.refuse(ids[2]), portal.refuse(ids[3])
+    portal.refuse(ids[2])
+    portal.refuse(ids[3])
     undo("--limit", 2, code=1)
     undo("--limit", 2)
     assert [company for company in ids if portal.snapshot()[company] != start[company]] == ids[2:4]

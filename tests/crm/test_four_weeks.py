@@ -27,7 +27,8 @@ def test_no_verdict_or_decision_is_lost_and_each_change_is_told_once(rig, portal
         rig.age(None, 7)
         for site in names:
             text = f"Updated {number} January 2027 for our {1000 + 17 * number} businesses."
-            text += " We are a done-for-you studio." * (site == "studio")
+            if site == "studio":
+                text += " We are a done-for-you studio."
             up = employer(*jobs[site], at_home=text)
             rig.web.sites[f"{site}.example"] = BLOCKED if site in down else up
         calls, flips = len(rig.api.calls), []

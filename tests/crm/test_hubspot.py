@@ -1,4 +1,4 @@
-"""What only HubSpot has: its token, its limits and its answers."""
+"""Tests what only HubSpot has: its token, its limits and its answers."""
 
 import pytest
 
@@ -17,7 +17,8 @@ def test_search_waits_for_its_own_limit(rig, portal, push, monkeypatch):
     portal.limit_search(3)
     push()
 
-    assert (429 in portal.statuses, written(portal)) == (True, sorted(ids))
+    assert 429 in portal.statuses
+    assert written(portal) == sorted(ids)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Criteria and fields that get properties of their own."""
+"""Tests the criteria and fields that get properties of their own."""
 
 import pytest
 
@@ -33,12 +33,14 @@ OWN_SCORE = property_of(FieldSpec(id="score", question="?")).name
 
 
 def own(portal, company):
+    """Return a company's values, without its domain and our fixed properties."""
     fixed = ("domain", *(ours.name for ours in FIXED))
     return {name: value for name, value in portal.snapshot()[company].items() if name not in fixed}
 
 
 def test_the_chosen_arrive_typed_stay_chosen_and_are_undone(rig, bare_portal, preview, push, undo):
-    company, start = bare_portal.add(ACME), bare_portal.snapshot()
+    company = bare_portal.add(ACME)
+    start = bare_portal.snapshot()
     rig.judge(acme(), note(FOUND), icp=ICP)
     assert "one of: b2b_saas, " in preview("--property", "prize", code=2)
     preview("--property", "all")  # a dry run is not remembered
@@ -88,4 +90,6 @@ def test_any_id_gives_a_name_of_its_own_that_both_crms_take(name):
     made = property_of(FieldSpec(id=name, question="?")).name
 
     assert made not in (ours.name for ours in FIXED)
-    assert (len(made) <= 40, "__" in made, made.endswith("_")) == (True, False, False)
+    assert len(made) <= 40
+    assert "__" not in made
+    assert not made.endswith("_")

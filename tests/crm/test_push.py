@@ -1,4 +1,4 @@
-"""The gate, the matching, and what a push does and does not write."""
+"""Tests a push's confirmation, its matching, and what it does and does not write."""
 
 import re
 
@@ -78,8 +78,11 @@ def test_rows_match_by_record_id_else_by_domain_and_the_doubtful_are_only_listed
     by_id, _ = portal.add("renamed.example"), portal.add("a.example")
     by_domain, _ = portal.add("WWW.B.example"), portal.add("shop.b.example")
     portal.add("twice.example"), portal.add("www.twice.example"), portal.add("rounded.example")
-    portal.archive(deleted := portal.add("deleted.example"))
-    survivor = portal.merge(portal.add("m.example"), merged := portal.add("m.example"), new_id=True)
+    deleted = portal.add("deleted.example")
+    portal.archive(deleted)
+    kept = portal.add("m.example")
+    merged = portal.add("m.example")
+    survivor = portal.merge(kept, merged, new_id=True)
     shared = portal.add("one.example")
     rows = {
         "a.example": f"00{by_id}" if crm == "hubspot" else by_id[:15],
@@ -159,7 +162,8 @@ def test_doubt_is_held_back_an_override_wins_and_unknown_replaces_no_decision(ri
 
 
 def test_the_limit_stops_a_push_and_the_same_command_goes_on_with_it(rig, portal, push, undo):
-    ids, start = decided(rig, portal, 510), portal.snapshot()
+    ids = decided(rig, portal, 510)
+    start = portal.snapshot()
 
     assert "10 remain. To go on, give the same command again" in push()
     assert len(portal.writes) == 500
@@ -255,7 +259,8 @@ def test_a_company_that_has_moved_is_found_by_its_new_domain_unless_its_old_one_
 ):
     olds = ("one.example", "two.example")
     for old in olds:
-        rig.web.sites[new := old.replace("example", "test")] = acme()
+        new = old.replace("example", "test")
+        rig.web.sites[new] = acme()
         rig.web.sites[old] = MadeUpSite({"*": redirect(f"https://{new}/")})
     moved, stayed, _ = portal.add("one.test"), portal.add("two.example"), portal.add("two.test")
     rig.enqueue(*olds)

@@ -1,4 +1,4 @@
-"""What only Salesforce has: sessions, two forms of ID, hidden fields and locked rows."""
+"""Tests what only Salesforce has: sessions, two forms of ID, hidden fields and locked rows."""
 
 import pytest
 
@@ -31,7 +31,9 @@ def test_an_id_may_be_short_or_in_any_case_but_not_damaged(rig, portal, push):
 
 def test_a_locked_row_is_tried_again_and_a_duplicate_alert_stops_nothing(rig, portal, push):
     briefly, for_good, alike = decided(rig, portal, 3)
-    portal.busy(briefly, 2), portal.busy(for_good, 9), portal.duplicates.add(alike)
+    portal.busy(briefly, 2)
+    portal.busy(for_good, 9)
+    portal.duplicates.add(alike)
 
     assert left(push("--json", code=1)) == {"firm001.example": "refused"}
     assert written(portal) == sorted([briefly, alike])
@@ -45,7 +47,8 @@ def test_a_missing_right_is_named_and_the_next_push_finishes_the_fields(
 ):
     (company,) = decided(rig, bare_portal, 1)
     setattr(bare_portal, right, False)
-    assert (says in push(code=1), bare_portal.writes) == (True, [])
+    assert says in push(code=1)
+    assert bare_portal.writes == []
 
     setattr(bare_portal, right, True)
     push()

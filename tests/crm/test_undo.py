@@ -1,4 +1,4 @@
-"""Taking a push back."""
+"""Tests undoing a push."""
 
 import pytest
 
@@ -61,8 +61,13 @@ def test_undo_does_not_take_a_persons_value_for_a_write_that_never_landed(
 ):
     (company,) = decided(rig, portal, 1)
     reply = USED_UP[crm] if fault == "daily limit" else Reply(status=502)
-    answering(portal, is_a_write, lambda: portal.edit(company, **{SEGMENT: segment}) or reply)
-    report = push("--json", code=int(fault == "daily limit"))
+
+    def edit_and_fail():
+        portal.edit(company, **{SEGMENT: segment})
+        return reply
+
+    answering(portal, is_a_write, edit_and_fail)
+    report = push("--json", code=1 if fault == "daily limit" else 0)
 
     assert (report["done"], queue(rig)) == (0, [])
     assert left(undo("--json")) == {"firm000.example": "changed_since"}
@@ -70,7 +75,8 @@ def test_undo_does_not_take_a_persons_value_for_a_write_that_never_landed(
 
 
 def test_undo_passes_over_a_push_that_wrote_nothing(rig, portal, push, undo):
-    ids, start = decided(rig, portal, 2), portal.snapshot()
+    ids = decided(rig, portal, 2)
+    start = portal.snapshot()
     portal.refuse(ids[0])
     push(code=1)
 
@@ -82,10 +88,16 @@ def test_undo_passes_over_a_push_that_wrote_nothing(rig, portal, push, undo):
 def test_an_undo_that_is_stopped_or_distorted_says_so_and_is_finished_by_the_next(
     rig, portal, push, undo
 ):
-    ids, start = decided(rig, portal, batch_of(portal) + 50), portal.snapshot()
+    ids = decided(rig, portal, batch_of(portal) + 50)
+    start = portal.snapshot()
     push()
     portal.distort(ids[0], SEGMENT, "unknown")
-    portal.on_write = lambda: len(portal.writes) == 2 * len(ids) and portal.daily_limit_after(0)
+
+    def reach_the_limit_after_the_last_write():
+        if len(portal.writes) == 2 * len(ids):
+            portal.daily_limit_after(0)
+
+    portal.on_write = reach_the_limit_after_the_last_write
     report = undo("--json", code=1)
 
     assert (report["done"], left(report)) == (batch_of(portal) - 1, {"firm000.example": "mismatch"})

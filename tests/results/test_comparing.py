@@ -1,4 +1,4 @@
-"""diff and backtest."""
+"""Tests the commands `diff` and `backtest`, and the labels that a backtest reads."""
 
 from pathlib import Path
 
@@ -24,6 +24,7 @@ open.example,
 
 @pytest.fixture
 def judged(rig):
+    """Judge the accounts by the example ICP, and return a function that judges them by another."""
     rig.web.sites |= {name: acme() for name in (ACME, "lost.example", "open.example")}
     rig.web.sites |= {name: sales_only("Big", PITCH) for name in ("big.example", "huge.example")}
     rig.web.sites["studio.example"] = agency()
@@ -37,6 +38,7 @@ def judged(rig):
 
 
 def flips(found):
+    """Return each flip's old segment, new segment and causes, by domain."""
     return {
         flip["domain"]: (
             flip["from"],
@@ -47,8 +49,11 @@ def flips(found):
     }
 
 
-def test_diff_names_the_criterion_and_the_quote_that_did_it(judged, command):
+def test_diff_refuses_a_run_with_one_version(judged, command):
     assert "has one version" in command("diff", code=2)
+
+
+def test_diff_names_the_criterion_and_the_quote_that_did_it(judged, command):
     command("override", "studio.example", "fit")
     judged(example_text() + AGENCY)
     found, said = command("diff", "--json"), command("diff")
@@ -78,11 +83,8 @@ def test_diff_explains_a_way_up_by_what_no_longer_holds(judged, command):
 
     judged(example_text())
     assert command("diff", "--json").items() >= {"from": 3, "to": 1}.items()
-    assert [line.endswith("current") for line in command("versions", "leads").splitlines()[1:]] == [
-        True,
-        False,
-        False,
-    ]
+    versions = command("versions", "leads").splitlines()[1:]
+    assert [line.endswith("current") for line in versions] == [True, False, False]
 
 
 def test_diff_shows_what_another_model_was_unsure_of(rig, command):
@@ -127,7 +129,8 @@ def test_accounts_that_the_icp_has_not_judged_get_a_run_of_their_own_on_the_stor
 ):
     Path("won.csv").write_text("Website,Result\nstudio.example,bad fit\nacme.example,won")
     Path("icp.toml").write_text(example_text() + AGENCY)
-    (fetched, calls), version = rig.work_done, rig.run.version()
+    fetched, calls = rig.work_done
+    version = rig.run.version()
     shell.env["LEADFLEET_REDIS_URL"] = rig.store.url
     found = shell.json("backtest", "won.csv", "--label", "Result")
 
@@ -140,6 +143,7 @@ def test_accounts_that_the_icp_has_not_judged_get_a_run_of_their_own_on_the_stor
 
 
 def labels(text, column="Label", fit=(), not_fit=()):
+    """Read a CSV's labels, and return each segment by its domain's first letter."""
     Path("known.csv").write_text(text)
     found = read_labels(read_list(Path("known.csv")), column, fit, not_fit)
     return {domain[0]: str(segment) for domain, (segment, _) in found.by_domain.items()}
@@ -181,6 +185,9 @@ def test_labels_that_could_mean_either_are_never_guessed():
         labels(text, "Disqualified", not_fit=["Yess"])
 
     assert labels(text, "Disqualified", not_fit=["Yes"]) == {"a": "not_fit"}
-    assert labels("Website,Label\na.example,won\nwww.a.example,disqualified\nb.example,won") == {
-        "b": "fit"
-    }
+
+
+def test_a_company_whose_rows_have_opposite_labels_is_left_out():
+    text = "Website,Label\na.example,won\nwww.a.example,disqualified\nb.example,won"
+
+    assert labels(text) == {"b": "fit"}

@@ -19,7 +19,7 @@ COMMENT = "lf_override_comment"
 
 @pytest.fixture
 def exported(rig, command):
-    """Gives the rows of a new export. A and B are fits, and A has a second row."""
+    """Return a function that gives a new export's rows. A and B are fits, and A has two rows."""
     rig.web.sites |= {A: acme(), B: agency(), C: sales_only("C", PITCH)}
     rig.enqueue(*DOMAINS, f"www.{A}", "facebook.com/d", icp=example_text())
     rig.drain()
@@ -34,6 +34,8 @@ def exported(rig, command):
 
 @pytest.fixture
 def take(command):
+    """Return a function that saves rows as a file, and takes its edits as decisions."""
+
     def give_back(rows, saved=as_csv, code=0):
         Path("edited").write_bytes(saved(lines_of(rows)))
         return command("override", "--from", "edited", "--apply", "--yes", code=code)
@@ -46,11 +48,13 @@ def lines_of(rows):
 
 
 def as_csv(lines, separator=",", encoding="utf-8-sig"):
-    csv.writer(text := io.StringIO(), delimiter=separator).writerows(lines)
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(lines)
     return text.getvalue().encode(encoding, errors="replace")
 
 
 def decided(rig):
+    """Return the segment and the comment of each decision, by domain."""
     entries = (entry for entry in rig.run.entries(DOMAINS) if entry.override)
     return {e.domain: (e.override.segment, e.override.comment) for e in entries}
 
@@ -122,7 +126,8 @@ def test_an_old_file_undoes_neither_a_newer_decision_nor_a_newer_verdict(
     ],
 )
 def test_what_a_spreadsheet_does_to_a_comment_is_told_from_an_edit(written, saved, edited):
-    assert (is_as_saved(saved, written), is_as_saved(edited, written)) == (True, False)
+    assert is_as_saved(saved, written)
+    assert not is_as_saved(edited, written)
 
 
 def test_an_edit_that_cannot_be_taken_is_named_and_the_rest_are_taken(rig, exported, take, command):

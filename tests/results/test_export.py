@@ -47,7 +47,8 @@ def sheet_of(path):
 
 
 def test_every_row_comes_back_in_order_with_our_columns_after_the_users(finished, tmp_path):
-    export(finished, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(finished, out)
     rows = read_csv(out)
 
     criteria = [
@@ -74,7 +75,8 @@ def test_every_row_comes_back_in_order_with_our_columns_after_the_users(finished
 
 
 def test_in_a_csv_formulas_are_disarmed_and_numbers_are_not_touched(finished, tmp_path):
-    export(finished, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(finished, out)
     rows = read_csv(out)
 
     assert [r["Phone"] for r in rows] == ["+44 20 7946 0000", "-5", "", "+1 (555) 010-0000 x12"]
@@ -84,7 +86,8 @@ def test_in_a_csv_formulas_are_disarmed_and_numbers_are_not_touched(finished, tm
 
 
 def test_a_workbook_holds_text_a_filter_a_frozen_header_and_links(finished, tmp_path):
-    export(finished, out := tmp_path / "out.xlsx")
+    out = tmp_path / "out.xlsx"
+    export(finished, out)
     xml = zipfile.ZipFile(out).read("xl/worksheets/sheet1.xml").decode()
 
     assert [line[:4] for line in sheet_of(out)] == list(csv.reader(io.StringIO(LIST)))
@@ -95,7 +98,8 @@ def test_a_workbook_holds_text_a_filter_a_frozen_header_and_links(finished, tmp_
 
 
 def test_json_lines_hold_the_cells_as_they_were_and_typed_results(finished, tmp_path):
-    export(finished, out := tmp_path / "out.jsonl")
+    out = tmp_path / "out.jsonl"
+    export(finished, out)
     row = json.loads(out.read_text().splitlines()[1])
 
     assert (row["Notes"], row["lf_needs_review"], row["lf_pages_fetched"]) == ("=1+1", False, 3)
@@ -103,8 +107,10 @@ def test_json_lines_hold_the_cells_as_they_were_and_typed_results(finished, tmp_
 
 def test_a_workbooks_cells_come_back_with_their_types(rig, tmp_path):
     lines = [["Website", "Staff", "Since"], [ACME, 12, date(2026, 3, 1)]]
-    (path := tmp_path / "book.xlsx").write_bytes(workbook(lines))
-    enqueue(planned := plan(rig.store, rig.settings, Submission(path, out_folder=tmp_path)))
+    path = tmp_path / "book.xlsx"
+    path.write_bytes(workbook(lines))
+    planned = plan(rig.store, rig.settings, Submission(path, out_folder=tmp_path))
+    enqueue(planned)
     export(planned.run, planned.options.out)
 
     assert [line[:3] for line in sheet_of(tmp_path / "book.qualified.xlsx")] == lines
@@ -112,7 +118,8 @@ def test_a_workbooks_cells_come_back_with_their_types(rig, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_a_qualified_file_can_be_fed_back_in(finished, tmp_path, suffix):
-    export(finished, out := tmp_path / f"out.{suffix}")
+    out = tmp_path / f"out.{suffix}"
+    export(finished, out)
     leads = read_list(out)
 
     assert (leads.header, leads.column) == (["ID", "Website", "Phone", "Notes"], "Website")
@@ -144,7 +151,8 @@ def test_any_cells_survive_the_round_trip(rig, tmp_path, lines):
 
 def test_a_run_can_be_exported_at_any_time(rig, tmp_path):
     rig.enqueue(ACME)
-    export(rig.run, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(rig.run, out)
     assert [(r["lf_status"], r["lf_reason"]) for r in read_csv(out)] == [("queued", "")]
 
     run_state.cancel(rig.run)
@@ -160,8 +168,10 @@ def test_the_input_is_never_overwritten_by_any_of_its_names(finished, tmp_path):
 
 
 def test_an_edited_output_is_not_overwritten(finished, tmp_path):
-    export(finished, out := tmp_path / "out.csv")
-    out.write_text(edited := out.read_text() + "my own remark")
+    out = tmp_path / "out.csv"
+    export(finished, out)
+    edited = out.read_text() + "my own remark"
+    out.write_text(edited)
 
     with pytest.raises(BadInput, match="has been edited"):
         export(finished, out)
@@ -169,7 +179,8 @@ def test_an_edited_output_is_not_overwritten(finished, tmp_path):
 
 
 def test_a_strangers_file_of_the_same_name_is_kept(finished, tmp_path):
-    (out := tmp_path / "out.csv").write_text("precious")
+    out = tmp_path / "out.csv"
+    out.write_text("precious")
 
     assert export(finished, out).read_text() == "precious"
     assert len(read_csv(out)) == 4
@@ -186,7 +197,8 @@ def test_a_strangers_file_of_the_same_name_is_kept(finished, tmp_path):
     ],
 )
 def test_a_filtered_export_moves_the_full_output_aside(finished, command, tmp_path, options):
-    export(finished, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(finished, out)
     full = out.read_bytes()
 
     assert "is now out.old.csv" in command("export", "--out", out, *options)
@@ -198,14 +210,16 @@ def test_only_an_earlier_version_moves_the_full_output_aside(
     finished, rig, command, tmp_path, version, is_kept
 ):
     rig.enqueue(text=LIST, max_pages=3)
-    export(rig.run, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(rig.run, out)
     command("export", "--out", out, "--version", version)
 
     assert (tmp_path / "out.old.csv").exists() == is_kept
 
 
 def test_later_filtered_exports_make_no_more_copies(finished, command, tmp_path):
-    export(finished, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(finished, out)
     for columns in ("domain", "domain", "score"):
         command("export", "--out", out, "--columns", columns)
 
@@ -213,7 +227,8 @@ def test_later_filtered_exports_make_no_more_copies(finished, command, tmp_path)
 
 
 def test_the_full_output_replaces_a_filtered_one(finished, command, tmp_path):
-    command("export", "--out", out := tmp_path / "out.csv", "--segment", "fit")
+    out = tmp_path / "out.csv"
+    command("export", "--out", out, "--segment", "fit")
 
     assert export(finished, out) is None
     assert len(read_csv(out)) == 4
@@ -221,7 +236,8 @@ def test_the_full_output_replaces_a_filtered_one(finished, command, tmp_path):
 
 def test_a_filter_that_drops_nothing_leaves_the_full_output_protected(rig, command, tmp_path):
     rig.judge()
-    export(rig.run, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(rig.run, out)
     full = out.read_bytes()
     command("export", "--out", out, "--per-company")
     command("export", "--out", out, "--columns", "domain")
@@ -230,14 +246,16 @@ def test_a_filter_that_drops_nothing_leaves_the_full_output_protected(rig, comma
 
 
 def test_an_edited_filtered_export_is_not_overwritten(finished, command, tmp_path):
-    command("export", "--out", out := tmp_path / "out.csv", "--segment", "fit")
+    out = tmp_path / "out.csv"
+    command("export", "--out", out, "--segment", "fit")
     out.write_text(out.read_text() + "my own remark")
 
     assert "has been edited" in command("export", "--out", out, "--segment", "fit", code=2)
 
 
 def test_a_write_that_fails_leaves_the_earlier_output_whole(finished, tmp_path, monkeypatch):
-    export(finished, out := tmp_path / "out.csv")
+    out = tmp_path / "out.csv"
+    export(finished, out)
     before = (out.read_bytes(), set(tmp_path.iterdir()))
 
     def disk_fills_up(cell):
@@ -309,9 +327,16 @@ def test_a_slim_export_needs_to_know_the_id_column(rig, command):
     assert "Give --id-column one of" in command("export", "--slim", "--out", "slim.csv", code=2)
     command("export", "--slim", "--id-column", "key", "--out", "slim.csv")
     assert read_csv(rig.folder / "slim.csv")[0]["Key"] == "7"
+
+
+def test_a_slim_workbook_has_one_sheet(rig, command):
+    rig.judge(text=f"Key,Website\n7,{ACME}")
+
     command("export", "--slim", "--id-column", "1", "--out", "slim.xlsx")
     assert CalamineWorkbook.from_path("slim.xlsx").sheet_names == ["Leads"]
 
+
+def test_a_slim_export_does_not_choose_between_two_id_columns(rig, command):
     rig.enqueue(text=f"ID,Account ID,Website\n1,001A,{ACME}")
     assert "several columns" in command("export", "--slim", "--out", "slim.csv", code=2)
 

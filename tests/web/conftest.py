@@ -1,4 +1,4 @@
-"""Headless Chromium, signed in."""
+"""Provides tabs of a headless Chromium that is signed in to the page."""
 
 import threading
 from contextlib import ExitStack, contextmanager
@@ -24,21 +24,30 @@ def browser():
 
 @pytest.fixture
 def new_tab(browser):
-    """Each is in a browser of its own. A broken script, or a request to another host, fails."""
-    wrongs, address = [], review_address(load_settings())
+    """Return a function that opens a tab with cookies of its own.
+
+    The test fails if a script throws, or if a page sends a request to another host.
+    """
+    errors = []
+    address = review_address(load_settings())
     cookie = {"name": address.cookie_name, "value": address.token, "url": "http://127.0.0.1"}
+
+    def check_host(request):
+        if "://127.0.0.1:" not in request.url:
+            errors.append(request.url)
 
     def open_one(*, is_signed_in=True):
         context = contexts.enter_context(browser.new_context())
-        context.add_cookies([cookie] * is_signed_in)
+        if is_signed_in:
+            context.add_cookies([cookie])
         context.set_default_timeout(60_000)
-        context.on("weberror", lambda problem: wrongs.append(problem.error))
-        context.on("request", lambda r: "://127.0.0.1:" in r.url or wrongs.append(r.url))
+        context.on("weberror", lambda problem: errors.append(problem.error))
+        context.on("request", check_host)
         return context.new_page()
 
     with ExitStack() as contexts:
         yield open_one
-    assert wrongs == []
+    assert errors == []
 
 
 @pytest.fixture
@@ -48,12 +57,13 @@ def tab(new_tab):
 
 @pytest.fixture
 def slow_server(monkeypatch):
-    """Within `with slow_server():`, no page of a run is answered."""
-    is_free, start = threading.Event(), RunPage.render
+    """Return a context manager within which no page of a run is answered."""
+    is_free = threading.Event()
+    real_render = RunPage.render
 
     def render(*arguments, **values):
         is_free.wait(60)
-        return start(*arguments, **values)
+        return real_render(*arguments, **values)
 
     @contextmanager
     def held():

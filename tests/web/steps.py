@@ -1,4 +1,4 @@
-"""What a person does on the page."""
+"""Does on the page what a person would, for the browser tests."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ def press(tab, name):
 
 
 def settle(tab):
+    """Wait until the page has no request in flight."""
     expect(tab.locator("body.busy")).to_have_count(0)
 
 
@@ -24,11 +25,14 @@ def shows(tab, text):
 
 
 def names(tab):
+    """Return the company names in the table."""
     return tab.locator("tbody .name")
 
 
 def download(tab, name):
+    """Click a download link, and return the path of the saved file."""
     with tab.expect_download() as started:
         tab.get_by_role("link", name=name, exact=True).click()
-    started.value.save_as(path := Path("downloads", started.value.suggested_filename))
+    path = Path("downloads", started.value.suggested_filename)
+    started.value.save_as(path)
     return path

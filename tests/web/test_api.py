@@ -1,4 +1,4 @@
-"""The HTTP API."""
+"""Tests the HTTP API."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -23,18 +23,25 @@ from tests.shell import Api, all_gone, family
 
 @pytest.fixture
 def api(rig, review):
-    """On a shared Redis, where the test does the work with `rig.drain`."""
+    """Serve the API on a shared Redis with no workers. A test does the work with `rig.drain`."""
     rig.run = Run(rig.store, "inbound")
     return Api(review(None, api_token=Api.TOKEN, host_gap_s=0, max_attempts=1))
 
 
-def test_it_is_off_without_a_token_and_closed_without_the_right_one(api, review):
+def test_it_is_off_without_a_token(review):
     off = Api(review(None)).get("/runs", 404)
+
+    assert "LEADFLEET_API_TOKEN" in off["error"]["message"]
+
+
+def test_it_is_closed_without_the_right_token(api):
     paths = ("/runs", "/openapi.json", "/nothing")
     wrong = [requests.get(api.url + path, headers={"Authorization": "Bearer x"}) for path in paths]
 
-    assert "LEADFLEET_API_TOKEN" in off["error"]["message"]
     assert [answer.status_code for answer in wrong] == [401] * 3
+
+
+def test_with_the_right_token_it_answers_under_any_host_name(api):
     assert api.session.get(f"{api.url}/runs", headers={"Host": "leads.example"}).ok
 
 
@@ -62,10 +69,12 @@ def test_results_come_in_pages_and_can_be_filtered(api, rig):
     api.post("/runs", 201, name="inbound", leads=leads)
     rig.drain()
 
-    ids, offset = [], 0
+    ids = []
+    offset = 0
     while offset is not None:
         page = api.get("/runs/inbound/results", segment="fit", limit=2, offset=offset)
-        ids, offset = [*ids, *(row["id"] for row in page["results"])], page["next_offset"]
+        ids += [row["id"] for row in page["results"]]
+        offset = page["next_offset"]
     assert ids == [0, 500, 1000, 1500, 2000]
 
 
@@ -83,9 +92,8 @@ def test_added_leads_take_the_runs_notes_and_overrides_and_bring_their_own_keys(
 
 def test_a_lead_with_no_company_comes_back_as_skipped(api):
     api.post("/runs", 201, name="inbound")
-    (row,) = api.post("/runs/inbound/leads", leads=[{"name": "Sam", "email": "sam@gmail.com"}])[
-        "results"
-    ]
+    answer = api.post("/runs/inbound/leads", leads=[{"name": "Sam", "email": "sam@gmail.com"}])
+    (row,) = answer["results"]
 
     assert (row["lf_status"], row["lf_reason"]) == ("skipped", "shared_platform")
 
@@ -114,8 +122,14 @@ def test_leads_that_two_servers_add_at_once_are_all_kept_even_if_replies_are_los
     api, review, monkeypatch
 ):
     api.post("/runs", 201, name="inbound", leads=[f"old{n}.example" for n in range(990)])
-    other, evaluate = Api(review(None, api_token=Api.TOKEN)), Store._evaluate
-    monkeypatch.setattr(Store, "_evaluate", lambda *call: [evaluate(*call), evaluate(*call)][1])
+    other = Api(review(None, api_token=Api.TOKEN))
+    evaluate = Store._evaluate
+
+    def evaluate_twice(*call):
+        evaluate(*call)  # its reply is lost
+        return evaluate(*call)
+
+    monkeypatch.setattr(Store, "_evaluate", evaluate_twice)
 
     def add(number):
         (api, other)[number % 2].post(
@@ -198,9 +212,8 @@ def test_a_lead_is_read_by_its_own_keys_and_never_as_the_forms_page(api, key):
     for some in (leads, leads[1:2]):
         rows = api.post("/runs/inbound/leads", 202, leads=some)["results"]
         assert rows[some.index(from_a_form)]["lf_domain"] == ACME
-    assert [row["lf_domain"][0] for row in api.get("/runs/inbound/results")["results"]] == [
-        *"bacda"
-    ]
+    rows = api.get("/runs/inbound/results")["results"]
+    assert [row["lf_domain"][0] for row in rows] == list("bacda")
 
 
 def test_a_lead_that_is_added_while_the_budget_is_raised_stays(api, rig):

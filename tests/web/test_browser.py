@@ -1,4 +1,4 @@
-"""What the page shows in Chromium, and to whom."""
+"""Tests what the page shows in Chromium, and to whom."""
 
 import re
 from decimal import Decimal
@@ -107,7 +107,8 @@ def test_an_update_keeps_a_comment_and_an_open_audit_trail(tab, rig, review):
 def test_a_budget_is_raised_by_enough_and_a_stale_tab_does_not_lower_it(tab, rig, review):
     rig.enqueue(*rig.firms(2), order={"budget": Decimal(0)})
     assert rig.drain().pause == "budget"
-    tab.goto(url := review(rig.run))
+    url = review(rig.run)
+    tab.goto(url)
     tab.get_by_label("Total budget").fill("0.001")
     press(tab, "Resume")
     shows(tab, "Make it at least $0.01")

@@ -9,7 +9,7 @@ from tests.web.steps import press, settle, shows
 
 @pytest.fixture
 def waiting(tab, rig, review):
-    """Three companies that need a person, with the first on screen."""
+    """Set up three companies that need review, with the first on screen."""
     domains = rig.firms(3)
     rig.api.always = note(b2b_saas=("met", "Words that are nowhere."))
     rig.enqueue(*domains)

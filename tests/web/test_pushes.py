@@ -1,4 +1,4 @@
-"""The page that lists every push, and undoes one without its run."""
+"""Tests the page that lists every push, and undoes one without its run."""
 
 import pytest
 from playwright.sync_api import expect

@@ -1,4 +1,4 @@
-"""The review page over HTTP: who may use it, what its table finds, and where quotes stand."""
+"""Tests the page over HTTP: who may use it, what its table finds, and where quotes stand."""
 
 import re
 from contextlib import closing
@@ -59,27 +59,22 @@ def test_the_table_ranks_filters_and_searches_with_overrides_taken_into_account(
     def found(**search):
         return "".join(domain[0] for domain in find(rig.run, Search(**search))[1])
 
-    assert [find(rig.run, search, 2, 3)[:2] for search in (Search(), Search("EXAM"))] == [
-        (6, [f"{n}.example" for n in "dce"])
-    ] * 2
+    for search in (Search(), Search("EXAM")):
+        assert find(rig.run, search, 2, 3)[:2] == (6, ["d.example", "c.example", "e.example"])
     assert found(text="fit") == ""
     assert [found(show=show) for show in Show] == ["badcef", "ba", "d", "c", "e", "f", "d", ""]
     assert found(reason=Reason.UNREACHABLE) == "e"
-    assert (found(text="GROSSE r"), found(text="https://www.c.example/x"), found(text="%")) == (
-        "b",
-        "c",
-        "",
-    )
+    assert found(text="GROSSE r") == "b"
+    assert found(text="https://www.c.example/x") == "c"
+    assert found(text="%") == ""
 
     decide(rig.run, "d.example", Segment.NOT_FIT)
     decide(rig.run, "e.example", Segment.FIT)
     decisions.flag(rig.run, "a.example", "Refused.")
     assert [found(show=show) for show in Show][1:] == ["bae", "", "cd", "", "f", "a", "ed"]
-    assert totals(rig.run)[:3] == (
-        {"fit": 3, "not_fit": 2, "queued": 1},
-        2,
-        1,
-    )
+    counts = totals(rig.run)
+    assert counts.outcomes == {"fit": 3, "not_fit": 2, "queued": 1}
+    assert (counts.overridden, counts.to_review) == (2, 1)
 
     rig.enqueue("a.example", "b.example", icp=example_text() + NICE.replace("2", "0"))
     assert {group.score for group in ranking.groups(rig.run)} == {100}
@@ -89,7 +84,8 @@ def test_the_table_ranks_filters_and_searches_with_overrides_taken_into_account(
 
 
 def test_pages_of_the_table_hold_each_domain_once(rig, review):
-    rig.enqueue(*(domains := rig.firms(120)))
+    domains = rig.firms(120)
+    rig.enqueue(*domains)
     pages = [get(f"{review(rig.run)}/domains?page={n}").data.decode() for n in (1, 2, 3, 99)]
     listed = [re.findall(r'/domains/([^"]+)', page) for page in pages]
 
@@ -158,7 +154,12 @@ def test_a_post_from_the_page_itself_is_known_by_its_origin_too(rig, review):
 
     assert post(f"{url}/pause", {"Origin": url.partition("/runs")[0]}).status == 303
     assert rig.run.status().state == "paused"
-    assert get(url, Host="rebound.example").status == 403
+
+
+def test_a_page_is_refused_under_another_host_name(rig, review):
+    rig.enqueue(ACME)
+
+    assert get(review(rig.run), Host="rebound.example").status == 403
 
 
 def test_with_a_password_every_path_needs_it(rig, review):
@@ -207,11 +208,9 @@ def test_without_redis_the_page_says_so(shell):
     redis.kill()
     answer = get(url)
 
-    assert (answer.status, b"does not answer" in answer.data, b"redis-secret" in answer.data) == (
-        503,
-        True,
-        False,
-    )
+    assert answer.status == 503
+    assert b"does not answer" in answer.data
+    assert b"redis-secret" not in answer.data
 
 
 def test_the_page_that_run_starts_outlasts_a_pause_and_sees_the_run_through(shell, world):
@@ -238,10 +237,10 @@ def test_a_run_that_is_resumed_while_it_winds_down_goes_on(shell, world):
     run = shell.start("run", shell.write_list(world.web.sites), LEADFLEET_CONCURRENCY="1")
     assert arrived.wait(60)
     with private_redis(shell.folder / "home" / "redis") as url, closing(Store(url)) as store:
-        run_state.pause(leads := Run(store, "leads"), Pause.USER)
-        eventually(
-            lambda: not leads.status().workers
-        )  # told to stop, with its call still in flight
+        leads = Run(store, "leads")
+        run_state.pause(leads, Pause.USER)
+        # The worker has been told to stop, with its call still in flight.
+        eventually(lambda: not leads.status().workers)
         run_state.resume(leads)
         release.set()
 
@@ -253,10 +252,8 @@ def test_a_requeue_from_the_page_takes_the_timeouts_that_are_set_now(rig, review
     rig.drain()
     post(f"{review(rig.run, request_timeout_s=33)}/requeue")
 
-    assert (rig.entry("dead.example").status, rig.run.version().timing.request_timeout_s) == (
-        "queued",
-        33,
-    )
+    assert rig.entry("dead.example").status == "queued"
+    assert rig.run.version().timing.request_timeout_s == 33
 
 
 def test_with_no_key_the_app_is_the_demo_and_every_page_says_so(shell, world):
@@ -272,4 +269,5 @@ def test_an_upload_over_the_limit_is_refused_unread(rig, review):
     too_many = {"Content-Length": str(2 * uploads.MAX_BYTES)}
     answer = post(f"{origin(review(None))}/new", OURS | too_many)
 
-    assert (answer.status, b"100 MB" in answer.data) == (413, True)
+    assert answer.status == 413
+    assert b"100 MB" in answer.data

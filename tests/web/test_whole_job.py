@@ -1,4 +1,4 @@
-"""The whole job in Chromium, with no terminal."""
+"""Tests the whole job in Chromium, with no terminal."""
 
 import re
 from pathlib import Path
