@@ -88,7 +88,7 @@ def segment_of(judged: Judged) -> Segment:
     return Segment.FIT if musts_are_met and not may_be_barred else Segment.UNKNOWN
 
 
-def deciding_criteria(icp: Icp, note: Note) -> list[Criterion]:
+def blocking_criteria(icp: Icp, note: Note) -> list[Criterion]:
     """Return the criteria that keep a company from being a fit."""
     judged = list(zip(icp.criteria, (item.verdict for item in note.evidence), strict=True))
     if note.segment is Segment.NOT_FIT:

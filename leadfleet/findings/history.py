@@ -5,7 +5,7 @@ from datetime import datetime
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import short_hash
-from leadfleet.findings.derive_note import deciding_criteria
+from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.records.base import now
 from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.note import Milestone, Note
@@ -69,11 +69,11 @@ def _causes(icp: Icp, before: Note | None, after: Note) -> Iterator[str]:
     yield from (f"{name}: removed" for name in was if name not in {c.id for c in icp.criteria})
 
     # With no verdicts to compare, only the criteria that keep it from being a fit are causes.
-    deciding = {criterion.id for criterion in deciding_criteria(icp, after)}
+    blocking = {criterion.id for criterion in blocking_criteria(icp, after)}
     for item in after.evidence:
         if item.reading is None or item.verdict is was.get(item.id):
             continue
-        if not was and deciding and item.id not in deciding:
+        if not was and blocking and item.id not in blocking:
             continue
         change = f"{was[item.id]} -> {item.verdict}" if item.id in was else item.verdict
         # The history outlasts the run, and a cell must go when its own run is deleted.

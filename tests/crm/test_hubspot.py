@@ -1,4 +1,4 @@
-"""What only HubSpot has: its token, its limits and its answers."""
+"""Tests what only HubSpot has: its token, its limits and its answers."""
 
 import pytest
 
@@ -17,7 +17,8 @@ def test_search_waits_for_its_own_limit(rig, portal, push, monkeypatch):
     portal.limit_search(3)
     push()
 
-    assert (429 in portal.statuses, written(portal)) == (True, sorted(ids))
+    assert 429 in portal.statuses
+    assert written(portal) == sorted(ids)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_an_answer_that_cannot_be_used_is_a_fault_and_no_finding(
     rig, portal, push, monkeypatch, path, body, says
 ):
     decided(rig, portal, 1)
-    monkeypatch.setattr(Connection, "rest", lambda *_: None)
+    monkeypatch.setattr(Connection, "delay", lambda *_: None)
     answering(portal, lambda _, asked: asked.endswith(path), Reply(body), times=9)
 
     assert says in push(code=1)
