@@ -1,12 +1,12 @@
-"""Reading and writing ICP files."""
+"""Reads and writes ICP files, and explains the mistakes in one."""
 
-import json
+import re
 import tomllib
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
+import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -20,20 +20,29 @@ _SECTIONS: dict[object, tuple[str, type[Record]]] = {
     "criteria": ("criterion", Criterion),
     "fields": ("field", FieldSpec),
 }
+# A key that is spelt nearly like a known one may mean its opposite, as none_of does of one_of.
+_NEGATION = re.compile(
+    r"(?:^|_)(?:(?:is_?|do_?|does_?)?(?:not|nt)(?!e)|none|non|no(?=_)|never|neither|without|except"
+    r"|exclud(?:es?|ing))|^(?:no|un)(?=use|contain|one_?of)"
+)
+_OPPOSITES = (("min", "max"), ("max", "min"), ("present", "absent"))
+_NEGATABLE_TESTS = ("one_of", "contains", "uses")
 
 
 def example_text(name: str = "saas") -> str:
+    """Return the text of an example ICP that comes with leadfleet."""
     if name not in EXAMPLES:
         raise BadInput(f"There is no example {name!r}. Use one of: {', '.join(EXAMPLES)}.")
     return (files("leadfleet.config") / "examples" / f"{name}.toml").read_text(encoding="utf-8")
 
 
 def example(name: str = "saas") -> Icp:
+    """Return an example ICP that comes with leadfleet."""
     return Icp.model_validate(tomllib.loads(example_text(name)))
 
 
 def load_icp(path: Path | None) -> Icp:
-    """The ICP in that file or, with none, the default."""
+    """Return the ICP in a file, or the default ICP if no path is given."""
     if path is None:
         return example()
     try:
@@ -47,6 +56,7 @@ def load_icp(path: Path | None) -> Icp:
 
 
 def parse_icp(text: str, name: str = "The ICP") -> Icp:
+    """Parse an ICP's text, or raise BadInput with every mistake in it under `name`."""
     try:
         return Icp.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -60,57 +70,74 @@ def parse_icp(text: str, name: str = "The ICP") -> Icp:
 
 
 def problems(error: ValidationError) -> list[str]:
-    """Each mistake in an ICP, with its key and its fix."""
+    """Describe each mistake in an ICP, with its key and its fix."""
     return list(dict.fromkeys(map(_explain, error.errors())))
 
 
 def as_toml(icp: Icp) -> str:
-    def keys(record: Record) -> str:
-        given = record.model_dump(
-            mode="json", exclude_defaults=True, exclude={*map(str, _SECTIONS)}
-        )
-        return "".join(f"{key} = {_value(value)}\n" for key, value in given.items())
-
-    sections = [f"[[criteria]]\n{keys(criterion)}" for criterion in icp.criteria]
-    sections += (f"[[fields]]\n{keys(field)}" for field in icp.fields)
-    return "\n".join([keys(icp), *sections])
+    """Return the text of an ICP file, without the keys that have their default value."""
+    # Given the whole ICP, tomli-w would write short criteria inline, where they are hard to edit.
+    sections = [_toml_keys(icp)]
+    sections += (f"[[criteria]]\n{_toml_keys(criterion)}" for criterion in icp.criteria)
+    sections += (f"[[fields]]\n{_toml_keys(field)}" for field in icp.fields)
+    return "\n".join(filter(None, sections))
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    if not isinstance(value, str):
-        return f"{value:.15g}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")  # and so a TOML string
+def _toml_keys(record: Record) -> str:
+    given = record.model_dump(mode="json", exclude_defaults=True, exclude={"criteria", "fields"})
+    for key, value in given.items():
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            given[key] = int(value)  # min = 50, and not 50.0
+    return tomli_w.dumps(given)
 
 
 def _explain(problem: ErrorDetails) -> str:
+    """Word one of pydantic's errors as a place and a fix, like "criterion 2, id: missing"."""
     where = list(problem["loc"][:3])
     owner: type[Record] = Icp
     if len(where) > 1:
         noun, owner = _SECTIONS[where[0]]
         where[:2] = [f"{noun} {int(where[1]) + 1}"]
     key = str(where[-1]) if where else ""
+    fix = _fix_for(problem, key, owner)
+    return f"{', '.join(map(str, where))}: {fix}" if where else fix
+
+
+def _fix_for(problem: ErrorDetails, key: str, owner: type[Record]) -> str:
     match problem["type"]:
         case "extra_forbidden" if owner is not Icp and key in Icp.model_fields:
-            fix = "move it to the top of the file, above the first [[criteria]]"
+            return "move it to the top of the file, above the first [[criteria]]"
         case "extra_forbidden":
-            keys = list(owner.model_fields)
-            fix = "unknown key; use " + " or ".join(get_close_matches(key, keys, 1) or keys)
+            return f"unknown key; use {_suggest_key(key, list(owner.model_fields))}"
         case "missing":
-            fix = "missing; add a [[criteria]] section" if owner is Icp else "missing; add it"
+            return "missing; add a [[criteria]] section" if owner is Icp else "missing; add it"
         case "string_pattern_mismatch":
-            fix = "use up to 40 lower-case letters, digits and _, starting with a letter"
+            return "use up to 40 lower-case letters, digits and _, starting with a letter"
         case "string_type":
-            fix = "write it as text, in double quotes"
+            return "write it as text, in double quotes"
         case "float_type":
-            fix = "write a number with no quotes, like 2"
+            return "write a number with no quotes, like 2"
         case "too_long":
-            fix = f"too many; keep at most {problem['ctx']['max_length']}"
+            return f"too many; keep at most {problem['ctx']['max_length']}"
         case "tuple_type" if owner is not Icp:
-            fix = 'write a list, like ["one", "two"]'
+            return 'write a list, like ["one", "two"]'
         case "tuple_type" | "model_type":
-            fix = f"write each as a section of its own, headed [[{problem['loc'][0]}]]"
-        case _:
-            fix = problem["msg"].removeprefix("Value error, ")
-    return f"{', '.join(map(str, where))}: {fix}" if where else fix
+            return f"write each as a section of its own, headed [[{problem['loc'][0]}]]"
+    return problem["msg"].removeprefix("Value error, ")
+
+
+def _suggest_key(unknown: str, known: list[str]) -> str:
+    """Say what to write in place of an unknown key, and never a key of the opposite meaning."""
+    spelling = unknown.lower().replace("-", "_")
+    positive = _NEGATION.sub("", spelling).strip("_")
+    if _NEGATION.search(spelling):
+        if positive in ("", "of", "in"):  # exclude, none_of, not_in
+            positive = "one_of"
+        opposites = get_close_matches(positive, known, 1)
+        if opposites and opposites[0] in _NEGATABLE_TESTS:
+            return f'{opposites[0]} with kind = "disqualifier"'
+        return " or ".join(key for key in known if key not in opposites)
+    for word, opposite in _OPPOSITES:
+        if word in spelling and opposite not in spelling:
+            known = [key for key in known if opposite not in key]
+    return " or ".join(get_close_matches(unknown, known, 1) or known)
