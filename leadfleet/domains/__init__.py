@@ -1,1 +1,1 @@
-"""Which names are a company's own domain."""
+"""Decides which names are a company's own domain."""

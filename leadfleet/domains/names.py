@@ -1,4 +1,4 @@
-"""From a cell, as people fill it in, to a domain or the reason that it has none."""
+"""Finds a company's domain in a cell as people fill it in, and compares domains."""
 
 import re
 import unicodedata
@@ -9,18 +9,16 @@ from urllib.parse import unquote
 import idna
 from tldextract import TLDExtract
 
+from leadfleet.config.word_lists import CELLS
 from leadfleet.domains import platforms
-from leadfleet.domains.redirectors import unwrapped
+from leadfleet.domains.redirectors import unwrap_links
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
 
-_BLANKS = re.compile(
-    r"[\W_0]*|#?n[/.]?a\.?|none|null|nil|nan|unknown|tb[acd]|no (web ?)?site|not? (available|found)"
-    r"|\(?(blank|empty|no value)\)?|https?://(www\.)?"
-)
-_BETWEEN_ADDRESSES = re.compile(r"[,;|\n\r]| / ")
-_PLAINLY_AN_ADDRESS = re.compile(r"(?:(?<=[\s\"])(?:https?://|www\.)|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
-_WRAPPING = "\"'`‘’“”()<>[]*"
+_PLACEHOLDER = CELLS.compile("{no_website}")
+_ADDRESS_SEPARATOR = re.compile(r"[,;|\n\r]| / ")
+_MARKED_ADDRESS = re.compile(r"(?:(?<=[\s\"])(?:https?://|www\.)|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
+_QUOTES_AND_BRACKETS = "\"'`‘’“”()<>[]*"
 _ADDRESS = re.compile(
     r"""(?P<scheme>(?:(?:h+t+p+s?|htps?|hhtps?|ttps?)(?::/*|/+)|//)*)
     (?:mailto:)?(?P<user>[^/?\#]*@)?
@@ -30,17 +28,21 @@ _ADDRESS = re.compile(
 )
 _LABEL = r"(?!-)[a-z0-9-]{1,63}(?<!-)"
 _HOST = re.compile(rf"(?:{_LABEL}\.)+{_LABEL}")
-_PLAIN = re.compile(rf"(?:https?://)?(?:www\.)*+((?:{_LABEL}\.)+[a-z]{{2,63}})/?")
+_SIMPLE_ADDRESS = re.compile(rf"(?:https?://)?(?:www\.)*+((?:{_LABEL}\.)+[a-z]{{2,63}})/?")
+_TRACKING_OR_TRAILING_TEXT = re.compile(r"[?&](utm_|fbclid|gclid|ref=).*|(\s|#(?![/!])).*")
 # The first two are reserved for examples; the rest have no public suffix below them to look up.
 _ALWAYS_VALID = (".test", ".example", ".com", ".net", ".org")
 
 
 def clean(cell: str) -> str | Skip:
-    """The first domain in the cell that is a company's own. A Skip is a str too: test for it."""
-    if plain := _PLAIN.fullmatch(cell):  # as most cells are
-        return _judged(plain[1], "")
-    text = unicodedata.normalize("NFKC", unquote(unwrapped(cell))).lower()
-    if _BLANKS.fullmatch(tidy(text)):
+    """Return the first domain in a cell that is a company's own, or the reason to skip the cell.
+
+    A Skip is a str too, so test the result with `isinstance(result, Skip)`.
+    """
+    if plain := _SIMPLE_ADDRESS.fullmatch(cell):  # as most cells are
+        return _validate_host(plain[1], "")
+    text = unicodedata.normalize("NFKC", unquote(unwrap_links(cell))).lower()
+    if _PLACEHOLDER.fullmatch(tidy(text)):
         return Skip.BLANK
     skip = Skip.INVALID
     for candidate in _candidates(text):
@@ -53,19 +55,22 @@ def clean(cell: str) -> str | Skip:
 
 
 def page_in(cell: str, domain: str) -> str:
-    """The path and query of the cell's link to that domain, unless that is one of a site's own."""
-    after = unquote(unwrapped(cell)).lower().partition(as_people_write(domain))[2]
-    page = re.sub(r"[?&](utm_|fbclid|gclid|ref=).*|(\s|#(?![/!])).*", "", after)
-    return "" if platforms.is_a_front_page(page) or not page.startswith(("/", "?")) else page
+    """Return the path and query of a cell's link to `domain`, or "" for a front page."""
+    link = unquote(unwrap_links(cell)).lower()
+    after_domain = link.partition(as_people_write(domain))[2]
+    page = _TRACKING_OR_TRAILING_TEXT.sub("", after_domain)
+    if platforms.is_a_front_page(page) or not page.startswith(("/", "?")):
+        return ""
+    return page
 
 
 def own_label(domain: str) -> str:
-    """acme, of shop.acme.co.uk."""
-    return as_people_write(_suffixes()(domain, include_psl_private_domains=True).domain)
+    """Return the label that the company chose, such as "acme" of shop.acme.co.uk."""
+    return as_people_write(_suffix_list()(domain, include_psl_private_domains=True).domain)
 
 
 def as_people_write(domain: str) -> str:
-    """bücher.example, and not xn--bcher-kva.example."""
+    """Decode punycode, so that xn--bcher-kva.example becomes bücher.example."""
     try:
         return idna.decode(domain) if "xn--" in domain else domain
     except UnicodeError:
@@ -73,41 +78,49 @@ def as_people_write(domain: str) -> str:
 
 
 def is_covered(domain: str, others: Container[str]) -> bool:
-    """Whether `domain` is one of `others` or a subdomain of one; a tenant is not its host's."""
+    """Tell whether `domain` is one of `others`, or a subdomain of one.
+
+    A tenant, such as acme.wordpress.com, does not count as a subdomain of its host.
+    """
     while domain not in others:
         domain = domain.partition(".")[2]
         if "." not in domain or domain in platforms.TENANT_HOSTS:
             return False
-        if not _suffixes()(domain, include_psl_private_domains=True).domain:
+        if not _suffix_list()(domain, include_psl_private_domains=True).domain:
             return False
     return True
 
 
 def site_at(url: str) -> str:
-    """The domain that a redirect leads to, or "" if it is a page on a shared platform."""
+    """Return the domain of a redirect's target, or "" if it is on a shared platform."""
     target = clean(url)
     return "" if isinstance(target, Skip) or platforms.is_platform(target) else target
 
 
 def under_new_ending(domain: str, target: str) -> str:
-    """The same name under another ending, if `target` is that or a subdomain of it; else ""."""
-    old, new = (_suffixes()(name) for name in (domain, target))
-    renamed = domain.removesuffix(old.suffix) + new.suffix
-    is_tenant = any(_is_tenant(name) for name in (domain, target))
-    is_there = old.suffix != new.suffix and f".{target}".endswith(f".{renamed}")
-    return renamed if is_there and not is_tenant else ""
+    """Return `domain` with the suffix of `target`, if `target` is that name or a subdomain of it.
+
+    For acme.de and shop.acme.com, that is acme.com. For an unrelated target, it is "".
+    """
+    old_suffix = _suffix_list()(domain).suffix
+    new_suffix = _suffix_list()(target).suffix
+    if old_suffix == new_suffix or _is_tenant(domain) or _is_tenant(target):
+        return ""
+    renamed = domain.removesuffix(old_suffix) + new_suffix
+    return renamed if f".{target}".endswith(f".{renamed}") else ""
 
 
 def _is_tenant(name: str) -> bool:
-    parts = _suffixes()(name, include_psl_private_domains=True)
+    parts = _suffix_list()(name, include_psl_private_domains=True)
     return parts.is_private or f"{parts.domain}.{parts.suffix}" in platforms.TENANT_HOSTS
 
 
 def _candidates(text: str) -> Iterator[str]:
-    for part in _BETWEEN_ADDRESSES.split(text):
+    """Yield the parts of a cell's text that may be addresses."""
+    for part in _ADDRESS_SEPARATOR.split(text):
         # Only a first word can be a bare name: "acme corp.com" is not corp.com.
-        yield tidy(part).partition(" ")[0].strip(_WRAPPING)
-        yield from _PLAINLY_AN_ADDRESS.findall(part)
+        yield tidy(part).partition(" ")[0].strip(_QUOTES_AND_BRACKETS)
+        yield from _MARKED_ADDRESS.findall(part)
 
 
 def _domain_in(candidate: str) -> str | Skip:
@@ -115,26 +128,29 @@ def _domain_in(candidate: str) -> str | Skip:
     # In a URL, a name before @ is a known way to pass one site off as another.
     if address is None or (address["scheme"] and address["user"]):
         return Skip.INVALID
-    host = _ascii(address["host"].strip(".。"))
+    host = _to_punycode(address["host"].strip(".。"))
     while host.startswith("www."):
         host = host[4:]
-    if address["user"] and platforms.is_no_work_address(address["user"], host):
+    if address["user"] and platforms.is_non_work_email(address["user"], host):
         return Skip.SHARED_PLATFORM
-    return _judged(host, address["path"] or "") if _HOST.fullmatch(host) else Skip.INVALID
+    if not _HOST.fullmatch(host):
+        return Skip.INVALID
+    return _validate_host(host, address["path"] or "")
 
 
-def _judged(host: str, path: str) -> str | Skip:
+def _validate_host(host: str, path: str) -> str | Skip:
+    """Return the host if it can be a company's domain, or else the reason that it cannot."""
     if len(host) > 253:
         return Skip.INVALID
     if not host.endswith(_ALWAYS_VALID):
-        parts = _suffixes()(host)
+        parts = _suffix_list()(host)
         if not (parts.domain and parts.suffix):
             return Skip.INVALID
 
     return Skip.SHARED_PLATFORM if platforms.is_shared(host, path) else host
 
 
-def _ascii(host: str) -> str:
+def _to_punycode(host: str) -> str:
     try:
         return host if host.isascii() else idna.encode(host, uts46=True).decode()
     except UnicodeError:
@@ -142,5 +158,5 @@ def _ascii(host: str) -> str:
 
 
 @cache
-def _suffixes() -> TLDExtract:
+def _suffix_list() -> TLDExtract:
     return TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=("test", "example"))

@@ -1,1 +1,1 @@
-"""Applying an ICP's column rules to a list."""
+"""Applies an ICP's column rules to a list."""

@@ -1,11 +1,11 @@
-"""The source that answers an ICP's rules from the cells of the list."""
+"""Answers an ICP's rules for one company from the cells of the list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from leadfleet.config.questions import Question
-from leadfleet.lists.rules.screening import Screening, kinder
+from leadfleet.lists.rules.screening import Screening, most_favourable
 from leadfleet.records.codes import FoundBy, Verdict
 from leadfleet.records.finding import Finding, Findings
 from leadfleet.records.note import Evidence, Reading
@@ -13,6 +13,8 @@ from leadfleet.records.note import Evidence, Reading
 
 @dataclass(frozen=True)
 class ColumnSource:
+    """Turns the screening's evidence on one domain into findings."""
+
     screening: Screening
     domain: str
     earlier: Findings  # what the run has of the company so far
@@ -28,7 +30,7 @@ class ColumnSource:
             old = self.earlier.get(rule.id)
             if old and isinstance(old.answer, Evidence) and not old.is_from_the_site:
                 if self.screening.adds_rows:
-                    evidence = kinder(rule, (old.answer, evidence))
+                    evidence = most_favourable(rule, (old.answer, evidence))
                 if (evidence.verdict, evidence.why) == (old.answer.verdict, old.answer.why):
                     answers[rule.id] = old
                     continue

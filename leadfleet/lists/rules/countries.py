@@ -1,4 +1,4 @@
-"""Countries by any of their usual names and codes."""
+"""Recognises countries by their usual names and codes. config/countries.toml adds aliases."""
 
 import gettext
 import re
@@ -6,72 +6,61 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
-_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
-# What exports write, and ISO 3166 does not.
-_OTHER_NAMES = {
-    "GB": (
-        "UK",
-        "Great Britain",
-        "Britain",
-        "England",
-        "Scotland",
-        "Wales",
-        "Northern Ireland",
-        "Großbritannien",
-        "Grande-Bretagne",
-    ),
-    "US": ("America", "Vereinigte Staaten von Amerika"),
-    "AE": ("UAE",),
-    "NL": ("Holland",),
-    "RU": ("Russia",),
-    "TR": ("Turkey",),
-    "KR": ("Korea", "Republic of Korea"),
-    "IE": ("Republic of Ireland",),
-    "CI": ("Ivory Coast",),
-    "HK": ("Hong Kong SAR",),
-}
-_COUNTRY_HEADER = re.compile(r"(?i)countr(y|ies)|\b(land|pays|pa[ií]s|paese|nation)\b")
-_REGION_HEADER = re.compile(r"(?i)state|province|county|language|currency")
+from leadfleet.config.data_files import read_table
+from leadfleet.config.word_lists import HEADINGS
+
+_DATA = read_table("countries.toml")
+_COUNTRY_HEADING = HEADINGS.compile("{country}", re.IGNORECASE)
+_NOT_A_COUNTRY_HEADING = HEADINGS.compile("{not_a_country}", re.IGNORECASE)
 
 
 def country_of(text: str) -> str | None:
-    """Its two-letter code. An address may end with it, though not as CA, which is also a state."""
-    if code := _codes().get(_plain(text)):
+    """Return the two-letter code of the country that a text names, or that an address ends with."""
+    if code := _codes_by_name().get(_normalize(text)):
         return code
-    last = re.split(",| ?- ?", text)[-1]
-    return _codes().get(_plain(last)) if is_unmistakable(last) else None
+    last_part = re.split(",| ?- ?", text)[-1]
+    return _codes_by_name().get(_normalize(last_part)) if is_unambiguous(last_part) else None
 
 
 def holds_countries(header: str, cells: Collection[str], wanted: Collection[str]) -> bool:
-    """`cells` are a column's distinct ones, and `wanted` are what a rule asks for."""
-    if _COUNTRY_HEADER.search(header):
+    """Tell whether a column holds countries, by its heading, distinct cells and rule's values."""
+    if _COUNTRY_HEADING.search(header):
         return True
-    if _REGION_HEADER.search(header) or not all(map(country_of, wanted)):
+    if _NOT_A_COUNTRY_HEADING.search(header) or not all(map(country_of, wanted)):
         return False
-    named = sum(bool(country_of(cell)) and is_unmistakable(cell) for cell in cells)
-    return any(map(is_unmistakable, wanted)) or 2 * named > len(cells)
+    countries = sum(bool(country_of(cell)) and is_unambiguous(cell) for cell in cells)
+    return any(map(is_unambiguous, wanted)) or 2 * countries > len(cells)
 
 
-def is_unmistakable(text: str) -> bool:
-    """Most codes of two letters are also those of American states."""
-    name = _plain(text)
-    return name in ("us", "uk", "gb") or (len(name) > 2 and name != "georgia")
+def is_unambiguous(text: str) -> bool:
+    """Tell whether a country's name or code cannot be an American state's, as CA can."""
+    name = _normalize(text)
+    if len(name) <= 2:
+        return name in _DATA["unambiguous_codes"]
+    return name not in _DATA["ambiguous_names"]
 
 
 @cache
-def _codes() -> dict[str, str]:
+def _codes_by_name() -> dict[str, str]:
     import pycountry  # slow to import, and few ICPs need it
 
-    tongues = [gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [x]) for x in _LANGUAGES]
-    translated, english = dict[str, str](), dict[str, str]()
+    translations = [
+        gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [language])
+        for language in _DATA["languages"]
+    ]
+    translated: dict[str, str] = {}
+    english: dict[str, str] = {}
     for country in pycountry.countries:
+        code = country.alpha_2
         names = [value for key, value in country if key.endswith("name")]
-        translated |= {t.gettext(name): country.alpha_2 for t in tongues for name in names}
-        usual = (*names, country.alpha_2, country.alpha_3, *_OTHER_NAMES.get(country.alpha_2, ()))
-        english |= dict.fromkeys(usual, country.alpha_2)
-    return {_plain(name): code for names in (translated, english) for name, code in names.items()}
+        for translation in translations:
+            translated |= dict.fromkeys(map(translation.gettext, names), code)
+        aliases = _DATA["aliases"].get(code, ())
+        english |= dict.fromkeys((*names, code, country.alpha_3, *aliases), code)
+    # English comes last, so that it wins where two names collide.
+    return {_normalize(name): code for name, code in (*translated.items(), *english.items())}
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     text = unicodedata.normalize("NFKD", name.casefold().replace("&", "and"))
     return "".join(filter(str.isalpha, re.sub(r"\bthe\b|\([a-z]{2,3}\)", "", text)))

@@ -1,108 +1,163 @@
-"""Numbers and bands as exports hold them: "1,200", "1.200,5", "$2.5M", "10,001+", "51-200"."""
+"""Parses numbers and ranges as exports hold them: "1.200,5", "$2.5M", "10,001+", "51-200"."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-_SCALES = {
-    **dict.fromkeys(("k", "thousand", "tsd"), 10**3),
-    **dict.fromkeys(("m", "mm", "mn", "mil", "mio", "million", "millions"), 10**6),
-    **dict.fromkeys(("b", "bn", "bil", "mrd", "billion", "billions"), 10**9),
-    **dict.fromkeys(("t", "trillion"), 10**12),
-}
-_UNITS = re.compile(
-    r"(?:\b(?:us|ca?|au?|nz|r))?[$€£¥₹%~≈]|(?<![a-z])(?:usd|eur|gbp|chf|cad|aud|sek|nok|dkk|inr|jpy|employees?"
-    r"|people|staff|ftes?|mitarbeiter|beschäftigte|salariés|empleados"
-    r"|about|around|approx|approximately|ca|between|from)\b\.?"
+from leadfleet.config.scales import scales_in_cells
+from leadfleet.config.word_lists import CELLS
+
+_SCALES: dict[str, int] = {word: 10**power for word, power in scales_in_cells().items()}
+_IGNORED = CELLS.compile(r"{ignored_signs}|(?<![a-z]){ignored_words}\b\.?")
+_THOUSANDS_OF_EUROS = re.compile(r"(?<![a-z])t ?(?:€|eur)")  # the German T€
+_DASH = re.compile("[‐-―−]")
+_AMOUNT = re.compile(r"(-?)(\d+(?:[.,' ]\d+)*|\.\d+)(e[+-]?\d\d?)? ?([^\W\d_]*)\.?")
+# A scale word is taken whole, so that the end of "thousand" or "mila" is not read as a separator.
+_BAND = CELLS.compile(
+    rf"(?P<low>.*?(?:[\d.]|(?<=[\d ])(?:{'|'.join(sorted(_SCALES, key=len, reverse=True))})))"
+    r" ?{range_separator} ?(?P<high>.+)"
 )
-_AMOUNT = re.compile(r"(-?)(\d+(?:[.,' ]\d+)*|\.\d+)(e[+-]?\d\d?)? ?([a-z]*)\.?")
-_BAND = re.compile(r"(.*?[\da-z.]) ?(?:-|to|and|bis|à|a(?= )|\.\.) ?(.+)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d\d\1)*\d{3})(?:\1\d{3})*")
 _ONE_DOT_AND_THREE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _ONE_COMMA_AND_THREE = re.compile(r"\d{1,3},\d{3}")
 _COMMA_IS_DECIMAL = re.compile(r"\d+,\d\d?")
 _DOT_IS_DECIMAL = re.compile(r"\d\.(?:\d{1,2}|\d{4,})(?![\d.]| ?[a-zA-Z])|\d,\d{3}\b|\b0\.\d")
 _DOT_GROUPS = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}\.\d{3}")
-# Each with the side that it leaves open, and whether the number itself is outside.
+
+
+class _OpenEnd(NamedTuple):
+    """Describes one way to write a range that has a single edge."""
+
+    pattern: re.Pattern[str]
+    is_upward: bool
+    excludes_edge: bool
+
+
 _OPEN_ENDS = (
-    (re.compile(r"(?:<=|≤|up to|at most) ?(.+)|(.+) or (?:less|fewer)"), -1, False),
-    (re.compile(r"(?:<|under|below|less than|fewer than) ?(.+)"), -1, True),
-    (re.compile(r"(?:>=|≥|at least) ?(.+)|(.+?) ?(?:\+|or more|and (?:above|over|up))"), 1, False),
-    (re.compile(r"(?:>|over|above|more than) ?(.+)"), 1, True),
+    _OpenEnd(CELLS.compile("{at_most} ?(.+)|(.+) {or_less}"), is_upward=False, excludes_edge=False),
+    _OpenEnd(CELLS.compile("{less_than} ?(.+)"), is_upward=False, excludes_edge=True),
+    _OpenEnd(
+        CELLS.compile("{at_least} ?(.+)|(.+?) ?{or_more}"), is_upward=True, excludes_edge=False
+    ),
+    _OpenEnd(CELLS.compile("{more_than} ?(.+)"), is_upward=True, excludes_edge=True),
 )
 
 
 class Band(NamedTuple):
+    """Holds a range of numbers, with both ends included."""
+
     low: float
     high: float
 
 
-class Marks(NamedTuple):
-    """What a mark before three digits means: thousands, or else a fraction."""
+class NumberFormat(NamedTuple):
+    """Says whether a dot or a comma before three digits groups thousands or starts a fraction."""
 
     dot_groups: bool = True
     comma_groups: bool = True
 
 
-USUAL_MARKS = Marks()
+USUAL_FORMAT = NumberFormat()
 
 
-def possible_marks(cells: Iterable[str]) -> list[Marks]:
-    """By the column's other cells. Where they disagree, a cell must pass under each reading."""
+def possible_formats(cells: Iterable[str]) -> list[NumberFormat]:
+    """Return the formats that a column may be in. There are several if its cells disagree."""
     cells = [cell for cell in cells if "." in cell or "," in cell]
-    for_fraction = sum(bool(_DOT_IS_DECIMAL.search(cell)) for cell in cells)
-    in_doubt = sum(bool(_ONE_DOT_AND_THREE.search(cell)) for cell in cells)
-    is_mixed = in_doubt > for_fraction or any(map(_DOT_GROUPS.search, cells))
-    dots = [True] if not for_fraction else [True, False] if is_mixed else [False]
-    commas = [True, False] if any(map(_COMMA_IS_DECIMAL.fullmatch, cells)) else [True]
-    return [Marks(dot, comma) for dot in dots for comma in commas]
+    decimal_dots = sum(bool(_DOT_IS_DECIMAL.search(cell)) for cell in cells)
+    ambiguous_dots = sum(bool(_ONE_DOT_AND_THREE.search(cell)) for cell in cells)
+    if not decimal_dots:
+        dot_groups = [True]
+    elif ambiguous_dots > decimal_dots or any(map(_DOT_GROUPS.search, cells)):
+        dot_groups = [True, False]
+    else:
+        dot_groups = [False]
+    comma_groups = [True, False] if any(map(_COMMA_IS_DECIMAL.fullmatch, cells)) else [True]
+    return [NumberFormat(dot, comma) for dot in dot_groups for comma in comma_groups]
 
 
-def band_of(cell: str, marks: Marks = USUAL_MARKS) -> Band | None:
-    """A single number is a band with equal ends. None if the cell is neither."""
+def band_of(cell: str, number_format: NumberFormat = USUAL_FORMAT) -> Band | None:
+    """Return the range that a cell states, or None. A single number is a band with equal ends."""
     if cell.isdecimal():  # most cells, and a list may have a million
         return Band(float(cell), float(cell))
-    plain = unicodedata.normalize("NFKC", cell).lower().replace("’", "'")
-    text = re.sub(r"(?<![a-z])t ?(?:€|eur)", "tsd", re.sub("[‐-―−]", "-", plain))
-    text = " ".join(_UNITS.sub("", text).split())
-    for pattern, side, is_outside in _OPEN_ENDS:
-        if found := pattern.fullmatch(text):
-            if (edge := _amount(found[found.lastindex or 1], marks)) is None:
-                return None
-            edge = math.nextafter(edge, side * math.inf) if is_outside else edge
-            return Band(edge, math.inf) if side > 0 else Band(min(edge, 0), edge)
-    if (number := _amount(text, marks)) is not None:
+    text = _normalize(cell)
+    for open_end in _OPEN_ENDS:
+        if found := open_end.pattern.fullmatch(text):
+            edge = _amount(found[found.lastindex or 1], number_format)
+            return None if edge is None else _open_band(edge, open_end)
+    number = _amount(text, number_format)
+    if number is not None:
         return Band(number, number)
-    if not (found := _BAND.fullmatch(text)):
+    return _closed_band(text, number_format)
+
+
+def _normalize(cell: str) -> str:
+    """Lower-case a cell, and drop its currencies, units and words such as "about"."""
+    text = unicodedata.normalize("NFKC", cell).lower().replace("’", "'")
+    text = _DASH.sub("-", text)
+    text = _THOUSANDS_OF_EUROS.sub("tsd", text)
+    return " ".join(_IGNORED.sub("", text).split())
+
+
+def _open_band(edge: float, open_end: _OpenEnd) -> Band:
+    if open_end.excludes_edge:
+        edge = math.nextafter(edge, math.inf if open_end.is_upward else -math.inf)
+    return Band(edge, math.inf) if open_end.is_upward else Band(min(edge, 0), edge)
+
+
+def _closed_band(text: str, number_format: NumberFormat) -> Band | None:
+    ends = _BAND.fullmatch(text)
+    if not ends:
         return None
-    low, high = _amount(found[1], marks), _amount(found[2], marks)
+    low = _amount(ends["low"], number_format)
+    high = _amount(ends["high"], number_format)
     if low is None or high is None:
         return None
-    if found[1][-1].isdigit() and (scale := _SCALES.get(found[2].strip("0123456789., "))):
-        low = low * scale if low * scale <= high else low  # "1-10M", and not "500-1K"
+    # The low end shares the scale of the high one in "1-10M", but not in "500-1K".
+    scale = _SCALES.get(ends["high"].strip("0123456789., "), 1)
+    if ends["low"][-1].isdigit() and low * scale <= high:
+        low *= scale
     return Band(low, high) if low <= high else None
 
 
-def _amount(text: str, marks: Marks) -> float | None:
-    if not (found := _AMOUNT.fullmatch(text.strip())) or found[4] not in ("", *_SCALES):
+def _amount(text: str, number_format: NumberFormat) -> float | None:
+    """Parse one number, which may have a sign, an exponent and a scale word."""
+    found = _AMOUNT.fullmatch(text.strip())
+    if not found:
         return None
-    sign, digits, power, scale = found.groups("")
-    if _ONE_DOT_AND_THREE.fullmatch(digits) and (
-        _SCALES.get(scale, 1) > 1000 or scale == "k" or power or not marks.dot_groups
-    ):
-        whole, fraction = digits.split(".")
-    elif _ONE_COMMA_AND_THREE.fullmatch(digits) and not marks.comma_groups:
-        whole, fraction = digits.split(",")
-    elif digits.isdecimal() or _GROUPED.fullmatch(digits):
-        whole, fraction = digits, "0"
-    elif parts := re.fullmatch(r"(.*)([.,])(\d+)", digits):
-        whole, mark, fraction = parts.groups()
-        if mark in whole or not (not whole or whole.isdecimal() or _GROUPED.fullmatch(whole)):
-            return None
-    else:
+    sign, digits, exponent, scale_word = found.groups("")
+    if scale_word and scale_word not in _SCALES:
         return None
-    number = Decimal(f"{sign}0{''.join(filter(str.isdecimal, whole))}.{fraction}{power}")
-    return float(number * _SCALES.get(scale, 1))
+    scale = _SCALES.get(scale_word, 1)
+    # The dot is a decimal point in "1.250M" and "1.250k", but not in the German "7.500 Tsd."
+    if scale > 1000 or scale_word == "k" or exponent:
+        number_format = NumberFormat(dot_groups=False, comma_groups=number_format.comma_groups)
+    parts = _split_at_decimal_mark(digits, number_format)
+    if parts is None:
+        return None
+    whole, fraction = parts
+    whole = "".join(filter(str.isdecimal, whole))
+    return float(Decimal(f"{sign}0{whole}.{fraction}{exponent}") * scale)
+
+
+def _split_at_decimal_mark(digits: str, number_format: NumberFormat) -> Sequence[str] | None:
+    """Return the whole part and the fraction, or None if the marks make no number."""
+    if not number_format.dot_groups and _ONE_DOT_AND_THREE.fullmatch(digits):
+        return digits.split(".")
+    if not number_format.comma_groups and _ONE_COMMA_AND_THREE.fullmatch(digits):
+        return digits.split(",")
+    if _is_whole_number(digits):
+        return digits, "0"
+    parts = re.fullmatch(r"(.*)([.,])(\d+)", digits)
+    if not parts:
+        return None
+    whole, mark, fraction = parts.groups()
+    if mark in whole or (whole and not _is_whole_number(whole)):
+        return None
+    return whole, fraction
+
+
+def _is_whole_number(digits: str) -> bool:
+    return digits.isdecimal() or bool(_GROUPED.fullmatch(digits))

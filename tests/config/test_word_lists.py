@@ -1,0 +1,45 @@
+"""The entries of hosts.toml, headings.toml, cells.toml and countries.toml."""
+
+import pytest
+
+from leadfleet.config.data_files import read_table
+from leadfleet.config.word_lists import CELLS, HEADINGS, HOSTS
+from leadfleet.lists.rules.countries import country_of
+
+ENTRIES = [
+    pytest.param(lists, name, entry, id=f"{lists.file_name}:{name}")
+    for lists in (HOSTS, HEADINGS, CELLS)
+    for name, entry in read_table(lists.file_name).items()
+]
+
+
+@pytest.mark.parametrize(("lists", "name", "entry"), ENTRIES)
+def test_each_pattern_matches_its_example(lists, name, entry):
+    for pattern, example in entry.get("patterns", {}).items():
+        assert lists.compile(pattern).fullmatch(example), pattern
+        assert lists.compile(lists.pattern(name)).fullmatch(example), pattern
+
+
+@pytest.mark.parametrize(("lists", "name", "entry"), ENTRIES)
+def test_an_entry_has_no_key_that_code_would_ignore(lists, name, entry):
+    assert entry
+    assert entry.keys() <= {"words", "patterns"}
+
+
+@pytest.mark.parametrize(("lists", "name", "entry"), ENTRIES)
+def test_each_word_is_written_once_and_in_lower_case(lists, name, entry):
+    words = lists.words(name)
+
+    assert sorted(words) == sorted({word.lower() for word in words})
+
+
+def test_a_word_is_literal_text():
+    platforms = HOSTS.compile("{platforms}")
+
+    assert platforms.fullmatch("github.com")
+    assert not platforms.fullmatch("github-com")
+
+
+@pytest.mark.parametrize(("code", "aliases"), read_table("countries.toml")["aliases"].items())
+def test_an_alias_names_its_country(code, aliases):
+    assert set(map(country_of, aliases)) == {code}
