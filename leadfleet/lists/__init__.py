@@ -1,1 +1,1 @@
-"""Reading a lead list: its file, its layout and its website column."""
+"""Reads a lead list: its file, its layout and its website column."""

@@ -1,6 +1,6 @@
-"""Reading back an export that a person has been at in a spreadsheet."""
+"""Reads back an export that a person has edited in a spreadsheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from leadfleet.errors import BadInput
 from leadfleet.lists.columns.website_column import plain
 from leadfleet.lists.formats.file_formats import tables_in
-from leadfleet.lists.formats.table import Table, is_blank
+from leadfleet.lists.formats.table import Line, Table, is_blank
 from leadfleet.records.row import Cell, cell_text
 
 _TOP_LINES = 60
@@ -16,7 +16,7 @@ _COLUMNS = ("domain", "segment", "override comment", "edit key", "machine segmen
 
 
 class EditedRow(NamedTuple):
-    """None is a column that the file lacks."""
+    """Holds leadfleet's own cells of one row. None stands for a column that the file lacks."""
 
     number: int  # as a spreadsheet shows it
     domain: str
@@ -27,39 +27,63 @@ class EditedRow(NamedTuple):
     overridden: str | None
 
 
+class _Header(NamedTuple):
+    lines_before_rows: int
+    places: dict[str, int]  # the index of each of leadfleet's columns that the table has
+
+
 def read_edited(source: Path | BinaryIO, name: str) -> list[EditedRow]:
-    """From every sheet that has our columns, since people copy rows to sheets of their own."""
+    """Return the rows of every sheet that has leadfleet's columns, since people copy rows about."""
+    sheets = []
     with tables_in(source, name) as tables:
-        found = [
-            list(_rows(table, *header)) for table in tables if (header := _header(table, name))
-        ]
-    if not found:
+        for table in tables:
+            if header := _find_header(table, name):
+                sheets.append(list(_rows(table, header)))
+    if not sheets:
         raise BadInput(
             f"{name} lacks the columns lf_domain and lf_segment. Give a file that leadfleet wrote, "
             "with those two kept."
         )
-    return [row for rows in found for row in rows]
+    return [row for rows in sheets for row in rows]
 
 
-def _header(table: Table, name: str) -> tuple[int, list[int | None]] | None:
-    """How many lines come before the rows, and the place of each of our columns."""
-    top = enumerate(islice(table.lines(), _TOP_LINES), 1)
-    for start, line in [(0, table.header)] if table.header else top:
-        names = [
-            plain(str(cell)).removeprefix("lf ") if plain(str(cell))[:3] == "lf " else ""
-            for cell in line
-        ]
-        if "domain" in names and "segment" in names:
-            if twice := [column for column in _COLUMNS if names.count(column) > 1]:
-                column = twice[0].replace(" ", "_")
-                raise BadInput(f"{name} has two columns named lf_{column}. Remove or rename one.")
-            return start, [names.index(column) if column in names else None for column in _COLUMNS]
+def _find_header(table: Table, name: str) -> _Header | None:
+    candidates: Iterable[tuple[int, Line]] = enumerate(islice(table.lines(), _TOP_LINES), 1)
+    if table.header:
+        candidates = [(0, table.header)]
+    for lines_before_rows, line in candidates:
+        names = list(map(_own_column_name, line))
+        if "domain" not in names or "segment" not in names:
+            continue
+        for column in _COLUMNS:
+            if names.count(column) > 1:
+                heading = "lf_" + column.replace(" ", "_")
+                raise BadInput(f"{name} has two columns named {heading}. Remove or rename one.")
+        places = {column: names.index(column) for column in _COLUMNS if column in names}
+        return _Header(lines_before_rows, places)
     return None
 
 
-def _rows(table: Table, start: int, places: list[int | None]) -> Iterator[EditedRow]:
+def _own_column_name(heading: Cell) -> str:
+    """Return "edit key" for lf_edit_key, and "" for a column that is not leadfleet's."""
+    name = plain(str(heading))
+    return name.removeprefix("lf ") if name.startswith("lf ") else ""
+
+
+def _rows(table: Table, header: _Header) -> Iterator[EditedRow]:
+    start = header.lines_before_rows
     for number, line in enumerate(islice(table.lines(), start, None), start + 1):
-        cells = [None if p is None else line[p] if p < len(line) else "" for p in places]
-        domain, segment, _, *rest = (None if cell is None else cell_text(cell) for cell in cells)
-        if not is_blank(line) and plain(segment or "") != "lf segment":  # a repeated header
-            yield EditedRow(number, domain or "", segment or "", cells[2], *rest)
+        cells = {column: line[i] if i < len(line) else "" for column, i in header.places.items()}
+        texts = {column: cell_text(cell) for column, cell in cells.items()}
+        repeats_header = plain(texts["segment"]) == "lf segment"
+        if is_blank(line) or repeats_header:
+            continue
+        yield EditedRow(
+            number,
+            domain=texts["domain"],
+            segment=texts["segment"],
+            comment=cells.get("override comment"),
+            key=texts.get("edit key"),
+            machine_segment=texts.get("machine segment"),
+            overridden=texts.get("overridden"),
+        )

@@ -1,4 +1,4 @@
-"""A lead list, read and cleaned."""
+"""Reads a lead list from a file, a pipe or Python values, and finds each row's domain."""
 
 import hashlib
 import json
@@ -8,8 +8,9 @@ from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from leadfleet.config.word_lists import HEADINGS
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.stored_list import StoredList, pack_rows
 from leadfleet.lists.columns.address_keys import AddressKeys
@@ -19,7 +20,7 @@ from leadfleet.lists.columns.website_column import (
     UnclearColumn,
     address_kind,
     column_name,
-    names_addresses,
+    is_address_heading,
     pick_columns,
 )
 from leadfleet.lists.formats import table
@@ -33,14 +34,17 @@ from leadfleet.records.chunks import batched
 from leadfleet.records.codes import Skip
 from leadfleet.records.row import Row
 
-_ROWS_LOOKED_AT, _LINKS_ON_A_COVER = 200, 5
-_COVER = re.compile(r"cover|read ?me|summary|about|sources?|notes|instructions|info", re.IGNORECASE)
+_SAMPLE_ROWS = 200
+_MAX_LINKS_ON_A_COVER = 5
+_COVER_SHEET = HEADINGS.compile("{cover_sheet}", re.IGNORECASE)
 
 Source = Path | BinaryIO | list[object]  # a file, a pipe, or domains and mappings
 
 
 @dataclass
 class LeadList:
+    """Holds a list's rows, its distinct domains, and what to tell the user of how it was read."""
+
     column: str
     is_workbook: bool
     remarks: list[str] = field(default_factory=list)
@@ -57,17 +61,22 @@ class LeadList:
 
     @property
     def duplicates(self) -> int:
+        """Return the number of rows whose domain an earlier row has."""
         return self.rows - self.skipped.total() - len(self.domains)
 
     def add(self, rows: list[Row]) -> None:
-        chunk, known = len(self.chunks), self.domains
+        """Append rows as one chunk, and count them."""
+        chunk = len(self.chunks)
         self.chunks.append(pack_rows(rows))
         self.rows += len(rows)
         self.skipped.update(row.skip for row in rows if row.skip)
         self.sources.update(row.source for row in rows if row.source)
-        known.update({r.domain: chunk for r in rows if not r.skip and r.domain not in known})
+        for row in rows:
+            if not row.skip:
+                self.domains.setdefault(row.domain, chunk)
 
     def digest(self) -> str:
+        """Return a hash of the header and the rows."""
         if self.stored_as:
             return self.stored_as
         digest = hashlib.sha256(json.dumps(self.header).encode())
@@ -79,14 +88,17 @@ class LeadList:
 def read_list(
     source: Source, columns: Sequence[str] = (), suppress: Path | None = None
 ) -> LeadList:
-    """Each row's address is the first that `columns` have or, with none, the best that it has."""
+    """Read a list, and skip the domains that the file `suppress` has.
+
+    Each row's address is the first that `columns` give. With no `columns`, they are detected.
+    """
     suppressed = read_suppressed(suppress) if suppress else ()
     if isinstance(source, list):
         leads = read_values(source, columns, suppressed)
     else:
         name = source.name if isinstance(source, Path) else "Standard input"
         with tables_in(source, name) as tables:
-            leads = _read(tables, name, columns, suppressed)
+            leads = _read_tables(tables, name, columns, suppressed)
     leads.suppressed = suppressed
     return leads
 
@@ -98,28 +110,34 @@ def read_values(
     *,
     may_lack_column: bool = False,
 ) -> LeadList:
-    """Every lead comes back, and is read by its own keys: a form may send one at a time."""
-    name, first = "The list", next(iter(columns), "")
+    """Read leads that are given as domains or mappings, and keep a row for every one.
+
+    Where it can, each lead is read by its own keys, since a web form may send one at a time. With
+    `may_lack_column`, that also happens if the leads have none of `columns`.
+    """
+    name = "The list"
+    first_column = columns[0] if columns else ""
     if not values:
-        return LeadList(first, is_workbook=False)
-    layout = find_layout(table_of(lambda: values, name, first or WEBSITE), ())
+        return LeadList(first_column, is_workbook=False)
+    layout = find_layout(table_of(lambda: values, name, first_column or WEBSITE), ())
     keys = AddressKeys(layout.header)
+    if may_lack_column:
+        columns = [column for column in columns if column in layout.header] or columns
     if columns or not keys.kinds or any(map(keys.disagree_in, layout.leads())):
-        sent = [column for column in columns if column in layout.header] if may_lack_column else []
         try:
-            places = pick_columns(layout.header, layout.leads(), sent or columns, name)
+            places = pick_columns(layout.header, layout.leads(), columns, name)
         except NoWebsiteColumn:
             if not (keys.kinds and may_lack_column):
                 raise
         else:
-            return _cleaned(RowReader.of(layout, places, suppressed), name)
-    firsts = Counter(place for line in layout.leads() for place in keys.places_in(line)[:1])
-    usual = max(keys.kinds, key=firsts.__getitem__)
-    return _cleaned(RowReader(layout, usual, keys.places_in, suppressed), name)
+            return _read_rows(RowReader.of(layout, places, suppressed), name)
+    first_choices = Counter(place for line in layout.leads() for place in keys.places_in(line)[:1])
+    main_column = max(keys.kinds, key=first_choices.__getitem__)
+    return _read_rows(RowReader(layout, main_column, keys.places_in, suppressed), name)
 
 
 def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -> LeadList:
-    """A list that the ledger holds already."""
+    """Read back a list that the ledger already holds."""
     leads = LeadList(column, is_workbook=False, header=stored.header(), stored_as=stored.digest)
     leads.suppressed = suppressed
     for rows in stored.chunks():
@@ -127,20 +145,25 @@ def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -
     return leads
 
 
-def _cleaned(reader: RowReader, name: str) -> LeadList:
-    def read() -> LeadList:
-        layout = reader.layout
-        leads = LeadList(column_name(layout.header, reader.usual), bool(layout.table.sheet))
-        leads.header, leads.is_an_export = reader.header, reader.is_an_export
-        for rows in batched(reader.rows()):
-            leads.add(rows)
-            if leads.rows > table.MAX_ROWS:
-                raise table.too_large(name, "has too many rows")
-        return leads
+def _read_once(reader: RowReader, name: str) -> LeadList:
+    leads = LeadList(
+        column=column_name(reader.layout.header, reader.main_column),
+        is_workbook=bool(reader.layout.table.sheet),
+        header=reader.header,
+        is_an_export=reader.is_an_export,
+    )
+    for rows in batched(reader.rows()):
+        leads.add(rows)
+        if leads.rows > table.MAX_ROWS:
+            raise table.too_large(name, "has too many rows")
+    return leads
 
-    leads = read()
+
+def _read_rows(reader: RowReader, name: str) -> LeadList:
+    leads = _read_once(reader, name)
     if directories := sorted(reader.directories.found):
-        leads = read()  # the first rows on each were taken for its own
+        # The first rows on each directory were read before it was known to be one.
+        leads = _read_once(reader, name)
         leads.directories = directories
         leads.remarks.append(
             f"Pages on {', '.join(directories[:10])} are taken to be no company's own site, since "
@@ -152,42 +175,56 @@ def _cleaned(reader: RowReader, name: str) -> LeadList:
     return leads
 
 
-def _sheet_of_leads(
-    tables: list[Table], columns: Sequence[str], name: str
-) -> tuple[Layout, list[int]]:
-    """The first with websites, unless it looks like a cover and a later one has more."""
-    refusals: list[UnclearColumn] = []
-    found: list[tuple[int, Layout, list[int]]] = []
+class _Sheet(NamedTuple):
+    layout: Layout
+    places: list[int]  # the website column, and then its fallbacks
+    companies: int  # among its first rows
+
+
+def _sheet_of_leads(tables: list[Table], columns: Sequence[str], name: str) -> _Sheet:
+    """Return the first sheet with websites, unless it may be a cover and a later one has more."""
+    errors: list[UnclearColumn] = []
+    sheets: list[_Sheet] = []
     for candidate in tables:
         layout = find_layout(candidate, columns)
         try:
-            if next(layout.leads(), None) is None:
-                raise NoWebsiteColumn(f"{name} has a header and no rows. Export the list again.")
-            places = pick_columns(layout.header, layout.leads(), columns, name)
-        except UnclearColumn as refusal:
-            if not isinstance(refusal, NoWebsiteColumn) and any(
-                map(names_addresses, layout.header)
-            ):
-                raise
-            refusals.append(refusal)
-            continue
-        top = islice(RowReader.of(layout, places, ()).rows(), _ROWS_LOOKED_AT)
-        companies = len({row.domain for row in top if row.domain})
-        found.append((companies, layout, places))
-        is_named = address_kind(column_name(layout.header, places[0])) is AddressKind.WEBSITE
-        may_be_a_cover = not is_named or _COVER.search(candidate.sheet)
-        if companies > (_LINKS_ON_A_COVER if may_be_a_cover else 1):
-            break
-    if not found:
-        raise refusals[0]
-    return max(found, key=lambda sheet: sheet[0])[1:]
+            sheet = _inspect_sheet(layout, columns, name)
+        except NoWebsiteColumn as error:
+            errors.append(error)
+        except UnclearColumn as error:
+            if any(map(is_address_heading, layout.header)):
+                raise  # this is the sheet, and only the user can choose its column
+            errors.append(error)
+        else:
+            sheets.append(sheet)
+            if not _may_be_a_cover(sheet):
+                break
+    if not sheets:
+        raise errors[0]
+    return max(sheets, key=lambda sheet: sheet.companies)
 
 
-def _read(
+def _inspect_sheet(layout: Layout, columns: Sequence[str], name: str) -> _Sheet:
+    if next(layout.leads(), None) is None:
+        raise NoWebsiteColumn(f"{name} has a header and no rows. Export the list again.")
+    places = pick_columns(layout.header, layout.leads(), columns, name)
+    sample = islice(RowReader.of(layout, places, ()).rows(), _SAMPLE_ROWS)
+    return _Sheet(layout, places, companies=len({row.domain for row in sample if row.domain}))
+
+
+def _may_be_a_cover(sheet: _Sheet) -> bool:
+    heading = column_name(sheet.layout.header, sheet.places[0])
+    has_website_heading = address_kind(heading) is AddressKind.WEBSITE
+    if has_website_heading and not _COVER_SHEET.search(sheet.layout.table.sheet):
+        return sheet.companies <= 1
+    return sheet.companies <= _MAX_LINKS_ON_A_COVER
+
+
+def _read_tables(
     tables: list[Table], name: str, columns: Sequence[str], suppressed: Container[str]
 ) -> LeadList:
-    layout, places = _sheet_of_leads(tables, columns, name)
-    leads = _cleaned(RowReader.of(layout, places, suppressed), name)
+    layout, places, _ = _sheet_of_leads(tables, columns, name)
+    leads = _read_rows(RowReader.of(layout, places, suppressed), name)
     if len(tables) > 1:
         others = ", ".join(repr(t.sheet) for t in tables if t is not layout.table)
         leads.remarks.append(f"Read the sheet {layout.table.sheet!r}, and not {others}.")
@@ -206,6 +243,7 @@ def _read(
 
 
 def read_suppressed(path: Path) -> Collection[str]:
+    """Return the domains in a suppression list."""
     try:
         leads = read_list(path)
     except BadInput as error:

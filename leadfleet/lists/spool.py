@@ -1,4 +1,4 @@
-"""Chunks of bytes that wait on disk, so that a long list takes no more memory than a short one."""
+"""Keeps chunks of bytes on disk, so that a long list takes no more memory than a short one."""
 
 import os
 import tempfile
@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 
 class Spool:
+    """Acts as an append-only list of byte strings, for one reader at a time."""
+
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with this object
         self._sizes: list[int] = []

@@ -1,4 +1,4 @@
-"""What a spreadsheet does to a cell's text unasked, which is no edit of a person's."""
+"""Tells a person's edit of a cell from the changes that a spreadsheet makes on its own."""
 
 import math
 import re
@@ -15,25 +15,34 @@ _DATE = re.compile(rf"([\d\s/.,:t-]|({'|'.join(_MONTHS)})[a-z]{{0,6}})+", re.ASC
 
 
 def as_typed(cell: Cell) -> str:
-    """Less the apostrophe with which an export keeps text from running as a formula."""
+    """Return a cell's text, without the apostrophe that an export puts before a formula."""
     text = cell_text(cell)
     return text.removeprefix("'") if text[1:2] in FORMULA_STARTS else text
 
 
 def is_as_saved(cell: Cell, written: str) -> bool:
-    """Whether the cell is what was written, or what opening and saving the file makes of that."""
-    text, written = normalize("NFC", as_typed(cell)), normalize("NFC", written)
-    if text == written or (text.casefold() == written.casefold() and text in ("TRUE", "FALSE")):
+    """Tell whether a cell is what was written, or what opening and saving the file makes of it."""
+    saved = normalize("NFC", as_typed(cell))
+    written = normalize("NFC", written)
+    if saved == written:
         return True
-    now, then = text.lower(), written.lower()
-    if _NUMBER.fullmatch(now) and _NUMBER.fullmatch(then):
-        return math.isclose(_number(now), _number(then), rel_tol=1e-5 if "e" in now else 1e-14)
-    if re.fullmatch("[0-9]{5}", now):  # a date that has lost its format
-        now = (_DAY_ZERO + timedelta(days=int(now))).isoformat()
-    if len(then) < 40 and len(now) < 40 and _DATE.fullmatch(now) and _DATE.fullmatch(then):
-        return not then.isdecimal() and _date_parts(then) <= _date_parts(now)
+    if saved in ("TRUE", "FALSE") and saved.casefold() == written.casefold():
+        return True
+    before = written.lower()
+    after = saved.lower()
+    if _NUMBER.fullmatch(after) and _NUMBER.fullmatch(before):
+        tolerance = 1e-5 if "e" in after else 1e-14  # 1.23457E+11 keeps only six digits
+        return math.isclose(_number(after), _number(before), rel_tol=tolerance)
+    if re.fullmatch("[0-9]{5}", after):  # a date that has lost its format
+        after = (_DAY_ZERO + timedelta(days=int(after))).isoformat()
+    if _looks_like_a_date(before) and _looks_like_a_date(after):
+        return not before.isdecimal() and _date_parts(before) <= _date_parts(after)
     # Saved in an older encoding, a character that it lacks becomes a question mark or two.
-    return "?" in text and not written.isascii() and _ascii_of(text) == _ascii_of(written)
+    return "?" in saved and not written.isascii() and _ascii_of(saved) == _ascii_of(written)
+
+
+def _looks_like_a_date(text: str) -> bool:
+    return len(text) < 40 and bool(_DATE.fullmatch(text))
 
 
 def _number(text: str) -> float:
@@ -41,7 +50,7 @@ def _number(text: str) -> float:
 
 
 def _date_parts(text: str) -> set[int]:
-    """In no order, and with two digits for a year, as 3/4 may come back as 04-Mar."""
+    """Return a date's numbers as a set, since 3/4 may come back as 04-Mar, and 2026 as 26."""
     months = {number for number, month in enumerate(_MONTHS, 1) if month in text}
     return months | {int(digits) % 100 for digits in re.findall(r"\d+", text)}
 

@@ -1,1 +1,1 @@
-"""Finding the columns that hold websites, names and record IDs."""
+"""Finds the columns that hold websites, names and record IDs."""

@@ -1,21 +1,15 @@
-"""The column of a list that names each company's record in the CRM."""
+"""Finds the column of a list that holds the ID of each company's record in a CRM."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from leadfleet.config.word_lists import HEADINGS
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.lists.columns.website_column import find_column, listed, plain
+from leadfleet.lists.columns.website_column import describe_columns, find_column, plain
 
-# These are for any CRM's importer, so they do not depend on which CRMs leadfleet can push to.
-_ANY = re.compile(
-    r"record id( compan(y|ies))?|company record id|hs object id|hub ?spot (company |record )?id"
-    r"|((salesforce )?account ?|company )?id( 18)?"
-)
-_NOT_OF_COMPANIES = re.compile(
-    r"(first|last|full|contact|deal|ticket) ?name|(contact |work )?e ?mail( ?address| adresse)?"
-    r"|job ?title|deal stage|vorname|nachname|prénom|apellidos?|sobrenome|cognome|achternaam"
-)
+_RECORD_ID = HEADINGS.compile("{record_id}")
+_NOT_OF_COMPANIES = HEADINGS.compile("{not_a_company}")
 
 
 class IdHeadings(NamedTuple):
@@ -30,36 +24,40 @@ def company_id_column(headings: IdHeadings, header: list[str], asked: str | None
     if asked is not None:
         return find_column(asked, header, len(header), "The list", "id_column")
     if any(_NOT_OF_COMPANIES.fullmatch(plain(name)) for name in header):
-        return _first(header, *headings.company)
-    return _first(header, *headings.company, *headings.ambiguous)
+        return _first_match(header, *headings.company)
+    return _first_match(header, *headings.company, *headings.ambiguous)
 
 
 def passed_over(headings: IdHeadings, header: list[str]) -> str:
     """Return the list's ambiguous ID heading, or "" if it has none."""
-    place = _first(header, *headings.ambiguous)
+    place = _first_match(header, *headings.ambiguous)
     return "" if place is None else header[place]
 
 
 def any_id_column(header: list[str], asked: str | None) -> int:
-    """The ID of the records that the list is of, in any CRM."""
+    """Find the one column of record IDs, for any CRM, or raise BadInput."""
     if asked is not None:
         return find_column(asked, header, len(header), "The list", "id_column")
-    found = [index for index, name in enumerate(header) if _ANY.fullmatch(plain(name))]
+    found = [index for index, name in enumerate(header) if _RECORD_ID.fullmatch(plain(name))]
     if len(found) != 1:
         problem = "several columns" if found else "no column"
         raise BadInput(
             f"The list has {problem} of record IDs, and the wrong one would update other records "
             "or create duplicates.",
             GiveOption(
-                "Give {} one of: {names}.", "id_column", names=listed(header, range(len(header)))
+                "Give {} one of: {names}.",
+                "id_column",
+                names=describe_columns(header, range(len(header))),
             ),
         )
     return found[0]
 
 
-def _first(header: list[str], *patterns: str) -> int | None:
+def _first_match(header: list[str], *patterns: str) -> int | None:
+    """Return the index of the heading that matches the earliest pattern."""
     names = list(map(plain, header))
-    found = (
-        i for pattern in patterns for i, name in enumerate(names) if re.fullmatch(pattern, name)
-    )
-    return next(found, None)
+    for pattern in patterns:
+        for index, name in enumerate(names):
+            if re.fullmatch(pattern, name):
+                return index
+    return None

@@ -1,1 +1,1 @@
-"""Reading a file or values into a table of cells."""
+"""Reads a file, or Python values, into a table of cells."""

@@ -1,4 +1,4 @@
-"""Reading CSV, TSV and plain lists."""
+"""Reads CSV, TSV and plain lists, and detects their encoding and separator."""
 
 import csv
 import re
@@ -11,18 +11,26 @@ import chardet
 
 from leadfleet.errors import BadInput
 from leadfleet.lists.formats import table
-from leadfleet.lists.formats.stray_quotes import ADDRESS, may_hide_rows, mended, row_left_open
+from leadfleet.lists.formats.stray_quotes import (
+    ADDRESS,
+    may_hide_rows,
+    repair_quotes,
+    row_left_open,
+)
 from leadfleet.lists.formats.table import Line, Table
 
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_SAMPLE_LINES, _LONGEST_ROW_LINES = 300, 100
+_SAMPLE_LINES = 300
+_MAX_LINES_IN_A_ROW = 100
 _NOT_A_LIST = re.compile(r'\s*(<[!?]|<[a-z]+[\s>]|\[?\{["\n]|\[\{)', re.IGNORECASE)
-_BLOCK_BYTES, _EVIDENCE_BYTES = 64 * 1024, 1024 * 1024
+_BLOCK_BYTES = 64 * 1024
+_ENCODING_SAMPLE_BYTES = 1024 * 1024
 
 
 def read_delimited(path: Path, name: str) -> Table:
-    head, line_breaks = _survey(path)
+    """Return the table in a text file. `name` is what errors call the file."""
+    head, line_breaks = _scan(path)
     encoding = chardet.detect(head, max_bytes=len(head) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise BadInput(f"{name} is not a text file. Save the list as CSV or .xlsx.")
@@ -39,7 +47,7 @@ def read_delimited(path: Path, name: str) -> Table:
     if _NOT_A_LIST.match("".join(sample[:5])):
         raise BadInput(f"{name} is HTML, XML or JSON, not a list. Save the list as CSV or .xlsx.")
     hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
-    separator = hint[1] if hint else max(_SEPARATORS, key=lambda s: _fit(sample, s))
+    separator = hint[1] if hint else max(_SEPARATORS, key=lambda s: _separator_score(sample, s))
     # A space after every separator is layout; after only some, it is part of the cell.
     spaced = _is_spaced(sample, separator)
 
@@ -47,26 +55,36 @@ def read_delimited(path: Path, name: str) -> Table:
     width = max(widths, key=widths.__getitem__, default=1)
 
     def lines() -> Iterator[Line]:
-        return islice(_rows(text(), name, separator, spaced, width), bool(hint), None)
+        rows = _rows(text(), name, separator, spaced, width)
+        return islice(rows, 1, None) if hint else rows
 
-    may_be_too_long = line_breaks > table.MAX_ROWS  # cells may hold some
-    if may_be_too_long and next(islice(filter(any, lines()), table.MAX_ROWS + 1, None), None):
-        raise table.too_large(name, "has too many rows")
+    if line_breaks > table.MAX_ROWS:  # some may be inside cells, so the rows must be counted
+        beyond_the_limit = islice(filter(any, lines()), table.MAX_ROWS + 1, None)
+        if any(beyond_the_limit):
+            raise table.too_large(name, "has too many rows")
     return Table(lines)
 
 
 def _rows(
     text: Iterator[str], name: str, separator: str, spaced: bool, width: int
 ) -> Iterator[Line]:
-    record, put_back, began_at = list[str](), deque[str](), 1  # `record` has the lines of one row
+    """Parse strict CSV, and repair a row with stray quotes where only one reading makes sense."""
+    row_lines: list[str] = []  # the lines that the reader has taken for the current row
+    pushed_back: deque[str] = deque()
+    line_number = 1  # of the current row's first line
 
-    def remembered() -> Iterator[str]:
-        while line := put_back.popleft() if put_back else next(text, ""):
-            record.append(line)
+    def recorded_lines() -> Iterator[str]:
+        while True:
+            line = pushed_back.popleft() if pushed_back else next(text, "")
+            if not line:
+                return
+            row_lines.append(line)
             yield line
 
     def new_reader() -> Iterator[list[str]]:
-        return csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
+        return csv.reader(
+            recorded_lines(), delimiter=separator, skipinitialspace=spaced, strict=True
+        )
 
     reader = new_reader()
     while True:
@@ -75,57 +93,76 @@ def _rows(
         except StopIteration:
             return
         except csv.Error:
-            cells = None
-        if cells and record[1:] and may_hide_rows(record, cells, separator):
-            raise BadInput(
-                f"{name}, lines {began_at} to {began_at + len(record) - 1}: between two quotes "
-                '(") these are one cell, but they look like rows. If they are rows, remove the '
-                "quotes. If not, save the list as .xlsx."
-            )
-        if cells is None and (row := row_left_open(record, separator, width)):
-            put_back.extendleft(record[:0:-1])
-            cells, reader, record[1:] = row, new_reader(), []
-        if cells is None and not (cells := _mended_row(record, remembered(), separator, width)):
-            raise BadInput(
-                f'{name}, line {began_at}: a cell opens with a quote (") that is not closed where '
-                "the cell ends. Close or remove it; a quote inside a quoted cell is written twice."
-            )
+            cells = row_left_open(row_lines, separator, width)
+            if cells:  # the other lines are rows of their own, and are read again
+                pushed_back.extendleft(reversed(row_lines[1:]))
+                del row_lines[1:]
+                reader = new_reader()
+            else:
+                cells = _repaired_row(row_lines, recorded_lines(), separator, width)
+            if not cells:
+                raise _unclosed_quote(name, line_number) from None
+        else:
+            if cells and len(row_lines) > 1 and may_hide_rows(row_lines, cells, separator):
+                raise _rows_in_one_cell(name, line_number, line_number + len(row_lines) - 1)
         yield cells
-        began_at += len(record)
-        record.clear()
+        line_number += len(row_lines)
+        row_lines.clear()
 
 
-def _mended_row(
-    record: list[str], rest: Iterator[str], separator: str, width: int
-) -> list[str] | None:
-    """The row may have further lines. Each that is taken from `rest` turns up in `record`."""
-    while len(record) < _LONGEST_ROW_LINES and (cells := mended(record, separator, width)) is None:
-        if next(rest, None) is None:
-            return None
-    return cells if len(record) < _LONGEST_ROW_LINES else None
+def _repaired_row(
+    row_lines: list[str], more_lines: Iterator[str], separator: str, width: int
+) -> list[str]:
+    """Return the cells of a row with stray quotes, or [] if it cannot be repaired.
+
+    The row may have further lines. Taking one from `more_lines` appends it to `row_lines`.
+    """
+    while len(row_lines) < _MAX_LINES_IN_A_ROW:
+        if cells := repair_quotes(row_lines, separator, width):
+            return cells
+        if next(more_lines, None) is None:
+            break
+    return []
 
 
-def _survey(path: Path) -> tuple[bytes, int]:
-    """The parts of a file that tell its encoding, and how many line breaks it has."""
-    evidence, line_breaks = bytearray(), 0
+def _unclosed_quote(name: str, line: int) -> BadInput:
+    return BadInput(
+        f'{name}, line {line}: a cell opens with a quote (") that is not closed where '
+        "the cell ends. Close or remove it; a quote inside a quoted cell is written twice."
+    )
+
+
+def _rows_in_one_cell(name: str, first_line: int, last_line: int) -> BadInput:
+    return BadInput(
+        f"{name}, lines {first_line} to {last_line}: between two quotes "
+        '(") these are one cell, but they look like rows. If they are rows, remove the '
+        "quotes. If not, save the list as .xlsx."
+    )
+
+
+def _scan(path: Path) -> tuple[bytes, int]:
+    """Return the blocks of a file that reveal its encoding, and its number of line breaks."""
+    sample = bytearray()
+    line_breaks = 0
     with path.open("rb") as stream:
         while block := stream.read(_BLOCK_BYTES) + stream.readline(_BLOCK_BYTES):
             line_breaks += block.count(b"\n") or block.count(b"\r")
-            if not evidence or (len(evidence) < _EVIDENCE_BYTES and not block.isascii()):
-                evidence += block
-    return bytes(evidence), line_breaks
+            if not sample or (len(sample) < _ENCODING_SAMPLE_BYTES and not block.isascii()):
+                sample += block
+    return bytes(sample), line_breaks
 
 
-def _fit(sample: list[str], separator: str) -> tuple[int, int, int]:
-    """The right separator sets addresses apart, and gives most lines the same number of cells."""
+def _separator_score(sample: list[str], separator: str) -> tuple[int, int, int]:
+    """Score a separator by how well it sets addresses apart and gives lines one width."""
     lines = list(csv.reader(sample, delimiter=separator, skipinitialspace=True))
     with_address = sum(any(map(ADDRESS.fullmatch, line)) for line in lines)
     widths = Counter(len(line) for line in lines if len(line) > 1)
-    width, alike = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
-    return with_address + alike, width, separator == ","
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    return with_address + widths[width], width, separator == ","
 
 
 def _is_spaced(sample: list[str], separator: str) -> bool:
+    """Tell whether nearly every separator has a space after it."""
     later_cells = [cell for line in csv.reader(sample, delimiter=separator) for cell in line[1:]]
     spaced = sum(cell.startswith(" ") for cell in later_cells)
     return spaced > 0.8 * sum(map(bool, later_cells))

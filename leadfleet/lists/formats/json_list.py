@@ -1,8 +1,8 @@
-"""A list in JSON or JSON Lines."""
+"""Reads a list in JSON or JSON Lines."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,11 +20,13 @@ _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
 def is_json(name: str, start: bytes) -> bool:
+    """Tell whether a file is JSON, by its name or its first bytes."""
     opening = start.decode(json.detect_encoding(start), errors="ignore")
     return name.lower().endswith(_SUFFIXES) or bool(_OPENING.match(opening))
 
 
 def read_json(path: Path, name: str) -> Table:
+    """Return the table of the leads in a file. `name` is what errors call the file."""
     with path.open("rb") as stream:
         encoding = json.detect_encoding(stream.read(4))
 
@@ -33,7 +35,7 @@ def read_json(path: Path, name: str) -> Table:
             yield from ((number, line) for number, line in enumerate(text, 1) if line.strip())
 
     try:
-        if _has_a_value_a_line(lines(), path.stat().st_size, name):
+        if _is_json_lines(lines(), path.stat().st_size, name):
             return table_of(lambda: (_parsed(line, name, number) for number, line in lines()), name)
         leads = _documents(path.read_text(encoding=encoding).rstrip(), name)
         if len(leads) == 1:
@@ -43,9 +45,14 @@ def read_json(path: Path, name: str) -> Table:
     return table_of(lambda: leads, name)
 
 
-def _has_a_value_a_line(lines: Iterator[tuple[int, str]], size: int, name: str) -> bool:
-    first = next(lines, (0, ""))[1].strip()
-    if not first or (first[0] + first[-1] in ("{}", '""') and next(lines, None)):
+def _is_json_lines(lines: Iterator[tuple[int, str]], size: int, name: str) -> bool:
+    """Tell whether a file is JSON Lines, and refuse any other that is too large to read whole."""
+    _, first = next(lines, (0, ""))
+    first = first.strip()
+    if not first:
+        return True
+    is_a_whole_value = first[0] + first[-1] in ("{}", '""')
+    if is_a_whole_value and next(lines, None):
         return True
     if size > MAX_DOCUMENT_BYTES:
         raise BadInput(
@@ -73,17 +80,19 @@ def _refusing_bad_json(name: str, first_line: int) -> Iterator[None]:
 
 
 def _documents(text: str, name: str) -> list[object]:
-    """One, or several in a row as jq prints them."""
-    decoder, found, at = json.JSONDecoder(), [], 0
+    """Parse one JSON document, or several in a row as jq prints them."""
+    decoder = json.JSONDecoder()
+    documents = []
+    position = 0
     with _refusing_bad_json(name, 1):
-        while start := _NOT_SPACE.search(text, at):
-            document, at = decoder.raw_decode(text, start.start())
-            found.append(document)
-    return found
+        while start := _NOT_SPACE.search(text, position):
+            document, position = decoder.raw_decode(text, start.start())
+            documents.append(document)
+    return documents
 
 
 def _leads_in(document: object, name: str) -> list[object]:
-    """An API's answer often has them under one key, beside its own address and its paging."""
+    """Return a document's leads. An API often has them under one key, beside its paging."""
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
@@ -95,11 +104,7 @@ def _leads_in(document: object, name: str) -> list[object]:
             'to_json(orient="records").'
         )
     arrays = {key: value for key, value in values.items() if isinstance(value, list) and value}
-    own = {
-        address_kind(k) for k, v in values.items() if isinstance(v, str) and v[:1] not in ("", "/")
-    }
-    holds_leads = any(_is_a_lead(array[0]) for array in arrays.values())
-    if own - {None, AddressKind.LINK} or (AddressKind.LINK in own and not holds_leads):
+    if _is_a_single_lead(values, arrays.values()):
         return [document]
     if len(arrays) > 1:
         raise BadInput(
@@ -109,7 +114,21 @@ def _leads_in(document: object, name: str) -> list[object]:
     return next(iter(arrays.values()), [document])
 
 
+def _is_a_single_lead(values: dict[str, object], arrays: Iterable[list[object]]) -> bool:
+    """Tell whether an object is itself a lead, and not a wrapper around an array of them."""
+    kinds = {
+        address_kind(key)
+        for key, value in values.items()
+        if isinstance(value, str) and value and not value.startswith("/")
+    }
+    if AddressKind.WEBSITE in kinds or AddressKind.EMAIL in kinds:
+        return True
+    # Beside an array of leads, a bare "url" is the API's own.
+    return AddressKind.LINK in kinds and not any(_is_a_lead(array[0]) for array in arrays)
+
+
 def _leaves(document: dict[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """Yield the values of a nested object under dotted keys, up to three levels deep."""
     for key, value in document.items():
         if isinstance(value, dict) and prefix.count(".") < 2:
             yield from _leaves(value, f"{prefix}{key}.")

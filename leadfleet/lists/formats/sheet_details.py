@@ -1,9 +1,8 @@
-"""What a workbook's cells show beyond their values, which is all that calamine reads."""
+"""Reads a workbook's hyperlinks and leading zeros from its XML, since calamine omits them."""
 
 import html
 import re
 import zipfile
-from collections.abc import Iterator
 from posixpath import basename, dirname
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -20,45 +19,76 @@ _LONGEST_LINKED_RANGE = 10_000
 
 
 class Details(NamedTuple):
+    """Holds what the cells of one sheet show beyond their values."""
+
     digits: dict[Place, int]  # of numbers that a format such as 00000 shows with leading zeros
     links: dict[Place, str]
 
 
 def read_details(archive: zipfile.ZipFile) -> dict[str, Details]:
-    """By the name of each sheet."""
-    codes = {
-        style.get("numFmtId"): len(code)
-        for style in _elements(archive, "xl/styles.xml", "{*}numFmts/*")
-        if _ZERO_PADDED.fullmatch(code := style.get("formatCode", ""))
-    }
-    styles = enumerate(_elements(archive, "xl/styles.xml", "{*}cellXfs/*"))
-    digits = {str(n): codes[s.get("numFmtId")] for n, s in styles if s.get("numFmtId") in codes}
-    padded = re.compile(rf'<c r="([A-Z]+)(\d+)"[^>]* s="({"|".join(digits)})"')
-
-    parts, details = _targets(archive, "xl/workbook.xml"), {}
+    """Return the details of each sheet, by its name."""
+    digits_by_style = _zero_padded_styles(archive)
+    parts = _targets(archive, "xl/workbook.xml")
+    details = {}
     for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/*"):
         part = next(parts[value] for key, value in sheet.items() if key.endswith("}id"))
         part = part[1:] if part.startswith("/") else f"xl/{part}"
         xml = archive.read(part).decode(errors="replace")
-        zeros = {_place(c[1], c[2]): digits[c[3]] for c in padded.finditer(xml)} if digits else {}
-        details[sheet.get("name", "")] = Details(zeros, dict(_links(xml, _targets(archive, part))))
+        links = _hyperlinks(xml, _targets(archive, part)) | _formula_links(xml)
+        details[sheet.get("name", "")] = Details(_zero_padded_cells(xml, digits_by_style), links)
     return details
 
 
 def column_number(letters: str) -> int:
-    return sum((ord(c) - 64) * 26**power for power, c in enumerate(reversed(letters))) - 1
+    """Return the index of a column, where A is 0 and AA is 26."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
 
 
-def _links(xml: str, targets: dict[str | None, str]) -> Iterator[tuple[Place, str]]:
-    for tag in _HYPERLINK.findall(xml) if targets else ():
+def _zero_padded_styles(archive: zipfile.ZipFile) -> dict[str, int]:
+    """Return the number of digits that each style like 00000 shows, by the style's index."""
+    digits_by_format = {}
+    for number_format in _elements(archive, "xl/styles.xml", "{*}numFmts/*"):
+        code = number_format.get("formatCode", "")
+        if _ZERO_PADDED.fullmatch(code):
+            digits_by_format[number_format.get("numFmtId")] = len(code)
+    digits_by_style = {}
+    for index, style in enumerate(_elements(archive, "xl/styles.xml", "{*}cellXfs/*")):
+        if digits := digits_by_format.get(style.get("numFmtId")):
+            digits_by_style[str(index)] = digits
+    return digits_by_style
+
+
+def _zero_padded_cells(xml: str, digits_by_style: dict[str, int]) -> dict[Place, int]:
+    if not digits_by_style:
+        return {}
+    styles = "|".join(digits_by_style)
+    cells = re.finditer(rf'<c r="([A-Z]+)(\d+)"[^>]* s="({styles})"', xml)
+    return {_place(cell[1], cell[2]): digits_by_style[cell[3]] for cell in cells}
+
+
+def _hyperlinks(xml: str, targets: dict[str | None, str]) -> dict[Place, str]:
+    if not targets:
+        return {}
+    links = {}
+    for tag in _HYPERLINK.findall(xml):
         cells = re.search(r'\bref="([A-Z]+)(\d+)(?::[A-Z]+(\d+))?"', tag)
         relation = re.search(r'\w:id="([^"]+)"', tag)
-        if cells and relation and (target := targets.get(relation[1])):
-            first, column = _place(cells[1], cells[2])
-            rows = range(first, int(cells[3] or cells[2]))[:_LONGEST_LINKED_RANGE]
-            yield from (((row, column), target) for row in rows)
-    for cell in _FORMULA.finditer(xml) if "HYPERLINK(" in xml else ():
-        yield _place(cell[1], cell[2]), html.unescape(cell[3])
+        target = targets.get(relation[1]) if relation else None
+        if cells and target:
+            first_row, column = _place(cells[1], cells[2])
+            end_row = int(cells[3] or cells[2])
+            for row in range(first_row, end_row)[:_LONGEST_LINKED_RANGE]:
+                links[row, column] = target
+    return links
+
+
+def _formula_links(xml: str) -> dict[Place, str]:
+    if "HYPERLINK(" not in xml:  # much faster than the regular expression
+        return {}
+    return {_place(cell[1], cell[2]): html.unescape(cell[3]) for cell in _FORMULA.finditer(xml)}
 
 
 def _place(letters: str, number: str) -> Place:
@@ -66,6 +96,7 @@ def _place(letters: str, number: str) -> Place:
 
 
 def _targets(archive: zipfile.ZipFile, part: str) -> dict[str | None, str]:
+    """Return what each of a part's relationships points to, by its id."""
     relations = _elements(archive, f"{dirname(part)}/_rels/{basename(part)}.rels", "*")
     return {relation.get("Id"): relation.get("Target", "") for relation in relations}
 

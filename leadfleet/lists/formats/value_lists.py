@@ -1,4 +1,4 @@
-"""Leads that come as values: domains or mappings, from Python or from JSON."""
+"""Makes a table of leads that are given as domains or mappings, from Python or from JSON."""
 
 import json
 import math
@@ -11,12 +11,15 @@ from leadfleet.records.row import Cell
 
 WEBSITE = "Website"  # the column for a lead that is a bare domain
 MAX_COLUMNS = 1000
-_DEEPEST = 3
+_MAX_DEPTH = 3
 _EXACT_IN_A_SPREADSHEET = 10**15
 
 
 def table_of(leads: Callable[[], Iterable[object]], name: str, bare: str = WEBSITE) -> Table:
-    """`leads` gives them anew at each call. A bare domain goes in the column `bare`."""
+    """Return a table with a column for each key that any lead has.
+
+    Each call of `leads` must start from the first lead. A bare domain goes in the column `bare`.
+    """
 
     def rows() -> Iterator[dict[str, Cell]]:
         for number, lead in enumerate(leads(), 1):
@@ -56,13 +59,14 @@ def _flattened(
 ) -> Iterator[tuple[str, Cell]]:
     for key, value in lead.items():
         name = prefix + _text(str(key))
-        if isinstance(value, Mapping) and value and depth < _DEEPEST:
+        if isinstance(value, Mapping) and value and depth < _MAX_DEPTH:
             yield from _flattened(value, f"{name}.", depth + 1)
         else:
             yield name, _cell(value)
 
 
 def _cell(value: object) -> Cell:
+    """Convert any value to one that a spreadsheet's cell can hold without loss."""
     match value:
         case str():
             return _text(value)
@@ -84,5 +88,5 @@ def _cell(value: object) -> Cell:
 
 
 def _text(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which no file can."""
+    """Replace any half of a surrogate pair, which JSON can hold and a file cannot."""
     return text.encode(errors="replace").decode()

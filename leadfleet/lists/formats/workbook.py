@@ -1,4 +1,4 @@
-"""Reading .xlsx workbooks."""
+"""Reads .xlsx workbooks."""
 
 import re
 import zipfile
@@ -25,7 +25,7 @@ _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
 def read_workbook(path: Path, name: str) -> list[Table]:
-    """Its visible sheets."""
+    """Return a table for each visible sheet that has cells."""
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(archive, name)
@@ -38,25 +38,28 @@ def read_workbook(path: Path, name: str) -> list[Table]:
         raise BadInput(
             f"{name} is not a whole .xlsx workbook. Save the list again as .xlsx or CSV."
         ) from None
-    return [
-        Table(partial(_lines, s, details.get(s.name, Details({}, {}))), s.name)
-        for s in sheets
-        if s.start
-    ]
+    tables = []
+    for sheet in sheets:
+        if sheet.start:
+            sheet_details = details.get(sheet.name, Details({}, {}))
+            tables.append(Table(partial(_lines, sheet, sheet_details), sheet.name))
+    return tables
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    """Refuse a workbook that would take too much memory to read."""
     if sum(part.file_size for part in archive.infolist()) > table.MAX_BYTES:
         raise table.too_large(name, "unpacks to too much")
     if archive.testzip():  # a part that is longer than it claims fails its checksum
         raise zipfile.BadZipFile
     for part in archive.namelist():
         with archive.open(part) as stream:
-            last = _DIMENSION.search(stream.read(4096))
-        if last and (column_number(last[1].decode()) + 1) * int(last[2]) > _MAX_CELLS:
-            raise table.too_large(
-                name, f"has a sheet that reaches to {b''.join(last.groups()).decode()}"
-            )
+            last_cell = _DIMENSION.search(stream.read(4096))
+        if not last_cell:
+            continue
+        column, row = (group.decode() for group in last_cell.groups())
+        if (column_number(column) + 1) * int(row) > _MAX_CELLS:
+            raise table.too_large(name, f"has a sheet that reaches to {column}{row}")
 
 
 def _lines(sheet: CalamineSheet, details: Details) -> Iterator[Line]:
@@ -73,15 +76,19 @@ def _lines(sheet: CalamineSheet, details: Details) -> Iterator[Line]:
 
 
 def _with_its_link(cell: Cell, target: str | None) -> Cell:
-    """An address or an "N/A" that a cell shows outranks the link behind it, often an older one."""
-    if not target or (any(map(str.isalpha, str(cell))) and clean(str(cell)) is not Skip.INVALID):
+    """Attach a hyperlink to a cell, unless the cell itself shows an address or an "N/A"."""
+    if not target:
         return cell
+    text = str(cell)
+    if any(map(str.isalpha, text)) and clean(text) is not Skip.INVALID:
+        return cell  # the link behind it is often an older one
     linked = Linked(cell or target)
     linked.target = target
     return linked
 
 
 def _cell(value: Any, digits: int) -> Cell:
+    """Convert a value to a cell. If `digits` is not 0, a whole number is padded with zeros."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
         value = int(value)
     if digits and type(value) is int:
