@@ -1,1 +1,1 @@
-"""Typed settings, the ICP file, and the version that freezes them for a run."""
+"""Defines the settings, the ICP, the version that freezes them for a run, and the data files."""

@@ -1,4 +1,4 @@
-"""The limits on the work done for one domain."""
+"""Defines the limits on the work that is done for one domain."""
 
 from decimal import Decimal
 from typing import Literal
@@ -12,7 +12,7 @@ SURVEY_CHARS = 36_000
 
 
 class Bounds(Record):
-    """Limits that can change a verdict, so changing one makes a new version."""
+    """Holds the limits that can change a verdict, so that changing one makes a new version."""
 
     max_steps: int = Field(8, ge=1, le=50, description="Model turns per domain.")
     max_pages: int | None = Field(
@@ -58,12 +58,12 @@ class Bounds(Record):
 
 
 def usual_output_tokens(questions: int) -> int:
-    """Return the room for a model turn, which grows with the ICP unless it is set."""
+    """Return the default limit on a model turn's tokens, which grows with the ICP."""
     return 4096 + 150 * max(questions - 3, 0)
 
 
 class Timing(Record):
-    """Timeouts and retries. Changing one keeps the notes already made."""
+    """Holds the timeouts and retries. Changing one keeps the notes already made."""
 
     request_timeout_s: float = Field(10, gt=0, le=600, description="One site request, in all.")
     max_page_bytes: int = Field(5_000_000, ge=1000, description="Bytes read of a page, unpacked.")

@@ -1,4 +1,4 @@
-"""The data folder, and the token in it that signs this user in to the page and to Flower."""
+"""Creates the data folder, and the token in it that signs a user in to the page and Flower."""
 
 import secrets
 import tempfile
@@ -11,6 +11,7 @@ from leadfleet.errors import BadInput
 
 @contextmanager
 def writing_in(home: Path) -> Iterator[None]:
+    """Create the data folder, and turn any OSError in the block into advice for the user."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
@@ -22,7 +23,7 @@ def writing_in(home: Path) -> Iterator[None]:
 
 
 def access_token(home: Path) -> str:
-    """It outlasts a restart, and so a bookmark does."""
+    """Return the folder's token. It is made once and kept, so that bookmarks go on working."""
     path = home / "access-token"
     with writing_in(home):
         if not path.exists():

@@ -1,4 +1,4 @@
-"""The ideal customer profile: what a company is judged against, and what is noted of it."""
+"""Defines the ideal customer profile: the criteria and fields that a company is judged on."""
 
 import hashlib
 from collections import Counter
@@ -25,6 +25,8 @@ DEFAULT_NAME = "My ICP"
 
 
 class Icp(Record):
+    """Holds the criteria that decide a company's segment, and the fields to note about it."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: Text = DEFAULT_NAME
@@ -33,7 +35,7 @@ class Icp(Record):
     fields: tuple[FieldSpec, ...] = Field((), max_length=10)
 
     @model_validator(mode="after")
-    def _usable(self) -> Self:
+    def _check_is_usable(self) -> Self:
         if not any(criterion.kind is Kind.MUST for criterion in self.criteria):
             raise ValueError('add a must-have: a criterion with no kind, or with kind = "must"')
         if not any(criterion.points for criterion in self.criteria):
@@ -51,14 +53,16 @@ class Icp(Record):
 
     @property
     def rules(self) -> list[Criterion]:
+        """Return the criteria that test a column of the list."""
         return [criterion for criterion in self.criteria if criterion.column]
 
     @property
     def for_the_model(self) -> list[Question]:
+        """Return the questions that the model may be asked."""
         return [question for question in self.questions if question.on_site is FoundBy.MODEL]
 
     def only(self, ids: Collection[str]) -> "Icp":
-        """A part of it, to be asked by itself. It need not have a must-have."""
+        """Return the ICP with only these questions. The result need not have a must-have."""
         criteria = tuple(criterion for criterion in self.criteria if criterion.id in ids)
         fields = tuple(field for field in self.fields if field.id in ids)
         return Icp.model_construct(
@@ -79,24 +83,25 @@ class Icp(Record):
         return short_hash(repr((self.name.casefold(), self.context, criteria, fields)))
 
     def columns(self) -> list[Column]:
+        """Return the columns that an export adds for this ICP."""
         fields = [(f.id, Holds.AMOUNT if f.type == "number" else Holds.WORD) for f in self.fields]
         return columns([c.id for c in self.criteria], fields, self.version)
 
     def score(self, verdicts: Iterable[Verdict]) -> int:
-        """The share of the weights that the criteria's verdicts earn, from 0 to 100."""
+        """Return the share of the weights, from 0 to 100, that a verdict per criterion earns."""
         judged = zip(self.criteria, verdicts, strict=True)
         earned = sum(criterion.points for criterion, verdict in judged if criterion.earns(verdict))
         return round(100 * earned / sum(criterion.points for criterion in self.criteria))
 
     @property
     def digest(self) -> str:
-        """Changes with anything in it."""
+        """Return a hash of everything in the ICP."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
     @cached_property
     def version(self) -> str:
-        """Changes with what is asked: not with the name, weights, ages, comments or layout."""
-        each = {"__all__": {"weight", "max_age_days"}}
-        unasked = {"name": True, "criteria": each, "fields": each}
-        asked = self.model_dump_json(exclude=unasked, exclude_defaults=True)  # type: ignore[arg-type]
+        """Return a hash of what is asked, which leaves out the name, weights and maximum ages."""
+        per_question = {"__all__": {"weight", "max_age_days"}}
+        excluded = {"name": True, "criteria": per_question, "fields": per_question}
+        asked = self.model_dump_json(exclude=excluded, exclude_defaults=True)  # type: ignore[arg-type]
         return "icp-" + hashlib.sha256(asked.encode()).hexdigest()[:8]

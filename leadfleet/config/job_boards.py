@@ -1,4 +1,4 @@
-"""The job boards that can be read. job_boards.toml has the table, and says how to add one."""
+"""Loads the job boards that can be read from job_boards.toml, which says how to add one."""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ _SUBDOMAIN = r"(?P<name>[A-Za-z0-9][A-Za-z0-9-]{0,62})"
 
 
 class BoardVendor(NamedTuple):
+    """Describes where one vendor's job boards are, and how to fetch their jobs."""
+
     tool: str
     page: str
     list_url: str
@@ -22,6 +24,8 @@ class BoardVendor(NamedTuple):
 
 
 class BoardTable(NamedTuple):
+    """Holds job_boards.toml with its patterns compiled. That file describes each key."""
+
     vendors: dict[str, BoardVendor]
     customer_path: re.Pattern[str]
     job_words: re.Pattern[str]

@@ -1,4 +1,4 @@
-"""Where Flower and the review page listen, and who may come in."""
+"""Decides where Flower and the review page listen, and which requests they let in."""
 
 import hashlib
 import hmac
@@ -18,14 +18,18 @@ SIGNED_IN_S = 365 * 86_400
 
 
 class Refusal(NamedTuple):
+    """Holds the HTTP response for a request that is not let in."""
+
     status: int
     text: str
     headers: dict[str, str]
 
 
 class ListenAddress(NamedTuple):
+    """Holds one server's address and credentials."""
+
     title: str
-    prefix: str  # of its settings
+    prefix: str  # of its environment variables
     host: str
     port: int | None  # the one asked for
     usual_port: int
@@ -33,9 +37,10 @@ class ListenAddress(NamedTuple):
     token: str  # in place of a password, on loopback
 
     def listen(self, *, any_port: bool = False) -> socket.socket:
-        """Its socket, on a free port if its own is taken and none was asked for, or `any_port`.
+        """Bind and return the server's socket.
 
-        It is bound here, so that two runs that start together get a port each.
+        If the port is taken, a free one is used, unless the user chose the port and `any_port` is
+        false. Binding here gives two runs that start together a port each.
         """
         if not is_loopback(self.host) and self.password is None:
             raise BadInput(
@@ -44,11 +49,15 @@ class ListenAddress(NamedTuple):
             )
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         wanted = self.usual_port if self.port is None else self.port
-        for port in (wanted, 0) if any_port or self.port is None else (wanted,):
+        ports = [wanted]
+        if any_port or self.port is None:
+            ports.append(0)  # the system picks a free one
+        for port in ports:
             try:
                 return socket.create_server((self.host, port), family=family)
             except OSError as error:
-                problem = f"{self.host}:{port}: {str(error.strerror).partition(' (')[0]}"
+                reason = str(error.strerror).partition(" (")[0]
+                problem = f"{self.host}:{port}: {reason}"
         raise BadInput(
             f"{self.title} cannot listen on {problem}. Change {self.prefix}_PORT or "
             f"{self.prefix}_ADDRESS."
@@ -56,23 +65,28 @@ class ListenAddress(NamedTuple):
 
     @property
     def cookie_name(self) -> str:
-        """Cookies ignore ports, so each data folder's has a name of its own."""
+        """Return a name that differs by data folder, since cookies ignore ports."""
         return f"leadfleet-{hashlib.sha256(self.token.encode()).hexdigest()[:8]}"
 
     def url(self, listener: socket.socket, path: str) -> str:
-        """Opening it signs a browser in."""
+        """Return the URL of a page, with the token that signs a browser in."""
         host, port = listener.getsockname()[:2]
         query = f"?token={self.token}" if self.token else ""
-        return f"http://{f'[{host}]' if ':' in host else host}:{port}{path}{query}"
+        if ":" in host:  # IPv6
+            host = f"[{host}]"
+        return f"http://{host}:{port}{path}{query}"
 
     def is_its_token(self, text: str) -> bool:
-        return bool(self.token) and _is_same(text, self.token)
+        return bool(self.token) and _equal_in_constant_time(text, self.token)
 
     def refusal(self, host: str, authorization: str, *tokens: str) -> Refusal | None:
-        """`tokens` are those in the address and in the cookie."""
+        """Return the response that refuses a request, or None if it may come in.
+
+        `host` and `authorization` are from its headers, and `tokens` from its URL and its cookie.
+        """
         if self.password is not None:
             secret = b64encode(f"{USER}:{self.password.get_secret_value()}".encode()).decode()
-            if _is_same(authorization, f"Basic {secret}"):
+            if _equal_in_constant_time(authorization, f"Basic {secret}"):
                 return None
             challenge = {"WWW-Authenticate": 'Basic realm="leadfleet", charset="UTF-8"'}
             return Refusal(401, f"Sign in as {USER}, with the password.", challenge)
@@ -90,15 +104,27 @@ class ListenAddress(NamedTuple):
 
 
 def flower_address(settings: Settings) -> ListenAddress:
-    where, password = (settings.flower_address, settings.flower_port), settings.flower_password
-    token = "" if password else access_token(settings.home)
-    return ListenAddress("Flower", "LEADFLEET_FLOWER", *where, 5555, password, token)
+    return ListenAddress(
+        title="Flower",
+        prefix="LEADFLEET_FLOWER",
+        host=settings.flower_address,
+        port=settings.flower_port,
+        usual_port=5555,
+        password=settings.flower_password,
+        token="" if settings.flower_password else access_token(settings.home),
+    )
 
 
 def review_address(settings: Settings) -> ListenAddress:
-    where, password = (settings.review_address, settings.review_port), settings.review_password
-    token = "" if password else access_token(settings.home)
-    return ListenAddress("The review page", "LEADFLEET_REVIEW", *where, 8765, password, token)
+    return ListenAddress(
+        title="The review page",
+        prefix="LEADFLEET_REVIEW",
+        host=settings.review_address,
+        port=settings.review_port,
+        usual_port=8765,
+        password=settings.review_password,
+        token="" if settings.review_password else access_token(settings.home),
+    )
 
 
 def is_loopback(host: str) -> bool:
@@ -108,5 +134,5 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def _is_same(given: str, secret: str) -> bool:
+def _equal_in_constant_time(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

@@ -1,4 +1,4 @@
-"""The types with which `Submission` declares its options to the front ends."""
+"""Defines the types with which `Submission` declares its options to the front ends."""
 
 from dataclasses import dataclass
 from enum import Flag, auto

@@ -1,4 +1,4 @@
-"""Finding a model's price: in the settings, or in the published lists."""
+"""Finds a model's price, in the settings or in the published lists."""
 
 from decimal import Decimal
 
@@ -8,6 +8,7 @@ from leadfleet.records.price import Price, PricedModel, Rates
 
 
 def given_price(settings: Settings) -> Price | None:
+    """Return the price that the settings give, if they give one."""
     if settings.price_input is None or settings.price_output is None:
         return None
     rates = Rates(
@@ -30,11 +31,12 @@ def priced_model(model: str, settings: Settings) -> PricedModel:
 
 
 def is_on_bedrock(model: str) -> bool:
-    """Its ids are like anthropic.claude-haiku-5-5, perhaps after a region and a dot."""
+    """Tell whether a model's id is Amazon Bedrock's, like us.anthropic.claude-haiku-5-5."""
     return "anthropic" in model.split(".")[:-1]
 
 
 def list_price(model: str) -> Price:
+    """Return a model's published price, or raise BadInput if none is known."""
     # Slow to import, and workers never need it.
     import genai_prices
     from genai_prices.types import TieredPrices
@@ -50,6 +52,7 @@ def list_price(model: str) -> Price:
             "per million tokens (0 for a local server)."
         ) from None
 
+    # For each kind of token, the rate that applies from each size of prompt.
     steps: dict[str, dict[int, Decimal]] = {}
     for kind in ("input", "cache_write", "cache_read", "output"):
         rate = getattr(listed, f"{kind}_mtok", None) or listed.input_mtok
@@ -59,7 +62,10 @@ def list_price(model: str) -> Price:
             steps[kind] = {0: Decimal(rate or 0)}
 
     def rates_above(tokens: int) -> Rates:
-        rates = {kind: s[max(start for start in s if start <= tokens)] for kind, s in steps.items()}
+        rates = {}
+        for kind, rate_by_start in steps.items():
+            last_start = max(start for start in rate_by_start if start <= tokens)
+            rates[kind] = rate_by_start[last_start]
         return Rates(above_tokens=tokens, **rates)
 
     starts = sorted({start for step in steps.values() for start in step})

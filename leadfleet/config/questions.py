@@ -1,4 +1,4 @@
-"""What an ICP asks of a company: its criteria and its fields."""
+"""Defines what an ICP asks of a company: its criteria and its fields."""
 
 import hashlib
 from datetime import timedelta
@@ -20,7 +20,7 @@ from leadfleet.records.codes import FoundBy, Verdict
 
 
 def _as_list(given: object) -> object:
-    """One value may stand alone, and a cell may be a number or a switch."""
+    """Accept one value in place of a list, and a number or a boolean in place of text."""
     values = given if isinstance(given, list | tuple) else [given]
     return [str(value) if isinstance(value, int | float) else value for value in values]
 
@@ -34,13 +34,15 @@ Days = Annotated[float | None, Field(ge=0, le=36_500, strict=True)]
 
 
 class Kind(StrEnum):
+    """Says whether a criterion is a must-have, a disqualifier or a nice-to-have."""
+
     MUST = auto()
     DISQUALIFIER = auto()
     NICE = auto()
 
 
 class Criterion(Record):
-    """A question for the model, a rule on a column of the list, or tools to look for."""
+    """Describes a yes-or-no test: a question, a rule on a column, or tools to look for."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -64,8 +66,9 @@ class Criterion(Record):
         return tuple(dict.fromkeys(tool_named(name).name for name in names))
 
     @model_validator(mode="after")
-    def _is_of_one_sort(self) -> Self:
-        tests = (self.min, self.max) != (None, None), bool(self.one_of), bool(self.contains)
+    def _check_keys_fit_together(self) -> Self:
+        has_range = self.min is not None or self.max is not None
+        tests = [has_range, bool(self.one_of), bool(self.contains)]
         if self.uses and (self.question or self.column):
             raise ValueError("code decides `uses` alone; take out its question or its column")
         if any(tests) and not self.column:
@@ -80,12 +83,17 @@ class Criterion(Record):
 
     @property
     def on_site(self) -> FoundBy | None:
-        """What answers it from the site; None for a rule that has only its cell to go on."""
-        return FoundBy.TECHNOLOGY if self.uses else FoundBy.MODEL if self.question else None
+        """Return what answers it from the site, or None for a rule that has only its cell."""
+        if self.uses:
+            return FoundBy.TECHNOLOGY
+        return FoundBy.MODEL if self.question else None
 
     @property
     def source(self) -> FoundBy:
-        return FoundBy.COLUMN if self.column else self.on_site or FoundBy.MODEL
+        """Return what is tried first to answer it."""
+        if self.column:
+            return FoundBy.COLUMN
+        return self.on_site or FoundBy.MODEL
 
     @property
     def tools(self) -> list[Tool]:
@@ -93,36 +101,45 @@ class Criterion(Record):
 
     @property
     def test(self) -> str:
-        """A rule's, in words."""
-        if self.one_of or self.contains:
-            return f"{'is' if self.one_of else 'has'} {_either(self.one_of or self.contains)}"
-        low, high = (x if x is None else f"{x:,.15g}" for x in (self.min, self.max))
+        """Return a column rule's test in words, such as "is at least 50"."""
+        if self.one_of:
+            return f"is {_join_with_or(self.one_of)}"
+        if self.contains:
+            return f"has {_join_with_or(self.contains)}"
+        low = None if self.min is None else f"{self.min:,.15g}"
+        high = None if self.max is None else f"{self.max:,.15g}"
         if low and high:
             return f"is from {low} to {high}"
         return f"is at least {low}" if low else f"is at most {high}"
 
     @property
     def wording(self) -> str:
+        """Return the criterion as it is shown to people."""
         if self.uses:
-            return f"Does its site use {_either(self.uses)}?"
+            return f"Does its site use {_join_with_or(self.uses)}?"
         return f'"{self.column}" {self.test}' if self.column else self.question
 
     @property
     def points(self) -> float:
+        """Return its weight in the score, which by default is 1, or 0 for a disqualifier."""
         if self.weight is None:
             return 0 if self.kind is Kind.DISQUALIFIER else 1
         return self.weight
 
     def earns(self, verdict: Verdict) -> bool:
-        return (verdict is Verdict.MET) != (self.kind is Kind.DISQUALIFIER)
+        """Tell whether a verdict adds the criterion's points to the score."""
+        if self.kind is Kind.DISQUALIFIER:
+            return verdict is not Verdict.MET
+        return verdict is Verdict.MET
 
     def rules_out(self, verdict: Verdict) -> bool:
+        """Tell whether a verdict on this criterion alone makes the company not a fit."""
         against = {Kind.MUST: Verdict.NOT_MET, Kind.DISQUALIFIER: Verdict.MET}
         return verdict is against.get(self.kind)
 
 
 class FieldSpec(Record):
-    """A fact to take from the site. It decides nothing."""
+    """Describes a fact to take from the site. It decides nothing."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -134,7 +151,7 @@ class FieldSpec(Record):
     max_age_days: Days = None
 
     @model_validator(mode="after")
-    def _keys_fit_the_type(self) -> Self:
+    def _check_keys_fit_the_type(self) -> Self:
         if self.type == "choice" and not self.choices:
             raise ValueError('add its choices, like choices = ["retail", "other"]')
         if self.type != "choice" and self.choices:
@@ -145,14 +162,17 @@ class FieldSpec(Record):
 
     @property
     def on_site(self) -> FoundBy:
+        """Return what answers it from the site."""
         return FoundBy.TECHNOLOGY if self.type == "technologies" else FoundBy.MODEL
 
     @property
     def source(self) -> FoundBy:
+        """Return what is tried first to answer it, which for a field is always on the site."""
         return self.on_site
 
     @property
     def wording(self) -> str:
+        """Return the field's question as it is shown to people."""
         return self.question or "Which tools does its site use?"
 
 
@@ -167,32 +187,33 @@ _HINTS = {"look_at", "if_absent"}
 
 def words_of(question: Question) -> str:
     """Return what a question asks, whatever its id, kind, weight and hints."""
-    return _without(question, _BOOKKEEPING | _HINTS)
+    return _serialize_without(question, _BOOKKEEPING | _HINTS)
 
 
 def words_for_the_site(question: Question) -> str:
     """Return what a question asks of the site, without its hints on where to look."""
-    return _without(question, _BOOKKEEPING | _HINTS | _COLUMN_TEST)
+    return _serialize_without(question, _BOOKKEEPING | _HINTS | _COLUMN_TEST)
 
 
 def request_for_the_site(question: Question) -> str:
     """Return all of a question that can change what is found on the site."""
-    return _without(question, _BOOKKEEPING | _COLUMN_TEST)
+    return _serialize_without(question, _BOOKKEEPING | _COLUMN_TEST)
 
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _without(question: Question, keys: set[str]) -> str:
+def _serialize_without(question: Question, keys: set[str]) -> str:
     # Defaults are left out, so that a new key leaves the hashes of stored findings as they are.
     given = question.model_dump_json(exclude=keys, exclude_defaults=True)
     return f"{type(question).__name__} {given}"
 
 
 def own_max_age(question: Question) -> timedelta | None:
+    """Return how long the question's evidence stays fresh, if the question sets that."""
     return None if question.max_age_days is None else timedelta(days=question.max_age_days)
 
 
-def _either(values: tuple[str, ...]) -> str:
+def _join_with_or(values: tuple[str, ...]) -> str:
     return " or ".join(values) if len(values) <= 6 else f"one of {len(values)} values"

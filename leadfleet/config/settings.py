@@ -1,4 +1,4 @@
-"""Settings, from LEADFLEET_* variables or a .env file."""
+"""Defines the settings, and loads them from LEADFLEET_* variables or a .env file."""
 
 from base64 import b64decode
 from contextlib import suppress
@@ -41,6 +41,8 @@ _NOT_FOR_WORKERS = (
 
 
 class Settings(Timing, Bounds):
+    """Holds every setting. `load_settings` fills one in from the environment."""
+
     anthropic_api_key: SecretStr | None = Field(
         None, validation_alias="anthropic_api_key", description="Your Anthropic API key."
     )
@@ -182,7 +184,7 @@ class Settings(Timing, Bounds):
     @field_validator("home", "ca_bundle")
     @classmethod
     def _absolute(cls, value: Path | None) -> Path | None:
-        return value and value.expanduser().resolve()
+        return None if value is None else value.expanduser().resolve()
 
     @model_validator(mode="after")
     def _both_prices(self) -> Self:
@@ -197,7 +199,9 @@ class Settings(Timing, Bounds):
         return bool(self.anthropic_api_key or self.anthropic_auth_token)
 
     def api_key(self) -> str:
-        if (key := self.anthropic_api_key or self.anthropic_auth_token) is None:
+        """Return the API key or else the gateway's token. Raise BadInput if neither is set."""
+        key = self.anthropic_api_key or self.anthropic_auth_token
+        if key is None:
             raise BadInput(
                 "No API key. Create one at https://console.anthropic.com, then set "
                 "ANTHROPIC_API_KEY where leadfleet runs.",
@@ -207,7 +211,7 @@ class Settings(Timing, Bounds):
         return key.get_secret_value()
 
     def revealed(self) -> dict[str, Any]:
-        """The settings as JSON data for a worker, less the secrets that it has no use for."""
+        """Return the settings as JSON data for a worker, with the secrets it needs unmasked."""
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
         return self.model_dump(mode="json") | secrets | dict.fromkeys(_NOT_FOR_WORKERS)
 
@@ -223,16 +227,18 @@ class _FromEnvironment(BaseSettings, Settings):
 
 
 def signing_key(secret: SecretStr) -> bytes:
+    """Decode a webhook secret into the key that signs events."""
     text = secret.get_secret_value().strip().removeprefix("whsec_")
     return b64decode(text + "=" * (-len(text) % 4), validate=True)
 
 
 def variable_for(field: str) -> str:
+    """Return the name of the environment variable for a setting."""
     return field.upper() if field.startswith("anthropic_") else f"LEADFLEET_{field.upper()}"
 
 
 def load_settings(**given: Any) -> Settings:
-    """From the environment and ./.env, but for those that are `given`."""
+    """Load the settings from the environment and ./.env. Those that are `given` win."""
     if unknown := sorted(given.keys() - Settings.model_fields.keys()):
         raise BadInput(
             f"There is no setting {unknown[0]!r}. Use a variable's name in lower case and without "
@@ -243,10 +249,9 @@ def load_settings(**given: Any) -> Settings:
     except UnicodeDecodeError:
         raise BadInput(".env is not UTF-8 text. Save it as UTF-8.") from None
     except ValidationError as error:
-        problems = (
-            (variable_for(str(p["loc"][0])) if p["loc"] else "Settings")
-            + f": {p['msg'].removeprefix('Value error, ')}."
-            for p in error.errors()
-        )
+        problems = []
+        for problem in error.errors():
+            name = variable_for(str(problem["loc"][0])) if problem["loc"] else "Settings"
+            problems.append(f"{name}: {problem['msg'].removeprefix('Value error, ')}.")
         where = "the keywords, the environment or .env" if given else "the environment or in .env"
         raise BadInput(f"{' '.join(problems)} Change it in {where}.") from None

@@ -1,4 +1,4 @@
-"""What someone asks to have qualified, with the options that the front ends offer.
+"""Defines a request to qualify a list, with the options that the front ends offer.
 
 A field that is annotated with an `Option` becomes a flag, a Python keyword and an HTTP key, as its
 `offered_by` says. `--help` lists the flags in the order of the fields.
@@ -21,7 +21,10 @@ if TYPE_CHECKING:  # `--help` imports this module, and should not wait for pydan
 
 @dataclass(frozen=True)
 class Submission:
-    """Paths are absolute. An option that is None keeps the run's stored value, or the default."""
+    """Holds a list and the options for its run.
+
+    Paths are absolute. An option that is None keeps the run's stored value, or the default.
+    """
 
     leads: Path | BinaryIO | list[object] | None  # None keeps the run's own
     icp: Annotated[
@@ -149,17 +152,19 @@ class Submission:
 
     @property
     def list_path(self) -> Path | None:
-        """None too for a pipe that has a path, since that is another each time."""
-        path = self.leads if isinstance(self.leads, Path) else None
-        return None if path is None or self.is_upload or path.is_fifo() else path.resolve()
+        """Return the list's file, or None if it cannot be read again, as an upload or a pipe."""
+        if not isinstance(self.leads, Path) or self.is_upload or self.leads.is_fifo():
+            return None
+        return self.leads.resolve()
 
     @property
     def has_values(self) -> bool:
+        """Tell whether the leads are uploaded, given as values or already stored."""
         return self.is_upload or self.leads is None or isinstance(self.leads, list)
 
     @property
     def stem(self) -> str:
-        """What a run and its files are named after."""
+        """Return the name that the run and its files take by default."""
         if isinstance(self.leads, Path):
             return self.leads.stem
         return "leads" if self.has_values else "stdin"

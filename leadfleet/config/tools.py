@@ -1,4 +1,4 @@
-"""The tools that `uses` can name. tools.toml has the table, and says how to add one."""
+"""Loads the tools that `uses` can name from tools.toml, which says how to add one."""
 
 import re
 from difflib import get_close_matches
@@ -11,6 +11,8 @@ _HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.)+[a-z]{2,63}")
 
 
 class Tool(NamedTuple):
+    """Holds the signs that a site uses one tool. tools.toml describes each key."""
+
     name: str
     category: str = ""
     look_at: tuple[str, ...] = ()
@@ -26,7 +28,8 @@ class Tool(NamedTuple):
     hosted: tuple[str, ...] = ()
 
     def is_called(self, name: str) -> bool:
-        return _by_name().get(_plain(name)) is self
+        """Tell whether `name` is this tool's name or one of its aliases."""
+        return _by_name().get(_normalize(name)) is self
 
     @property
     def is_a_job_board(self) -> bool:
@@ -38,7 +41,7 @@ class Tool(NamedTuple):
 
 
 class VendorSites(NamedTuple):
-    """The lists in vendor_sites.toml, which describes them."""
+    """Holds the lists in vendor_sites.toml, which describes them."""
 
     shared_domains: list[str]
     subdomains: list[str]
@@ -52,42 +55,49 @@ def vendor_sites() -> VendorSites:
 
 @cache
 def known_tools() -> tuple[Tool, ...]:
-    table = read_table("tools.toml")
-    return tuple(
-        Tool(
-            name,
-            category,
-            tuple(part.get("look_at", ())),
-            **{k: tuple(v) for k, v in signs.items()},
-        )
-        for category, part in table.items()
-        for name, signs in part["tools"].items()
-    )
+    tools = []
+    for category, section in read_table("tools.toml").items():
+        look_at = tuple(section.get("look_at", ()))
+        for name, entry in section["tools"].items():
+            signs = {key: tuple(values) for key, values in entry.items()}
+            tools.append(Tool(name, category, look_at, **signs))
+    return tuple(tools)
 
 
 def tool_named(text: str) -> Tool:
-    """A known tool or, for a host, whatever loads from it. Raises ValueError, with the fix."""
-    if tool := _by_name().get(_plain(text)):
+    """Return the tool that a name or a host stands for, or raise ValueError with the fix."""
+    if tool := _by_name().get(_normalize(text)):
         return tool
-    if _HOST.fullmatch(host := re.sub(r"^(?:https?:)?//|/$", "", text.lower())):
-        # A vendor's own domain means its tool, which seldom loads from there.
-        vendor = _by_name().get(_plain(host.removeprefix("www.").rpartition(".")[0]))
-        is_a_vendor = vendor and host.removeprefix("www.").count(".") == 1
-        return vendor if vendor and is_a_vendor else Tool(host, loads=(host,), pixels=(host,))
-    names = get_close_matches(_plain(text), _by_name(), 3)
-    names += (name for name in _by_name() if len(text) > 3 and _plain(text) in name)
-    near = " or ".join(list(dict.fromkeys(_by_name()[name].name for name in names))[:4])
-    raise ValueError(
-        f"{text!r} is no tool that leadfleet knows; "
-        + (f"use {near}, or " if near else "")
-        + 'give a host that it loads from, like "widget.example.com"'
-    )
+    host = re.sub(r"^(?:https?:)?//|/$", "", text.lower())
+    if _HOST.fullmatch(host):
+        return _tool_at(host)
+    advice = 'give a host that it loads from, like "widget.example.com"'
+    if similar := _similar_tools(text):
+        advice = f"use {' or '.join(similar)}, or {advice}"
+    raise ValueError(f"{text!r} is no tool that leadfleet knows; {advice}")
+
+
+def _tool_at(host: str) -> Tool:
+    """Return the known tool whose vendor has this domain, or else whatever loads from the host."""
+    labels = host.removeprefix("www.").split(".")
+    # A vendor's own domain means its tool, which seldom loads from there.
+    vendor = _by_name().get(_normalize(labels[0])) if len(labels) == 2 else None
+    return vendor or Tool(host, loads=(host,), pixels=(host,))
+
+
+def _similar_tools(text: str) -> list[str]:
+    wanted = _normalize(text)
+    names = get_close_matches(wanted, _by_name(), 3)
+    if len(text) > 3:
+        names += (name for name in _by_name() if wanted in name)
+    distinct = dict.fromkeys(_by_name()[name].name for name in names)
+    return list(distinct)[:4]
 
 
 @cache
 def _by_name() -> dict[str, Tool]:
-    return {_plain(name): tool for tool in known_tools() for name in (tool.name, *tool.also)}
+    return {_normalize(name): tool for tool in known_tools() for name in (tool.name, *tool.also)}
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())

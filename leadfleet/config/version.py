@@ -1,4 +1,4 @@
-"""A version: the ICP, model and bounds that a run's domains are judged under."""
+"""Defines a version: the ICP, model and bounds that a run's domains are judged under."""
 
 import hashlib
 from functools import cached_property
@@ -21,13 +21,15 @@ _PROMPT_BYTES = 12_000  # room for the system prompt, the ICP and the tools
 
 
 class QuestionKey(NamedTuple):
-    """What a finding must have been asked, to answer a question."""
+    """Holds the hashes by which a stored finding is matched to a question."""
 
     key: str  # covers the question and its hints and, for the model, the context, model and bounds
     wording: str  # covers the question's words alone
 
 
 class Version(Record):
+    """Holds all that a worker needs to judge a domain, and derives the limits from it."""
+
     icp: Icp
     model: str
     bounds: Bounds
@@ -36,14 +38,14 @@ class Version(Record):
 
     @cached_property
     def id(self) -> str:
-        """Covers what can change a verdict; price and timing cannot."""
-        named = f"{self.icp.version} {self.model} {self._unusual_bounds(self._asked_of_the_site)}"
-        return hashlib.sha256(named.encode()).hexdigest()[:8]
+        """Return a hash of what can change a verdict, which price and timing cannot."""
+        bounds = self._non_default_bounds(self._site_question_count)
+        return hashlib.sha256(f"{self.icp.version} {self.model} {bounds}".encode()).hexdigest()[:8]
 
     @cached_property
     def question_keys(self) -> dict[str, QuestionKey]:
         """Return the key of each question that is asked of the site, by its id."""
-        judge = f"{self.icp.context} {self.model} {self._unusual_bounds(0)}"
+        judge = f"{self.icp.context} {self.model} {self._non_default_bounds(0)}"
         keys = {}
         for question in self.icp.questions:
             if question.on_site is None:
@@ -57,7 +59,7 @@ class Version(Record):
 
     @property
     def model_to_check(self) -> str | None:
-        """None if code decides every question, so that no key is needed."""
+        """Return the model, or None if code decides every question and no API key is needed."""
         return self.model if self.icp.for_the_model else None
 
     @property
@@ -66,6 +68,7 @@ class Version(Record):
 
     @property
     def survey_chars(self) -> int:
+        """Return how much text of a site's first pages the model is shown."""
         return self.bounds.survey_chars or SURVEY_CHARS
 
     @property
@@ -74,23 +77,27 @@ class Version(Record):
         return 4 * self.survey_chars
 
     def with_icp(self, icp: Icp) -> "Version":
-        return self._but(icp=icp)
+        return self._replace(icp=icp)
 
     def with_model(self, other: PricedModel) -> "Version":
-        return self._but(model=other.model, price=other.price)
+        return self._replace(model=other.model, price=other.price)
 
-    def _but(self, **changes: object) -> "Version":
+    def _replace(self, **changes: object) -> "Version":
         """Copy the version without its cached properties, which model_copy would keep."""
         fields = {name: getattr(self, name) for name in Version.model_fields}
         return Version(**(fields | changes))
 
     def output_tokens(self, *, after_a_cut: bool = False) -> int:
-        usual = usual_output_tokens(self._asked_of_the_site)
+        """Return the limit on a turn's tokens. The default triples after a turn was cut off."""
+        usual = usual_output_tokens(self._site_question_count)
         return self.bounds.max_output_tokens or usual * (3 if after_a_cut else 1)
 
     @cached_property
     def cost_cap(self) -> Micros:
-        """Every turn at an ordinary size, and room to reserve the worst case of one more."""
+        """Return the most that one domain may cost.
+
+        By default, that is every turn at an ordinary size, and the worst case of one more.
+        """
         bounds = self.bounds
         if bounds.max_domain_usd is not None:
             return to_micros(bounds.max_domain_usd)
@@ -98,15 +105,15 @@ class Version(Record):
             input_tokens=(self._prompt_bytes + self.survey_chars) // 3,
             output_tokens=self.output_tokens() // 4,
         )
-        return bounds.max_steps * self.price.of(ordinary) + self._dearest_call
+        return bounds.max_steps * self.price.of(ordinary) + self._max_call_cost
 
     @property
     def usual_reservation(self) -> Micros:
-        """Return what is set aside for a first call that fills its room."""
+        """Return what is set aside for a first call of the greatest size."""
         return self.price.worst_case(self._prompt_bytes + self.survey_chars, self.output_tokens())
 
     @property
-    def _dearest_call(self) -> Micros:
+    def _max_call_cost(self) -> Micros:
         size = self._prompt_bytes + self.most_chars * 3
         return self.price.worst_case(size, self.output_tokens(after_a_cut=True))
 
@@ -115,20 +122,21 @@ class Version(Record):
         return _PROMPT_BYTES + len(self.icp.model_dump_json().encode())
 
     @property
-    def _asked_of_the_site(self) -> int:
+    def _site_question_count(self) -> int:
         return sum(question.on_site is not None for question in self.icp.questions)
 
-    def _unusual_bounds(self, questions: int) -> str:
-        """Defaults are left out, so that adding a bound keeps stored ids; changing one does not."""
+    def _non_default_bounds(self, questions: int) -> str:
+        """Serialize the bounds without defaults, so that adding a bound keeps stored ids."""
         is_usual = self.bounds.max_output_tokens == usual_output_tokens(questions)
         as_usual = {"max_output_tokens"} if is_usual else set()
         return self.bounds.model_dump_json(exclude_defaults=True, exclude=as_usual)
 
 
 def freeze(icp: Icp, settings: Settings, earlier: Version | None = None) -> Version:
-    """The version to judge under. A setting left unset keeps the value it had `earlier`."""
-    keeps_model = earlier is not None and "model" not in settings.model_fields_set
-    model = earlier.model if earlier and keeps_model else settings.model
+    """Return the version to judge under. An unset setting keeps the value it had `earlier`."""
+    model = settings.model
+    if earlier and "model" not in settings.model_fields_set:
+        model = earlier.model
     price = given_price(settings)
     if price is None and earlier and earlier.model == model and earlier.price.given:
         price = earlier.price
@@ -142,5 +150,6 @@ def freeze(icp: Icp, settings: Settings, earlier: Version | None = None) -> Vers
 
 
 def overlay(limits: Limits, settings: Settings) -> Limits:
+    """Return a copy of the limits, with the values that the settings set explicitly."""
     given = settings.model_fields_set & type(limits).model_fields.keys()
     return limits.model_copy(update={name: getattr(settings, name) for name in given})
