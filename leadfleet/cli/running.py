@@ -45,12 +45,12 @@ DEFAULT_FINAL_OUTPUT = FinalOutput()
 
 def run_list(app: App, asked: Submission, ending: FinalOutput = DEFAULT_FINAL_OUTPUT) -> int:
     """Submit a list and wait for its run, serving the review page. Return the exit code."""
-    from leadfleet.web.server import ReviewServer, Surroundings
+    from leadfleet.web.server import ReviewServer, StartingFiles
 
     stdout_is_data = ending.as_json or ending.rows_to_stdout
     with (
         terminal.messages_to_stderr(stdout_is_data),
-        ReviewServer(app, on_demand=True, around=Surroundings(usual_icp())) as page,
+        ReviewServer(app, on_demand=True, around=StartingFiles(usual_icp())) as page,
     ):
         prepared = submitting.prepare(app, asked, will_write=not ending.rows_to_stdout)
         work = submit(app, asked, prepared)
@@ -100,7 +100,7 @@ def submit(app: App, asked: Submission, prepared: submitting.PreparedRun) -> Wor
     """Print the plan, start the run, and print what it reuses."""
     terminal.warn(*prepared.warnings)
     terminal.say(*plan_output.describe_plan(prepared))
-    submitted = submitting.carry_out(app, prepared)
+    submitted = submitting.store_and_enqueue(app, prepared)
     terminal.say(*plan_output.describe_change(asked, prepared.plan, submitted))
     return submitted.work
 

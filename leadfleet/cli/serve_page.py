@@ -11,18 +11,18 @@ from leadfleet.cli.run_demo import demo_settings
 from leadfleet.config.home import writing_in
 from leadfleet.config.listening import is_loopback
 from leadfleet.config.settings import Settings
-from leadfleet.web.server import ReviewServer, Surroundings
+from leadfleet.web.server import ReviewServer, StartingFiles
 
 
 def serve_page(
-    settings: Settings, *, open_browser: bool = False, around: Surroundings | None = None
+    settings: Settings, *, open_browser: bool = False, around: StartingFiles | None = None
 ) -> None:
     """Serve the page until Ctrl-C, with Flower if both listen on loopback."""
     # A fleet that is reached from other machines has a Flower of its own.
     with_flower = is_loopback(settings.review_address) and is_loopback(settings.flower_address)
     with (
         open_app_here(settings, is_a_server=True, with_flower=with_flower) as app,
-        ReviewServer(app, on_demand=False, around=around or Surroundings(usual_icp())) as page,
+        ReviewServer(app, on_demand=False, around=around or StartingFiles(usual_icp())) as page,
     ):
         say(f"Review: {page.url}")
         if settings.api_token:
@@ -50,7 +50,7 @@ def serve_demo(user_settings: Settings) -> None:
         with writing_in(settings.home):
             icp.write_text(as_toml(demo_icp()), encoding="utf-8")
             write_demo_list(leads)
-        serve_page(settings, open_browser=True, around=Surroundings(icp, leads))
+        serve_page(settings, open_browser=True, around=StartingFiles(icp, leads))
 
 
 def _open_in_a_browser(url: str, file: Path) -> None:

@@ -30,8 +30,10 @@ class PushPlan:
     remaining: int = 0  # changes beyond the limit
     up_to_date: int = 0
     settled: list[Write] = field(default_factory=list)  # earlier writes that were in doubt
-    mended: set[str] = field(default_factory=set)  # flagged domains whose values are now right
-    unmended: set[str] = field(default_factory=set)  # domains whose flags must stay
+    flags_to_clear: set[str] = field(
+        default_factory=set
+    )  # flagged domains whose values are now right
+    flags_to_keep: set[str] = field(default_factory=set)  # domains whose flags must stay
     continues: Push | None = None  # an unfinished push that this one resumes
 
 
@@ -55,12 +57,12 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
         if company.has(lead.values):
             plan.up_to_date += 1
             if lead.flagged:
-                plan.mended.add(lead.domain)
+                plan.flags_to_clear.add(lead.domain)
         elif last and last.state is WriteState.MISMATCH and (lead.flagged or last != stored):
             # Writing it again would end the same way, until a person has looked.
             trouble = describe_mismatch(crm, lead.values, company)
             plan.left.append(Omission(OmissionReason.MISMATCH, lead.domain, trouble, company.id))
-            plan.unmended.add(lead.domain)
+            plan.flags_to_keep.add(lead.domain)
         elif write := _plan_write(crm.portal, lead, company, last, plan.left):
             if len(plan.changes) < limit:
                 plan.changes.append(CrmChange(write, company))
@@ -68,8 +70,8 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
                     overwritten_pushes.add(last.push)
             else:
                 plan.remaining += 1
-                plan.unmended.add(lead.domain)
-    plan.mended -= plan.unmended | {write.domain for write, _ in plan.changes}
+                plan.flags_to_keep.add(lead.domain)
+    plan.flags_to_clear -= plan.flags_to_keep | {write.domain for write, _ in plan.changes}
 
     # A push holds one write for each company, so a second one needs a push of its own.
     unfinished = _unfinished_push(run, crm.portal)

@@ -62,7 +62,7 @@ def unchanged_since_preview(crm: Crm, batch: list[CrmChange], outcome: PushOutco
 
 def _record_what_planning_found(plan: PushPlan, lock: PortalLock) -> None:
     """Update the review flags, and the states of earlier writes that were in doubt."""
-    for domain in plan.mended:
+    for domain in plan.flags_to_clear:
         decisions.flag(plan.run, domain, "")
     for omission in plan.left:
         if omission.why in FAULTS:
@@ -88,8 +88,8 @@ def _deliver_and_flag(
         settled.append(write.became(state, read_back))
         outcome.count(write, why, trouble)
         if why in FAULTS:
-            plan.unmended.add(write.domain)
+            plan.flags_to_keep.add(write.domain)
             decisions.flag(plan.run, write.domain, trouble)
-        elif why is None and write.domain in flagged and write.domain not in plan.unmended:
+        elif why is None and write.domain in flagged and write.domain not in plan.flags_to_keep:
             decisions.flag(plan.run, write.domain, "")
     return settled

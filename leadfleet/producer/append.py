@@ -36,7 +36,7 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
         if len(header) > MAX_COLUMNS:
             raise BadInput(f"The run would have over {MAX_COLUMNS:,} columns. Send fewer keys.")
         domains = [entry.domain for entry in current.entries(leads.domains) if not entry.suppressed]
-        new = [domain for domain in domains if not membership.lists(current, domain)]
+        new = [domain for domain in domains if not membership.covers(current, domain)]
 
         # Before the rows are stored, so that a request that is sent again has nothing left to do.
         Reuse(_plan_for(current, leads)).settle(domains)

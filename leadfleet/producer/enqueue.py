@@ -84,7 +84,7 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
         rows.write(leads.header, leads.chunks)
         rows.write_domain_index(leads.domains)
     moved_domains.Suppressed(run).replace(leads.suppressed)
-    moved_domains.recount_suppressed(run)
+    moved_domains.clear_suppressed_moves(run)
     intake.open_run(
         run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
     )

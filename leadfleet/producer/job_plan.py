@@ -60,7 +60,7 @@ class JobPlan:
                 outcome=outcome, recheck=self._recheck_to_store, restarts=self._restarts
             )
         error, retry_policy = self._last_error()
-        return common._replace(outcome=self._outcome(), setback=error, recheck=retry_policy)
+        return common._replace(outcome=self._outcome(), last_error=error, recheck=retry_policy)
 
     @cached_property
     def needs_work(self) -> bool:
@@ -262,8 +262,10 @@ class JobPlan:
             return None, None
 
         for entry in filter(None, (self.entry, self.earlier.entry)):
-            if entry.setback and _points_to_all(entry, site_findings):
-                error = Failure(reason=entry.setback, detail=entry.detail, moved_to=entry.moved_to)
+            if entry.last_error and _points_to_all(entry, site_findings):
+                error = Failure(
+                    reason=entry.last_error, detail=entry.detail, moved_to=entry.moved_to
+                )
                 return error, entry.recheck
 
         visit = self.company.last_error

@@ -30,7 +30,7 @@ def unclaimed_out(run: Run, asked: Submission, kind: str, leads: LeadList) -> Pa
         return path
 
     for name, options in options_by_run(run.store).items():
-        if name != run.name and path in (options.out, options.usual_out):
+        if name != run.name and path in (options.out, options.output_path):
             short_name = run.name.replace("/", "-")[:50]
             return default_out(asked, f"{short_name}.{ending}")
     return path

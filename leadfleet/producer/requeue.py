@@ -42,7 +42,7 @@ def select(
         membership.require(run, domain)
 
     def is_chosen(entry: Entry) -> bool:
-        if not entry.ended or (reasons and not {entry.reason, entry.setback} & set(reasons)):
+        if not entry.ended or (reasons and not {entry.reason, entry.last_error} & set(reasons)):
             return False
         if domains:
             return not segments or entry.segment in segments
@@ -126,4 +126,6 @@ def _requeued(entry: Entry, site: str, second: PricedModel | None, at: datetime)
 def take_timing(run: Run, settings: Settings) -> None:
     """Give the run today's timeouts, since a longer one is often the very reason to try again."""
     version = run.version()
-    run_state.retime(run, version.model_copy(update={"timing": overlay(version.timing, settings)}))
+    run_state.update_version(
+        run, version.model_copy(update={"timing": overlay(version.timing, settings)})
+    )

@@ -22,8 +22,8 @@ class Entry:
     status: Status
     segment: Segment | None  # the machine's
     reason: Reason | None  # its note's or, with none, why it failed
-    setback: Reason | None  # why the last attempt failed, if an earlier verdict stands
-    detail: str  # explains `reason` or `setback`
+    last_error: Reason | None  # why the last attempt failed, if an earlier verdict stands
+    detail: str  # explains `reason` or `last_error`
     cost: Micros  # all rounds together
     note: Note | None
     override: Override | None
@@ -44,7 +44,7 @@ class Entry:
 
     @property
     def has_failed(self) -> bool:
-        return self.status is Status.FAILED or self.setback is not None
+        return self.status is Status.FAILED or self.last_error is not None
 
     def has_an_opinion_of(self, model: str) -> bool:
         """Tell whether any of its findings is a second opinion of that model."""
@@ -52,7 +52,7 @@ class Entry:
 
     @property
     def latest_reason(self) -> Reason | None:
-        return self.setback or self.reason
+        return self.last_error or self.reason
 
     @property
     def final_segment(self) -> Segment | None:
@@ -69,6 +69,6 @@ class Entry:
 
     @property
     def needs_review(self) -> bool:
-        has_gone = self.setback in (Reason.PARKED, Reason.MOVED) and not self.override
+        has_gone = self.last_error in (Reason.PARKED, Reason.MOVED) and not self.override
         is_flagged = bool(self.flag) or has_gone
         return needs_review(self.reason, overridden=bool(self.override), flagged=is_flagged)

@@ -45,7 +45,7 @@ class _Answer(Record):
     digest: str = ""  # a hash of the text that is relevant to the question
     doubt: Reason | None = None
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment
-    digest_in_vain: str = ""  # a hash of a later text, in which the model found no answer
+    unanswered_text_hash: str = ""  # a hash of a later text, in which the model found no answer
 
 
 class Evidence(_Answer):

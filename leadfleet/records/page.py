@@ -153,9 +153,9 @@ class Page(Record):
             "cut": self.cut or frame.cut,
             "unread": self.unread + frame.unread,
         }
-        return self.model_copy(update=both).loading(frame.loads or ())
+        return self.model_copy(update=both).with_loads(frame.loads or ())
 
-    def loading(self, loads: Iterable[Load]) -> Self:
+    def with_loads(self, loads: Iterable[Load]) -> Self:
         """Return the page with these loads added."""
         return self.model_copy(
             update={"loads": tuple(dict.fromkeys((*(self.loads or ()), *loads)))}
@@ -170,7 +170,7 @@ class Page(Record):
         chrome = tuple(marked.sub(GAP, line) for line in self.chrome)
         return self.model_copy(update={"body": body, "chrome": chrome})
 
-    def lacking(self, *unread: Unread) -> Self:
+    def with_unread(self, *unread: Unread) -> Self:
         """Return the page with these unread parts added."""
         return self.model_copy(update={"unread": self.unread + unread}) if unread else self
 

@@ -32,7 +32,7 @@ class Cause(NamedTuple):
     after: Evidence | None
 
     @property
-    def telling(self) -> Evidence:
+    def evidence_to_show(self) -> Evidence:
         """Return the evidence to show: the new, unless only the old has a definite verdict."""
         shown = [evidence for evidence in (self.after, self.before) if evidence]
         definite = [evidence for evidence in shown if evidence.verdict is not Verdict.UNKNOWN]
@@ -216,7 +216,7 @@ def _cause_json(cause: Cause) -> dict[str, Any]:
         "kind": cause.criterion.kind,
         "from": cause.before.verdict if cause.before else None,
         "to": cause.after.verdict if cause.after else None,
-        **cause.telling.model_dump(include={"why", "quote", "url", "source"}),
+        **cause.evidence_to_show.model_dump(include={"why", "quote", "url", "source"}),
         "old": answer_json(cause.before) if cause.before else None,
         "new": answer_json(cause.after) if cause.after else None,
     }
@@ -264,14 +264,10 @@ def _run_before(new: RunVersion) -> RunVersion | None:
     created_at = new.run.created_at_ms()
     runs = all_runs(new.run.store, Placement.LATEST)
     for run in sorted(runs, key=Run.created_at_ms, reverse=True):
-        old = find_version(run, None)
         is_earlier = run.id != new.run.id and run.created_at_ms() <= created_at
-        if (
-            is_earlier
-            and run.icp_id() == new.run.icp_id()
-            and not domains.isdisjoint(run.domains())
-        ):
-            return old
+        has_the_icp = is_earlier and run.icp_id() == new.run.icp_id()
+        if has_the_icp and not domains.isdisjoint(run.domains()):
+            return find_version(run, None)
     return None
 
 

@@ -57,7 +57,7 @@ def edits_found(run: Run, path: Path) -> Message:
         found = find_edits(run, read_edited(path, path.name)) if run.exists() else Edits()
     except BadInput:
         return ()
-    changed = len(found.edits) + len(found.untaken)
+    changed = len(found.edits) + len(found.rejected)
     if not changed:
         return ()
     return (

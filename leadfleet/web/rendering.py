@@ -135,7 +135,7 @@ class RunPage:
 
     def render(self, template: str, status_code: int = 200, /, **values: Any) -> Response:
         """Render a template with `values` and the run's overview."""
-        about = self.overview._asdict() | {"standing": self.background.standing(self.overview)}
+        about = self.overview._asdict() | {"standing": self.background.display_state(self.overview)}
         return render(self.request, template, status_code, **about, **values)
 
     def redirect(self, path: str = "", **query: object) -> Response:

@@ -13,7 +13,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.config.listening import review_address
 
 
-class Surroundings(NamedTuple):
+class StartingFiles(NamedTuple):
     """Holds the files that the page offers as starting points."""
 
     usual_icp: Path | None = None
@@ -23,7 +23,7 @@ class Surroundings(NamedTuple):
 class ReviewServer:
     """Listens as soon as it is made, and serves for as long as its `with` block lasts."""
 
-    def __init__(self, app: App, *, on_demand: bool, around: Surroundings | None = None) -> None:
+    def __init__(self, app: App, *, on_demand: bool, around: StartingFiles | None = None) -> None:
         """Open the listening socket.
 
         A server that accompanies a run is `on_demand`: it takes any free port, and loads the web
@@ -40,7 +40,7 @@ class ReviewServer:
         self.is_in_use = not on_demand
         self._app = app
         self._on_demand = on_demand
-        self._around = around or Surroundings()
+        self._around = around or StartingFiles()
         self._closing = threading.Event()
         self._server: Any = None
         self._thread = threading.Thread(target=self._serve, name="review", daemon=True)

@@ -25,7 +25,7 @@ from leadfleet.worker.agent.tool_schemas import WORDS, list_of, object_of, one_o
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.clock import process_clock
 from leadfleet.worker.model.access import Access
-from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.api_errors import ApiErrorKind, ApiFault
 from leadfleet.worker.model.messages_api import Api
 
 _MAX_CHARS = 4000
@@ -168,7 +168,7 @@ def _ask(api: Api, version: Version, transcript: Transcript) -> Turn:
 
 
 def _is_retryable(answer: object) -> bool:
-    transient = (Trouble.RATE_LIMIT, Trouble.DOWN, Trouble.TRANSIENT)
+    transient = (ApiErrorKind.RATE_LIMIT, ApiErrorKind.DOWN, ApiErrorKind.TRANSIENT)
     return isinstance(answer, ApiFault) and answer.kind in transient and not answer.maybe_billed
 
 

@@ -90,9 +90,9 @@ class NetworkWatch:
         waited = False
         while not self.probe.is_up(self.lease.job.domain, self.hosts.witnesses):
             waited = True
-            self.lease.holdups.report_outage("network", 2)
+            self.lease.outages.report_outage("network", 2)
             self.lease.check()
             self.sleep(0)  # raises if the worker is stopping
         if waited:
-            self.lease.holdups.end_outage("network")
+            self.lease.outages.end_outage("network")
         return waited

@@ -27,7 +27,7 @@ class Journal(Protocol):
         """Append the events and cache the pages, in one write."""
 
 
-class HostBook(Protocol):
+class HostRegistry(Protocol):
     """The fleet's shared rate limits and robots.txt cache, by host."""
 
     def take_turn(self, host: str, hold_s: float) -> float:
@@ -45,7 +45,7 @@ class HostBook(Protocol):
     def robots(self, origin: str) -> str | None:
         """Return the origin's cached robots.txt, or None if it is not cached."""
 
-    def keep_robots(self, origin: str, text: str) -> None:
+    def cache_robots(self, origin: str, text: str) -> None:
         """Cache the origin's robots.txt."""
 
 

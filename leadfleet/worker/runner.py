@@ -53,7 +53,7 @@ class _NoKey(NamedTuple):
     lease: Lease
 
     def ask(self, call: Call) -> NoReturn:
-        self.lease.holdups.pause(Pause.KEY, "A worker has none.")
+        self.lease.outages.pause(Pause.KEY, "A worker has none.")
         raise Halted("the run was paused: this worker has no API key")
 
 

@@ -59,7 +59,7 @@ class Team:
             ready = submitting.prepare(self.app, asked)
             self.rig.run = ready.plan.run
             self.touched.add(self.rig.run.name)
-            submitting.carry_out(self.app, ready, start=False)
+            submitting.store_and_enqueue(self.app, ready, start=False)
 
         here = App(self.rig.settings, self.rig.store, has_workers=False, folder=folder)
         assert reports.locate(here, None) == (self.rig.run.name, folder / "leads.csv")

@@ -89,7 +89,7 @@ def test_only_text_that_bears_on_a_question_is_a_change(rig, before, after, ques
     entry = refreshed(rig, employer(at_home=after))
 
     assert [name for made in rig.api.calls[1:] for name in asked(made)] == questions
-    assert (days_old(entry), entry.setback) == (0, None)
+    assert (days_old(entry), entry.last_error) == (0, None)
 
 
 def test_a_job_that_appears_in_a_frame_is_a_change_though_its_page_is_the_same(rig):
@@ -133,7 +133,7 @@ def test_an_answer_to_the_same_words_stands_until_they_can_be_asked_again(rig, c
     rig.judge(BLOCKED, icp=icp)
     assert exported(command, "segment", "reason") == ["fit", "blocked"]
 
-    assert (refreshed(rig, employer(SDR), days=0).setback, len(rig.api.calls)) == (None, 2)
+    assert (refreshed(rig, employer(SDR), days=0).last_error, len(rig.api.calls)) == (None, 2)
     assert "hiring" in asked(rig.api.calls[-1])
 
 
@@ -239,7 +239,7 @@ def test_a_verdict_stands_with_its_date_while_the_site_cannot_be_read(rig, comma
     rig.web.sites[ACME] = acme()
     command("requeue")
     rig.drain()
-    assert (rig.entry().setback, days_old(rig.entry()), len(rig.api.calls)) == (None, 0, 1)
+    assert (rig.entry().last_error, days_old(rig.entry()), len(rig.api.calls)) == (None, 0, 1)
 
 
 @pytest.mark.parametrize("way", ["a new row", "a new run", "fresh", "requeue", "a new criterion"])

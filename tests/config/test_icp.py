@@ -10,7 +10,7 @@ from leadfleet.config.icp_file import EXAMPLES, as_toml, example, example_text, 
 from leadfleet.config.questions import FieldSpec
 from leadfleet.sandbox.messages import Say, call, error
 from leadfleet.sandbox.templates import sales_only, self_serve
-from leadfleet.worker.agent.checks.field_values import Unfounded, checked_value
+from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
 from tests.rig import ACME, AGENCY, NICE, PITCH, acme, billed, export, note
 from tests.shell import read_csv
 
@@ -162,7 +162,7 @@ def test_a_number_must_be_the_one_in_its_quote(quote, right, wrong):
 
     assert checked_value(field, right, quote) == float(right)
     for number in wrong:
-        with pytest.raises(Unfounded):
+        with pytest.raises(UnsupportedValue):
             checked_value(field, number, quote)
 
 

@@ -227,5 +227,5 @@ def test_a_new_disqualifier_that_could_not_be_asked_marks_the_fit_for_review(rig
     rig.age(None, 10)
     entry = rig.judge(MadeUpSite(), icp=example_text() + AGENCY)
 
-    assert (entry.segment, entry.needs_review, entry.setback) == ("fit", True, "http_error")
+    assert (entry.segment, entry.needs_review, entry.last_error) == ("fit", True, "http_error")
     assert "Not asked" in entry.note.evidence[3].why

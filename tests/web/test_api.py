@@ -220,7 +220,7 @@ def test_a_lead_that_is_added_while_the_budget_is_raised_stays(api, rig):
     api.post("/runs", 201, name="inbound", leads=[ACME])
     raising = submitting.prepare(rig.app, Submission(None, name="inbound", budget=9))
     api.post("/runs/inbound/leads", 202, leads=["late.example"])
-    submitting.carry_out(rig.app, raising)
+    submitting.store_and_enqueue(rig.app, raising)
 
     assert rig.run.domains() == {ACME, "late.example"}
 

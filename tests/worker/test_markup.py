@@ -74,14 +74,14 @@ def test_a_currency_makes_a_price_on_either_side_of_a_number(currency):
 
 @pytest.mark.parametrize("host", markup.words("parking_hosts"))
 def test_a_redirect_to_a_parking_host_means_parked(host):
-    assert obstacles.at_destination(host) is Reason.PARKED
+    assert obstacles.redirect_failure_reason(host) is Reason.PARKED
 
 
 @pytest.mark.parametrize("host", markup.words("challenge_hosts"))
 def test_a_redirect_to_a_challenge_host_means_blocked(host):
-    assert obstacles.at_destination(host) is Reason.BLOCKED
+    assert obstacles.redirect_failure_reason(host) is Reason.BLOCKED
 
 
 @pytest.mark.parametrize("example", TABLE["patterns"]["relative_date"].values())
 def test_a_relative_date_passes_the_quick_filters_and_is_masked(example):
-    assert volatile_text.steady(example, keeps_dates=False, keeps_numbers=True) == "#"
+    assert volatile_text.mask_volatile(example, keeps_dates=False, keeps_numbers=True) == "#"

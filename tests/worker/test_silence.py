@@ -277,6 +277,14 @@ def test_a_dead_link_is_not_asked_for_again_by_a_later_question(rig):
     assert rig.paths.count("/p7") == 1
 
 
+def test_another_sites_english_version_is_not_taken_for_the_companys(rig):
+    choice = f'<p>Welcome</p><a href="https://not{ACME}/en/">English</a><a href="/de/">Deutsch</a>'
+    site = acme_with(home=choice)
+    site.pages["/de/"] = acme().pages["/"]
+
+    assert rig.judge(site).segment == "fit"
+
+
 def test_a_choice_of_languages_is_made(rig):
     choice = '<p>Welcome</p><a href="/de/">Deutsch</a><a href="/en/">English</a>'
     site = acme_with(home=choice)

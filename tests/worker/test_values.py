@@ -3,7 +3,7 @@
 import pytest
 
 from leadfleet.config.questions import FieldSpec
-from leadfleet.worker.agent.checks.field_values import Unfounded, checked_value
+from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
 from leadfleet.worker.agent.checks.quotes import as_evidence, is_on, with_its_neighbours
 from leadfleet.worker.page.html.extract import extract
 
@@ -94,7 +94,7 @@ def test_a_text_that_invents_no_name_or_number_holds(value, quote):
     ],
 )
 def test_a_name_or_number_that_the_quote_lacks_is_named_in_the_refusal(value, quote, missing):
-    with pytest.raises(Unfounded, match=missing):
+    with pytest.raises(UnsupportedValue, match=missing):
         checked_value(TEXT, value, quote)
 
 
@@ -131,7 +131,7 @@ def test_a_phone_number_holds_in_any_format_that_the_page_bears_out(html, quote,
     ],
 )
 def test_another_phone_number_is_refused(html, quote, value):
-    with pytest.raises(Unfounded, match="phone number"):
+    with pytest.raises(UnsupportedValue, match="phone number"):
         checked_on(html, TEXT, value, quote)
 
 
@@ -154,5 +154,5 @@ def test_a_number_word_holds():
     ],
 )
 def test_a_number_word_that_the_quote_cuts_from_a_larger_number_is_refused(line, quote):
-    with pytest.raises(Unfounded):
+    with pytest.raises(UnsupportedValue):
         checked_on(f"<p>{line}</p>", NUMBER, "3", quote)

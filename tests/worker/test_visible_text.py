@@ -278,7 +278,7 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
     document = extract(html, "https://acme.example/", "")
     obstacles.find(document, "acme.example")
     obstacles.is_shell(document)
-    obstacles.in_the_way(document)
+    obstacles.blocked_parts(document)
     page = document.page
     (passages,) = passages_of([page])
 

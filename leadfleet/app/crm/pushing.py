@@ -115,7 +115,7 @@ def propose_push(
             refuse_foreign_ids(matches)
         plan = plan_push(crm, run, matches, order.limit)
 
-        def carry_out(lock: PortalLock, outcome: PushOutcome) -> None:
+        def store_and_enqueue(lock: PortalLock, outcome: PushOutcome) -> None:
             preferences.choose(run, "properties", [question.id for question in chosen])
             apply_push(crm, plan, lock, outcome)
 
@@ -125,7 +125,7 @@ def propose_push(
             vendor,
             crm.portal,
             lock,
-            carry_out,
+            store_and_enqueue,
             push=plan,
             id_column="" if column is None else header[column],
             unused_ids=passed_over(vendor.id_headings, header) if found_no_ids else "",
@@ -139,8 +139,8 @@ def propose_undo(app: App, number: int | None, limit: int, *, dry_run: bool) -> 
     vendor = VENDORS[push.crm]
     with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
         plan = plan_undo(crm, app.store, push, limit)
-        carry_out = partial(apply_undo, crm, plan)
-        yield Proposal(push.run, vendor, push.portal, lock, carry_out, undo=plan)
+        store_and_enqueue = partial(apply_undo, crm, plan)
+        yield Proposal(push.run, vendor, push.portal, lock, store_and_enqueue, undo=plan)
 
 
 def connected(app: App) -> dict[CrmName, Vendor]:

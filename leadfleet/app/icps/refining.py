@@ -97,7 +97,7 @@ def latest_change(
             return None
 
     state = (str(run.status()), tuple(ranking.groups(run)), updates.pass_began_at(run))
-    return app.slow.get(("diff", run.id, since, run.about()["opened_at"]), state, work)
+    return app.cache.get(("diff", run.id, since, run.about()["opened_at"]), state, work)
 
 
 def read_accounts(

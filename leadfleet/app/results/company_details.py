@@ -24,7 +24,7 @@ from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
 
 
-class Story(NamedTuple):
+class CompanyDetails(NamedTuple):
     """Holds all that a run knows of one company: its result, list row, evidence and journal."""
 
     run: str
@@ -60,11 +60,11 @@ class Decided(NamedTuple):
     entry: Entry
 
 
-def story(app: App, name: str | None, text: str) -> Story:
+def details(app: App, name: str | None, text: str) -> CompanyDetails:
     """Return a company's details, from the named run or else the nearest that has the domain."""
     run, domain = _locate(app, name, text)
     run = run.at()
-    if not membership.lists(run, domain):
+    if not membership.covers(run, domain):
         raise NotFound(
             f"{domain} is not in the sample.", GiveOption("The run without {} judges it.", "sample")
         )
@@ -77,7 +77,7 @@ def story(app: App, name: str | None, text: str) -> Story:
     shown = None
     if entry.note:
         shown = evidence.show(entry.note, audit.pages(run, domain).values())
-    return Story(
+    return CompanyDetails(
         run=run.name,
         icp=run.version().icp,
         entry=entry,

@@ -78,7 +78,7 @@ def listing_of(app: App, name: str) -> CachedValue[ListView]:
         moved_domains.suppressed_count(run),
         run.status().total,  # it falls when a company is forgotten
     )
-    return app.slow.get(
+    return app.cache.get(
         ("listing", run.id, run.created_at_ms()), state, lambda: _build_view(run, places)
     )
 

@@ -91,7 +91,7 @@ def estimate_so_far(app: App, about: Overview) -> "CachedValue[Estimate | None]"
     """Return `estimate_for` through the background cache, for a page that cannot wait."""
     state = (about.version.id, about.version.icp.digest, str(about.status), about.status.budget)
     name = about.run.name
-    return app.slow.get(("estimate", name), state, lambda: estimate_for(app, name, about.sample))
+    return app.cache.get(("estimate", name), state, lambda: estimate_for(app, name, about.sample))
 
 
 def pass_rates_of(app: App, name: str) -> PassRates:

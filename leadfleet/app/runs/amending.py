@@ -126,4 +126,4 @@ def _amend(app: App, run: Run, asked: Submission) -> Work:
     asks_more = ready.plan.is_new_version or asked.icp is None or status.ended < status.total
     minimum = budgets.least_budget(ready.plan.version, status) if asks_more else status.spent
     budgets.require(ready.plan.budget.amount, minimum)
-    return submitting.carry_out(app, ready, start=False).work
+    return submitting.store_and_enqueue(app, ready, start=False).work

@@ -63,7 +63,7 @@ def submit_once(
         if request.was_seen(app.store):
             return Work(app, find_run(app.store, name)), []
         prepared = submitting.prepare(app, asked)
-        submitted = submitting.carry_out(app, prepared, start=False)
+        submitted = submitting.store_and_enqueue(app, prepared, start=False)
         request.remember(app.store)
         return submitted.work, submitted.rules
 

@@ -50,7 +50,7 @@ def refresh(
         spent_before = run.status().spent
         plan = plan_refresh(run, max_age, budget, out)
         prepared = submitting.checked(app, plan, will_write=will_write)
-        submitted = submitting.carry_out(app, prepared, start=start)
+        submitted = submitting.store_and_enqueue(app, prepared, start=start)
     return StartedRefresh(
         submitted.work,
         domains=submitted.change.queued,

@@ -202,7 +202,7 @@ def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_wr
     """Check that a run can continue, store a new output path, and finish enqueuing its list."""
     refuse_if_cancelled(run)
     options = run.options().model_copy(update={"sample": run.sample()}).writing_to(out)
-    path = options.usual_out
+    path = options.output_path
     if path and will_write and app.has_workers:
         check_output(run, options, path)
     check_workers(app, run, model)

@@ -1,6 +1,6 @@
 """Starts a run on a list, or updates an existing run from one.
 
-`prepare` reads and validates without storing anything, and `carry_out` stores and starts the run.
+`prepare` reads and validates without storing anything, and `store_and_enqueue` stores and starts the run.
 `submit` does both.
 """
 
@@ -61,7 +61,7 @@ def submit(app: App, asked: Submission) -> Submitted:
         ready = prepare(app, asked)
         while app.release_idle() >= LISTS_AT_ONCE and not app.is_at_work_on(ready.plan.run):
             time.sleep(0.2)
-        return carry_out(app, ready)
+        return store_and_enqueue(app, ready)
 
 
 def prepare(app: App, asked: Submission, *, will_write: bool = True) -> PreparedRun:
@@ -74,7 +74,7 @@ def prepare(app: App, asked: Submission, *, will_write: bool = True) -> Prepared
 def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
     """Validate a plan against the run's state, the output file, the workers and Redis."""
     run = plan.run
-    out = plan.options.usual_out
+    out = plan.options.output_path
     _refuse_to_interrupt(plan, is_starting=app.is_at_work_on(run))
     _refuse_to_waste_batches(plan)
     if out and will_write:
@@ -90,7 +90,7 @@ def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
     return PreparedRun(plan, warnings, returns_to_a_version=plan.version.id in run.version_ids())
 
 
-def carry_out(app: App, ready: PreparedRun, *, start: bool = True) -> Submitted:
+def store_and_enqueue(app: App, ready: PreparedRun, *, start: bool = True) -> Submitted:
     """Store a prepared run, and enqueue its domains.
 
     With `start`, work on a long list's first domains begins while the rest are being enqueued.

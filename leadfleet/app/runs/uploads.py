@@ -108,7 +108,7 @@ def start(
         )
         ready = submitting.prepare(app, asked)
         budgets.require(budget, budgets.least_budget(ready.plan.version, None))
-        work = submitting.carry_out(app, ready, start=False).work
+        work = submitting.store_and_enqueue(app, ready, start=False).work
         shutil.rmtree(path.parent, ignore_errors=True)
     return work
 

@@ -73,7 +73,7 @@ class Background:
             settings, store, has_workers=settings.redis_url is None, flower=beside.flower
         )
         self.pushes = PushJobs()
-        self.troubles: dict[str, Message] = {}  # by run name: why its last work stopped
+        self.errors: dict[str, Message] = {}  # by run name: why its last work stopped
         # One thread a run, so that work asked for while the last is winding down is not missed.
         self._threads: dict[str, _RunThread] = {}
         self._list_slots = threading.Semaphore(LISTS_AT_ONCE)
@@ -83,12 +83,12 @@ class Background:
         self._retries: dict[str, list[str]] = {}  # by run name: the domains last tried again
         self._lock = threading.Lock()
 
-    def see_through(self, work: Work) -> None:
+    def run_to_completion(self, work: Work) -> None:
         """Hand work to its run's thread, starting that if need be, and return at once."""
         with self._lock:
             if not self.app.has_workers or self._closing.is_set():
                 return
-            self.troubles.pop(work.name, None)
+            self.errors.pop(work.name, None)
             if work.name not in self._threads:
                 thread = threading.Thread(target=self._serve, args=(work.name,), daemon=True)
                 self._threads[work.name] = _RunThread(thread, queue.SimpleQueue())
@@ -102,15 +102,15 @@ class Background:
         for run in all_runs(self.app.store):
             if run.options().from_values and run.status().state is State.RUNNING:
                 try:
-                    self.see_through(run_control.follow(self.app, run.name))
+                    self.run_to_completion(run_control.follow(self.app, run.name))
                 except Fault as fault:
-                    self.troubles[run.name] = fault.message
+                    self.errors[run.name] = fault.message
 
-    def standing(self, overview: Overview) -> DisplayState:
+    def display_state(self, overview: Overview) -> DisplayState:
         """Return the state to display for a run."""
         status = overview.status
         if status.state is State.RUNNING and not status.workers:
-            has_thread = status.name in self._threads and status.name not in self.troubles
+            has_thread = status.name in self._threads and status.name not in self.errors
             if status.is_starting or has_thread:
                 return DisplayState.STARTING
             return DisplayState.STOPPED
@@ -125,7 +125,7 @@ class Background:
         _, entries, work = run_control.try_again(self.app, name, chosen, budget)
         if work:
             self._retries[name] = [entry.domain for entry in entries]
-            self.see_through(work)
+            self.run_to_completion(work)
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:
         """Return the progress of the domains that `try_again` last requeued in a run."""
@@ -137,15 +137,15 @@ class Background:
             return RetryProgress(len(domains), len(ended), sum(entry.has_failed for entry in ended))
 
         state = (tuple(domains), str(overview.status))
-        return self.app.slow.get(("retry", run.id), state, count)
+        return self.app.cache.get(("retry", run.id), state, count)
 
     def gives_up_on(self, name: str) -> bool:
         """Tell whether waiting for a run is useless, since it failed or the server is closing."""
-        return self._closing.is_set() or name in self.troubles
+        return self._closing.is_set() or name in self.errors
 
     def trouble_with(self, status: RunStatus) -> Message:
         """Return why a run makes no progress, with the fix. It is empty if nothing is wrong."""
-        if trouble := self.troubles.get(status.name):
+        if trouble := self.errors.get(status.name):
             return trouble
         if status.pause is Pause.BUDGET:
             fix = GiveOption("To go on, start the run again with a higher {}.", "budget")
@@ -207,10 +207,10 @@ class Background:
         except Conflict:
             pass  # whoever started the run anew sees it through
         except Fault as fault:
-            self.troubles[work.name] = fault.message
+            self.errors[work.name] = fault.message
         except Exception:
             log.exception("The work on %s stopped", work.name)
-            self.troubles[work.name] = ("leadfleet met an error; the server's output has it.",)
+            self.errors[work.name] = ("leadfleet met an error; the server's output has it.",)
         return False
 
     @contextmanager

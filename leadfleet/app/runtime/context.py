@@ -42,7 +42,7 @@ class App:
         self.expects_events = threading.Event()  # set once it has changed a run that has a webhook
         self.flower = flower
         self.folder = folder
-        self.slow = BackgroundCache()
+        self.cache = BackgroundCache()
         self._executors: dict[str, Executor] = {}  # by run name
         self._list_locks = defaultdict[str | None, threading.Lock](threading.Lock)
         self._lock = threading.Lock()

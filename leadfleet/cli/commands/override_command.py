@@ -79,7 +79,9 @@ def _import_edits(path: Path, name: str | None, apply: bool, yes: bool) -> int:
         _print_edits(found)
         decisions = count(len(found.edits), "decision")
         unchanged = count(found.untouched, "row")
-        say(f"{decisions} to take, {len(found.untaken):,} not taken, {unchanged} with nothing new.")
+        say(
+            f"{decisions} to take, {len(found.rejected):,} not taken, {unchanged} with nothing new."
+        )
         if not apply:
             if found.edits:
                 say("This was a dry run. To take them, add --apply.")
@@ -91,7 +93,7 @@ def _import_edits(path: Path, name: str | None, apply: bool, yes: bool) -> int:
     say(f"Taken: {len(found.edits) - len(conflicts):,}. The next export has them.")
     for domain in conflicts:
         warn(f"{domain} was decided by someone else meanwhile, and that stands.")
-    return 1 if conflicts or found.untaken else 0
+    return 1 if conflicts or found.rejected else 0
 
 
 def _print_edits(found: "Edits") -> None:
@@ -102,7 +104,7 @@ def _print_edits(found: "Edits") -> None:
         if comment:
             line += f' ("{comment}")'
         say(line)
-    for row, domain, segment, why in found.untaken:
+    for row, domain, segment, why in found.rejected:
         say(f"  Not taken: row {row} ({domain[:80] or 'no domain'}, {segment[:40]!r}): {why}.")
     if found.outdated:
         named = ", ".join(sorted(found.outdated)[:_MAX_OUTDATED_SHOWN])

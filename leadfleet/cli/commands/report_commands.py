@@ -75,7 +75,7 @@ def show(
     from leadfleet.cli.output.company_output import print_story
 
     with open_app_here() as app:
-        story = company_details.story(app, name, domain)
+        story = company_details.details(app, name, domain)
     if as_json:
         print(json.dumps(story.as_json(), indent=2))
     else:

@@ -181,7 +181,7 @@ def _describe_cause(cause: Cause) -> str:
     if before and after:
         return f"{criterion.id}: {before.verdict} -> {after.verdict}"
     change = "new:" if after else "removed: it was"
-    return f"{criterion.id}, {change} {cause.telling.verdict}"
+    return f"{criterion.id}, {change} {cause.evidence_to_show.verdict}"
 
 
 def _print_cause(cause: Cause) -> None:
@@ -190,7 +190,7 @@ def _print_cause(cause: Cause) -> None:
         _print_evidence(_describe_cause(cause), after)
         _print_evidence("  Before", before)
     else:
-        _print_evidence(_describe_cause(cause), cause.telling)
+        _print_evidence(_describe_cause(cause), cause.evidence_to_show)
 
 
 def _print_evidence(label: str, evidence: Evidence) -> None:

@@ -12,10 +12,10 @@ from leadfleet.records.money import usd
 from leadfleet.records.note import Answer, Note
 
 if TYPE_CHECKING:
-    from leadfleet.app.results.company_details import Story
+    from leadfleet.app.results.company_details import CompanyDetails
 
 
-def print_story(story: Story) -> None:
+def print_story(story: CompanyDetails) -> None:
     """Print a company's verdict, findings, history and audit trail."""
     entry = story.entry
     _print_verdict(story)
@@ -29,7 +29,7 @@ def print_story(story: Story) -> None:
     _print_audit_trail(story)
 
 
-def _print_verdict(story: Story) -> None:
+def _print_verdict(story: CompanyDetails) -> None:
     entry = story.entry
     outcome = str(entry.segment or entry.status)
     reason = f" ({entry.reason})" if entry.reason else ""
@@ -40,14 +40,16 @@ def _print_verdict(story: Story) -> None:
         say(f"Overridden as {override.segment} on {day}. {override.comment}".rstrip())
     if entry.flag:
         say(Text(entry.flag, style="red"))
-    if entry.setback:
-        line = f"The last attempt ended as {entry.setback}, so this verdict stands. {entry.detail}"
+    if entry.last_error:
+        line = (
+            f"The last attempt ended as {entry.last_error}, so this verdict stands. {entry.detail}"
+        )
         say(Text(tidy(line), style="yellow"))
     elif entry.detail:
         say(tidy(entry.detail))
 
 
-def _print_audit_trail(story: Story) -> None:
+def _print_audit_trail(story: CompanyDetails) -> None:
     totals = f"{count(story.requests, 'request')} to this host, {usd(story.entry.cost)}"
     say("", Text(f"Audit trail ({totals})", style="bold"))
     indent = " " * 28  # past the time and the label

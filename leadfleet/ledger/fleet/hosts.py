@@ -61,7 +61,7 @@ class Hosts:
         stored = self._store.command("GET", f"lf:robots:{origin}")
         return None if stored is None else zlib.decompress(stored).decode()
 
-    def keep_robots(self, origin: str, text: str) -> None:
+    def cache_robots(self, origin: str, text: str) -> None:
         """Cache the origin's robots.txt for a day."""
         packed = zlib.compress(text.encode())
         self._store.command("SET", f"lf:robots:{origin}", packed, "EX", _ROBOTS_TTL_S)
@@ -70,7 +70,7 @@ class Hosts:
         """Record that this origin has just answered a request."""
         self._store.script("witness", [self._lease.run_key], origin)
 
-    def witnesses(self) -> list[str]:
+    def recent_origins(self) -> list[str]:
         """Return the origins that answered last, which can show whether the network is up."""
         origins = self._store.command("LRANGE", f"{self._lease.run_key}:witnesses", 0, -1)
         return [origin.decode() for origin in origins]

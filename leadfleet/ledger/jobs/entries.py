@@ -24,7 +24,7 @@ def read_entries(
     blobs = BytesIO(reply[1])  # the packed references and visits, whose sizes are in the states
     for domain, state in zip(domains, states, strict=True):
         # The order is that of entries.lua, and a missing value is False.
-        status, segment, reason, setback, detail, cost, moved_to, suppressed, *rest = state
+        status, segment, reason, last_error, detail, cost, moved_to, suppressed, *rest = state
         site, follows, revision, decided, flag, recheck, milestones, sizes = rest
         override = Override.model_validate_json(decided) if decided else None
         inputs = _read_inputs(blobs, sizes, milestones) if sizes else NO_INPUTS
@@ -34,7 +34,7 @@ def read_entries(
             status=Status(status or Status.QUEUED),
             segment=Segment(segment) if segment else None,
             reason=Reason(reason) if reason else None,
-            setback=Reason(setback) if setback else None,
+            last_error=Reason(last_error) if last_error else None,
             detail=detail or "",
             cost=int(cost or 0),
             note=derive(domain, inputs) if has_a_note else None,

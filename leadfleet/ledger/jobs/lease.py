@@ -106,7 +106,7 @@ class Lease:
         self.run_version = parse_version(spec)
         second = self.recheck.second_opinion
         self.version = self.run_version.with_model(second) if second else self.run_version
-        self.holdups = Outages(store, self.run_key, self.version.timing.outage_s)
+        self.outages = Outages(store, self.run_key, self.version.timing.outage_s)
 
         self._revision = int(fields.get("revision", 0))
         self._recorded = len(batches)

@@ -61,7 +61,7 @@ def suppressed_domains(run: Run) -> set[str]:
     return {domain.decode() for domain in run.store.command("SMEMBERS", _suppressed_moves_key(run))}
 
 
-def recount_suppressed(run: Run) -> None:
+def clear_suppressed_moves(run: Run) -> None:
     """Forget which domains were taken out. Enqueueing a list finds those still on it again."""
     run.store.command("UNLINK", _suppressed_moves_key(run))
 

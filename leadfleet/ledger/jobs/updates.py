@@ -28,7 +28,7 @@ class Update(NamedTuple):
     needs_work: bool
     outcome: Outcome | None = None  # None leaves its findings as they are
     recheck: Recheck | None = None
-    setback: Failure | None = None  # for one that needs no work
+    last_error: Failure | None = None  # for one that needs no work
     location: Location | None = None  # None leaves it as it is
     restarts: bool = False  # its work begins a new round, rather than go on from its last step
     begins_pass: bool = False
@@ -53,7 +53,7 @@ def pass_began_at(run: Run) -> datetime | None:
 def _for_lua(update: Update, icp: Icp) -> dict[str, Any]:
     # Lua takes JSON's null for true, so what is absent is false.
     recheck = update.recheck
-    setback = update.setback
+    last_error = update.last_error
     location = update.location
     return {
         "domain": update.entry.domain,
@@ -61,7 +61,7 @@ def _for_lua(update: Update, icp: Icp) -> dict[str, Any]:
         "needs_work": update.needs_work,
         "outcome": outcome_for_lua(update.outcome, icp) if update.outcome else {},
         "recheck": recheck.as_stored() if recheck else False,
-        "setback": setback.model_dump() if setback else False,
+        "setback": last_error.model_dump() if last_error else False,
         "location": location._asdict() if location else False,
         "restarts": update.restarts,
         "begins_pass": update.begins_pass,

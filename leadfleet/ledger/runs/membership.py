@@ -8,14 +8,14 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.records.chunks import batched
 
 
-def lists(run: Run, domain: str) -> bool:
+def covers(run: Run, domain: str) -> bool:
     """Tell whether the run's version covers the domain. A sample covers only part of its list."""
     return bool(run.store.command("SISMEMBER", run.key_of("listed"), domain))
 
 
 def has(run: Run, domain: str) -> bool:
     """Tell whether the domain is on the run's list, even if a sample leaves it out."""
-    if lists(run, domain):
+    if covers(run, domain):
         return True
     return run.is_sampled() and run.stored_list().first_row(domain) is not None
 

@@ -67,12 +67,12 @@ class Options(Record):
     refresh_since: datetime | None = None  # the last refresh read again all that is older
 
     @property
-    def usual_out(self) -> Path | None:
+    def output_path(self) -> Path | None:
         """Return the file that the results go to, which for a sample is the sample's own."""
         return self.sample.out if self.sample else self.out
 
     def writing_to(self, out: Path | None) -> Self:
-        """Return a copy whose `usual_out` is `out`, or an unchanged one if that is None."""
+        """Return a copy whose `output_path` is `out`, or an unchanged one if that is None."""
         if out and self.sample:
             return self.model_copy(update={"sample": self.sample.model_copy(update={"out": out})})
         return self.model_copy(update={"out": out or self.out})

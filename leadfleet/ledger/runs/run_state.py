@@ -7,7 +7,7 @@ from leadfleet.records.money import Micros
 from leadfleet.records.status import Pause, State
 
 
-def retime(run: Run, version: Version) -> None:
+def update_version(run: Run, version: Version) -> None:
     """Store a change to the current version that leaves its id as it is."""
     run.store.command("HSET", f"{run.key}:versions", version.id, version.model_dump_json())
 

@@ -95,7 +95,7 @@ class Converter(NamedTuple):
     second_model: str
 
     def convert(
-        self, old: OldNote, known: Sequence[Finding], setback: Failure | None, at: datetime
+        self, old: OldNote, known: Sequence[Finding], last_error: Failure | None, at: datetime
     ) -> tuple[Visit, NoteInputs]:
         """Return a visit with what is not among the company's `known` findings, and the inputs."""
         note = old.note
@@ -103,12 +103,12 @@ class Converter(NamedTuple):
         shared = {
             name: _find_original(finding, known) or finding for name, finding in findings.items()
         }
-        visit, inputs = self._store_in_visit(note, shared, setback, at)
+        visit, inputs = self._store_in_visit(note, shared, last_error, at)
         derived = make_note(self.origin.domain, self.version, self.origin.icp_id, inputs)
         if derived.model_dump(include=_WRITEUP_FIELDS) == note.model_dump(include=_WRITEUP_FIELDS):
             return visit, inputs
         # Sharing would change the note's write-up, so the job keeps findings of its own.
-        return self._store_in_visit(note, findings, setback, at)
+        return self._store_in_visit(note, findings, last_error, at)
 
     def _findings(self, old: OldNote) -> dict[str, Finding]:
         findings = {}

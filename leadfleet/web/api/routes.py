@@ -75,7 +75,7 @@ def start_run(
     usual_icp = request.app.state.usual_icp
     asked = Submission(body.leads, **body.submission_fields(), usual_icp=usual_icp)
     work, rules = inbound.submit_once(background.app, asked, key)
-    background.see_through(work)
+    background.run_to_completion(work)
     response.headers["Location"] = f"{request.url.path}/{quote(work.name, safe='')}"
     state = _run_state(background, reports.overview(background.app, work.name))
     return schemas.StartedRun(**dict(state), rules=[rule.as_json() for rule in rules])
@@ -104,7 +104,7 @@ async def add_leads(
     """Add leads to a run that an API started, and give their results."""
     give_up_at = time.monotonic() + wait
     added = await run_in_threadpool(inbound.add_leads, background.app, name, body.leads, key)
-    background.see_through(added.work)
+    background.run_to_completion(added.work)
     # No thread is held meanwhile, so any number of leads can wait.
     while time.monotonic() < give_up_at and await run_in_threadpool(added.are_being_judged):
         if background.gives_up_on(added.work.name):
@@ -130,7 +130,7 @@ def refresh_run(
     asked = body or schemas.Refresh()
     age = None if asked.max_age is None else timedelta(days=asked.max_age)
     work = inbound.refresh_once(background.app, name, age, asked.budget, key)
-    background.see_through(work)
+    background.run_to_completion(work)
     return _run_state(background, reports.overview(background.app, work.name))
 
 

@@ -108,7 +108,7 @@ def _render_company(
     return page.render(
         "domain.html",
         200 if unsaved is None else 409,
-        story=company_details.story(page.app, page.name, domain),
+        story=company_details.details(page.app, page.name, domain),
         queue=queue,
         unsaved=unsaved,
         step=page.reviewer.latest(),

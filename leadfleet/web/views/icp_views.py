@@ -50,7 +50,9 @@ def edit_or_apply(page: ThePage, form: TheForm) -> Response:
     budget = parse_dollars(text_in(form, "budget")) if "budget" in form else None
     based_on = text_in(form, "based_on")
     is_new_version = new.version != page.overview.version.icp.version
-    page.background.see_through(amending.change_icp(page.app, page.name, new, based_on, budget))
+    page.background.run_to_completion(
+        amending.change_icp(page.app, page.name, new, based_on, budget)
+    )
     return page.redirect("/changes" if is_new_version else "/domains")
 
 
@@ -67,7 +69,7 @@ def changes(
         start=(number - 1) * _FLIPS_PER_PAGE,
         length=_FLIPS_PER_PAGE,
         page=number,
-        trouble=page.background.troubles.get(page.name),
+        trouble=page.background.errors.get(page.name),
     )
 
 
@@ -81,7 +83,7 @@ def refresh(
     dollars = parse_dollars(budget)
     budgets.require(dollars, budgets.least_budget(page.overview.version, None))
     begun = refreshing.refresh(page.app, page.name, age, dollars, will_write=False, start=False)
-    page.background.see_through(begun.work)
+    page.background.run_to_completion(begun.work)
     return page.redirect("/changes")
 
 

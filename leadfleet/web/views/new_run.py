@@ -88,7 +88,7 @@ def edit_or_start(
         sample=parse_count(text_in(form, "sample"), advice) if action == "sample" else None,
         batch=action == "all" and "batch" in form,
     )
-    background.see_through(work)
+    background.run_to_completion(work)
     return redirect(link(reports.overview(app, work.name).run))
 
 

@@ -17,7 +17,9 @@ Text = Annotated[str, Form()]
 
 @router.get("/")
 def runs(request: Request, background: TheBackground) -> Response:
-    found = [(about, background.standing(about)) for about in reports.overviews(background.app)]
+    found = [
+        (about, background.display_state(about)) for about in reports.overviews(background.app)
+    ]
     return render(request, "runs.html", runs=found, has_pushed=pushing.has_pushed(background.app))
 
 
@@ -26,12 +28,12 @@ def overview(page: ThePage, tried: bool = False) -> Response:
     """Show a run's progress and totals. `tried` adds the progress of the last retry."""
     about = page.overview
     background = page.background
-    is_sampled = background.standing(about) is DisplayState.SAMPLED
+    is_sampled = background.display_state(about) is DisplayState.SAMPLED
     return page.render(
         "overview.html",
         retry=background.last_retry(about).value if tried else None,
         estimate=reports.estimate_so_far(page.app, about) if is_sampled else None,
-        trouble=background.troubles.get(page.name),
+        trouble=background.errors.get(page.name),
         can_start_workers=page.app.has_workers,
         least_budget=budgets.least_budget(about.version, about.status),
     )
@@ -46,7 +48,7 @@ def pause(page: ThePage) -> Response:
 @router.post("/runs/{run_id}/resume")
 def resume(page: ThePage, budget: Text = "") -> Response:
     dollars = parse_dollars(budget) if budget else None
-    page.background.see_through(run_control.unpause(page.app, page.name, dollars))
+    page.background.run_to_completion(run_control.unpause(page.app, page.name, dollars))
     return page.redirect()
 
 
@@ -60,7 +62,7 @@ def raise_budget(page: ThePage, budget: Text) -> Response:
 def run_the_rest(page: ThePage, budget: Text, batch: Annotated[bool, Form()] = False) -> Response:
     """Go on from a sample to the whole list."""
     work = amending.run_the_rest(page.app, page.name, parse_dollars(budget), batch=batch)
-    page.background.see_through(work)
+    page.background.run_to_completion(work)
     return page.redirect()
 
 

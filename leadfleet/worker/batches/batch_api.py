@@ -24,7 +24,7 @@ from leadfleet.records.money import Micros
 from leadfleet.records.status import Pause
 from leadfleet.worker.model import api_errors
 from leadfleet.worker.model.access import Access
-from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.api_errors import ApiErrorKind, ApiFault
 from leadfleet.worker.model.parse_reply import turn_of
 
 _PATH = "messages/batches"
@@ -45,7 +45,7 @@ class BatchFault(Fault):
     @property
     def may_have_landed(self) -> bool:
         """Tell whether the API may have acted on the request despite the error."""
-        return self.fault.kind is Trouble.TRANSIENT or self.status in (502, 503)
+        return self.fault.kind is ApiErrorKind.TRANSIENT or self.status in (502, 503)
 
 
 class RemoteBatch(Record):
@@ -150,7 +150,7 @@ class BatchApi:
                 message = json.loads(reply.read())
                 return turn_of(message, version, version.price.worst_case(0, 1)).cost
         except BatchFault as error:
-            if error.fault.kind is Trouble.REFUSED or isinstance(error.fault.kind, Pause):
+            if error.fault.kind is ApiErrorKind.REFUSED or isinstance(error.fault.kind, Pause):
                 return error.fault
             raise
 
@@ -168,7 +168,9 @@ class BatchApi:
         except httpx2.HTTPError as error:
             raise BatchFault(api_errors.from_connection_error(error)) from None
         except (ValueError, RecursionError):
-            raise BatchFault(ApiFault(Trouble.TRANSIENT, "The reply was not a batch's.")) from None
+            raise BatchFault(
+                ApiFault(ApiErrorKind.TRANSIENT, "The reply was not a batch's.")
+            ) from None
 
 
 def _path_of(batch_id: str) -> str:

@@ -9,7 +9,7 @@ from leadfleet.records.money import Micros
 from leadfleet.records.status import Pause
 from leadfleet.responses import at_path
 from leadfleet.worker.batches.batch_api import BatchApi
-from leadfleet.worker.model.api_errors import ApiFault, Trouble, from_status
+from leadfleet.worker.model.api_errors import ApiErrorKind, ApiFault, from_status
 from leadfleet.worker.model.parse_reply import turn_of
 
 _STATUS_OF = {
@@ -22,7 +22,7 @@ _STATUS_OF = {
     "rate_limit_error": 429,
     "overloaded_error": 529,
 }
-_OVERLOADS = (Trouble.RATE_LIMIT, Trouble.DOWN)
+_OVERLOADS = (ApiErrorKind.RATE_LIMIT, ApiErrorKind.DOWN)
 _UNANSWERED = {"expired": "Its batch expired.", "canceled": "Its batch was cancelled."}
 
 
@@ -93,7 +93,7 @@ def _download(
 
 
 def _is_a_refusal(fault: ApiFault) -> bool:
-    return fault.kind is Trouble.REFUSED or isinstance(fault.kind, Pause)
+    return fault.kind is ApiErrorKind.REFUSED or isinstance(fault.kind, Pause)
 
 
 def _parse_result(

@@ -18,7 +18,7 @@ from leadfleet.records.status import Pause, State, Wait
 from leadfleet.worker.batches.batch_api import BatchApi, BatchFault, RemoteBatch
 from leadfleet.worker.batches.batch_results import collect, custom_id, written_off
 from leadfleet.worker.clock import repeating
-from leadfleet.worker.model.api_errors import Trouble
+from leadfleet.worker.model.api_errors import ApiErrorKind
 
 _MIN_POLL_S = 0.25
 _MAX_POLL_S = 60
@@ -98,7 +98,7 @@ class Batcher:
         except BatchFault as error:
             if not (batch.state is BatchState.SENT and error.may_have_landed):
                 self._batches.undo(batch, _delay_s(error))
-            if error.fault.kind in (Trouble.REFUSED, Pause.MODEL):
+            if error.fault.kind in (ApiErrorKind.REFUSED, Pause.MODEL):
                 self._outages.pause(Pause.BATCH_REFUSED, error.fault.detail)
             raise
         if not self._open(batch, remote):  # it was given up, or its run deleted
@@ -217,7 +217,7 @@ class Batcher:
         delay_s = _delay_s(error)
         if fault.kind in (Pause.KEY, Pause.CREDIT):
             self._outages.pause(Pause(fault.kind), fault.detail)
-        elif fault.kind is Trouble.RATE_LIMIT:
+        elif fault.kind is ApiErrorKind.RATE_LIMIT:
             self._outages.wait(Wait.RATE_LIMIT, delay_s + 1)
         else:
             self._outages.report_outage("api", 1, fault.detail)
@@ -225,5 +225,5 @@ class Batcher:
 
 
 def _delay_s(error: BatchFault) -> float:
-    usual_s = 30 if error.fault.kind is Trouble.RATE_LIMIT else 2
+    usual_s = 30 if error.fault.kind is ApiErrorKind.RATE_LIMIT else 2
     return error.fault.retry_after_s or usual_s

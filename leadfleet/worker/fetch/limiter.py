@@ -12,7 +12,7 @@ from leadfleet.worker.clock import Deadline
 from leadfleet.worker.fetch import site_replies
 from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Message, Response, Transport
-from leadfleet.worker.ports import HostBook, Journal
+from leadfleet.worker.ports import HostRegistry, Journal
 
 # robots.txt and redirects are not pages. Were a long Crawl-delay to follow them too, not even
 # the home page could be read.
@@ -38,7 +38,7 @@ class HostLimiter:
     """Makes an attempt's requests, within each host's rate limit and the attempt's deadline."""
 
     transport: Transport
-    hosts: HostBook
+    hosts: HostRegistry
     journal: Journal
     timing: Timing
     deadline: Deadline

@@ -213,8 +213,10 @@ class Loader:
             if not isinstance(rendered, Document):
                 return rendered
             document = rendered
-        elif document.scripts.are_the_page or _only_embeds_a_board(document, load.home):
-            document = document.lacking(*missing_content.left_by(document.scripts))
+        elif document.scripts.render_the_content or _only_embeds_a_board(document, load.home):
+            document = document.with_unread(
+                *missing_content.unread_without_scripts(document.scripts)
+            )
 
         is_home = load.home is None and not is_part
         other = web_url(document.other_version) if is_home else None
@@ -224,14 +226,16 @@ class Loader:
                 return page
         if obstacles.is_shell(document):
             if load.home and _embeds_a_tool(document.page, self._domain):
-                return document.page.lacking(Unread(Extent.PAGE, "content that comes by script"))
+                return document.page.with_unread(
+                    Unread(Extent.PAGE, "content that comes by script")
+                )
             detail = f"{url} has no text without scripts."
             return Failure(reason=Reason.NEEDS_JAVASCRIPT, detail=detail)
         return self._with_frames(document, load)
 
     def _with_frames(self, document: Document, load: _PageLoad) -> Page | Failure | str:
         """Add the text of frames on the domain, and note the other frames as unread."""
-        page = document.page.lacking(*obstacles.in_the_way(document))
+        page = document.page.with_unread(*obstacles.blocked_parts(document))
         external_url = ""
         for frame in dict.fromkeys(document.frames):
             source = web_url(frame.url)
@@ -246,7 +250,7 @@ class Loader:
             elif isinstance(framed, Failure) and framed.retryable and not document.page.body:
                 return framed
             else:
-                page = page.lacking(*missing_content.in_frame(frame, document.page))
+                page = page.with_unread(*missing_content.unread_in_frame(frame, document.page))
         # A frameset around another site is a registrar's way of forwarding a domain.
         if external_url and document.is_frameset and not page.body:
             return external_url

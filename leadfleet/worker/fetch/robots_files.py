@@ -54,7 +54,7 @@ class RobotsFiles:
                 result = _rules_in(response, url)
                 if isinstance(result, str) and not request.redirect:
                     turn.honour(Robots(result).crawl_delay_s, after_page=False)
-                    hosts.keep_robots(cache_key, result)
+                    hosts.cache_robots(cache_key, result)
             limiter.journal.record(request)
             if not request.redirect:
                 return result
@@ -66,7 +66,7 @@ class RobotsFiles:
         else:
             result = ""
         if isinstance(result, str):
-            hosts.keep_robots(cache_key, result)
+            hosts.cache_robots(cache_key, result)
         return result
 
     def _may_be_the_file(self, target: Url) -> bool:
@@ -76,7 +76,7 @@ class RobotsFiles:
         """
         if target.within(self._domain):
             return True
-        return target.path != "/" and obstacles.at_destination(target.site) is None
+        return target.path != "/" and obstacles.redirect_failure_reason(target.site) is None
 
 
 def _rules_in(response: Response | Failure, url: Url) -> str | Failure:

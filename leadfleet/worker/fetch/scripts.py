@@ -37,7 +37,7 @@ class ScriptRunner:
         The page notes what is still missing. With no renderer, that is all that scripts would add.
         """
         if self._renderer is None:
-            return before.lacking(*missing_content.left_by(before.scripts))
+            return before.with_unread(*missing_content.unread_without_scripts(before.scripts))
         with closing(ScriptRequests(url, before.html, self._limiter, self._cache)) as requests:
             rendered = self._renderer.render(str(url), requests.answer, requests.check)
         if requests.made:
@@ -48,7 +48,7 @@ class ScriptRunner:
         if requests.navigation:
             return _check_navigation(url, requests.navigation)
         if rendered is None or not rendered.html:
-            return before.lacking(*missing_content.left_by(before.scripts))
+            return before.with_unread(*missing_content.unread_without_scripts(before.scripts))
 
         after = site_replies.read_rendered(rendered.html, url, before, sheets)
         if obstacle := obstacles.find(after, url.site):
@@ -73,7 +73,7 @@ class ScriptRunner:
             lacks_own=bool(own_misses),
             lacks_any=bool(requests.missed),
         )
-        return after.lacking(*missing)
+        return after.with_unread(*missing)
 
 
 def _still_missing(
@@ -88,13 +88,20 @@ def _still_missing(
     now = after.scripts
     went_wrong = cut_short or lacks_any
     if now.are_awaited or (now.needed and went_wrong):
-        return missing_content.left_by(now)
-    if after.page.body == before.page.body and was.are_the_page:
-        return missing_content.left_by(was) if went_wrong or was.have_only_headings else []
+        return missing_content.unread_without_scripts(now)
+    if after.page.body == before.page.body and was.render_the_content:
+        return (
+            missing_content.unread_without_scripts(was)
+            if went_wrong or was.have_only_headings
+            else []
+        )
     is_thin = sum(map(len, after.page.body)) < 2 * missing_content.THIN_CHARS
-    if cut_short or (was.are_the_page and is_thin and went_wrong):
+    if cut_short or (was.render_the_content and is_thin and went_wrong):
         extent = Extent.PAGE if is_thin and (cut_short or lacks_own) else Extent.PART
-        return [Unread(extent, "what its scripts did not get to"), *missing_content.left_by(now)]
+        return [
+            Unread(extent, "what its scripts did not get to"),
+            *missing_content.unread_without_scripts(now),
+        ]
     return []
 
 

@@ -71,7 +71,7 @@ def read_page(
     if _is_binary(response):
         return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} is a file, not a web page.")
     document = _document(response, url, sheets)
-    page = document.page.loading(loads_in_headers(response.headers))
+    page = document.page.with_loads(loads_in_headers(response.headers))
     document = document._replace(page=page.model_copy(update={"validator": _validator(response)}))
     refresh = forwarding.refresh_target(_header(response, "refresh"), document.page)
     return obstacles.find(document, url.site) or refresh or document.forwards_to or document
@@ -85,7 +85,7 @@ def read_rendered(
         text = html.decode(errors="replace")
         sha256 = hashlib.sha256(html).hexdigest()
         after = extract(text, str(url), sha256, cut=before.page.cut, sheets=sheets)
-    return after._replace(page=after.page.loading(before.page.loads or ()))
+    return after._replace(page=after.page.with_loads(before.page.loads or ()))
 
 
 def read_sheet(response: Response) -> StyleSheet:
@@ -124,7 +124,7 @@ def leaves_scope(url: Url, reference: str) -> Failure:
     if (target := web_url(reference, str(url))) is None:
         detail = f"{url} redirects to an address that is not an ordinary web page."
         return Failure(reason=Reason.HTTP_ERROR, detail=detail)
-    reason = obstacles.at_destination(target.site) or Reason.MOVED
+    reason = obstacles.redirect_failure_reason(target.site) or Reason.MOVED
     moved_to = str(target) if reason is Reason.MOVED else ""
     return Failure(reason=reason, detail=f"{url} redirects to {target}", moved_to=moved_to)
 

@@ -21,7 +21,7 @@ _LONGEST_RETRY_AFTER_S = 3600
 WORKSPACE_ADVICE = "Check ANTHROPIC_WORKSPACE_ID."
 
 
-class Trouble(Enum):
+class ApiErrorKind(Enum):
     """The kinds of API error that do not by themselves pause the run."""
 
     RATE_LIMIT = auto()
@@ -34,7 +34,7 @@ class Trouble(Enum):
 class ApiFault(NamedTuple):
     """A failed call. Its `kind` is a `Pause` if the whole run must wait for the user."""
 
-    kind: Trouble | Pause
+    kind: ApiErrorKind | Pause
     detail: str
     maybe_billed: bool = False
     retry_after_s: float = 0
@@ -59,19 +59,21 @@ def from_status(status: int, message: str, code: object = None) -> ApiFault:
     if status in _PAUSES:
         return ApiFault(_PAUSES[status], detail)
     if status == 429:
-        return ApiFault(Trouble.RATE_LIMIT, detail)
+        return ApiFault(ApiErrorKind.RATE_LIMIT, detail)
     if status in (502, 503, 529):
-        return ApiFault(Trouble.DOWN, detail)
+        return ApiFault(ApiErrorKind.DOWN, detail)
     is_transient = status >= 500 or status in (408, 409, 499)
-    return ApiFault(Trouble.TRANSIENT if is_transient else Trouble.REFUSED, detail)
+    return ApiFault(ApiErrorKind.TRANSIENT if is_transient else ApiErrorKind.REFUSED, detail)
 
 
 def from_connection_error(error: BaseException | None) -> ApiFault:
     """Classify a call that could not connect, or whose connection broke."""
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        return ApiFault(Trouble.DOWN, certificate_advice(error) or "The API could not be reached.")
+        return ApiFault(
+            ApiErrorKind.DOWN, certificate_advice(error) or "The API could not be reached."
+        )
     detail = f"The call broke off ({type(error).__name__})."
-    return ApiFault(Trouble.TRANSIENT, detail, maybe_billed=True)
+    return ApiFault(ApiErrorKind.TRANSIENT, detail, maybe_billed=True)
 
 
 def from_timeout(timeout_s: float) -> ApiFault:
@@ -80,7 +82,7 @@ def from_timeout(timeout_s: float) -> ApiFault:
         f"The model gave no answer in {timeout_s:g} s. Raise LEADFLEET_CALL_TIMEOUT_S, or lower "
         "LEADFLEET_EFFORT."
     )
-    return ApiFault(Trouble.TOO_SLOW, detail, maybe_billed=True)
+    return ApiFault(ApiErrorKind.TOO_SLOW, detail, maybe_billed=True)
 
 
 def certificate_advice(error: BaseException | None) -> str:

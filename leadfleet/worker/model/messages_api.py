@@ -14,7 +14,7 @@ from leadfleet.worker.agent.call import Call
 from leadfleet.worker.clock import AwakeClock
 from leadfleet.worker.model import api_errors
 from leadfleet.worker.model.access import Access
-from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.api_errors import ApiErrorKind, ApiFault
 from leadfleet.worker.model.parse_reply import turn_of
 
 _CONNECT_TIMEOUT_S = 10
@@ -70,7 +70,9 @@ class Api:
         try:
             turn = turn_of(json.loads(body), version, call.worst_case)
         except (ValueError, RecursionError):
-            return ApiFault(Trouble.TRANSIENT, "The reply was not a message.", maybe_billed=True)
+            return ApiFault(
+                ApiErrorKind.TRANSIENT, "The reply was not a message.", maybe_billed=True
+            )
         per_minute = number(response.headers, "anthropic-ratelimit-requests-limit")
         return Answer(turn, per_minute / 60)
 

@@ -12,7 +12,7 @@ from leadfleet.records.journal import ModelFault, Turn
 from leadfleet.records.money import Micros
 from leadfleet.records.status import Pause
 from leadfleet.worker.agent.call import Call
-from leadfleet.worker.model.api_errors import ApiFault, Trouble
+from leadfleet.worker.model.api_errors import ApiErrorKind, ApiFault
 from leadfleet.worker.model.messages_api import Api
 
 _MAX_TRIES = 3
@@ -48,7 +48,7 @@ class MeteredModel:
                 return answer.turn
 
             evidence = self._evidence_of_outage(answer)
-            outage = self.lease.holdups.report_outage("api", evidence, answer.detail)
+            outage = self.lease.outages.report_outage("api", evidence, answer.detail)
             doubtful = call.worst_case if answer.maybe_billed else 0
             self.lease.record(ModelFault(detail=answer.detail, doubtful=doubtful))
             if failure := self._give_up_on(answer, outage):
@@ -61,13 +61,15 @@ class MeteredModel:
         if fault.kind is Pause.MODEL and self.lease.is_second_opinion:
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail)
         if isinstance(fault.kind, Pause):
-            self.lease.holdups.pause(fault.kind, fault.detail)
+            self.lease.outages.pause(fault.kind, fault.detail)
             raise Halted(f"the run was paused: {fault.detail}")
-        if fault.kind is Trouble.REFUSED:
+        if fault.kind is ApiErrorKind.REFUSED:
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, may_be_general=True)
-        if fault.kind is Trouble.TOO_SLOW:  # the same call again would be as slow, and billed too
+        if (
+            fault.kind is ApiErrorKind.TOO_SLOW
+        ):  # the same call again would be as slow, and billed too
             return Failure(reason=Reason.DEADLINE, detail=fault.detail, may_be_general=True)
-        if fault.kind is Trouble.RATE_LIMIT:
+        if fault.kind is ApiErrorKind.RATE_LIMIT:
             return None
         # Any answer ends an outage, so a call that fails in one after another is at fault.
         is_the_same_outage = outage is not None and outage.since == self._outage_since
@@ -79,7 +81,7 @@ class MeteredModel:
         return None
 
     def _back_off(self, fault: ApiFault, outage: Outage | None, slot: Slot) -> None:
-        if fault.kind is Trouble.RATE_LIMIT:
+        if fault.kind is ApiErrorKind.RATE_LIMIT:
             self.pace.slow_down(slot, fault.retry_after_s or 1)
         elif outage is not None and outage.age_s > _BRIEF_OUTAGE_S:
             self.pace.slow_down(slot, min(outage.age_s / 3, _MAX_BACKOFF_S), outage=True)
@@ -91,7 +93,7 @@ class MeteredModel:
         while True:
             slot = self.pace.slot()
             if slot.held_for and slot.wait_s > _SHORTEST_REPORTED_WAIT_S:
-                self.lease.holdups.wait(slot.held_for, slot.wait_s)
+                self.lease.outages.wait(slot.held_for, slot.wait_s)
             self.sleep(slot.wait_s)
             while (answer := self.lease.reserve(worst_case, self.pace, slot)) is Reservation.WAIT:
                 self.sleep(random.uniform(0.05, 0.4))
@@ -105,7 +107,7 @@ class MeteredModel:
 
         One domain that keeps failing is no outage, so only its first transient fault scores.
         """
-        if fault.kind in (Trouble.DOWN, Trouble.RATE_LIMIT):
+        if fault.kind in (ApiErrorKind.DOWN, ApiErrorKind.RATE_LIMIT):
             return 2
         first_fault = not any(isinstance(event, ModelFault) for event in self.lease.events)
-        return 1 if fault.kind is Trouble.TRANSIENT and first_fault else 0
+        return 1 if fault.kind is ApiErrorKind.TRANSIENT and first_fault else 0

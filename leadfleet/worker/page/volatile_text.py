@@ -46,7 +46,7 @@ _MAY_HAVE_A_TOKEN = re.compile(r"[=:]|\d[a-z]|[a-z]\d|\w{24}", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2048)
-def steady(line: str, keeps_dates: bool, keeps_numbers: bool) -> str:
+def mask_volatile(line: str, keeps_dates: bool, keeps_numbers: bool) -> str:
     """Return the line with "#" in place of each date, time, token and count.
 
     Opening hours lose only their tokens, and so does a line with a date if `keeps_dates` is set.
@@ -72,7 +72,7 @@ def steady(line: str, keeps_dates: bool, keeps_numbers: bool) -> str:
     return _RUN_OF_MASKS.sub("#", masked)
 
 
-def has_only_ticked_on(was: str, now: str) -> bool:
+def differs_only_in_volatile_text(was: str, now: str) -> bool:
     """Tell whether two quotes differ only in their dates, or slightly in a large count."""
     was = DATES.sub("#", was)
     now = DATES.sub("#", now)

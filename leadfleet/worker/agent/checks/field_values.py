@@ -45,7 +45,7 @@ _WORD = re.compile(
 _SENTENCE_START = re.compile(r"(?:^|(?<=[.;:] ))[A-Z](?:[a-z]+(?:s|ed) |[a-z]*(?=\W+[a-z\d]))")
 
 
-class Unfounded(Exception):
+class UnsupportedValue(Exception):
     """Raised for a value that fails a check. Its message tells the model what to correct."""
 
 
@@ -61,7 +61,7 @@ def checked_value(field: FieldSpec, said: str, quote: str, widened: str = "") ->
     if field.type == "number":
         return _checked_number(said, quote, widened)
     if len(said) > _MAX_TEXT_CHARS:
-        raise Unfounded(f"keep it to {_MAX_TEXT_CHARS} characters.")
+        raise UnsupportedValue(f"keep it to {_MAX_TEXT_CHARS} characters.")
     _check_text(_normalise(said), quote, widened)
     return said
 
@@ -70,15 +70,15 @@ def _checked_choice(field: FieldSpec, said: str) -> str:
     for choice in field.choices:
         if tidy(choice).casefold() == said.casefold():
             return choice
-    raise Unfounded("give one of its choices, or leave it empty.")
+    raise UnsupportedValue("give one of its choices, or leave it empty.")
 
 
 def _checked_number(said: str, quote: str, widened: str) -> int | float:
     if not _PLAIN_NUMBER.fullmatch(said):
-        raise Unfounded("give digits alone, like 1299.5, or leave it empty.")
+        raise UnsupportedValue("give digits alone, like 1299.5, or leave it empty.")
     number = Decimal(said)
     if number not in numbers_in(quote) or number not in numbers_in(widened):
-        raise Unfounded("give the whole number that the quote has, or leave it empty.")
+        raise UnsupportedValue("give the whole number that the quote has, or leave it empty.")
     return int(number) if number == int(number) else float(number)
 
 
@@ -87,7 +87,7 @@ def _check_text(value: str, quote: str, widened: str) -> None:
     quote += _phone_links(quote, widened)
     for text in (quote, widened):
         if not _addresses(_deobfuscate(value)) <= _addresses(_deobfuscate(text)):
-            raise Unfounded(
+            raise UnsupportedValue(
                 "give any e-mail or web address as its quote has it, or leave it empty."
             )
     prose = _prose_of(value)
@@ -98,7 +98,7 @@ def _check_text(value: str, quote: str, widened: str) -> None:
         for text in (quote, widened):
             _check_numbers(value, prose, text)
     if name := next(_missing_names(prose, quote), None):
-        raise Unfounded(
+        raise UnsupportedValue(
             f'its quote does not have "{name}". Spell names as the quote does, and put any words '
             "of your own in plain lower-case English; or quote more, or leave it empty."
         )
@@ -125,10 +125,10 @@ def _check_numbers(value: str, prose: str, quote: str) -> None:
     phones = (phone for phone in _PHONE.findall(value) if not _DATE_OR_AMOUNT.fullmatch(phone))
     phone_digits = {re.sub(r"\D", "", phone) for phone in phones}
     if not phone_digits <= set(_phones(quote)):
-        raise Unfounded("give any phone number as its quote has it, or leave it empty.")
+        raise UnsupportedValue("give any phone number as its quote has it, or leave it empty.")
     stated = {*written_numbers(quote), *written_numbers(quote, "en")}
     if invented := set(written_numbers(prose, "en")) - stated:
-        raise Unfounded(
+        raise UnsupportedValue(
             f"its quote does not have the number {min(invented).normalize():f}. Give numbers "
             "as the quote has them, or leave it empty."
         )

@@ -52,7 +52,7 @@ class Span(NamedTuple):
     end: int
 
 
-def is_on(page: Page, quote: str) -> bool:
+def is_on_page(page: Page, quote: str) -> bool:
     """Tell whether the page has the quote, whatever its spacing, case and typography.
 
     A word or two count only as a price, a contact detail, or whole lines or cells.

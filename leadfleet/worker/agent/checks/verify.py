@@ -16,7 +16,7 @@ from leadfleet.records.page import ANNOTATION, COMMENT, MAYBE_HIDDEN, Page
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.coverage import Coverage, Doubt
-from leadfleet.worker.agent.checks.field_values import Unfounded, checked_value
+from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
 from leadfleet.worker.agent.navigation import page_at
 from leadfleet.worker.agent.sources.tools_used import Sighting
 from leadfleet.worker.fetch.scope import is_on
@@ -91,7 +91,7 @@ class Sources:
         """Return the page that has the quote, other than in a visitor's comment."""
         named = page_at(claim.url, self.coverage.pages)
         pages = sorted(self.coverage.pages.values(), key=lambda page: page is not named)
-        return next((p for p in pages if quotes.is_on(p.without(COMMENT), claim.quote)), None)
+        return next((p for p in pages if quotes.is_on_page(p.without(COMMENT), claim.quote)), None)
 
     def tool_quoted(self, claim: Claim | FieldClaim) -> Sighting | None:
         """Return the tool that the quote names, as the model was told of it."""
@@ -105,7 +105,7 @@ class Sources:
     def why_refused(self, quote: str) -> str:
         """Return the message that tells the model why its quote was not accepted."""
         pages = self.coverage.pages.values()
-        if any(quotes.is_on(page, quote) for page in pages):
+        if any(quotes.is_on_page(page, quote) for page in pages):
             return "that quote is from a visitor's comment. Quote the company's own words."
         return quotes.why_refused(pages, quote)
 
@@ -174,7 +174,7 @@ def _describes_a_company(sources: Sources, *, has_a_quote: bool) -> bool:
     return (
         has_a_quote
         or sum(len(line) for page in pages for line in page.lines()) >= _SUBSTANCE_CHARS
-        or any(quotes.is_on(home, quote) for quote in sources.quoted_before)
+        or any(quotes.is_on_page(home, quote) for quote in sources.quoted_before)
     )
 
 
@@ -216,7 +216,7 @@ def _check_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedFie
         return CheckedField(empty, f"{sources.why_refused(claim.quote)} Or leave it empty.")
     try:
         value = checked_value(field, claim.value, said, in_context)
-    except Unfounded as problem:
+    except UnsupportedValue as problem:
         return CheckedField(empty, str(problem))
     return CheckedField(FieldValue(id=field.id, value=value, quote=quote, url=page.url))
 
@@ -258,7 +258,7 @@ def _check_quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCr
     if claim.verdict is Verdict.NOT_MET and (gap := source.main_gap):
         return _unknown(criterion, f"On {source.url}, {gap} was not read.", Reason.PARTIAL)
     is_against = claim.verdict is Verdict.NOT_MET or criterion.rules_out(claim.verdict)
-    if is_against and not quotes.is_on(source.without(MAYBE_HIDDEN), claim.quote):
+    if is_against and not quotes.is_on_page(source.without(MAYBE_HIDDEN), claim.quote):
         why = f"The only evidence, on {source.url}, may be hidden from visitors."
         return _unknown(criterion, why, Reason.PARTIAL)
     checked = claim.model_dump() | {"url": source.url, "quote": quotes.as_evidence(claim.quote)}

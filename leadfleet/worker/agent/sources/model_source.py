@@ -88,7 +88,7 @@ class ModelSource:
                 answer = old.answer
             digest = hasher.digest(terms_of(question), answer)
             answers[question.id] = Finding(answer, reading).changed(
-                digest=digest, digest_in_vain=""
+                digest=digest, unanswered_text_hash=""
             )
         return answers
 
@@ -105,8 +105,8 @@ class ModelSource:
             digest = self.changed.get(question.id, "")
             # The hash is kept, so that the same text is not paid for again at the next refresh.
             is_unanswerable = failure or new.answer.doubt is Reason.PARTIAL
-            if is_unanswerable and digest != old.answer.digest_in_vain:
-                self.job.findings[question.id] = old.changed(digest_in_vain=digest)
+            if is_unanswerable and digest != old.answer.unanswered_text_hash:
+                self.job.findings[question.id] = old.changed(unanswered_text_hash=digest)
         if failure is None and new.is_empty and not old.is_empty:
             return _as_failure(new.answer)
         return failure

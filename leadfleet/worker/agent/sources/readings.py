@@ -84,7 +84,7 @@ class Rereading:
         found = self.hasher.quote_now(terms, answer) if answer.quote else ("", answer.url)
         if found is not None:
             quote, url = found
-            renewed = finding.changed(self.reading, quote=quote, url=url, digest_in_vain="")
+            renewed = finding.changed(self.reading, quote=quote, url=url, unanswered_text_hash="")
             # A count in the quote may have moved, and the quote's line is part of the digest.
             if quote != answer.quote:
                 digest = self.hasher.digest(terms, renewed.answer)
@@ -98,7 +98,7 @@ class Rereading:
         for url, failure in self.failures.items():
             if identity(url) in linked or not failure.is_gone:
                 return failure
-        if digest == answer.digest_in_vain:
+        if digest == answer.unanswered_text_hash:
             return Failure(reason=Reason.PARTIAL, detail=f"The site no longer settles {answer.id}.")
         return Changed(digest)
 

@@ -16,7 +16,7 @@ def renew_unread(job: Assignment, site: Site, journal: Journal) -> None:
     old = {}
     for question in job.open:
         finding = job.renewable(question)
-        if finding is None or finding.answer.digest_in_vain:
+        if finding is None or finding.answer.unanswered_text_hash:
             return
         old[question.id] = finding
 

@@ -46,7 +46,7 @@ class TextHasher:
         A date or a large count in it may differ, unless the question is about such things.
         """
         pages = sorted(self._pages.values(), key=lambda page: page.url != answer.url)
-        if page := next((page for page in pages if quotes.is_on(page, answer.quote)), None):
+        if page := next((page for page in pages if quotes.is_on_page(page, answer.quote)), None):
             return answer.quote, page.url
         is_exact = _counts_matter(terms) or _ASKS_WHEN.search(terms.question.question)
         if is_exact or not isinstance(answer, Evidence) or has_everyday_price(answer.quote):
@@ -55,8 +55,8 @@ class TextHasher:
         pattern = re.compile(f"(?:{_CHANGING.pattern})".join(words))
         for page in pages:
             for found in filter(None, map(pattern.search, page.lines())):
-                is_equivalent = volatile_text.has_only_ticked_on(answer.quote, found[0])
-                if is_equivalent and quotes.is_on(page, found[0]):
+                is_equivalent = volatile_text.differs_only_in_volatile_text(answer.quote, found[0])
+                if is_equivalent and quotes.is_on_page(page, found[0]):
                     return found[0], page.url
         return None
 
@@ -78,7 +78,7 @@ class TextHasher:
         for line in lines | matching:
             is_a_price = terms.is_about("pricing") and has_everyday_price(line)
             keeps_numbers = is_a_price or (counts_matter and line in matching)
-            yield volatile_text.steady(line, dates_matter, keeps_numbers)
+            yield volatile_text.mask_volatile(line, dates_matter, keeps_numbers)
 
     def _matching_lines(self, terms: SearchTerms, answer: Answer, topic_urls: set[str]) -> set[str]:
         """Return the lines that have the question's search terms, or the answer's quote."""
@@ -96,5 +96,5 @@ class TextHasher:
 def _counts_matter(terms: SearchTerms) -> bool:
     about = terms.question
     is_numeric = isinstance(about, FieldSpec) and about.type == "number"
-    # The 2 of SOC 2 is a name, which `steady` keeps in any case.
+    # The 2 of SOC 2 is a name, which `mask_volatile` keeps in any case.
     return is_numeric or bool(_ASKS_HOW_MANY.search(re.sub(r"[A-Z]{3} \d+", "", about.question)))

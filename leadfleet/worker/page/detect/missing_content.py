@@ -29,7 +29,7 @@ class Scripts(NamedTuple):
     """Describes what a page's scripts would still add to it."""
 
     present: bool  # whether it has any that would run
-    are_the_page: bool = False  # they write its main content
+    render_the_content: bool = False  # they write its main content
     have_an_empty_mount_point: bool = False
     are_awaited: bool = False  # the page says that it is loading, or could not
     have_only_headings: bool = False
@@ -39,7 +39,7 @@ class Scripts(NamedTuple):
     @property
     def needed(self) -> bool:
         """Tell whether the scripts must run for the page to show its content."""
-        return self.present and (self.are_the_page or bool(self.placeholders))
+        return self.present and (self.render_the_content or bool(self.placeholders))
 
 
 def scripts_of(
@@ -71,7 +71,7 @@ def scripts_of(
     has_only_headings = is_thin and _has_only_headings(tree, page)
     # Text that an app replaces when it starts, left there for search engines.
     is_fallback = bool(present and mount_points and not page.links and _loads_a_bundle(scripts))
-    are_the_page = (
+    render_the_content = (
         are_awaited
         or has_only_headings
         or is_fallback
@@ -80,7 +80,7 @@ def scripts_of(
     )
     return Scripts(
         present,
-        are_the_page=are_the_page,
+        render_the_content=render_the_content,
         have_an_empty_mount_point=is_unmounted,
         are_awaited=are_awaited,
         have_only_headings=has_only_headings,
@@ -96,9 +96,9 @@ def _says_loading_or_failed(page: Page, size: int) -> bool:
     return has_little_else and any(map(sign("failed_to_load").search, page.body[:6]))
 
 
-def left_by(scripts: Scripts) -> list[Unread]:
+def unread_without_scripts(scripts: Scripts) -> list[Unread]:
     """Return the parts that stay unread if the scripts have not run, or have not finished."""
-    if scripts.are_the_page:
+    if scripts.render_the_content:
         return [Unread(Extent.PAGE, "content that comes by script")]
     parts = [
         Unread(Extent.PART, "a part that comes by script", name) for name in scripts.placeholders
@@ -116,7 +116,7 @@ def _lacks_menus(text: TextBuilder, scripts: Sequence[LexborNode]) -> bool:
     return len(text.chrome) < 3 and any(map(_MENU_NAME.fullmatch, names))
 
 
-def in_frame(frame: Frame, page: Page) -> list[Unread]:
+def unread_in_frame(frame: Frame, page: Page) -> list[Unread]:
     """Return what is missed when a frame is not read. One of no known kind may hold anything."""
     address = frame.url.partition("?")[0][:150]
     what = f"the frame {address}"

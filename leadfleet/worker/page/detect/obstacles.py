@@ -44,7 +44,10 @@ def is_shell(document: Document) -> bool:
     """Tell whether the page has nothing at all to judge until its scripts have run."""
     page = document.page
     scripts = document.scripts
-    if any(map(sign("failed_to_load").search, page.certain_body[:3])) and scripts.are_the_page:
+    if (
+        any(map(sign("failed_to_load").search, page.certain_body[:3]))
+        and scripts.render_the_content
+    ):
         return not _links_to_more_than(page, 2)
     if page.size > missing_content.THIN_CHARS or document.has_consent_dialog:
         return False
@@ -56,7 +59,7 @@ def is_shell(document: Document) -> bool:
     return text_bytes < 20 if scripts.present else text_bytes == 0
 
 
-def in_the_way(document: Document) -> list[Unread]:
+def blocked_parts(document: Document) -> list[Unread]:
     """Return what keeps the visitor from the page's content, or from a part of it."""
     page = document.page
     gate = _gate(document)
@@ -131,7 +134,7 @@ def says_not_found(page: Page) -> bool:
     return any(map(sign("not_found").search, headlines)) and not has_price(" ".join(page.body))
 
 
-def at_destination(host: str) -> Reason | None:
+def redirect_failure_reason(host: str) -> Reason | None:
     """Return why a redirect to `host` is a failure, or None if the company may just have moved."""
     if any(is_within(host, parking_host) for parking_host in _PARKING_HOSTS):
         return Reason.PARKED

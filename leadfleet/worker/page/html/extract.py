@@ -49,9 +49,9 @@ class Document(NamedTuple):
     has_consent_dialog: bool
     linked_sheets: list[str]  # the addresses of the style sheets that may hide text
 
-    def lacking(self, *unread: Unread) -> "Document":
+    def with_unread(self, *unread: Unread) -> "Document":
         """Return a copy whose page lists these parts as unread too."""
-        return self._replace(page=self.page.lacking(*unread))
+        return self._replace(page=self.page.with_unread(*unread))
 
 
 def extract(
@@ -100,7 +100,7 @@ def extract(
     # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
     certain_page = page.model_copy(update={"body": page.certain_body})
     subjects = placeholders.unanswered_subjects(certain_page)
-    page = page.lacking(*placeholders.unread_pictures(tree, certain_page))
+    page = page.with_unread(*placeholders.unread_pictures(tree, certain_page))
     has_little_text = sum(map(len, certain_page.body)) < 2 * _SHORT_TEXT_CHARS
     is_a_choice_of_language = forwarding.offers_only_languages(certain_page)
     other_version = ""
