@@ -1,3 +1,5 @@
+"""Loading an ICP file and the settings, and the errors that name a mistake in either."""
+
 from pathlib import Path
 
 import pytest

@@ -1,4 +1,4 @@
-"""Reading a list, for the tests."""
+"""Helps the tests to read a list and look at its rows."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from leadfleet.lists.lead_list import read_list
 
 
 def read(content, name="leads.csv", **options):
+    """Write the content to a file, and read that as a list."""
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
     return read_list(Path(name), **options)
 
@@ -16,4 +17,5 @@ def rows(leads):
 
 
 def found(leads):
+    """Return each row's domain, or the reason that it is skipped."""
     return [row.skip or row.domain for row in rows(leads)]

@@ -20,6 +20,7 @@ def screened(rule, leads, column="Cell"):
 
 
 def verdicts(rule, *cells, column="Cell"):
+    """Return a rule's verdict on each cell: y for met, n for not met and ? for unknown."""
     leads = [{"Website": f"firm{n}.example", column: cell} for n, cell in enumerate(cells)]
     (found,) = screened(rule, leads, column).by_rule.values()
     return " ".join({"met": "y", "not_met": "n", "unknown": "?"}[e.verdict] for e in found.values())
@@ -54,6 +55,8 @@ def verdicts(rule, *cells, column="Cell"):
         ("10.000 T€", (10**7, 10**7)),
         ("201 à 500 salariés", (201, 500)),
         ("500-1K", (500, 1000)),
+        ("₹3 lakh", (300_000, 300_000)),
+        ("10 thousand to 20 thousand", (10_000, 20_000)),
         *((text, None) for text in ("Oct-50", "1-Oct", "2024-01-10", "200-51", "1.2.3", "5 years")),
     ],
 )
@@ -65,6 +68,9 @@ def test_a_band_settles_a_rule_only_when_wholly_inside_or_outside():
     cells = ("51-200", "11-50", "201-1000", "1-10", "10,001+", "100+", "<50", ">500", 50, 500.0)
 
     assert verdicts("min = 50\nmax = 500", *cells) == "y ? ? n n ? n n y y"
+
+
+def test_a_cell_that_is_no_number_leaves_a_range_unknown():
     assert verdicts("min = 50", "", "N/A", "lots", date(2026, 1, 10), True) == "? ? ? ? ?"
 
 
@@ -93,12 +99,19 @@ def test_a_place_is_taken_for_its_country_or_is_unclear():
     assert verdicts('one_of = ["US", "UK"]', *places, column="Location") == "y ? ? n"
 
 
-def test_placeholders_say_nothing_and_spellings_do_not_matter():
+def test_a_placeholder_says_nothing():
     blanks = ("--None--", "(blank)", "#NV", "#REF!", "k.A.", "n.a.", "TBD", "Not Available")
-    spellings = ("COMPUTER_SOFTWARE", "51 - 200 employees", "WAHR", "Yes", "No")
 
     assert set(verdicts('one_of = ["x"]', *blanks).split()) == {"?"}
+
+
+def test_the_spelling_of_a_value_does_not_matter():
+    spellings = ("COMPUTER_SOFTWARE", "51 - 200 employees", "WAHR", "Yes", "No")
+
     assert verdicts('one_of = ["Computer Software", "51-200", true]', *spellings) == "y y y y n"
+
+
+def test_a_size_of_zero_or_less_is_unknown():
     assert verdicts("min = 1", 0, "-1", column="Employees") == "? ?"
 
 
@@ -137,6 +150,11 @@ def test_a_missing_column_is_refused_with_the_near_names():
 
     with pytest.raises(BadInput, match=r'nearest are "# Employees"\.'):
         screened("min = 1", leads, "Employees")
+
+
+def test_a_rule_finds_its_column_whatever_the_case_and_spacing():
+    leads = [{"Website": "acme.example", "# Employees": 5, "Phone": 1}]
+
     assert screened("min = 9", leads, "# employees ").excluded() == {"acme.example"}
 
 

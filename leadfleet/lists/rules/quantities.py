@@ -15,12 +15,14 @@ _IGNORED = CELLS.compile(r"{ignored_signs}|(?<![a-z]){ignored_words}\b\.?")
 _THOUSANDS_OF_EUROS = re.compile(r"(?<![a-z])t ?(?:€|eur)")  # the German T€
 _DASH = re.compile("[‐-―−]")
 _AMOUNT = re.compile(r"(-?)(\d+(?:[.,' ]\d+)*|\.\d+)(e[+-]?\d\d?)? ?([^\W\d_]*)\.?")
+_SCALE_WORD = "|".join(sorted(_SCALES, key=len, reverse=True))
 # A scale word is taken whole, so that the end of "thousand" or "mila" is not read as a separator.
 _BAND = CELLS.compile(
-    rf"(?P<low>.*?(?:[\d.]|(?<=[\d ])(?:{'|'.join(sorted(_SCALES, key=len, reverse=True))})))"
+    rf"(?P<low>.*?(?:[\d.]|(?<=[\d ])(?:{_SCALE_WORD})))"
     r" ?{range_separator} ?(?P<high>.+)"
 )
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d\d\1)*\d{3})(?:\1\d{3})*")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d\d\1)*\d{3})(?:\1\d{3})*")  # 1'200, 12,34,567
+# 1.200 and 1,200 can each be read in two ways. The last three find the cells that tell which.
 _ONE_DOT_AND_THREE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _ONE_COMMA_AND_THREE = re.compile(r"\d{1,3},\d{3}")
 _COMMA_IS_DECIMAL = re.compile(r"\d+,\d\d?")
