@@ -23,17 +23,13 @@ from leadfleet.sandbox.standin import KEY, StandIn
 def per_thousand(judged: Judged, model: str, *, batch: bool, cached: bool = True) -> float:
     """In a long list the prompt is read from the cache every time or, at the worst, never."""
 
-    def mask_volatile(usage: Usage) -> Usage:
+    def steady(usage: Usage) -> Usage:
         prompt = usage.cache_read_tokens + usage.cache_write_tokens
         split = {"cache_read_tokens": prompt * cached, "cache_write_tokens": prompt * (not cached)}
         return usage.model_copy(update=split | {"in_batch": batch})
 
     price = list_price(model)
-    return (
-        sum(price.of(mask_volatile(turn.usage)) for turn in judged.turns)
-        / len(judged.entries)
-        / 1000
-    )
+    return sum(price.of(steady(turn.usage)) for turn in judged.turns) / len(judged.entries) / 1000
 
 
 def _sites_in(folder: Path) -> dict[str, WebRoot]:

@@ -43,7 +43,7 @@ class Trial:
     redis_bytes: float = 0  # for each domain
     redis_bytes_expired: float = 0
 
-    def mask_volatile(self, skip: int, last: int) -> tuple[Sample, Sample]:
+    def steady(self, skip: int, last: int) -> tuple[Sample, Sample]:
         """The stretch after the start-up and before the list runs dry."""
         first, final = (next(s for s in self.samples if s.done >= n) for n in (skip, last))
         return first, final
@@ -207,7 +207,7 @@ def _read(what: Callable, process: psutil.Process | int, if_gone):
 
 
 def _summed_up(trial: Trial, load: Load) -> Result:
-    first, last = trial.mask_volatile(load.slots * 3 // 2, load.domains - load.slots * 3 // 2)
+    first, last = trial.steady(load.slots * 3 // 2, load.domains - load.slots * 3 // 2)
     done = last.done - first.done
     return Result(
         trial,

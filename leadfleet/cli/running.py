@@ -117,7 +117,7 @@ def wait_for_refresh(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
     """Wait for a refresh, and print what flipped and what it cost. Return the exit code."""
     work = begun.work
     budget = usd(begun.budget)
-    if begun.passed_over:
+    if begun.ambiguous_id_heading:
         terminal.say("Its latest version is only a sample, so this is of the last whole one.")
     terminal.say(
         f"Refreshing {work.name}: {terminal.count(begun.domains, 'domain')}, for at most {budget}."

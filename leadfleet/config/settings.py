@@ -210,7 +210,7 @@ class Settings(Timing, Bounds):
             )
         return key.get_secret_value()
 
-    def revealed(self) -> dict[str, Any]:
+    def for_worker(self) -> dict[str, Any]:
         """Return the settings as JSON data for a worker, with the secrets it needs unmasked."""
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
         return self.model_dump(mode="json") | secrets | dict.fromkeys(_NOT_FOR_WORKERS)

@@ -72,7 +72,7 @@ class Version(Record):
         return self.bounds.survey_chars or SURVEY_CHARS
 
     @property
-    def most_chars(self) -> int:
+    def max_transcript_chars(self) -> int:
         """Return how much page text one transcript may hold, over all of its turns."""
         return 4 * self.survey_chars
 
@@ -114,7 +114,7 @@ class Version(Record):
 
     @property
     def _max_call_cost(self) -> Micros:
-        size = self._prompt_bytes + self.most_chars * 3
+        size = self._prompt_bytes + self.max_transcript_chars * 3
         return self.price.worst_case(size, self.output_tokens(after_a_cut=True))
 
     @property

@@ -57,7 +57,7 @@ def clean(cell: str) -> str | Skip:
 def page_in(cell: str, domain: str) -> str:
     """Return the path and query of a cell's link to `domain`, or "" for a front page."""
     link = unquote(unwrap_links(cell)).lower()
-    after_domain = link.partition(as_people_write(domain))[2]
+    after_domain = link.partition(to_unicode(domain))[2]
     page = _TRACKING_OR_TRAILING_TEXT.sub("", after_domain)
     if platforms.is_a_front_page(page) or not page.startswith(("/", "?")):
         return ""
@@ -66,10 +66,10 @@ def page_in(cell: str, domain: str) -> str:
 
 def own_label(domain: str) -> str:
     """Return the label that the company chose, such as "acme" of shop.acme.co.uk."""
-    return as_people_write(_suffix_list()(domain, include_psl_private_domains=True).domain)
+    return to_unicode(_suffix_list()(domain, include_psl_private_domains=True).domain)
 
 
-def as_people_write(domain: str) -> str:
+def to_unicode(domain: str) -> str:
     """Decode punycode, so that xn--bcher-kva.example becomes bücher.example."""
     try:
         return idna.decode(domain) if "xn--" in domain else domain
@@ -97,7 +97,7 @@ def site_at(url: str) -> str:
     return "" if isinstance(target, Skip) or platforms.is_platform(target) else target
 
 
-def under_new_ending(domain: str, target: str) -> str:
+def with_suffix_of(domain: str, target: str) -> str:
     """Return `domain` with the suffix of `target`, if `target` is that name or a subdomain of it.
 
     For acme.de and shop.acme.com, that is acme.com. For an unrelated target, it is "".

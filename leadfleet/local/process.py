@@ -29,7 +29,7 @@ class Child(subprocess.Popen[bytes]):
         """Send the process its settings, log file and orders. It waits for them, and reads once."""
         assert self.stdin is not None
         log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        line = json.dumps({"settings": settings.revealed(), "log": str(log), **orders})
+        line = json.dumps({"settings": settings.for_worker(), "log": str(log), **orders})
         with suppress(BrokenPipeError):  # it has died, as `poll` will say
             self.stdin.write(line.encode() + b"\n")
 

@@ -54,7 +54,7 @@ class Edit(NamedTuple):
     seen: str  # the checksum of the decision that it replaces
 
 
-class Untaken(NamedTuple):
+class RejectedRow(NamedTuple):
     """Describes a changed row that cannot be taken."""
 
     row: int
@@ -68,7 +68,7 @@ class Edits:
     """Holds all that was found in one file."""
 
     edits: list[Edit] = field(default_factory=list)
-    rejected: list[Untaken] = field(default_factory=list)
+    rejected: list[RejectedRow] = field(default_factory=list)
     untouched: int = 0  # companies' rows, with those whose change has been taken already
     outdated: set[str] = field(default_factory=set)  # untouched, and decided otherwise since
 
@@ -85,7 +85,7 @@ def find_edits(run: Run, rows: Sequence[EditedRow]) -> Edits:
         if isinstance(outcome, Edit):
             edits_by_domain[outcome.domain].append((row, outcome))
         elif isinstance(outcome, Why):
-            found.rejected.append(Untaken(row.number, row.domain, row.segment, outcome))
+            found.rejected.append(RejectedRow(row.number, row.domain, row.segment, outcome))
         elif entry:
             found.untouched += 1
             if entry.override and _segment_in(row) is not entry.final_segment:
@@ -98,7 +98,9 @@ def find_edits(run: Run, rows: Sequence[EditedRow]) -> Edits:
             found.edits.append(merged)
         else:
             for row, _ in pairs:
-                found.rejected.append(Untaken(row.number, row.domain, row.segment, Why.DISAGREES))
+                found.rejected.append(
+                    RejectedRow(row.number, row.domain, row.segment, Why.DISAGREES)
+                )
     found.rejected.sort()
     return found
 

@@ -24,7 +24,7 @@ def page(
     )
 
 
-def with_loads(html: str, *scripts: str) -> str:
+def loading(html: str, *scripts: str) -> str:
     """Return the page with a script tag for each of these URLs."""
     tags = "".join(f'<script async src="{escape(address)}"></script>' for address in scripts)
     return html.replace("</head>", f"{tags}</head>")

@@ -20,7 +20,7 @@ from leadfleet.app.results import reports
 from leadfleet.app.results.reports import RunRef
 from leadfleet.app.runtime.background import Background
 from leadfleet.app.runtime.context import App
-from leadfleet.domains.names import as_people_write
+from leadfleet.domains.names import to_unicode
 from leadfleet.errors import BadInput
 from leadfleet.records.clean_text import duration
 from leadfleet.records.money import budget_of, to_dollars, usd
@@ -78,7 +78,7 @@ _templates.filters |= {
     "companies": lambda count: f"{count:,} {'company' if count == 1 else 'companies'}",
     "duration": duration,
     "shown": shown,
-    "host": as_people_write,
+    "host": to_unicode,
     "for_page": words.for_page,
     "stamp": stamp_of,
     "number": "{:,}".format,

@@ -35,10 +35,10 @@ class NetworkProbe:
         self._up_at = time.monotonic()
         self._silent.clear()
 
-    def is_up(self, silent_domain: str, witnesses: Callable[[], list[str]]) -> bool:
+    def is_up(self, silent_domain: str, recent_origins: Callable[[], list[str]]) -> bool:
         """Tell whether anything answers after this call begins, probing if need be.
 
-        `witnesses` returns the origins of sites that have answered before.
+        `recent_origins` returns the origins of sites that have answered before.
         """
         asked_at = time.monotonic()
         if len(self._silent) < _SUSPICIOUS_STREAK:
@@ -51,7 +51,7 @@ class NetworkProbe:
                     time.sleep(0.05)
                     continue
                 self._probed_at = time.monotonic()
-                if self._probe(witnesses()):
+                if self._probe(recent_origins()):
                     self._up_at = self._probed_at
             return self._up_at >= asked_at
 
@@ -88,7 +88,7 @@ class NetworkWatch:
     def waited_out_outage(self) -> bool:
         """If the network is down, wait until it is back. Tell whether it was down."""
         waited = False
-        while not self.probe.is_up(self.lease.job.domain, self.hosts.witnesses):
+        while not self.probe.is_up(self.lease.job.domain, self.hosts.recent_origins):
             waited = True
             self.lease.outages.report_outage("network", 2)
             self.lease.check()

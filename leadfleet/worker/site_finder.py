@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from leadfleet.domains.names import is_covered, site_at, under_new_ending
+from leadfleet.domains.names import is_covered, site_at, with_suffix_of
 from leadfleet.findings.company import Company
 from leadfleet.findings.open_questions import is_too_old
 from leadfleet.ledger.companies.company_records import read_company
@@ -57,7 +57,7 @@ class SiteFinder:
 
             target = site_at(entry_url)
             goes_up = site != domain and site.endswith(f".{target}")  # from go.acme.com to acme.com
-            site = target if goes_up else under_new_ending(site, target)
+            site = target if goes_up else with_suffix_of(site, target)
             if not site or site in tried or len(tried) > _MOST_MOVES:
                 return fetcher
             if not moved_domains.Suppressed(lease.run).is_known():

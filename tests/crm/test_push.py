@@ -244,7 +244,7 @@ def test_no_secret_is_stored_or_printed_or_sent_in_the_clear(
     stored = [rig.store.command("HVALS", key) for key in ("lf:pushes", "lf:push:1")]
     (address, _), *_, (variable, secret) = settings_for(portal).items()
 
-    seen = f"{said} {stored} {load_settings().revealed()}"
+    seen = f"{said} {stored} {load_settings().for_worker()}"
     assert (secret in seen, portal.TOKEN in seen) == (False, False)
     for value, says in (("wrong", "refused the"), ("", "then set LEADFLEET_")):
         monkeypatch.setenv(variable, value)

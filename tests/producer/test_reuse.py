@@ -237,7 +237,7 @@ def test_an_override_wins_beside_the_machines_verdict_outlasts_versions_and_can_
     invented = note(b2b_saas=("met", "Words that are nowhere."))
     rig.judge(None, invented, invented, icp=example_text())
 
-    def display_state():
+    def standing():
         (row,) = exported(command)
         names = ("segment", "machine_segment", "overridden", "override_comment", "needs_review")
         return [row[f"lf_{name}"] for name in names]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from leadfleet.domains.names import under_new_ending
+from leadfleet.domains.names import with_suffix_of
 from leadfleet.ledger.formats import open_format
 from leadfleet.producer.requeue import requeue, select
 from leadfleet.records.codes import Reason
@@ -63,7 +63,7 @@ def home_visits(rig, host):
     ],
 )
 def test_the_same_name_under_another_ending(old, new, same):
-    assert under_new_ending(old, new) == (new.removeprefix("app.") if same else "")
+    assert with_suffix_of(old, new) == (new.removeprefix("app.") if same else "")
 
 
 def test_such_a_move_is_followed_unasked_and_exported(rig):

@@ -30,7 +30,7 @@ from leadfleet.ledger.pushes import (
 )
 from leadfleet.ledger.runs import preferences
 from leadfleet.ledger.runs.catalog import find_run
-from leadfleet.lists.columns.id_columns import company_id_column, passed_over
+from leadfleet.lists.columns.id_columns import ambiguous_id_heading, company_id_column
 from leadfleet.records.crm_name import CrmName
 from leadfleet.records.push_records import Push, Write
 
@@ -128,7 +128,7 @@ def propose_push(
             store_and_enqueue,
             push=plan,
             id_column="" if column is None else header[column],
-            unused_ids=passed_over(vendor.id_headings, header) if found_no_ids else "",
+            unused_ids=ambiguous_id_heading(vendor.id_headings, header) if found_no_ids else "",
         )
 
 

@@ -27,7 +27,7 @@ class StartedRefresh(NamedTuple):
     domains: int  # that are read again
     budget: Micros
     spent_before: Micros
-    passed_over: str  # the id of a later version that is only a sample, if there is one
+    ambiguous_id_heading: str  # the id of a later version that is only a sample, if there is one
 
 
 def refresh(
@@ -49,14 +49,14 @@ def refresh(
         _refuse_unless_ready(run)
         spent_before = run.status().spent
         plan = plan_refresh(run, max_age, budget, out)
-        prepared = submitting.checked(app, plan, will_write=will_write)
+        prepared = submitting.validate_plan(app, plan, will_write=will_write)
         submitted = submitting.store_and_enqueue(app, prepared, start=start)
     return StartedRefresh(
         submitted.work,
         domains=submitted.change.queued,
         budget=plan.budget.amount,
         spent_before=spent_before,
-        passed_over=plan.options.sampled_version,
+        ambiguous_id_heading=plan.options.sampled_version,
     )
 
 

@@ -1,6 +1,6 @@
 """Starts a run on a list, or updates an existing run from one.
 
-`prepare` reads and validates without storing anything, and `store_and_enqueue` stores and starts the run.
+`prepare` reads and validates without storing anything, and `store_and_enqueue` starts the run.
 `submit` does both.
 """
 
@@ -18,6 +18,7 @@ from leadfleet.ledger.fleet import presence
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.jobs.message_batches import Batches
+from leadfleet.ledger.runs.run_options import Placement
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.rules.screening import RuleReport
 from leadfleet.producer import plan as planning
@@ -67,11 +68,11 @@ def submit(app: App, asked: Submission) -> Submitted:
 def prepare(app: App, asked: Submission, *, will_write: bool = True) -> PreparedRun:
     """Read and validate a submission. With `will_write`, check its output file too."""
     plan = planning.plan(app.store, app.settings, asked)
-    ready = checked(app, plan, will_write=will_write)
+    ready = validate_plan(app, plan, will_write=will_write)
     return ready._replace(takes_decisions=asked.take_overrides)
 
 
-def checked(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
+def validate_plan(app: App, plan: Plan, *, will_write: bool = True) -> PreparedRun:
     """Validate a plan against the run's state, the output file, the workers and Redis."""
     run = plan.run
     out = plan.options.output_path
@@ -99,7 +100,8 @@ def store_and_enqueue(app: App, ready: PreparedRun, *, start: bool = True) -> Su
     run = plan.run
 
     had_before = run.stored_list().domains() if plan.earlier else set()
-    elsewhere = decided_elsewhere(plan)
+    is_a_backtest = plan.listing is Placement.LAST  # which cannot take decisions over
+    elsewhere = {} if is_a_backtest else decided_elsewhere(plan)
     taken: dict[str, Override] = elsewhere if ready.takes_decisions else {}
 
     def on_open() -> None:

@@ -153,7 +153,7 @@ def backtest(
         analysis_output.print_labels(accounts.labels, accounts.truths)
         if accounts.to_judge:
             app.has_workers = True  # as for `run`, on a shared Redis too
-            prepared = submitting.checked(app, accounts.to_judge)
+            prepared = submitting.validate_plan(app, accounts.to_judge)
             work = running.submit(app, asked, prepared)
             code = running.wait_and_report(app, work)
             if code != 0:

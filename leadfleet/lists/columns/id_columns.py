@@ -28,7 +28,7 @@ def company_id_column(headings: IdHeadings, header: list[str], asked: str | None
     return _first_match(header, *headings.company, *headings.ambiguous)
 
 
-def passed_over(headings: IdHeadings, header: list[str]) -> str:
+def ambiguous_id_heading(headings: IdHeadings, header: list[str]) -> str:
     """Return the list's ambiguous ID heading, or "" if it has none."""
     place = _first_match(header, *headings.ambiguous)
     return "" if place is None else header[place]

@@ -151,7 +151,7 @@ class FetchPageTool:
 
     def _chars_left(self, transcript: Transcript) -> int:
         shown = sum(len(result.text) for result in transcript.results if result.shows_page)
-        return self._version.most_chars - shown
+        return self._version.max_transcript_chars - shown
 
     def _pages_left(self, transcript: Transcript, more: Iterable[str]) -> int:
         """Return how many more pages could be fetched after `more`. Job boards do not count."""
