@@ -136,7 +136,7 @@ def _build_view(run: Run, places: list[int]) -> ListView:
         else:
             listing.names[row.domain] = name
             listing.cells[row.domain] = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
-            listing.words[row.domain] = folded(f"{name}\n{as_people_write(row.domain)}")
+            listing.words[row.domain] = folded(f"{name}\n{to_unicode(row.domain)}")
     _add_orders(listing)
     return listing
 
