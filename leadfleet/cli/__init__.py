@@ -1,4 +1,4 @@
-"""The `leadfleet` command line: registers the commands and provides the entry point.
+"""Registers the commands of `leadfleet`, and provides its entry point.
 
 Commands import what they need when they run, so that `--help` and a wrong option answer at once.
 """

@@ -17,7 +17,7 @@ class Consent:
         if self.yes and not self.apply:
             raise BadInput("--yes only answers the question that --apply asks. Add --apply.")
 
-    def is_given(self, question: str) -> bool:
+    def user_agrees(self, question: str) -> bool:
         """Tell whether the user agrees. Ask the question unless --yes was given."""
         if self.yes:
             return True

@@ -27,7 +27,7 @@ class PushConfirmation(Consent):
                 crm_output.print_plan(proposal)
             if not self.apply:
                 terminal.say("This was a dry run. To do it, add --apply.")
-            elif plan.changes and not self.is_given(question):
+            elif plan.changes and not self.user_agrees(question):
                 terminal.say("Nothing was written.")
                 return 1
             else:

@@ -1,4 +1,4 @@
-"""The Python API. docs/python.md is its manual."""
+"""Provides the Python API. docs/python.md is its manual."""
 
 from leadfleet.client.client import Client, qualify
 from leadfleet.client.run import Run

@@ -50,10 +50,7 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
         writeups.append(inputs.described_by.writeup)
     writeup = combined_writeup(writeups, version, icp_id, segment)
     summary = error.detail if error else writeup.summary
-    if not summary and reason in WHY_NO_ANSWER:
-        summary = WHY_NO_ANSWER[reason]
-    if not summary and not writeup.model:  # code ruled it out before the model was asked
-        summary = " ".join(item.why for item in evidence if item.id in ruled_out_by)
+    summary = summary or _summary_by_code(writeup, reason, evidence, ruled_out_by)
 
     return Note(
         company=writeup.company,
@@ -77,6 +74,17 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
         checked_at=_checked_at(readings, unreadable),
         history=inputs.history,
     )
+
+
+def _summary_by_code(
+    writeup: Writeup, reason: Reason | None, evidence: list[Evidence], ruled_out_by: list[str]
+) -> str:
+    """Say why there is no summary by the model: it gave none, or was never asked."""
+    if reason in WHY_NO_ANSWER:
+        return WHY_NO_ANSWER[reason]
+    if writeup.model:
+        return ""
+    return " ".join(item.why for item in evidence if item.id in ruled_out_by)
 
 
 def segment_of(judged: Judged) -> Segment:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from leadfleet.errors import BadInput
-from leadfleet.lists.columns.website_column import plain
+from leadfleet.lists.columns.website_column import normalize_heading
 from leadfleet.lists.formats.file_formats import tables_in
 from leadfleet.lists.formats.table import Line, Table, is_blank
 from leadfleet.records.row import Cell, cell_text
@@ -66,7 +66,7 @@ def _find_header(table: Table, name: str) -> _Header | None:
 
 def _own_column_name(heading: Cell) -> str:
     """Return "edit key" for lf_edit_key, and "" for a column that is not leadfleet's."""
-    name = plain(str(heading))
+    name = normalize_heading(str(heading))
     return name.removeprefix("lf ") if name.startswith("lf ") else ""
 
 
@@ -75,7 +75,7 @@ def _rows(table: Table, header: _Header) -> Iterator[EditedRow]:
     for number, line in enumerate(islice(table.lines(), start, None), start + 1):
         cells = {column: line[i] if i < len(line) else "" for column, i in header.places.items()}
         texts = {column: cell_text(cell) for column, cell in cells.items()}
-        repeats_header = plain(texts["segment"]) == "lf segment"
+        repeats_header = normalize_heading(texts["segment"]) == "lf segment"
         if is_blank(line) or repeats_header:
             continue
         yield EditedRow(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from leadfleet.config.word_lists import CELLS, HEADINGS
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.stored_list import unpack_rows
-from leadfleet.lists.columns.website_column import find_column, plain
+from leadfleet.lists.columns.website_column import find_column, normalize_heading
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Segment
@@ -82,7 +82,10 @@ def _explained_labels(
         )
     explained = dict.fromkeys(fit_keys, Segment.FIT) | dict.fromkeys(not_fit_keys, Segment.NOT_FIT)
     # Under "Disqualified", or once the user has explained a yes or a no, a yes may mean either.
-    if _NEGATIVE_HEADING.search(plain(heading)) or explained.keys() & _BOOLEAN_LABELS.keys():
+    if (
+        _NEGATIVE_HEADING.search(normalize_heading(heading))
+        or explained.keys() & _BOOLEAN_LABELS.keys()
+    ):
         return explained
     return explained | _BOOLEAN_LABELS
 
@@ -108,7 +111,7 @@ def _key(text: str) -> str:
 
 
 def _usual_meaning(text: str) -> Segment | None:
-    words = plain(text.replace("closedwon", "closed won"))
+    words = normalize_heading(text.replace("closedwon", "closed won"))
     for segment, pattern in _USUAL_LABELS.items():
         if pattern.fullmatch(words):
             return segment

@@ -1,4 +1,4 @@
-"""The entry point of a command's child processes: the workers' supervisor, and Flower.
+"""Runs a command's child processes: the workers' supervisor, and Flower.
 
 They end when the command does, however that happens. `process.py` starts them, and sends their
 orders as a line of JSON on standard input, so that no secret is in a process listing. The pipe then

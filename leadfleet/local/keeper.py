@@ -1,4 +1,4 @@
-"""The keeper: a process that owns the private Redis, and stops it when its last user has left.
+"""Runs the keeper process, which owns the private Redis and stops it when its last user has left.
 
 Each user holds a shared lock on `users.lock`. The system frees a lock however its holder dies, so
 Redis outlives no one, even after kill -9. This module imports little, to start fast.

@@ -16,9 +16,11 @@ from leadfleet.producer.run_choice import submitted_version
 
 
 class ChosenIcp(NamedTuple):
+    """Holds the ICP to judge by, and the file that it came from."""
+
     icp: Icp
     path: Path | None = None  # the file that the run follows
-    file_digest: str = ""  # of the ICP in that file; set only if the run's was edited on the page
+    file_digest: str = ""  # the file's hash if the ICP was edited on the review page, else empty
 
 
 def icp_id_for(store: Store, icp: Icp, path: Path | None, chosen_id: str = "") -> str:
@@ -27,10 +29,9 @@ def icp_id_for(store: Store, icp: Icp, path: Path | None, chosen_id: str = "") -
 
 
 def icp_id_in_run(run: Run, icp: Icp, path: Path | None, chosen_id: str = "") -> str:
-    """Return the identity that this ICP would have as a version of the run, which may be new.
+    """Return the ICP id of a matching version of the run, else the id that a new run would get.
 
-    An edit keeps its identity, and so its decisions. A file that has been overwritten with
-    another product's ICP does not.
+    An edit thus keeps its decisions, and a file that now holds another product's ICP does not.
     """
     versions = latest_first(run)
     for known in versions:
@@ -43,7 +44,11 @@ def icp_id_in_run(run: Run, icp: Icp, path: Path | None, chosen_id: str = "") ->
 
 
 def choose_icp(asked: Submission, run: Run | None) -> ChosenIcp:
-    """Return the ICP that was given, else the run's own, else the usual file's or the default."""
+    """Return the ICP that was given or else, for an existing run, what its file now holds.
+
+    A new run falls back to ./icp.toml, and then to the default ICP. Raise `Conflict` if the ICP
+    has been edited both on the review page and in its file.
+    """
     if run is None:
         return _for_a_new_run(asked)
 

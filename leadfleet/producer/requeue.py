@@ -41,19 +41,12 @@ def select(
     for domain in domains:
         membership.require(run, domain)
 
-    def is_chosen(entry: Entry) -> bool:
-        if not entry.ended or (reasons and not {entry.reason, entry.last_error} & set(reasons)):
-            return False
-        if domains:
-            return not segments or entry.segment in segments
-        if segments:
-            # No judging could change a person's decision, or a site with nothing on it.
-            is_final = entry.override or (entry.reason in NOTHING_TO_JUDGE and not reasons)
-            return entry.segment in segments and not is_final
-        return bool(reasons) or entry.has_failed
-
     candidates = run.entries(sorted(set(domains) or run.domains()))
-    chosen_domains = [entry.domain for entry in candidates if is_chosen(entry)]
+    chosen_domains = [
+        entry.domain
+        for entry in candidates
+        if _is_chosen(entry, reasons, segments, is_named=bool(domains))
+    ]
     chosen = list(run.entries(chosen_domains, notes=True))
     if domains:
         return chosen
@@ -63,6 +56,22 @@ def select(
         icp = run.version().icp
         chosen = [entry for entry in chosen if not ruling_out(icp, entry.inputs.findings)]
     return chosen
+
+
+def _is_chosen(
+    entry: Entry, reasons: Collection[Reason], segments: Collection[Segment], *, is_named: bool
+) -> bool:
+    if not entry.ended:
+        return False
+    if reasons and entry.reason not in reasons and entry.last_error not in reasons:
+        return False
+    if not segments:
+        return is_named or bool(reasons) or entry.has_failed
+    if entry.segment not in segments:
+        return False
+    # No judging could change a person's decision, or a site with nothing on it.
+    is_final = entry.override or (entry.reason in NOTHING_TO_JUDGE and not reasons)
+    return is_named or not is_final
 
 
 def requeue(

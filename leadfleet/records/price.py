@@ -9,7 +9,7 @@ from leadfleet.records.money import Micros
 
 # Tools bring a prompt of the API's own, which no request shows.
 HIDDEN_PROMPT_TOKENS = 1000
-BATCH_SHARE = Decimal("0.5")
+BATCH_PRICE_FACTOR = Decimal("0.5")
 _US_ONLY_FACTOR = Decimal("1.1")
 
 
@@ -26,8 +26,8 @@ class Rates(Record):
 class Price(Record):
     """Holds a model's rates, which may rise with the length of the prompt."""
 
-    tiers: tuple[Rates, ...]
-    given: bool = False  # by the user, rather than looked up
+    tiers: tuple[Rates, ...]  # in rising order of `above_tokens`, from 0
+    given: bool = False  # the user set it, so it was not looked up
 
     def of(self, usage: Usage) -> Micros:
         """Return the cost of a call with this usage."""
@@ -42,7 +42,7 @@ class Price(Record):
         if usage.is_us_only:
             factor *= _US_ONLY_FACTOR
         if usage.in_batch:
-            factor *= BATCH_SHARE
+            factor *= BATCH_PRICE_FACTOR
         return math.ceil(listed * factor)
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> Micros:

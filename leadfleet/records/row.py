@@ -10,6 +10,8 @@ from leadfleet.records.codes import Skip
 Cell = str | int | float | bool | date  # all but text come from workbooks, JSON and Python
 Cells = dict[str, Cell]  # a row, by the names of its columns
 FIRST_ROW = 2  # as a spreadsheet numbers them, below the header
+_EXAMPLE_ROWS = 200
+_EXAMPLE_CHARS = 30
 
 
 class Row(NamedTuple):
@@ -28,15 +30,15 @@ class Row(NamedTuple):
 
 
 def cell_text(cell: Cell) -> str:
-    """Return a cell as one line, without the ".0" that workbooks give whole numbers."""
+    """Return a cell as one line, without the ".0" that workbooks give a count such as 12."""
     text = tidy(str(cell))
     return whole if (whole := text.removesuffix(".0")).isdecimal() else text
 
 
 def examples_of(rows: Sequence[Row], width: int) -> list[list[str]]:
-    """Return up to three different values from each column."""
+    """Return up to three different values from the top of each column, each cut short."""
     examples = []
     for column in range(width):
-        distinct = dict.fromkeys(row.text(column)[:30] for row in rows[:200])
+        distinct = dict.fromkeys(row.text(column)[:_EXAMPLE_CHARS] for row in rows[:_EXAMPLE_ROWS])
         examples.append([text for text in distinct if text][:3])
     return examples

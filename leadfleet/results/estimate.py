@@ -15,7 +15,7 @@ from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Attempt, Ending, Event, Reused, Turn, cost_of, of_round
 from leadfleet.records.money import Micros
-from leadfleet.records.price import BATCH_SHARE
+from leadfleet.records.price import BATCH_PRICE_FACTOR
 from leadfleet.records.sample import sample_of
 from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.forecast import cost_of_asking
@@ -51,7 +51,7 @@ class Estimate:
     @property
     def batch_cost(self) -> Range:
         """Return the cost of the remaining domains at the batch price."""
-        return Range(*(end * float(BATCH_SHARE) for end in self.cost))
+        return Range(*(end * float(BATCH_PRICE_FACTOR) for end in self.cost))
 
     @property
     def budget_for_one_batch(self) -> Micros:
@@ -140,7 +140,7 @@ def _first_round(events: Sequence[Event]) -> _Work:
     first = events[: len(events) - len(of_round(events, 2))]
     attempts = _split_into_attempts(first)
     batch_cost = sum(e.cost for e in first if isinstance(e, Turn) and e.usage.in_batch)
-    batch_discount = round(batch_cost / BATCH_SHARE) - batch_cost
+    batch_discount = round(batch_cost / BATCH_PRICE_FACTOR) - batch_cost
     return _Work(
         cost=cost_of(first) + batch_discount,
         calls=sum(isinstance(event, Turn) and bool(event.model) for event in first),

@@ -1,4 +1,4 @@
-"""Finds the rows of an export that a person has changed, and which changes may be taken.
+"""Finds the rows of an export that a person has changed, and which changes can be applied.
 
 Each exported row has an edit key, which records its segment, decision and comment at that time.
 Comparing the row, its key and the ledger tells a person's edit from a later change of ours.
@@ -14,7 +14,7 @@ from leadfleet.domains.names import clean
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
-from leadfleet.lists.columns.website_column import plain
+from leadfleet.lists.columns.website_column import normalize_heading
 from leadfleet.lists.edited_export import EditedRow
 from leadfleet.lists.spreadsheet_changes import as_typed, is_as_saved
 from leadfleet.records.clean_text import folded
@@ -23,13 +23,13 @@ from leadfleet.records.edit_key import EditKey, comment_checksum
 from leadfleet.records.entry import Entry
 from leadfleet.records.override import MAX_COMMENT_CHARS
 
-_SEGMENTS = {plain(segment): segment for segment in Segment} | dict.fromkeys(
+_SEGMENTS = {normalize_heading(segment): segment for segment in Segment} | dict.fromkeys(
     ("not a fit", "no fit", "notfit", "unfit"), Segment.NOT_FIT
 )
 
 
 class Why(StrEnum):
-    """Says why a changed row is not taken. Each value is shown to the user."""
+    """Says why a changed row is not applied. Each value is shown to the user."""
 
     NO_SEGMENT = "its segment is not fit, not_fit or unknown"
     NO_COMPANY = "it is no company of this run"
@@ -51,11 +51,11 @@ class Edit(NamedTuple):
     before: Segment | None
     after: Segment | None  # None takes a decision back
     comment: str
-    seen: str  # the checksum of the decision that it replaces
+    seen: str  # a checksum of the decision that the person saw, which this one replaces
 
 
 class RejectedRow(NamedTuple):
-    """Describes a changed row that cannot be taken."""
+    """Describes a changed row that cannot be applied."""
 
     row: int
     domain: str
@@ -69,8 +69,8 @@ class Edits:
 
     edits: list[Edit] = field(default_factory=list)
     rejected: list[RejectedRow] = field(default_factory=list)
-    untouched: int = 0  # companies' rows, with those whose change has been taken already
-    outdated: set[str] = field(default_factory=set)  # untouched, and decided otherwise since
+    untouched: int = 0  # the number of rows that are unedited, or whose edit is applied already
+    outdated: set[str] = field(default_factory=set)  # whose unedited row predates a decision
 
 
 def find_edits(run: Run, rows: Sequence[EditedRow]) -> Edits:
@@ -115,7 +115,7 @@ def _entries_by_row(run: Run, rows: Sequence[EditedRow]) -> dict[EditedRow, Entr
 
 
 def _edit_in(row: EditedRow, entry: Entry, run: Run) -> Edit | Why | None:
-    """Return a row's edit, or why it cannot be taken, or None if there is nothing to take."""
+    """Return a row's edit, or why it cannot be applied, or None if the row changes nothing."""
     segment = _segment_in(row)
     current = EditKey.of(entry)
     stored = _comment_of(entry)
@@ -130,19 +130,19 @@ def _edit_in(row: EditedRow, entry: Entry, run: Run) -> Edit | Why | None:
         return Why.UNSURE
 
     segment_was_edited = (segment or "") != exported.segment
-    if exported.decision != current.decision:
-        segment_is_current = segment is entry.final_segment or not (segment or entry.override)
-        has_new_segment = segment_was_edited and not segment_is_current
+    if exported.decision == current.decision:
+        if not segment_was_edited and has_stored_comment:
+            return None
+        if not segment_was_edited and exported.segment != current.segment:
+            return Why.JUDGED_SINCE
+    else:  # someone has decided the company since the file was written
+        has_new_segment = segment_was_edited and not _is_current(segment, entry)
         has_new_comment = not has_stored_comment and comment_checksum(comment) != exported.comment
         if not (has_new_segment or has_new_comment):
             return None
-        only_adds_a_comment = entry.override and segment is entry.final_segment and not stored
-        if not only_adds_a_comment:
+        if not _only_adds_a_comment(segment, entry):
             return Why.DECIDED_SINCE
-    elif not segment_was_edited and has_stored_comment:
-        return None
-    elif not segment_was_edited and exported.segment != current.segment:
-        return Why.JUDGED_SINCE
+
     if segment is None and not entry.override:
         return Why.NO_SEGMENT
     if len(comment) > MAX_COMMENT_CHARS:
@@ -152,8 +152,21 @@ def _edit_in(row: EditedRow, entry: Entry, run: Run) -> Edit | Why | None:
     )
 
 
+def _is_current(segment: Segment | None, entry: Entry) -> bool:
+    """Tell whether a row's segment is the company's. A blank one stands for no decision."""
+    if segment is None and entry.override is None:
+        return True
+    return segment is entry.final_segment
+
+
+def _only_adds_a_comment(segment: Segment | None, entry: Entry) -> bool:
+    """Tell whether a row agrees with a decision that has no comment, and so replaces nothing."""
+    decision = entry.override
+    return decision is not None and segment is decision.segment and not decision.comment
+
+
 def _segment_in(row: EditedRow) -> Segment | None:
-    return _SEGMENTS.get(plain(row.segment))
+    return _SEGMENTS.get(normalize_heading(row.segment))
 
 
 def _comment_of(entry: Entry) -> str:
@@ -196,7 +209,11 @@ def _check_unmatched_row(row: EditedRow) -> Why | None:
         return None
     else:
         exported_segment = ""
-    return Why.NO_COMPANY if plain(row.segment) != plain(exported_segment) else None
+    return (
+        Why.NO_COMPANY
+        if normalize_heading(row.segment) != normalize_heading(exported_segment)
+        else None
+    )
 
 
 def _merge_edits(edits: list[Edit], stored_comment: str) -> Edit | None:

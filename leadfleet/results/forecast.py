@@ -5,7 +5,7 @@ from typing import NamedTuple
 from leadfleet.config.version import Version
 from leadfleet.records.journal import Usage
 from leadfleet.records.money import Micros
-from leadfleet.records.price import BATCH_SHARE
+from leadfleet.records.price import BATCH_PRICE_FACTOR
 
 _CHARS_PER_TOKEN = 2.5
 _PROMPT_TOKENS = 1500
@@ -29,7 +29,7 @@ def cost_of_asking(version: Version, questions: int, companies: int, *, batch: b
     if not questions:
         return Cost()
 
-    share = float(BATCH_SHARE) if batch else 1.0
+    share = float(BATCH_PRICE_FACTOR) if batch else 1.0
 
     def total(text_tokens: float, output_tokens: int, calls: float) -> Micros:
         usage = Usage(

@@ -7,7 +7,7 @@ import uuid
 from pathlib import Path
 
 from leadfleet.errors import BadInput, Fault, GiveOption, Message, RunCommand
-from leadfleet.ledger.runs.output_hashes import Outputs
+from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
 from leadfleet.lists.edited_export import read_edited
@@ -33,7 +33,7 @@ def check_output(run: Run, options: Options, path: Path) -> None:
             GiveOption("Choose another with {}.", "out"),
         )
     current = _file_hash(path)
-    written = Outputs(run, options).fingerprints(path)
+    written = OutputHashes(run, options).hashes(path)
     is_as_written = current in written or _FILTERED + current in written
     if current and written and not is_as_written:
         found = edits_found(run, path)
@@ -73,7 +73,7 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
     filtered.
     """
     options = run.options()
-    outputs = Outputs(run, options)
+    outputs = OutputHashes(run, options)
     check_output(run, options, path)
     draft = path.with_name(f".leadfleet-{uuid.uuid4().hex[:8]}.tmp")
     moved_aside = None
@@ -84,7 +84,7 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
         check_output(run, options, path)  # writing took a while
         current = _file_hash(path)
         new = _file_hash(draft)
-        written = outputs.fingerprints(path)
+        written = outputs.hashes(path)
         if path.exists():
             shutil.copymode(path, draft)
         is_foreign = not written

@@ -33,8 +33,9 @@ def pass_rates(icp: Icp, entries: Iterable[Entry]) -> PassRates:
     """Count each criterion's verdicts over the entries that have been judged."""
     notes = [entry.note for entry in entries if entry.note and entry.note.verdicts]
     rates = []
-    for place, criterion in enumerate(icp.criteria):
-        evidence = (note.evidence[place] for note in notes)
+    for index, criterion in enumerate(icp.criteria):
+        evidence = (note.evidence[index] for note in notes)
+        # A criterion that was not asked of a company has no reading there.
         asked = [item for item in evidence if item.reading is not None]
         sources = sorted({item.source for item in asked} or {criterion.source})
         rates.append(PassRate(criterion, Counter(item.verdict for item in asked), sources))

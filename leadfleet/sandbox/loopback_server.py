@@ -55,7 +55,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         if self.command != "HEAD":
-            for chunk in [body] if isinstance(body, bytes) else body:
+            chunks = [body] if isinstance(body, bytes) else body
+            for chunk in chunks:
                 self.wfile.write(chunk)
 
     def handle(self) -> None:

@@ -19,7 +19,7 @@ _SUSPENDED_AFTER_S = 1.5
 
 @dataclass(eq=False)
 class Alarm:
-    """A callback that is due at a time on the `AwakeClock`. `rang` says whether it was called."""
+    """Holds a callback that is due at a time on the clock. `rang` says whether it was called."""
 
     at: float
     ring: Callable[[], None]
@@ -27,7 +27,7 @@ class Alarm:
 
 
 class AwakeClock:
-    """A clock that stops while the process is suspended, so a closed lid times nothing out."""
+    """Keeps time, but stops while the process is suspended, so a closed lid times nothing out."""
 
     def __init__(self) -> None:
         self.asleep_s = 0.0
@@ -75,7 +75,7 @@ def process_clock() -> AwakeClock:
 
 
 class Deadline:
-    """The time that an attempt has left for its site. Only time spent inside `running` counts."""
+    """Tracks the time that an attempt has left for its site. Only time in `running` counts."""
 
     def __init__(self, clock: AwakeClock, seconds: float) -> None:
         self.clock = clock

@@ -21,7 +21,7 @@ from leadfleet.records.journal import Nudge, Opening, ToolResult, Turn
 from leadfleet.records.money import Micros, usd
 from leadfleet.worker.agent.call import next_call
 from leadfleet.worker.agent.prompt import Prompt
-from leadfleet.worker.agent.tool_schemas import WORDS, list_of, object_of, one_of, tool
+from leadfleet.worker.agent.tool_schemas import STRING, list_of, object_of, one_of, tool
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.clock import process_clock
 from leadfleet.worker.model.access import Access
@@ -61,31 +61,31 @@ The tools: """
     tool(
         "write_icp",
         "Record the profile.",
-        name=WORDS,
-        context=WORDS,
+        name=STRING,
+        context=STRING,
         criteria=list_of(
             object_of(
-                id=WORDS,
-                question=WORDS,
+                id=STRING,
+                question=STRING,
                 kind=one_of(Kind),
                 weight={"type": "number"},
-                look_at=list_of(WORDS),
+                look_at=list_of(STRING),
                 if_absent=one_of(["unknown", "not_met"]),
-                column=WORDS,
-                min=WORDS,
-                max=WORDS,
-                one_of=list_of(WORDS),
-                contains=list_of(WORDS),
-                uses=list_of(WORDS),
+                column=STRING,
+                min=STRING,
+                max=STRING,
+                one_of=list_of(STRING),
+                contains=list_of(STRING),
+                uses=list_of(STRING),
             )
         ),
         fields=list_of(
             object_of(
-                id=WORDS,
-                question=WORDS,
+                id=STRING,
+                question=STRING,
                 type=one_of(["text", "number", "choice", "technologies"]),
-                choices=list_of(WORDS),
-                look_at=list_of(WORDS),
+                choices=list_of(STRING),
+                look_at=list_of(STRING),
             )
         ),
     ),
@@ -93,7 +93,7 @@ The tools: """
 
 
 class Drafted(NamedTuple):
-    """A valid ICP, with the model that drafted it and what that cost."""
+    """Holds a valid ICP, with the model that drafted it and what that cost."""
 
     icp: Icp
     model: str

@@ -10,7 +10,7 @@ from leadfleet.records.page import Page
 
 
 class Journal(Protocol):
-    """The stored events and cached pages of one domain."""
+    """Stores the events and cached pages of one domain."""
 
     @property
     def pages(self) -> dict[str, Page]:
@@ -28,7 +28,7 @@ class Journal(Protocol):
 
 
 class HostRegistry(Protocol):
-    """The fleet's shared rate limits and robots.txt cache, by host."""
+    """Holds the fleet's shared rate limits and robots.txt cache, by host."""
 
     def take_turn(self, host: str, hold_s: float) -> float:
         """Lock the host for up to `hold_s` and return 0, or return the seconds to wait first."""
@@ -50,7 +50,7 @@ class HostRegistry(Protocol):
 
 
 class Site(Protocol):
-    """One company's website, as the agent reads it."""
+    """Represents one company's website, as the agent reads it."""
 
     domain: str
 
@@ -76,7 +76,7 @@ class Site(Protocol):
 
 
 class ScriptRequest(NamedTuple):
-    """An HTTP request that the browser makes while it renders a page."""
+    """Describes an HTTP request that the browser makes while it renders a page."""
 
     method: str
     url: str
@@ -85,7 +85,7 @@ class ScriptRequest(NamedTuple):
 
 
 class ScriptReply(NamedTuple):
-    """The response that the browser is given for a `ScriptRequest`."""
+    """Holds the response that the browser is given for a `ScriptRequest`."""
 
     status: int
     headers: Mapping[str, str]
@@ -93,7 +93,7 @@ class ScriptReply(NamedTuple):
 
 
 class Rendered(NamedTuple):
-    """A page's HTML after its scripts have run."""
+    """Holds a page's HTML after its scripts have run."""
 
     html: bytes  # in UTF-8
     finished: bool  # False if it was stopped at a limit
@@ -101,7 +101,7 @@ class Rendered(NamedTuple):
 
 
 class Renderer(Protocol):
-    """A browser that can run a page's scripts."""
+    """Runs a page's scripts in a browser."""
 
     def render(
         self,

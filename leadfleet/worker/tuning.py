@@ -16,7 +16,7 @@ def for_threads(count: int) -> None:
     _allow_open_files(count * _FILES_PER_THREAD + 256)
     libc = ctypes.CDLL(None)
     if hasattr(libc, "malloc_trim"):
-        # glibc gives threads heaps of their own, and each keeps the memory of its largest page.
+        # glibc gives each thread a heap, which keeps the memory of its largest web page.
         libc.mallopt(_M_ARENA_MAX, 1)
         threading.Thread(target=_give_back_memory, args=(libc,), daemon=True).start()
     # The SDK's types make a full collection slow, and little here is freed by one.

@@ -24,7 +24,7 @@ from leadfleet.records.page import Page
 from leadfleet.records.status import Pause
 from leadfleet.results.totals import totals
 from leadfleet.sandbox.templates import sales_only, self_serve
-from leadfleet.worker.agent.checks.quotes import is_on, locate
+from leadfleet.worker.agent.checks.quotes import is_on_page, locate
 from tests.rig import ACME, NICE, PITCH, acme, decide, eventually, hold_the_model, note
 from tests.shell import origin, printed_url, signed_in
 
@@ -116,7 +116,7 @@ def test_every_quote_that_passes_the_check_can_be_marked(lines, data):
     whole = " ".join(lines)
     start = data.draw(st.integers(0, len(whole)))
     quote = tidy(whole[start : data.draw(st.integers(start, len(whole)))].upper())
-    if is_on(Page(url="", fetched_at=now(), sha256="", body=tuple(lines)), quote):
+    if is_on_page(Page(url="", fetched_at=now(), sha256="", body=tuple(lines)), quote):
         assert any(end > start for _, start, end in locate(lines, quote))
 
 

@@ -1,1 +1,1 @@
-"""The use cases that write to a CRM and undo that."""
+"""Writes a run's results to a CRM, and undoes that."""

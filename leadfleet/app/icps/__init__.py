@@ -1,1 +1,1 @@
-"""The use cases that draft and refine an ICP, and decide companies under it."""
+"""Drafts and refines an ICP, and decides companies under it."""

@@ -9,7 +9,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.errors import BadInput, GiveOption, for_programs
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
-from leadfleet.ledger.runs.output_hashes import Outputs
+from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.edited_export import EditedRow, read_edited
 from leadfleet.records.edit_key import decision_checksum
@@ -56,7 +56,7 @@ def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) 
     made = deciding.decide(run, choices, has_seen)
     if path:
         # Forget the file's hashes. Its edits then no longer block a run, which moves it aside.
-        Outputs(run, run.options()).remember(path, [])
+        OutputHashes(run, run.options()).remember(path, [])
     return [edit.domain for edit in edits if edit.domain not in made]
 
 
@@ -88,7 +88,7 @@ def _likeliest_runs(app: App, path: Path | None, rows: Sequence[EditedRow]) -> l
 
     def likeness(run: Run) -> tuple[int, bool, bool]:
         options = run.options()
-        wrote_it = path is not None and bool(Outputs(run, options).fingerprints(path))
+        wrote_it = path is not None and bool(OutputHashes(run, options).hashes(path))
         return len(membership.among(run, domains)), wrote_it, options.list_path != path
 
     candidates = runs_nearest_to(app.store, app.folder) or [find_run(app.store, None)]

@@ -1,1 +1,1 @@
-"""The use cases that read a run's results."""
+"""Reads a run's results, for every front end."""

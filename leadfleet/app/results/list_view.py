@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import App
+from leadfleet.domains.names import to_unicode
 from leadfleet.errors import BadInput
 from leadfleet.ledger.jobs import moved_domains
 from leadfleet.ledger.runs import preferences

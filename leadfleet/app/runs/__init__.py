@@ -1,1 +1,1 @@
-"""The use cases that start, change and delete runs."""
+"""Starts, changes and deletes runs."""

@@ -27,10 +27,10 @@ from leadfleet.results.forecast import Cost, cost_of_asking
 class IcpChange(NamedTuple):
     """Describes what giving a run another ICP would ask and cost."""
 
-    changes: list[str]  # empty if only the name, the weights or the ages have changed
+    changes: list[str]  # empty if only the name, weights or max_age_days have changed
     to_ask: list[Question]  # those that the model has never been asked in this run
-    companies: int
-    unfinished: int  # of them, in a run that would go on
+    companies: int  # that the column rules let through
+    unfinished: int  # the run's domains that have not ended, which saving would resume
     rules: list[RuleReport]
     cost: Cost
     budget: Micros  # a total that should cover it
@@ -61,6 +61,7 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     unjudged_cost = cost_of_asking(new, len(icp.for_the_model), unjudged, batch=batch)
     # A site that could not be read last time will most likely cost nothing this time either.
     readable_share = 1 - sum(status.reasons.values()) / max(status.total, 1)
+    # The low estimate is that of the change alone, without the work that was left anyway.
     cost = Cost(round(judged_cost.low * readable_share), judged_cost.high + unjudged_cost.high)
     budget = max(budgets.least_budget(new, status, cost.high), status.budget)
     changes = list(changes_between(old, new))
@@ -79,7 +80,7 @@ def _screen_with_both(run: Run, old: Icp, new: Icp) -> tuple[set[str], set[str],
 
 
 def _questions_never_asked(run: Run, status: RunStatus, new: Version) -> list[Question]:
-    """Return the model's questions that no version has asked of as many domains as have ended."""
+    """Return the model's questions, less those of any version that got as far as this one."""
     asked: set[QuestionKey] = set()
     for past in history(run):
         if past.run.status().ended >= status.ended:

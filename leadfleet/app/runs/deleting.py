@@ -14,7 +14,7 @@ from leadfleet.ledger.icps import decisions, icp_records
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import deletion
 from leadfleet.ledger.runs.catalog import all_runs, find_run, is_listed
-from leadfleet.ledger.runs.output_hashes import Outputs
+from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
 from leadfleet.ledger.store import Store
@@ -136,8 +136,8 @@ def _other_domains(store: Store, domain: str) -> tuple[list[str], list[str]]:
 def start_afresh(app: App, name: str, out: Path) -> None:
     """Delete the run, if there is one, but remember that `out` is its own to replace."""
     run = Run(app.store, name)
-    outputs = Outputs(run, Options())
-    written = outputs.fingerprints(out)
+    outputs = OutputHashes(run, Options())
+    written = outputs.hashes(out)
     deletion.delete_run(run)
     outputs.remember(out, written)
 

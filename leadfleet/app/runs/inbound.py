@@ -88,7 +88,7 @@ def add_leads(
 ) -> Added:
     """Append leads to a run, unless the idempotency key was seen before.
 
-    They are judged under the run's ICP, budget and overrides, and are kept if that has to wait.
+    They are judged under the run's ICP, budget and overrides. While it is paused, they stay queued.
     """
     run = find_run(app.store, name)
     request = RequestKey.of(run, idempotency_key, _canonical(values))

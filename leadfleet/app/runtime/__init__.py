@@ -1,1 +1,1 @@
-"""What the use cases run on: the ledger, the workers and background threads."""
+"""Provides what the use cases run on: the ledger, the workers and background threads."""

@@ -22,7 +22,7 @@ from leadfleet.records.money import to_dollars
 from leadfleet.records.status import Pause, pause_message
 from leadfleet.worker.agent.call import next_call
 from leadfleet.worker.agent.prompt import Prompt
-from leadfleet.worker.agent.tool_schemas import WORDS, tool
+from leadfleet.worker.agent.tool_schemas import STRING, tool
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.clock import process_clock
 from leadfleet.worker.fetch.route import Route
@@ -35,7 +35,7 @@ from leadfleet.worker.ports import ScriptReply
 from leadfleet.worker.render.lightpanda import Lightpanda
 
 _MIN_FREE_BYTES = 200_000_000
-_TINY_PROMPT = Prompt.of("Call ready.", tool("ready", "Say that you are ready.", word=WORDS))
+_TINY_PROMPT = Prompt.of("Call ready.", tool("ready", "Say that you are ready.", word=STRING))
 _TINY_PAGE = (
     b"<p id=p></p><script>p.textContent = ['Written', 'by a script. '].join(' ').repeat(9)</script>"
 )

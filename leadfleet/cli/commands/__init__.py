@@ -1,1 +1,1 @@
-"""The commands, grouped by subject. Each parses its arguments, calls a use case and prints."""
+"""Defines the commands. Each parses its arguments, calls a use case and prints."""

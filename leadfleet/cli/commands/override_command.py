@@ -86,7 +86,7 @@ def _import_edits(path: Path, name: str | None, apply: bool, yes: bool) -> int:
             if found.edits:
                 say("This was a dry run. To take them, add --apply.")
             return 0
-        if found.edits and not consent.is_given(f"Take {decisions}?"):
+        if found.edits and not consent.user_agrees(f"Take {decisions}?"):
             say("Nothing was taken.")
             return 1
         conflicts = spreadsheet_edits.apply(app, run, found.edits, path)

@@ -71,7 +71,7 @@ def review(
         typer.Option(metavar="N", min=0, max=65535, help="Default: 8765, or a free one."),
     ] = None,
 ) -> None:
-    """Serve the page: start runs, read, decide, download.
+    """Serve the same page as `app`, for a team or a server, and open no browser.
 
     With LEADFLEET_API_TOKEN set, it serves the HTTP API too.
 

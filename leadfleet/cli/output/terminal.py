@@ -72,7 +72,7 @@ def count(number: int, noun: str) -> str:
     """Return a number with its noun, such as "1 company" or "1,200 companies"."""
     if number == 1:
         return f"1 {noun}"
-    if noun.endswith("y"):
+    if noun.endswith("y") and noun[-2] not in "aeou":
         return f"{number:,} {noun[:-1]}ies"
     if noun.endswith("ch"):
         return f"{number:,} {noun}es"
@@ -185,7 +185,7 @@ def _advice_when_cancelled(status: RunStatus, name: str) -> list[str]:
 def _advice_when_running(status: RunStatus, name: str) -> list[str]:
     lines = []
     if not (status.workers or status.is_starting):
-        lines.append("No worker is alive. Start `leadfleet worker`, or give `run` again.")
+        lines.append("No worker is alive. Start `leadfleet worker`, or repeat `leadfleet run`.")
     if status.loading:
         lines.append("Its list is not wholly enqueued. If that has stopped, `resume` it.")
     if status.wait:

@@ -39,7 +39,7 @@ def read_snapshot(store: Store, domain: str) -> StoredSnapshot:
 def pack_snapshot(snapshot: Snapshot) -> bytes:
     """Compress a snapshot whole, so that what its pages and texts share is stored once."""
     text = snapshot.model_dump_json(exclude_defaults=True).encode()
-    # Quality 7 would take a tenth of the time, and a ninth more of the ledger's memory.
+    # Quality 7 would be ten times as fast, but 11% larger, and memory is the nearer limit.
     return bytes(brotli.compress(text, quality=10, lgwin=18))
 
 
@@ -47,14 +47,16 @@ def unpack_snapshot(stored: bytes) -> Snapshot:
     return Snapshot.model_validate_json(brotli.decompress(stored))
 
 
-def lifetime_ms(pages: Iterable[Page], keep: timedelta) -> int:
-    """Return how long pages are still kept, counted from the latest fetch among them."""
+def remaining_ttl_ms(pages: Iterable[Page], keep: timedelta) -> int:
+    """Return the milliseconds that are left until `keep` after the newest fetch, at least 1."""
     latest: datetime = max((page.fetched_at for page in pages), default=now())
     return max(milliseconds((latest + keep - now()).total_seconds()), 1)
 
 
-def shown_in(events: Iterable[Event], pages: Mapping[str, Page]) -> dict[str, ShownText]:
-    """Return the page texts among these events, by their ids."""
+def texts_shown_to_model(
+    events: Iterable[Event], pages: Mapping[str, Page]
+) -> dict[str, ShownText]:
+    """Return the page texts that these events showed to the model, by their ids."""
     shown = {}
     for event in events:
         if not (isinstance(event, ToolResult) and event.shows_page and event.text):

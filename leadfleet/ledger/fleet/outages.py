@@ -1,4 +1,4 @@
-"""Records what holds a run up: a short wait, an outage, or a reason to pause."""
+"""Records what delays a run: a short wait, an outage, or a reason to pause."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -10,7 +10,7 @@ Service = Literal["api", "network"]
 
 
 class Outage(NamedTuple):
-    since: int  # tells one outage from the next
+    since: int  # its start in milliseconds, which tells one outage from the next
     age_s: float
 
 
@@ -22,17 +22,18 @@ class Outages:
     run_key: str
     longest_outage_s: float
 
-    def wait(self, what_for: Wait, seconds: float) -> None:
+    def show_waiting(self, what_for: Wait, seconds: float) -> None:
         """Show in the run's status, for this long, what it is waiting for."""
         self.store.command("SET", f"{self.run_key}:wait", what_for, "PX", milliseconds(seconds) + 1)
 
-    def report_outage(self, service: Service, points: int, detail: str = "") -> Outage | None:
-        """Add evidence of an outage, and return the outage once there are two points of it.
+    def report_outage(self, service: Service, weight: int, detail: str = "") -> Outage | None:
+        """Record a sign that a service is down, and return the outage once it is certain.
 
-        One that has lasted for `longest_outage_s` pauses the run.
+        The `weight` is 2 for a sign that settles it, and 1 for one that needs another. An outage
+        that has lasted for `longest_outage_s` pauses the run.
         """
         limit = milliseconds(self.longest_outage_s)
-        since, age = self.store.script("outage", [self.run_key], service, points, limit, detail)
+        since, age = self.store.script("outage", [self.run_key], service, weight, limit, detail)
         return Outage(since, age / 1000) if since else None
 
     def end_outage(self, service: Service) -> None:

@@ -17,7 +17,7 @@ class Step(Record):
     comment: str
     made: dict[str, Override]  # by domain
     replaced: dict[str, Override | None]  # by domain
-    flags: dict[str, dict[str, str]]  # that it took down, by run name and then by domain
+    flags: dict[str, dict[str, str]]  # the review flags that it cleared, by run name and domain
 
 
 class UndoLog:

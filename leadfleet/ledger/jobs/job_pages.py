@@ -52,7 +52,7 @@ class JobPages:
     def add(self, pages: Mapping[str, Page], events: Iterable[Event]) -> list[bytes]:
         """Take in pages and the texts shown in these events. Return the fields that store them."""
         self.usable.update(pages)
-        shown = snapshots.shown_in(events, self.usable)
+        shown = snapshots.texts_shown_to_model(events, self.usable)
         self.shown.update(shown)
         if pages or shown:
             kept = self._own.only(self._own.pages.keys() - pages.keys())
@@ -61,9 +61,9 @@ class JobPages:
         return snapshots.pack_loose(pages, shown, self.usable)
 
     @property
-    def lifetime_ms(self) -> int:
+    def remaining_ttl_ms(self) -> int:
         """Return how long the job's own pages are still to be kept."""
-        return snapshots.lifetime_ms(self._own.pages.values(), self._keep)
+        return snapshots.remaining_ttl_ms(self._own.pages.values(), self._keep)
 
     def share(self, domain: str, site: str, save: Callable[..., Any]) -> None:
         """Merge the job's pages into the snapshot of `site`, by calling `save`.
@@ -83,8 +83,8 @@ class JobPages:
         merged = theirs.merged(ours).since(now() - self._keep)
         if merged == theirs or not merged.pages:
             return True
-        lifetime_ms = snapshots.lifetime_ms(merged.pages.values(), self._keep)
-        answer = save(company, checksum, snapshots.pack_snapshot(merged), lifetime_ms)
+        remaining_ttl_ms = snapshots.remaining_ttl_ms(merged.pages.values(), self._keep)
+        answer = save(company, checksum, snapshots.pack_snapshot(merged), remaining_ttl_ms)
         return bool(answer == b"ok")
 
 

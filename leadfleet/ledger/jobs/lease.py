@@ -158,7 +158,7 @@ class Lease:
                 charge = ("unanswered", 0, event.doubtful)
         fields = self._pages.add(pages or {}, events)
         batch = codec.pack_events(events)
-        self.fenced("record", self._recorded, batch, *charge, self._pages.lifetime_ms, *fields)
+        self.fenced("record", self._recorded, batch, *charge, self._pages.remaining_ttl_ms, *fields)
         self._recorded += 1
         self._events.extend(events)
 

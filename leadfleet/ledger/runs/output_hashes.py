@@ -6,19 +6,19 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
 
 
-class Outputs:
+class OutputHashes:
     """Maps the path of each output file to the hashes of what was written there."""
 
     def __init__(self, run: Run, options: Options) -> None:
         self._store = run.store
-        # A job that pipes in other domains each day writes one file, from a new run each time.
+        # Unnamed runs share one key, since a daily job makes a new one that writes the same file.
         self._key = "lf:outputs" if options.is_unnamed else f"{run.key}:outputs"
 
-    def fingerprints(self, path: Path) -> list[str]:
+    def hashes(self, path: Path) -> list[str]:
         """Return the hashes that are stored for this file, if any."""
         stored = self._store.command("HGET", self._key, bytes(path))
         return list(stored.decode().split()) if stored else []
 
-    def remember(self, path: Path, fingerprints: list[str]) -> None:
+    def remember(self, path: Path, hashes: list[str]) -> None:
         """Replace the hashes that are stored for this file."""
-        self._store.command("HSET", self._key, bytes(path), " ".join(fingerprints))
+        self._store.command("HSET", self._key, bytes(path), " ".join(hashes))

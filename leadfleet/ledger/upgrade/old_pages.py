@@ -40,7 +40,7 @@ def _merge(run: Run, domain: str, version_ids: list[str]) -> None:
         batches = store.command("LRANGE", f"{run.key}:{version_id}:journal:{domain}", 0, -1)
         if batches:
             events = _with_texts(codec.unpack_events(batches), version_id, stored, pages)
-            shown |= snapshots.shown_in(events, pages)
+            shown |= snapshots.texts_shown_to_model(events, pages)
             journals += (version_id, codec.pack_events(events))
 
     ours = Snapshot(pages=pages, shown=shown)

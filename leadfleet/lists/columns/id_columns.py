@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from leadfleet.config.word_lists import HEADINGS
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.lists.columns.website_column import describe_columns, find_column, plain
+from leadfleet.lists.columns.website_column import describe_columns, find_column, normalize_heading
 
 _RECORD_ID = HEADINGS.compile("{record_id}")
 _NOT_OF_COMPANIES = HEADINGS.compile("{not_a_company}")
@@ -23,7 +23,7 @@ def company_id_column(headings: IdHeadings, header: list[str], asked: str | None
     """Find the column of company IDs. An ambiguous heading counts only in a list of companies."""
     if asked is not None:
         return find_column(asked, header, len(header), "The list", "id_column")
-    if any(_NOT_OF_COMPANIES.fullmatch(plain(name)) for name in header):
+    if any(_NOT_OF_COMPANIES.fullmatch(normalize_heading(name)) for name in header):
         return _first_match(header, *headings.company)
     return _first_match(header, *headings.company, *headings.ambiguous)
 
@@ -38,7 +38,9 @@ def any_id_column(header: list[str], asked: str | None) -> int:
     """Find the one column of record IDs, for any CRM, or raise BadInput."""
     if asked is not None:
         return find_column(asked, header, len(header), "The list", "id_column")
-    found = [index for index, name in enumerate(header) if _RECORD_ID.fullmatch(plain(name))]
+    found = [
+        index for index, name in enumerate(header) if _RECORD_ID.fullmatch(normalize_heading(name))
+    ]
     if len(found) != 1:
         problem = "several columns" if found else "no column"
         raise BadInput(
@@ -55,7 +57,7 @@ def any_id_column(header: list[str], asked: str | None) -> int:
 
 def _first_match(header: list[str], *patterns: str) -> int | None:
     """Return the index of the heading that matches the earliest pattern."""
-    names = list(map(plain, header))
+    names = list(map(normalize_heading, header))
     for pattern in patterns:
         for index, name in enumerate(names):
             if re.fullmatch(pattern, name):

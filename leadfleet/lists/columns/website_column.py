@@ -73,7 +73,7 @@ class _Column:
         return any(clean(cell) not in (Skip.BLANK, Skip.INVALID) for cell in self.cells.values())
 
     def rank(self) -> _Rank:
-        name = plain(self.name)
+        name = normalize_heading(self.name)
         if not self.domains or _OTHER_ADDRESS_WORD.search(name):
             return _Rank.NONE
         cells = self.cells.values()
@@ -90,13 +90,14 @@ class _Column:
         # Different links to one host lead to records or pictures, not to companies.
         links = {cell for cell in cells if "/" in cell}
         one_host = len(set(self.domains.values())) == 1 and len(links) > (2 if is_named else 1)
+        # Few domains among many social profiles mean a column such as LinkedIn.
         mostly_profiles = len(self.domains) * 4 < skips[Skip.SHARED_PLATFORM]
         if one_host or mostly_profiles or not mostly_addresses:
             return _Rank.NONE
         return _Rank.LINK if is_named else _Rank.UNNAMED
 
 
-def plain(name: str) -> str:
+def normalize_heading(name: str) -> str:
     """Normalize a heading, so that `companyURL` and `Company_Url ` are both "company url"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name))
     return " ".join(re.split(r"[\W_]+", spaced.casefold())).strip()
@@ -104,13 +105,13 @@ def plain(name: str) -> str:
 
 def is_address_heading(name: str) -> bool:
     """Tell whether a heading names a website, a link or an e-mail address, and nothing else."""
-    return "." not in name and bool(_ADDRESS_HEADING.fullmatch(plain(name)))
+    return "." not in name and bool(_ADDRESS_HEADING.fullmatch(normalize_heading(name)))
 
 
 def address_kind(key: str) -> AddressKind | None:
-    """Return the kind of address that a mapping's key names, by the last part of a nested key."""
-    name = plain(key.rpartition(".")[2])
-    if _OTHER_ADDRESS_WORD.search(plain(key)) or not is_address_heading(name):
+    """Classify a JSON key such as "company.website" by its last part, if it names an address."""
+    name = normalize_heading(key.rpartition(".")[2])
+    if _OTHER_ADDRESS_WORD.search(normalize_heading(key)) or not is_address_heading(name):
         return None
     if _FORM_PAGE_WORD.search(name.replace("home page", "")):
         return None
@@ -204,7 +205,10 @@ def _sample(header: list[str], leads: Iterable[Line]) -> list[_Column]:
 
 
 def _disagree(fullest: _Column, other: _Column, *, named: bool) -> bool:
-    """Tell whether two columns give different domains in over a tenth of the lines."""
+    """Tell whether two columns give different domains in over a tenth of the lines.
+
+    An unnamed column with under a quarter as many domains holds stray links, and never does.
+    """
     if not named and len(other.domains) * 4 <= len(fullest.domains):
         return False
     last_sampled = max(fullest.cells) if len(fullest.cells) == _SAMPLE_VALUES else math.inf
@@ -221,7 +225,7 @@ def _belong_to_the_leads(emails: _Column, websites: _Column) -> bool:
     mismatches = Counter(
         emails.domains[line] for line in both if emails.domains[line] != websites.domains[line]
     )
-    heading = plain(emails.name)
+    heading = normalize_heading(emails.name)
     if heading and not _OWN_EMAIL_HEADING.fullmatch(heading):
         return mismatches.total() * 2 < len(both)
     # One domain beside many different websites is that of the list's owner.
@@ -234,7 +238,11 @@ def find_column(asked: str, header: list[str], width: int, file: str, option: st
     names = [column_name(header, index) for index in range(width)]
     found = [index for index, name in enumerate(names) if name == asked]
     if not found:
-        found = [index for index, name in enumerate(names) if plain(name) == plain(asked)]
+        found = [
+            index
+            for index, name in enumerate(names)
+            if normalize_heading(name) == normalize_heading(asked)
+        ]
     if len(found) == 1:
         return found[0]
     if found:

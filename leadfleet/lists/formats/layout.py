@@ -8,7 +8,7 @@ from statistics import median_high
 
 from leadfleet.config.word_lists import CELLS
 from leadfleet.domains.names import clean
-from leadfleet.lists.columns.website_column import is_address_heading, plain
+from leadfleet.lists.columns.website_column import is_address_heading, normalize_heading
 from leadfleet.lists.formats.table import Line, Table, address_in, filled, is_blank
 from leadfleet.records.codes import Skip
 
@@ -105,7 +105,9 @@ class _TopLines:
         if number in self._with_addresses or not self._is_above_the_leads(number):
             return False
         cells = filled(self.lines[number])
-        has_an_asked_column = not set(map(plain, asked)).isdisjoint(map(plain, cells))
+        has_an_asked_column = not set(map(normalize_heading, asked)).isdisjoint(
+            map(normalize_heading, cells)
+        )
         return has_an_asked_column or any(map(is_address_heading, cells))
 
     def could_be_the_header(self, number: int) -> bool:

@@ -37,7 +37,8 @@ def apply(page: ThePage, agreed: Annotated[str, Form()]) -> Response:
         raise HTTPException(400) from None
     if conflicts := spreadsheet_edits.apply(page.app, page.name, chosen):
         raise Conflict(
-            f"Someone has decided {', '.join(conflicts[:20])} since the file was read, so that "
-            "stands. Any others were taken."
+            f"Since the file was read, someone has decided {len(conflicts):,} of its companies, "
+            f"among them {', '.join(conflicts[:20])}. Their decisions stand. Your edits to the "
+            "other companies were saved."
         )
     return page.redirect("/domains", show="overridden")

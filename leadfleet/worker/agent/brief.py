@@ -10,7 +10,7 @@ from leadfleet.worker.agent.prompt import Prompt, prompt_for
 
 
 class Brief(NamedTuple):
-    """The questions for one company, and the version whose model and bounds apply."""
+    """Holds the questions for one company, and the version whose model and bounds apply."""
 
     version: Version
     icp: Icp  # with only the questions that are asked now

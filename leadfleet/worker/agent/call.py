@@ -10,7 +10,7 @@ from leadfleet.worker.agent.transcript import Transcript
 
 
 class Call(NamedTuple):
-    """The parameters of a Messages API request, and the most that it can cost."""
+    """Holds the parameters of a Messages API request, and the most that it can cost."""
 
     params: dict[str, Any]
     worst_case: Micros

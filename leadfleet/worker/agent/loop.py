@@ -30,7 +30,7 @@ class Model(Protocol):
 
 
 class Ended(NamedTuple):
-    """How the loop ended. `judgement` is None if the model never wrote a valid note."""
+    """Says how the loop ended. `judgement` is None if the model never wrote a valid note."""
 
     judgement: Judgement | None
     bound: Reason | None = None  # the one that stopped it, if any

@@ -13,7 +13,7 @@ from leadfleet.config.questions import Criterion, FieldSpec, Kind
 from leadfleet.config.tools import Tool
 from leadfleet.records.codes import Verdict
 from leadfleet.records.page import COMMENT, GAP, MAYBE_HIDDEN, TESTIMONIAL
-from leadfleet.worker.agent.tool_schemas import WORDS, Schema, list_of, object_of, one_of, tool
+from leadfleet.worker.agent.tool_schemas import STRING, Schema, list_of, object_of, one_of, tool
 
 FETCH_PAGE = "fetch_page"
 WRITE_NOTE = "write_note"
@@ -81,7 +81,7 @@ _KINDS = {Kind.MUST: "must-have", Kind.DISQUALIFIER: "disqualifier", Kind.NICE: 
 
 @dataclass(frozen=True)
 class Prompt:
-    """A system prompt and its tools, the same for every domain so that the API caches them."""
+    """Holds a system prompt and its tools. Every domain gets the same, so the API caches them."""
 
     system: list[dict[str, Any]]
     tools: list[dict[str, Any]]
@@ -131,18 +131,18 @@ def prompt_for(icp: Icp, *, describes: bool = True) -> Prompt:
         text += _CONTEXT.format(context=" ".join(icp.context.split()))
     answers = _answer_schemas(icp)
     if not describes:
-        fetch = tool(FETCH_PAGE, "Read a page of this site.", url=WORDS)
+        fetch = tool(FETCH_PAGE, "Read a page of this site.", url=STRING)
         return Prompt.of(text, fetch, tool(WRITE_NOTE, "Record the answers.", **answers))
     return Prompt.of(
         text,
-        tool(FETCH_PAGE, "Read a page on the company's domain or its subdomains.", url=WORDS),
+        tool(FETCH_PAGE, "Read a page on the company's domain or its subdomains.", url=STRING),
         tool(
             WRITE_NOTE,
             "Record a verdict for every criterion. This ends the work.",
-            company=WORDS,
+            company=STRING,
             **answers,
-            summary=WORDS,
-            next_action=WORDS,
+            summary=STRING,
+            next_action=STRING,
         ),
     )
 
@@ -152,12 +152,12 @@ def _answer_schemas(icp: Icp) -> dict[str, Schema]:
     schemas = {}
     if icp.criteria:
         ids = one_of(criterion.id for criterion in icp.criteria)
-        verdict = object_of(id=ids, verdict=one_of(Verdict), why=WORDS, quote=WORDS)
+        verdict = object_of(id=ids, verdict=one_of(Verdict), why=STRING, quote=STRING)
         verdict["required"] = ["id", "verdict"]  # even an empty key costs output tokens
         schemas["criteria"] = list_of(verdict)
     if icp.fields:
         ids = one_of(field.id for field in icp.fields)
-        schemas["fields"] = list_of(object_of(id=ids, value=WORDS, quote=WORDS))
+        schemas["fields"] = list_of(object_of(id=ids, value=STRING, quote=STRING))
     return schemas
 
 

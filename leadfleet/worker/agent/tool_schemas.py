@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 Schema = dict[str, Any]
-WORDS: Schema = {"type": "string"}
+STRING: Schema = {"type": "string"}
 
 
 def one_of(names: Iterable[str]) -> Schema:

@@ -13,7 +13,7 @@ Step = Opening | Turn | ToolResult | Nudge
 
 @dataclass(frozen=True)
 class Transcript:
-    """The steps of one conversation with the model."""
+    """Holds the steps of one conversation with the model."""
 
     steps: list[Step]
 

@@ -49,7 +49,7 @@ class BatchFault(Fault):
 
 
 class RemoteBatch(Record):
-    """A batch as the API describes it."""
+    """Holds what the API says of a batch."""
 
     id: str
     created_at: AwareDatetime
@@ -67,14 +67,14 @@ class _Page(Record):
 
 
 class BatchResult(Record):
-    """One line of a batch's results. `result` is not validated."""
+    """Holds one line of a batch's results. `result` is not validated."""
 
     custom_id: str
     result: dict[str, Any]
 
 
 class BatchApi:
-    """A client for Message Batches. It never retries, and raises BatchFault for any error."""
+    """Calls the Message Batches API. It never retries, and raises BatchFault for any error."""
 
     def __init__(self, access: Access) -> None:
         self.account = access.account

@@ -27,7 +27,7 @@ _UNANSWERED = {"expired": "Its batch expired.", "canceled": "Its batch was cance
 
 
 class Collected(NamedTuple):
-    """The journal events from a batch, and whether the run should pause or slow down."""
+    """Holds a batch's journal events, and whether the run should pause or slow down."""
 
     events: dict[str, Turn | ModelFault]  # by domain
     pause: tuple[Pause, str] | None

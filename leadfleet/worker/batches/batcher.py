@@ -177,7 +177,7 @@ class Batcher:
             self._outages.pause(*found.pause)
         if found.is_overloaded:
             self._batches.hold_back(self._hold_s)
-            self._outages.wait(Wait.API, self._hold_s)
+            self._outages.show_waiting(Wait.API, self._hold_s)
         self._batches.deliver(batch, found.events)
         if len(found.events) == len(batch.requests):
             self._batches.close(batch)
@@ -218,7 +218,7 @@ class Batcher:
         if fault.kind in (Pause.KEY, Pause.CREDIT):
             self._outages.pause(Pause(fault.kind), fault.detail)
         elif fault.kind is ApiErrorKind.RATE_LIMIT:
-            self._outages.wait(Wait.RATE_LIMIT, delay_s + 1)
+            self._outages.show_waiting(Wait.RATE_LIMIT, delay_s + 1)
         else:
             self._outages.report_outage("api", 1, fault.detail)
         return delay_s

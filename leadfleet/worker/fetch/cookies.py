@@ -13,7 +13,7 @@ _MAX_COOKIE_CHARS = 4096
 
 
 class Cookies:
-    """A cookie jar that limits the number and size of its cookies."""
+    """Stores cookies, up to a limit on their number and size."""
 
     def __init__(self) -> None:
         self._jar = CookieJar()

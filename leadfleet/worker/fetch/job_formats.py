@@ -63,7 +63,7 @@ class _Place(Record):
 
 
 class _CommonJob(Record):
-    """A job from Greenhouse, Lever, Ashby or Workable, which differ only in their keys."""
+    """Parses a job from Greenhouse, Lever, Ashby or Workable, which differ only in their keys."""
 
     id: int | str | None = None
     title: str = Field(validation_alias=AliasChoices("title", "text"))

@@ -108,7 +108,7 @@ class _Client:
         return response
 
     def _robots_for(self, url: Url) -> Robots | Failure:
-        # Where each company has a subdomain, robots.txt is half of what the vendor is asked for.
+        # Each company's subdomain has its own robots.txt, so those requests are rate-limited too.
         is_cached = self._limiter.hosts.robots(url.origin) is not None
         if not is_cached and not self._wait_for_turn(GAP_S):
             return self._wait_too_long()
@@ -139,7 +139,7 @@ class _Client:
 
 
 def _retry_after_s(response: Response) -> float:
-    """Return the rest that a refusal asks for. Unlike a site's, it is honoured for hours."""
+    """Return a refusal's Retry-After in seconds. A job board's may last for hours."""
     if response.status not in (429, 503):
         return 0
     with suppress(InvalidHeader, ValueError, OverflowError):
@@ -186,6 +186,8 @@ def _as_page(board: Board, jobs: list[JobPosting], sha256: str, *, is_whole: boo
     for job in jobs:
         if title := tidy(job.title)[:_LONGEST_TITLE]:
             places_by_title[title] += map(tidy, job.places)
+        else:
+            is_whole = False  # a job with no title may be any job
     lines = []
     for title, places in places_by_title.items():
         where = "; ".join(dict.fromkeys(places))

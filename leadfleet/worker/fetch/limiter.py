@@ -22,7 +22,7 @@ _CERTIFICATE_BYTES = 100_000
 
 @dataclass
 class HostTurn:
-    """The right to make one request to a host. `rest_s` is the delay that will follow it."""
+    """Grants the right to make one request to a host. `rest_s` is the delay that will follow it."""
 
     url: Url
     rest_s: float

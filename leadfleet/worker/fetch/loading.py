@@ -28,7 +28,7 @@ _LONGEST_CRAWL_DELAY_FOR_SHEETS_S = 3
 
 @dataclass
 class _PageLoad:
-    """The state of loading one page, which its redirects and frames share."""
+    """Holds the state of loading one page, which its redirects and frames share."""
 
     start: Url
     home: Page | None  # None while it is the home page that is being loaded
@@ -153,7 +153,11 @@ class Loader:
         return result
 
     def _needs_more_requests(self, document: Document, url: Url, load: _PageLoad) -> bool:
-        if self._sheets.wanted(document.linked_sheets) or document.frames or document.other_version:
+        if (
+            self._sheets.wanted(document.linked_sheets)
+            or document.frames
+            or document.preferred_language_url
+        ):
             return True
         return _needs_scripts(document, url, load.home)
 
@@ -219,7 +223,7 @@ class Loader:
             )
 
         is_home = load.home is None and not is_part
-        other = web_url(document.other_version) if is_home else None
+        other = web_url(document.preferred_language_url) if is_home else None
         if other and other.within(self._domain):
             page = self._follow(other, load, is_part=True)
             if isinstance(page, Page) or page.retryable:
@@ -266,7 +270,7 @@ def _drop_validator_if_changed(page: Page, from_html: Page) -> Page:
 
 def _needs_scripts(document: Document, url: Url, home: Page | None) -> bool:
     scripts = document.scripts
-    if document.is_a_choice_of_language and document.other_version:
+    if document.is_a_choice_of_language and document.preferred_language_url:
         return False
     if home is None:
         return scripts.needed or scripts.write_the_menus

@@ -18,7 +18,7 @@ def robots_text(body: bytes) -> str:
 
 
 class Robots:
-    """The rules that one robots.txt has for our user agent."""
+    """Holds the rules that one robots.txt has for our user agent."""
 
     def __init__(self, text: str, product: str = PRODUCT) -> None:
         self._rules = Protego.parse(text)

@@ -15,7 +15,7 @@ from leadfleet.worker.fetch.robots import PRODUCT
 
 @dataclass(frozen=True)
 class Route:
-    """The user agent, trusted certificates, dialer and proxy that every request to a site uses."""
+    """Holds the user agent, certificates, dialer and proxy that every request to a site uses."""
 
     user_agent: str
     tls: ssl.SSLContext

@@ -17,7 +17,7 @@ ROUTE = re.compile(r"!?/\w")
 
 
 class Url(NamedTuple):
-    """A normalised web address. `web_url` makes one from untrusted text."""
+    """Holds a normalised web address. `web_url` makes one from untrusted text."""
 
     scheme: str
     host: str

@@ -30,7 +30,7 @@ _NO_ISSUER = (20, 21)  # OpenSSL's codes for a chain that stops short
 
 
 class Response(NamedTuple):
-    """An HTTP response. `cut` says that its body was truncated at the size limit."""
+    """Holds an HTTP response. `cut` says that its body was truncated at the size limit."""
 
     status: int
     headers: urllib3.HTTPHeaderDict
@@ -43,7 +43,7 @@ class Response(NamedTuple):
 
 
 class Message(NamedTuple):
-    """The method, headers and body of a request."""
+    """Holds the method, headers and body of a request."""
 
     method: str = "GET"
     headers: Mapping[str, str] = {}

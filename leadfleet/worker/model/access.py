@@ -20,7 +20,7 @@ _CHECK_TIMEOUT_S = 15
 
 
 class Access:
-    """The address, key and TLS settings with which the Anthropic API is called."""
+    """Holds the address, key and TLS settings with which the Anthropic API is called."""
 
     def __init__(self, settings: Settings) -> None:
         self.key = settings.api_key()

@@ -22,7 +22,7 @@ WORKSPACE_ADVICE = "Check ANTHROPIC_WORKSPACE_ID."
 
 
 class ApiErrorKind(Enum):
-    """The kinds of API error that do not by themselves pause the run."""
+    """Names the kinds of API error that do not by themselves pause the run."""
 
     RATE_LIMIT = auto()
     DOWN = auto()  # cannot be this request's doing
@@ -32,7 +32,7 @@ class ApiErrorKind(Enum):
 
 
 class ApiFault(NamedTuple):
-    """A failed call. Its `kind` is a `Pause` if the whole run must wait for the user."""
+    """Describes a failed call. Its `kind` is a `Pause` if the whole run must wait for the user."""
 
     kind: ApiErrorKind | Pause
     detail: str

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from leadfleet.ledger.jobs.lease import Lease, Waiting
 from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.journal import Ending, ModelFault, Opening, Turn
-from leadfleet.records.price import BATCH_SHARE
+from leadfleet.records.price import BATCH_PRICE_FACTOR
 from leadfleet.worker.agent.call import Call
 
 
 @dataclass(frozen=True)
 class BatchedModel:
-    """The agent's `Model` in a batch run."""
+    """Implements the agent's `Model` for a batch run."""
 
     lease: Lease
 
@@ -26,7 +26,7 @@ class BatchedModel:
         if fault := self._fault_of_the_last_batch():
             return Failure(reason=Reason.MODEL_ERROR, detail=fault.detail, retryable=True)
         request = json.dumps(call.params, ensure_ascii=False).encode(errors="replace")
-        self.lease.join_next_batch(request, math.ceil(call.worst_case * BATCH_SHARE))
+        self.lease.join_next_batch(request, math.ceil(call.worst_case * BATCH_PRICE_FACTOR))
         raise Waiting("waiting for a batch")
 
     def _fault_of_the_last_batch(self) -> ModelFault | None:

@@ -24,14 +24,14 @@ _LIMITS = httpx2.Limits(keepalive_expiry=45)
 
 
 class Answer(NamedTuple):
-    """The model's turn, and the rate limit that came with it."""
+    """Holds the model's turn, and the rate limit that came with it."""
 
     turn: Turn
     calls_per_s: float  # the account's limit, or 0 if not stated
 
 
 class Api:
-    """A client for the Messages API that threads can share."""
+    """Calls the Messages API. Threads can share one instance."""
 
     def __init__(self, access: Access, clock: AwakeClock) -> None:
         self.account = access.account

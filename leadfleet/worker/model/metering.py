@@ -23,7 +23,7 @@ _MAX_BACKOFF_S = 15
 
 @dataclass
 class MeteredModel:
-    """The agent's `Model` in a run that does not use batches."""
+    """Implements the agent's `Model` for a run that does not use batches."""
 
     api: Api
     lease: Lease
@@ -93,7 +93,7 @@ class MeteredModel:
         while True:
             slot = self.pace.slot()
             if slot.held_for and slot.wait_s > _SHORTEST_REPORTED_WAIT_S:
-                self.lease.outages.wait(slot.held_for, slot.wait_s)
+                self.lease.outages.show_waiting(slot.held_for, slot.wait_s)
             self.sleep(slot.wait_s)
             while (answer := self.lease.reserve(worst_case, self.pace, slot)) is Reservation.WAIT:
                 self.sleep(random.uniform(0.05, 0.4))

@@ -39,7 +39,7 @@ _IS_READY = """(() => {
 
 
 class Lightpanda:
-    """The `Renderer` that runs the Lightpanda browser, for a few pages at a time."""
+    """Implements `Renderer` with the Lightpanda browser, for a few pages at a time."""
 
     def __init__(self, program: Path, user_agent: str, clock: AwakeClock) -> None:
         self._program = program

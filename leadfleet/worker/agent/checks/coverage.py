@@ -22,7 +22,7 @@ from leadfleet.worker.page.search_terms import SearchTerms
 
 
 class Doubt(NamedTuple):
-    """One thing that was not read, and that may hold an answer."""
+    """Describes one thing that was not read, and that may hold an answer."""
 
     why: str
     url: str = ""  # a page that would remove the doubt, if it could still be shown
@@ -34,7 +34,7 @@ class Coverage:
 
     navigator: Navigator
     pages: Pages
-    failed: Mapping[str, bool]  # the URLs that could not be read, and whether each is gone
+    failed: Mapping[str, bool]  # for each URL that could not be read: True if it does not exist
 
     @cached_property
     def tools(self) -> list[Sighting]:
@@ -42,11 +42,11 @@ class Coverage:
         return ToolsUsed(self.navigator.domain, self.pages).found()
 
     def doubts(self, terms: SearchTerms) -> list[Doubt]:
-        """Return all that may answer the question and was not read."""
-        return [*self.about_its_subject(terms), *self.about_the_site(terms)]
+        """Return all that may answer a question for the model, and was not read."""
+        return [*self.about_the_topic(terms), *self.about_the_site(terms)]
 
     def about_tools(self, terms: SearchTerms) -> Iterator[Doubt]:
-        """Yield the unread pages and frames that may load a tool."""
+        """Yield the doubts on a question about tools: unread pages and frames that may load one."""
         navigator = self.navigator
         out_of_reach = filter(self._failed_but_may_exist, navigator.main_pages(self.pages))
         for url in (*navigator.first_clicks(terms, self.pages), *out_of_reach):
@@ -83,11 +83,12 @@ class Coverage:
             if navigator.needs_sitemap or lacks_a_page:
                 yield Doubt("The sitemap was not read whole.")
 
-    def about_its_subject(self, terms: SearchTerms) -> Iterator[Doubt]:
+    def about_the_topic(self, terms: SearchTerms) -> Iterator[Doubt]:
         """Yield the unread pages, files, frames and pictures on the question's subject."""
         navigator = self.navigator
         # A board's list is what a careers page that embeds it, or leads to it, would have shown.
-        has_read_a_board = terms.is_about("jobs") and len(self._own_pages()) < len(self.pages)
+        has_off_site_pages = len(self._own_pages()) < len(self.pages)  # only boards are read there
+        has_read_a_board = terms.is_about("jobs") and has_off_site_pages
         if terms.is_about("jobs"):
             for board in unread_boards(navigator.domain, self.pages):
                 yield Doubt(f"The jobs were not all read: {board}.")
@@ -105,7 +106,7 @@ class Coverage:
         its_pages = self.navigator.pages_about(terms, self.pages)
         for page in self._own_pages():
             if not has_read_a_board:
-                yield from _parts_on_its_subject(page, terms, its_pages)
+                yield from _unread_parts_on_topic(page, terms, its_pages)
             for link in self._links_out_of_reach(page, terms, is_its_page=page in its_pages):
                 if not (has_read_a_board and board_at(link.url)):
                     yield Doubt(f"{link.url} was not read.")
@@ -138,8 +139,8 @@ class Coverage:
         """Yield the links to files and to other sites that may answer the question."""
         named = tuple(word for hint in terms.hints for word in hint.words)
         loose = tuple(word for hint in terms.hints for word in hint.loose) + terms.own_words
-        if _is_about_the_offer(terms):
-            loose += _offer_words()
+        if _price_list_may_answer(terms):
+            loose += _price_words()
         naming = self.navigator.matching(page, named)
         suggesting = self.navigator.matching(page, loose)
         # A careers page that lists no job sends its visitors elsewhere, under any label.
@@ -148,7 +149,7 @@ class Coverage:
         )
         for link in self.navigator.links(page):
             if link.is_document:
-                is_the_offer = link.is_in_a_menu and _is_about_the_offer(terms)
+                is_the_offer = link.is_in_a_menu and _price_list_may_answer(terms)
                 may_answer = is_its_page or is_the_offer or link in naming or link in suggesting
                 if may_answer and not link.is_boilerplate:
                     yield link
@@ -172,13 +173,14 @@ class Coverage:
         return [page for url, page in self.pages.items() if is_on(url, self.navigator.domain)]
 
     def _failed_but_may_exist(self, url: str) -> bool:
-        return url in self.failed and not self.failed[url]
+        failures = self.failed.items()
+        return any(identity(other) == identity(url) and not is_gone for other, is_gone in failures)
 
     def _was_asked_for(self, url: str) -> bool:
         return identity(url) in map(identity, self.failed) or page_at(url, self.pages) is not None
 
 
-def _parts_on_its_subject(
+def _unread_parts_on_topic(
     page: Page, terms: SearchTerms, its_pages: Sequence[Page]
 ) -> Iterator[Doubt]:
     """Yield the page's unread parts that are on a page for the question, or that name it."""
@@ -193,16 +195,16 @@ def _parts_on_its_subject(
         elif is_its_page and part.extent in (Extent.PAGE, Extent.PART):
             may_answer = True
         else:
-            shows_the_offer = _is_about_the_offer(terms) and has_any(name, _offer_words())
-            may_answer = shows_the_offer or has_any(name, terms.words)
+            is_a_price_list = _price_list_may_answer(terms) and has_any(name, _price_words())
+            may_answer = is_a_price_list or has_any(name, terms.words)
         if may_answer:
             yield Doubt(f"On {page.url}, {part.what} was not read.")
 
 
-def _is_about_the_offer(terms: SearchTerms) -> bool:
+def _price_list_may_answer(terms: SearchTerms) -> bool:
     """Tell whether a price list or a restaurant's menu may answer the question."""
     return terms.is_about("pricing") or not terms.topics
 
 
-def _offer_words() -> Terms:
+def _price_words() -> Terms:
     return topics()["pricing"].words + topics()["pricing"].loose

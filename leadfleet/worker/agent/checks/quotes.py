@@ -45,7 +45,7 @@ _OPTIONAL_MARKS = re.compile(rf"{ANNOTATION.pattern}|{TARGET.pattern}|\|")
 
 
 class Span(NamedTuple):
-    """A range of characters in one of a page's lines."""
+    """Marks a range of characters in one of a page's lines."""
 
     line: int
     start: int
@@ -65,7 +65,7 @@ def is_on_page(page: Page, quote: str) -> bool:
 
 
 def why_refused(pages: Iterable[Page], quote: str) -> str:
-    """Tell the model why `is_on` found its quote on none of the pages, and what to do."""
+    """Tell the model why `is_on_page` found its quote on none of the pages, and what to do."""
     quote = _trimmed(quote)
     squeezed = _squeezed(quote)
     pages = list(pages)
@@ -232,7 +232,7 @@ def _find(text: str, squeezed: str) -> int:
 
 
 class _SpacelessText:
-    """A text with its spaces removed, which still knows where its words start and end."""
+    """Holds a text without its spaces, and remembers where its words start and end."""
 
     def __init__(self, text: str) -> None:
         words = text.split()

@@ -32,7 +32,7 @@ _SUBSTANCE_CHARS = 200
 
 
 class Claim(Record):
-    """The model's unchecked verdict on one criterion."""
+    """Holds the model's unchecked verdict on one criterion."""
 
     id: Annotated[str, _ANY_CASE]
     verdict: Annotated[Verdict, _ANY_CASE]
@@ -42,7 +42,7 @@ class Claim(Record):
 
 
 class FieldClaim(Record):
-    """The model's unchecked value for one field."""
+    """Holds the model's unchecked value for one field."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -53,7 +53,7 @@ class FieldClaim(Record):
 
 
 class Draft(Record):
-    """The model's unchecked note, which is the input of write_note."""
+    """Holds the model's unchecked note, which is the input of write_note."""
 
     company: Line = ""
     criteria: tuple[Claim, ...] = ()
@@ -63,7 +63,7 @@ class Draft(Record):
 
 
 class CheckedCriterion(NamedTuple):
-    """The verdict that code accepts for a criterion, which is `unknown` if the claim failed."""
+    """Holds the verdict that code accepts for a criterion. It is `unknown` if the claim failed."""
 
     criterion: Criterion
     evidence: Evidence
@@ -72,7 +72,7 @@ class CheckedCriterion(NamedTuple):
 
 
 class CheckedField(NamedTuple):
-    """The value that code accepts for a field, and what the model could still correct."""
+    """Holds the value that code accepts for a field, and what the model could still correct."""
 
     field: FieldValue
     problem: str = ""
@@ -80,7 +80,7 @@ class CheckedField(NamedTuple):
 
 @dataclass(frozen=True)
 class Sources:
-    """The pages and tools that a quote may come from, and what is still unread."""
+    """Holds the pages and tools that a quote may come from, and what is still unread."""
 
     coverage: Coverage
     cut: Collection[str]  # the URLs of the pages that the model has not seen whole
@@ -112,7 +112,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class Judgement:
-    """A note, with the result of checking each of its criteria and fields."""
+    """Holds a note, with the result of checking each of its criteria and fields."""
 
     draft: Draft
     checked: list[CheckedCriterion]
@@ -267,7 +267,7 @@ def _check_quoted(criterion: Criterion, claim: Claim, source: Page) -> CheckedCr
 
 def _check_unknown(criterion: Criterion, claim: Claim, coverage: Coverage) -> CheckedCriterion:
     """Accept an `unknown`, and flag it if what should have settled it could not be read."""
-    urls = {doubt.url for doubt in coverage.about_its_subject(terms_of(criterion))}
+    urls = {doubt.url for doubt in coverage.about_the_topic(terms_of(criterion))}
     if not urls.isdisjoint(coverage.failed):
         return _unknown(criterion, claim.why, Reason.PARTIAL)
     # This doubt is slight, since a nice-to-have that is left open changes no segment.

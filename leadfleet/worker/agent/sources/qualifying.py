@@ -36,7 +36,9 @@ def qualify(
         return changed
     if not job.open:
         return None
-    if job.before.knows_the_site and is_placeholder(home) and quotes_so_far(job):
+    # A site that has turned into a "coming soon" page must not wipe out what it used to say.
+    had_evidence = job.before.knows_the_site and quotes_so_far(job)
+    if had_evidence and is_placeholder(home):
         job.site_error = NO_COMPANY
         return NO_COMPANY
 
@@ -49,10 +51,11 @@ def _ask_in_turn(
     job: Assignment, by_code: Sequence[AnswerSource], by_model: ModelSource
 ) -> Failure | None:
     questions = job.open
-    if not by_model.has_begun(_of_kind(by_model, questions)):
+    # Code goes first, since it may rule the company out. A resumed transcript is past that.
+    if not by_model.has_begun(_answerable_by(by_model, questions)):
         if failure := _ask(job, by_code, questions):
             return failure
-        if not _of_kind(by_model, job.open):
+        if not _answerable_by(by_model, job.open):
             return None
     # Code answers last too, since the model may have read more pages.
     return _ask(job, [by_model, *by_code], questions)
@@ -62,12 +65,12 @@ def _ask(
     job: Assignment, sources: Sequence[AnswerSource], questions: Sequence[Question]
 ) -> Failure | None:
     for source in sources:
-        answers = source.answer(_of_kind(source, questions))
+        answers = source.answer(_answerable_by(source, questions))
         if isinstance(answers, Failure):
             return answers
         job.take(answers)
     return None
 
 
-def _of_kind(source: AnswerSource, questions: Sequence[Question]) -> list[Question]:
+def _answerable_by(source: AnswerSource, questions: Sequence[Question]) -> list[Question]:
     return [question for question in questions if question.on_site is source.kind]

@@ -26,7 +26,11 @@ _LANGUAGE_PATH = re.compile(
     rf"https?://[^/]+/(?:[a-z]{{2}}[-/])?{LANGUAGE_CODE}(?:/[a-z]{{2}})?/?(?:index\.\w+)?",
     re.IGNORECASE,
 )
-_LITTLE_CHARS = 300
+_NEARLY_EMPTY_CHARS = 300
+# What a language chooser may have beside its choices. One that asks for a choice may say more.
+_MAX_OTHER_LINKS = 3
+_MAX_OTHER_BYTES = 60
+_MAX_OTHER_BYTES_IF_IT_ASKS = 150
 
 ByTag = Mapping[str | None, list[LexborNode]]
 
@@ -38,7 +42,7 @@ def refresh_target(refresh: str, page: Page) -> str:
         return ""
     target = found[2].strip()
     reloads = LinkResolver(page.url, "").url(target) == page.url
-    return "" if reloads and page.size >= _LITTLE_CHARS else target
+    return "" if reloads and page.size >= _NEARLY_EMPTY_CHARS else target
 
 
 def forward_target(tree: LexborHTMLParser, by_tag: ByTag, page: Page) -> str:
@@ -50,7 +54,7 @@ def forward_target(tree: LexborHTMLParser, by_tag: ByTag, page: Page) -> str:
         in_effect = meta.parent is not None and meta.parent.tag != "noscript"
         if in_effect and meta.attrs.sget("http-equiv").lower() == "refresh":
             return refresh_target(meta.attrs.sget("content"), page)
-    if page.size >= 2 * _LITTLE_CHARS:
+    if page.size >= 2 * _NEARLY_EMPTY_CHARS:
         return ""
     onload = tree.body.attrs.sget("onload") if tree.body else ""
     for code in (onload, *(node.text() for node in by_tag["script"])):
@@ -62,23 +66,23 @@ def forward_target(tree: LexborHTMLParser, by_tag: ByTag, page: Page) -> str:
 
 def offers_only_languages(page: Page) -> bool:
     """Tell whether the page is no more than a choice of language or country."""
-    if sum(map(len, page.body)) > 5 * _LITTLE_CHARS:
+    if sum(map(len, page.body)) > 5 * _NEARLY_EMPTY_CHARS:
         return False
     labels = {link.label.casefold() for link in page.links}
     lines = [TARGET.sub("", line).casefold() for line in page.body]
     choices = {text for text in (*labels, *lines) if _LANGUAGE_NAME.fullmatch(text)}
-    choices |= {link.label for link in page.links if _LANGUAGE_PATH.fullmatch(link.url)}
+    choices |= {link.label.casefold() for link in page.links if _LANGUAGE_PATH.fullmatch(link.url)}
     asks = any(map(_ASKS_FOR_A_CHOICE.search, (page.title.casefold(), *lines)))
-    if not asks and (len(choices) < 2 or len(labels) > len(choices) + 3):
+    if not asks and (len(choices) < 2 or len(labels) > len(choices) + _MAX_OTHER_LINKS):
         return False
     other_text = "\n".join(line for line in lines if not _ASKS_FOR_A_CHOICE.search(line))
     for text in sorted(labels | choices, key=len, reverse=True):
         other_text = other_text.replace(text, "")
-    return len(other_text.encode()) < (150 if asks else 60)
+    return len(other_text.encode()) < (_MAX_OTHER_BYTES_IF_IT_ASKS if asks else _MAX_OTHER_BYTES)
 
 
-def other_version(tree: LexborHTMLParser, page: Page, resolver: LinkResolver) -> str:
-    """Return the URL of the page's English version, or else of the first that it offers, or ""."""
+def preferred_language_url(tree: LexborHTMLParser, page: Page, resolver: LinkResolver) -> str:
+    """Return the URL of the page's English version, else of its first other language, or ""."""
     site = page.url.split("/")[2].removeprefix("www.")
     versions = [
         (name, url)

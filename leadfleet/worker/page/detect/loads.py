@@ -29,12 +29,15 @@ _LOADS_SOMETHING = re.compile(
     r"createElement|\.src ?=|import ?\(|getScript|getJSON|fetch\(|ajax\(|XMLHttpRequest|axios"
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*|(?<=[;\s])// .*|(?<!\S)/\*[\s\S]*?\*/")
+# As in "https://cdn.example.com/a.js" or '//cdn.example.com'.
 _QUOTED_ADDRESS = re.compile(
     r"""["'`](?:(?:https?)?:?//|\.?(?=[\w.-]+/))((?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[^"'`\s\\<>]*)?)"""
 )
+# As in src="//cdn.example.com/a.js", also inside an escaped string.
 _SOURCE = re.compile(
     r"""src(?:\\?["'])? ?[=:](?:\s|\\n)*\\?["'](?:https?:)?//([\w.-]+/[^"'`\s\\<>]*)"""
 )
+# As in script.src = "https://cdn.example.com".
 _HOST_AS_SOURCE = re.compile(r"""\.src ?= ?["'`](?:https?:)?//([\w.-]+)/?["'`]""")
 _SCRIPT_FILE = re.compile(r"\.m?js\b|/js\b|/widget/")
 _NOT_LOADED = markup.case_sensitive_pattern("not_loaded")
@@ -53,7 +56,7 @@ def loads_in(tree: LexborHTMLParser, html: str, url: str) -> tuple[Load, ...]:
             known_path = technology.known_path(f"/{text}")
             if text.startswith("//"):
                 text = f"https:{text}"
-            elif not text.startswith(("https://", "http://")):
+            elif not text.lower().startswith(("https://", "http://")):
                 if not known_path:
                     continue  # one of the site's own files, which shows no tool
                 text = f"{origin}/{text.lstrip('./')}"
@@ -99,7 +102,8 @@ def _all_loads(tree: LexborHTMLParser, html: str) -> Iterator[tuple[Via, str]]:
     yield from ((Via.SNIPPET, css) for css in technology.selectors() if tree.css_first(css))
     for code in scripts:
         yield from _loads_in_script(code)
-    # An app starts a tag manager from its own bundle. To miss it would turn an unknown into a no.
+    # An app starts a tag manager from its own bundle. If that were missed, the tools that it
+    # may load would be reported as absent.
     if container := _GTM_CONTAINER.search(html):
         yield Via.SNIPPET, container[0]
     for node in tree.css("link[rel~=preconnect], link[rel~=dns-prefetch]")[:_MAX_ELEMENTS]:

@@ -9,7 +9,7 @@ from leadfleet.config.tools import Tool, known_tools, vendor_sites
 from leadfleet.records.page import Load, Via
 from leadfleet.worker.fetch.scope import is_within
 
-_ADDRESS = re.compile(r"https?://([^/?#]*)(.*)")
+_ADDRESS = re.compile(r"(?i:https?)://([^/?#]*)(.*)")
 _HOST_PARTS = re.compile(r"(?:(.*?)\.)??(([^.]+)\.(?:(?:com?|org|net)\.)?[^.]+)")
 _FIRST_SECTION = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?\b(?![-_]))?/?([^/?#]*)", re.IGNORECASE)
 

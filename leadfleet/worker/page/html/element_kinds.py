@@ -48,9 +48,9 @@ class ElementKind:
 
     effects: Effects = frozenset()
     is_block: bool = False
-    stands_apart: bool = False
+    stands_apart: bool = False  # its style separates its text from its neighbours' text
     is_styled: bool = False
-    is_plain: bool = True  # nothing hides or strikes it, and its name says nothing
+    is_plain: bool = True  # it is visible, and neither its tag nor its class is special
     has_a_handler: bool = False
 
 
@@ -84,7 +84,7 @@ class KindCache(dict[tuple[str, str | None, str | None], ElementKind]):
         return kind
 
 
-def are_plain(attributes: Attributes) -> bool:
+def has_plain_attributes(attributes: Attributes) -> bool:
     """Tell whether an element's id, role and other attributes give no reason to inspect it."""
     element_id = attributes.get("id") or ""
     return (

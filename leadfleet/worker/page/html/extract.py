@@ -43,7 +43,7 @@ class Document(NamedTuple):
     frames: list[Frame]
     scripts: missing_content.Scripts
     forwards_to: str  # where a page that only forwards the visitor leads
-    other_version: str  # the page in one language, for when this one has nothing to say
+    preferred_language_url: str  # the page in one language, for when this one has nothing to say
     is_a_choice_of_language: bool
     is_frameset: bool
     has_consent_dialog: bool
@@ -103,9 +103,9 @@ def extract(
     page = page.with_unread(*placeholders.unread_pictures(tree, certain_page))
     has_little_text = sum(map(len, certain_page.body)) < 2 * _SHORT_TEXT_CHARS
     is_a_choice_of_language = forwarding.offers_only_languages(certain_page)
-    other_version = ""
+    preferred_language_url = ""
     if is_a_choice_of_language or not page.body:
-        other_version = forwarding.other_version(tree, page, resolver)
+        preferred_language_url = forwarding.preferred_language_url(tree, page, resolver)
     frame_urls = (resolver.url(node.attrs.sget("src")) for node in by_tag["frame"])
     return Document(
         page,
@@ -114,7 +114,7 @@ def extract(
         frames=[*text.frames, *(Frame(frame_url, "") for frame_url in frame_urls if frame_url)],
         scripts=missing_content.scripts_of(tree, by_tag["script"], text, certain_page, subjects),
         forwards_to=forwarding.forward_target(tree, by_tag, certain_page),
-        other_version=other_version,
+        preferred_language_url=preferred_language_url,
         is_a_choice_of_language=is_a_choice_of_language,
         is_frameset=bool(by_tag["frame"]),
         has_consent_dialog=text.has_consent_dialog,

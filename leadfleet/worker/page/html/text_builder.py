@@ -101,6 +101,7 @@ class TextBuilder(Walk):
         self.menus.append(element.node)
 
     def _add_chrome(self, *pieces: str) -> None:
+        # A switch tells which annotation, such as "maybe hidden", holds for the text after it.
         self._chrome += (SWITCHES[self._annotations[-1]], *pieces, BREAK)
 
     def _write_select(self, node: LexborNode, _: Attributes) -> None:
@@ -114,7 +115,7 @@ class TextBuilder(Walk):
     # Links and buttons
 
     def _start_link(self, _: OpenElement) -> EndHandler | None:
-        self._holds_button = self._in_link
+        self._holds_button = self._in_link  # a link with a button inside is itself a button
         if self._in_link:
             return None
         self._in_link = True
@@ -225,7 +226,7 @@ class TextBuilder(Walk):
         if len(text) < 400 and _ABOUT_SCRIPTS.search(text):
             self._pop_text(element)
 
-    # Tables and lists
+    # Tables
 
     def _start_table(self, _: OpenElement) -> EndHandler:
         self._tables[-1].holds_a_table = True
@@ -257,9 +258,9 @@ class TextBuilder(Walk):
             text = self._text_of(element)
             if not tidy(text):
                 text = icons.empty_cell_text(element.node)
-        if (
-            text and self._end_annotation in element.end_handlers
-        ):  # the row is written from its cells
+        # The row is written from its cells' texts, so a cell's own annotation goes into its text.
+        has_own_annotation = self._end_annotation in element.end_handlers
+        if text and has_own_annotation:
             outer, own = self._annotations[-2:]
             text = SWITCHES[own] + text + SWITCHES[outer]
         columns = table_text.parse_span(element.attributes.get("colspan"))

@@ -124,7 +124,8 @@ class Walk:
             element = None
             kind = kinds[tag, attributes.get("class"), attributes.get("style")]
             is_plain = kind.is_plain and (
-                has_no_special_attribute(attributes) or element_kinds.are_plain(attributes)
+                has_no_special_attribute(attributes)
+                or element_kinds.has_plain_attributes(attributes)
             )
             if not is_plain or node.mem_id in flagged_ids:
                 element = self._inspect(node, tag, attributes)
