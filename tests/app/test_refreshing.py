@@ -42,21 +42,33 @@ def refreshed(rig, site=None, days=31):
     return rig.entry()
 
 
-def test_a_company_that_starts_hiring_is_asked_that_alone_and_reported_once(rig, command):
+@pytest.fixture
+def started_hiring(rig):
+    """Refresh a company that has posted a job since it was judged, and return its entry."""
     rig.judge(employer(), icp=ICP)
-    entry = refreshed(rig, employer(SDR))
+    return refreshed(rig, employer(SDR))
 
-    assert (entry.segment, days_old(entry), asked(rig.api.calls[-1])) == ("fit", 0, ["hiring"])
+
+def test_a_company_that_starts_hiring_is_asked_that_alone(started_hiring, rig):
+    assert (started_hiring.segment, days_old(started_hiring)) == ("fit", 0)
+    assert asked(rig.api.calls[-1]) == ["hiring"]
+
+
+def test_a_flip_in_a_refresh_is_reported_with_its_cause(started_hiring, command):
     (flip,) = command("diff", "--json")["flips"]
     (cause,) = flip["causes"]
+
     assert (flip["to"], cause["old"]["verdict"], cause["new"]["quote"]) == ("fit", "not_met", SDR)
     assert "Before. Evidence: not found on" in command("diff")
     assert f'hiring: not_met -> met (model) "{SDR}"' in command("show", ACME)
     assert exported(command, "previous_segment", "next_action") == ["not_fit", "Reach out."]
 
+
+def test_the_next_refresh_does_not_report_the_same_flip(started_hiring, rig, command):
     changed_at = exported(command, "changed_at")
     rig.refresh(max_age=0)
     rig.drain()
+
     assert (command("diff", "--json")["flips"], len(rig.api.calls)) == ([], 2)
     assert exported(command, "changed_at") == changed_at != [""]
 
@@ -194,7 +206,7 @@ def test_a_pass_that_was_paused_reads_the_site_as_it_is_when_it_goes_on(rig, way
     assert entry.segment == {"fresh": "not_fit", "refresh": "fit"}[way]
 
 
-def test_a_question_may_have_its_own_age_and_what_is_young_is_left_alone(rig):
+def test_a_question_is_rechecked_only_once_it_is_past_its_own_max_age(rig):
     rig.judge(employer(), icp=ICP)
     work = rig.work_done
     assert (refreshed(rig, employer(SDR), days=8).segment, rig.work_done) == ("not_fit", work)
@@ -290,7 +302,7 @@ def test_an_unknown_displaces_an_answer_only_once_its_quote_has_gone(rig):
     assert refreshed(rig, vague).segment == "unknown"
 
 
-def test_a_refresh_has_a_budget_of_its_own_and_leaves_the_run_what_it_had(rig):
+def test_a_refresh_spends_only_its_own_budget(rig):
     rig.judge(employer(), icp=ICP, order={"budget": Decimal("0.01")})
     left = (status := rig.run.status()).budget - status.spent
     rig.web.sites[ACME] = employer(SDR)
@@ -332,7 +344,7 @@ def test_the_pages_of_a_paused_domain_expire(rig):
     assert 0 < rig.store.command("TTL", f"{rig.run.key}:pages:{ACME}") <= 7 * 86_400
 
 
-def test_fresh_after_a_budget_pause_reads_the_sites_anew_and_tries_failed_ones(rig):
+def test_fresh_after_a_budget_pause_reads_every_site_anew_even_a_failed_one(rig):
     rig.web.sites |= {ACME: acme(), "a-down.example": BLOCKED}
     rig.enqueue(ACME, "a-down.example", order={"budget": Decimal(0)})
     assert rig.drain().failed == 1

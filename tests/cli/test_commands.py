@@ -19,7 +19,7 @@ from tests.rig import ACME, PITCH, acme, eventually, firms, hold_the_model
 from tests.shell import all_gone, family, flower_get, origin, printed_url, read_csv
 
 
-def test_the_demo_needs_nothing_and_ignores_the_users_own_settings(shell, world):
+def test_the_demo_is_self_contained(shell, world):
     Path("icp.toml").write_text("not an ICP")
     said = shell(
         "demo", "--model-delay", "0", LEADFLEET_REDIS_URL=world.api.url.replace("http", "redis")
@@ -156,7 +156,7 @@ def test_run_outlives_its_redis_and_its_worker(shell, world):
     assert "for calls whose answer was lost" in said
 
 
-def test_a_paused_run_exits_with_3_and_says_how_to_go_on(shell, world):
+def test_a_run_paused_for_credit_can_be_resumed_as_it_advises(shell, world):
     world.api.always = error(400, "Your credit balance is too low.")
     said = shell("run", "-", "--name", "leads", stdin="\n".join(firms(world, 3)), code=3)
     assert said.count("no credit left") == 1
@@ -199,7 +199,7 @@ def test_two_workers_finish_a_list_after_enqueue_has_exited_and_flower_shows_it(
     assert flower_get(f"{flower}/api/worker/shutdown/{name}", "POST").status == 403
 
 
-def test_a_small_run_is_not_stuck_behind_a_large_one_and_runs_can_be_steered(shell, world):
+def test_runs_that_share_a_worker_proceed_independently(shell, world):
     shell.shared_redis()
     world.api.delay_s = 0.3
     world.web.sites[ACME] = acme()
@@ -233,7 +233,7 @@ def test_init_does_not_replace_an_icp_file(shell):
     assert Path("icp.toml").read_text() == "mine"
 
 
-def test_check_prints_the_note_and_leaves_no_run(shell, world):
+def test_check_prints_the_note_without_leaving_a_run(shell, world):
     world.web.sites[ACME] = acme()
     shell("init")
     note = json.loads(shell("check", f"https://www.{ACME}/"))

@@ -4,7 +4,7 @@ from leadfleet.sandbox.messages import error
 from tests.rig import ACME, acme
 
 
-def test_all_is_well_and_the_calls_cost_is_said(command, rig):
+def test_a_healthy_setup_passes_every_check_for_the_stated_cost_of_one_call(command, rig):
     rig.web.sites[ACME] = acme()
     said = command("doctor", "--site", ACME)
 

@@ -53,7 +53,7 @@ def test_a_piped_run_takes_the_icp_of_its_own_folder(command, monkeypatch, tmp_p
     assert "ICP: Self-serve" in command("enqueue", "-", stdin=ACME)
 
 
-def test_pipelines_get_only_data_and_a_daily_file_is_replaced(shell, world):
+def test_run_can_be_used_repeatedly_in_a_pipeline(shell, world):
     one, two = firms(world, 2)
     told = json.loads(shell("run", "-", "--json", stdin=json.dumps([{"url": one}])))
     assert (told["state"], told["segments"]["fit"]) == ("finished", 1)

@@ -28,7 +28,7 @@ def test_importing_it_loads_nothing_slow():
     assert not {"pydantic", "redis", "celery"} & set(loaded)
 
 
-def test_it_works_in_an_event_loop_and_on_threads_prints_nothing_and_leaves_nothing(world, capfd):
+def test_qualify_runs_cleanly_inside_a_notebook(world, capfd):
     one, two = firms(world, 2)
     before = set(psutil.Process().children(recursive=True))
 
@@ -50,7 +50,7 @@ def test_it_works_in_an_event_loop_and_on_threads_prints_nothing_and_leaves_noth
     assert list(Path().glob("*.csv")) == []
 
 
-def test_a_run_that_pauses_raises_with_its_rows_and_the_same_call_goes_on(world):
+def test_repeating_a_call_continues_its_unfinished_run(world):
     flaky = acme()
     healthy, flaky.pages["/"] = flaky.pages["/"], Reply(status=404)
     world.web.sites |= {ACME: acme(), "flaky.example": flaky}
@@ -66,7 +66,7 @@ def test_a_run_that_pauses_raises_with_its_rows_and_the_same_call_goes_on(world)
     assert len(world.api.calls) == 2
 
 
-def test_a_run_can_be_waited_for_in_parts_and_taken_up_by_another_client(world):
+def test_a_run_that_one_client_left_unfinished_can_be_taken_up_by_another(world):
     arrived, release = hold_the_model(world)
     seen = []
     with leadfleet.Client(concurrency=1) as client:
@@ -115,7 +115,7 @@ def test_a_client_that_is_never_closed_lets_its_calls_finish(shell, world):
     assert shell.json("status")["running"] == 0
 
 
-def test_a_named_run_tries_its_failures_again_refreshes_and_frees_its_workers(world):
+def test_a_named_run_can_be_kept_up_to_date_from_one_client(world):
     leads, named = [ACME, "b.example"], {"name": "mine", "icp": HIRING}
     Path("skip.csv").write_text("b.example")
     with leadfleet.Client(max_attempts=1) as client:

@@ -315,7 +315,7 @@ def test_the_journal_gives_back_exactly_what_the_model_was_shown(rig):
     assert page_texts(audit.journal(rig.run, ACME)) == rig.results()
 
 
-def test_page_text_expires_and_the_note_and_audit_trail_stay(rig):
+def test_the_note_and_audit_trail_outlast_the_page_text(rig):
     rig.judge()
     pages = f"lf:snapshot:{ACME}"
     assert rig.store.command("TTL", pages) == pytest.approx(7 * 86_400, abs=600)

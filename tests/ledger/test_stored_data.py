@@ -77,10 +77,13 @@ def test_it_resumes_without_fetching_what_it_had(old, rig):
     assert ACME not in {call.domain for call in rig.api.calls}
 
 
-def test_its_domains_can_be_searched_and_found_in_its_list(old, rig):
+def test_its_domains_can_be_searched(old, rig):
     assert find(rig.run, Search(show=Show.FIT)).domains == [ACME]
     assert find(rig.run, Search("acme")).domains == [ACME]
     assert len(find(rig.run, Search())[1]) == rig.run.status().total
+
+
+def test_a_domains_row_can_be_found_in_its_list(old, rig):
     assert rig.run.stored_list().first_row("moved.example").cells == ["009", "moved.example"]
 
 

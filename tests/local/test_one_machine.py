@@ -35,7 +35,7 @@ def fill(disk):
             filler.write(bytes(4096))
 
 
-def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(small_disk, shell, world):
+def test_a_run_waits_out_a_full_disk_with_the_cause_named(small_disk, shell, world):
     shell.env["LEADFLEET_HOME"] = str(small_disk / "home")
     arrived, release = hold_the_model(world)
     run = shell.start("run", shell.write_list(firms(world, 6)))

@@ -100,13 +100,22 @@ def test_a_new_question_is_asked_alone_and_moves_no_other_answer(rig, name):
     assert second.next_action == "Skip it."
 
 
-def test_a_reworded_question_is_asked_again_and_a_new_context_asks_them_all(rig):
-    rig.judge(icp=(icp := example_text()))
-    for changed in (icp.replace("publish its", "show its"), f'context = "Us."\n{icp}'):
-        rig.enqueue(ACME, icp=changed)
-        rig.drain()
+def questions_asked_per_call(rig, changed_icp):
+    """Judge by the example ICP, then by a changed one, and count each call's questions."""
+    rig.judge(icp=example_text())
+    rig.enqueue(ACME, icp=changed_icp)
+    rig.drain()
+    return [len(asked(c)) for c in rig.api.calls]
 
-    assert [len(asked(c)) for c in rig.api.calls] == [3, 1, 3]
+
+def test_only_a_reworded_question_is_asked_again(rig):
+    reworded = example_text().replace("publish its", "show its")
+
+    assert questions_asked_per_call(rig, reworded) == [3, 1]
+
+
+def test_a_new_context_asks_every_question_again(rig):
+    assert questions_asked_per_call(rig, f'context = "Us."\n{example_text()}') == [3, 3]
 
 
 def test_a_new_kind_id_or_rule_costs_nothing_but_for_those_it_lets_through(rig, command):
@@ -126,7 +135,7 @@ def test_a_new_kind_id_or_rule_costs_nothing_but_for_those_it_lets_through(rig, 
     assert [c.domain for c in rig.api.calls] == [ACME, "small.example"]
 
 
-def test_a_changed_cell_changes_the_verdict_and_loses_nothing_that_was_paid_for(rig, command):
+def test_a_changed_cell_changes_the_verdict_without_paying_again(rig, command):
     rig.web.sites[ACME] = acme()
     segments = []
     for size in (20, 80, 20, 80):
@@ -138,7 +147,7 @@ def test_a_changed_cell_changes_the_verdict_and_loses_nothing_that_was_paid_for(
     assert [flip["to"] for flip in command("diff", "--json")["flips"]] == ["fit"]
 
 
-def test_a_cell_that_changes_while_the_model_answers_wins_and_the_answer_is_kept(rig):
+def test_a_cell_that_changes_while_the_model_answers_is_merged_with_the_answer(rig):
     def shrink(_):
         rig.enqueue(text=f"Website,Size\n{ACME},60")
         return note()
@@ -192,7 +201,7 @@ def test_a_backtest_takes_the_cells_from_the_runs_list(rig, command):
     assert [(item["quote"], item["source"]) for item in wrong["evidence"]] == [("4", "column")]
 
 
-def test_a_draft_may_see_a_lists_column_names_and_never_its_cells(rig, command):
+def test_a_draft_is_made_from_a_lists_column_names_without_its_cells(rig, command):
     Path("leads.csv").write_text(f"Website,# Employees\n{ACME},731")
     empty = {"question": "", "column": "", "min": "", "max": "", "one_of": [], "uses": []}
 

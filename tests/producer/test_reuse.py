@@ -35,15 +35,22 @@ def exported(command, *options):
     return read_csv(Path("out.csv"))
 
 
-def test_a_sample_is_spread_over_the_list_whatever_its_order_and_a_larger_holds_a_smaller():
-    domains = [f"firm{n:04}.example" for n in range(1000)]
-    sample = sample_of(domains, 100)
-
-    assert sample == sample_of(reversed(domains), 100) == sample_of(domains, 200)[:100]
-    assert len({domain[5] for domain in sample}) == 10
+THOUSAND_FIRMS = [f"firm{n:04}.example" for n in range(1000)]
 
 
-def test_a_sample_has_the_same_rows_in_every_version_and_is_paid_for_once(rig, command):
+def test_a_sample_is_spread_over_the_list():
+    assert len({domain[5] for domain in sample_of(THOUSAND_FIRMS, 100)}) == 10
+
+
+def test_a_sample_does_not_depend_on_the_lists_order():
+    assert sample_of(THOUSAND_FIRMS, 100) == sample_of(reversed(THOUSAND_FIRMS), 100)
+
+
+def test_a_larger_sample_starts_with_the_smaller_one():
+    assert sample_of(THOUSAND_FIRMS, 200)[:100] == sample_of(THOUSAND_FIRMS, 100)
+
+
+def test_the_same_sample_is_reused_by_later_versions_then_by_the_whole_list(rig, command):
     domains = rig.firms(12)
     rig.enqueue(*domains, icp=example_text(), order={"sample": 4})
     rig.drain()
@@ -85,7 +92,7 @@ def test_after_a_change_to_the_icp_the_estimate_is_still_of_asking_every_questio
     assert guess.cost.low < rig.drain().spent - sampled.spent < guess.cost.high < guess.cost.low * 2
 
 
-def test_the_estimate_holds_what_the_rest_then_costs_and_is_set_against_the_budget(rig, command):
+def test_a_samples_estimate_tells_what_the_rest_of_the_list_will_take(rig, command):
     domains = rig.firms(60)
     rig.web.sites |= {domain: sales_only("Big", PITCH) for domain in domains[::3]}
     rig.enqueue(*domains, order={"sample": 20})
@@ -218,7 +225,7 @@ def test_the_same_list_again_pays_nothing_however_old_unless_max_age_is_given(ri
     assert rig.entry().status == "queued"
 
 
-def test_a_fresh_run_that_was_cut_short_goes_on_and_does_not_start_over(rig):
+def test_a_fresh_run_starts_over_only_once_it_has_finished(rig):
     one, two = rig.firms(2)
     rig.enqueue(one, two)
     rig.drain()
@@ -231,28 +238,45 @@ def test_a_fresh_run_that_was_cut_short_goes_on_and_does_not_start_over(rig):
     assert rig.enqueue(one, two, order={"fresh": True}).too_old == 2
 
 
-def test_an_override_wins_beside_the_machines_verdict_outlasts_versions_and_can_be_taken_back(
-    rig, command
-):
+UNREVIEWED = ["unknown", "unknown", "false", "", "true"]
+OVERRIDDEN = ["not_fit", "unknown", "true", "'=A rival", "false"]
+
+
+def standing(command):
+    """Return the only exported row's cells about its verdict and its override."""
+    (row,) = exported(command)
+    names = ("segment", "machine_segment", "overridden", "override_comment", "needs_review")
+    return [row[f"lf_{name}"] for name in names]
+
+
+@pytest.fixture
+def overridden(rig, command):
+    """Override a verdict that needs review."""
     invented = note(b2b_saas=("met", "Words that are nowhere."))
     rig.judge(None, invented, invented, icp=example_text())
-
-    def standing():
-        (row,) = exported(command)
-        names = ("segment", "machine_segment", "overridden", "override_comment", "needs_review")
-        return [row[f"lf_{name}"] for name in names]
-
-    assert standing() == ["unknown", "unknown", "false", "", "true"]
+    assert standing(command) == UNREVIEWED
     command("override", f"https://{ACME}/", "not_fit", "--comment", "=A rival")
-    assert standing() == ["not_fit", "unknown", "true", "'=A rival", "false"]
+
+
+def test_an_override_wins_beside_the_machines_verdict(overridden, command):
+    assert standing(command) == OVERRIDDEN
     assert command("status", "--json")["needs_review"] == 0
+
+
+def test_an_override_outlasts_versions_until_it_is_taken_back(overridden, rig, command):
     rig.enqueue(ACME, icp=example_text() + AGENCY)
     rig.drain()
-    assert standing() == ["not_fit", "unknown", "true", "'=A rival", "false"]
+
+    assert standing(command) == OVERRIDDEN
     assert "With your 1 override: 0 fit, 1 not_fit" in command("status")
     assert command("show", ACME, "--json")["override"]["comment"] == "=A rival"
     command("override", ACME, "none")
-    assert standing() == ["unknown", "unknown", "false", "", "true"]
+    assert standing(command) == UNREVIEWED
+
+
+def test_an_override_must_name_a_segment(rig, command):
+    rig.judge()
+
     assert "is not a segment" in command("override", ACME, "good", code=2)
 
 
@@ -282,7 +306,7 @@ def test_a_second_opinion_takes_the_doubtful_ones_once_from_stored_pages_at_its_
 
 
 @pytest.mark.parametrize("status", [400, 404])
-def test_a_second_opinion_that_fails_leaves_the_first_and_can_be_asked_again(rig, command, status):
+def test_the_first_opinion_stands_until_a_second_one_succeeds(rig, command, status):
     first = rig.judge(None, VAGUE, error(status)).note
     command("requeue", "--segment", "unknown", "--model", SONNET)
 
@@ -303,13 +327,20 @@ def test_cancelling_a_fresh_run_brings_the_earlier_notes_back(rig, command):
     assert exported(command) == before
 
 
-def test_fresh_reads_the_sites_again_and_holds_for_its_own_version_alone(rig):
+@pytest.fixture
+def fresh_second_version(rig):
     rig.judge(icp=example_text())
     rig.enqueue(ACME, icp=example_text() + AGENCY, order={"fresh": True})
     rig.drain()
+
+
+def test_fresh_reads_the_sites_again(fresh_second_version, rig):
     assert rig.paths.count("/") == 2
 
+
+def test_fresh_holds_for_its_own_version_alone(fresh_second_version, rig):
     change = rig.enqueue(ACME, "new.example", icp=example_text())
+
     assert (change.notes_kept, change.too_old, rig.entry().status) == (1, 0, "done")
 
 
@@ -321,7 +352,7 @@ def test_a_queued_domain_that_another_run_has_judged_meanwhile_is_not_paid_for(r
     assert (rig.drain().segments["fit"], rig.run.status().queued, len(rig.api.calls)) == (1, 0, 1)
 
 
-def test_an_override_outside_the_sample_still_wins_and_can_be_taken_back(rig, command):
+def test_an_override_outside_the_sample_wins_until_it_is_taken_back(rig, command):
     rig.enqueue(*(domains := rig.firms(2)), order={"sample": 1})
     (outside,) = set(domains) - rig.run.domains()
 

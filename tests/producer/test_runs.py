@@ -19,7 +19,7 @@ from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, acme
 
 
-def test_a_changed_list_is_covered_and_nothing_is_paid_twice(rig):
+def test_a_changed_list_pays_only_for_domains_never_judged(rig):
     rig.web.sites |= {f"{name}.example": acme() for name in "abc"}
     rig.enqueue("a.example", "b.example")
     rig.drain()
@@ -122,7 +122,7 @@ def test_requeue_takes_the_failed_unless_told_otherwise(rig):
         chosen(domains=["typo.example"])
 
 
-def test_requeueing_a_finished_domain_opens_a_round_and_the_latest_note_wins(rig):
+def test_a_requeued_domain_takes_the_result_of_its_new_round(rig):
     assert rig.judge(MadeUpSite({"/": page("x", "Buy this domain")})).reason == "parked"
     rig.web.sites[ACME] = acme()
     requeue(rig.run, select(rig.run, [], [ACME]), rig.settings)

@@ -13,7 +13,7 @@ from leadfleet.sandbox.templates import sales_only
 from tests.rig import PITCH, acme, employer
 
 
-def test_the_review_benchmark_fills_a_run_and_is_shown_every_view():
+def test_the_review_benchmark_times_every_view():
     assert {"overview", "table, searched", "one domain", "queue"} <= view_ms(100).keys()
 
 

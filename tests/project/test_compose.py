@@ -33,7 +33,7 @@ def compose_command():
     return pytest.skip("Docker Compose is not installed")
 
 
-def test_compose_accepts_the_file_and_publishes_the_two_pages_alone_on_loopback(variables):
+def test_the_compose_fleet_publishes_only_its_two_pages_on_loopback(variables):
     command = [*compose_command(), "--profile", "producer", "config", "--format", "json"]
     services = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[
         "services"

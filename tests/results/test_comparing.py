@@ -96,9 +96,7 @@ def test_diff_shows_what_another_model_was_unsure_of(rig, command):
     assert found["changes"] == ["claude-sonnet-5-6 in place of claude-haiku-5-5"]
 
 
-def test_a_backtest_of_a_judged_list_is_free_and_counts_unknown_against_recall(
-    judged, rig, command
-):
+def test_a_backtest_scores_the_verdicts_already_paid_for(judged, rig, command):
     before = rig.work_done
     found = command("backtest", "leads.csv", "--label", "stage", "--json")
 
@@ -112,7 +110,7 @@ def test_a_backtest_of_a_judged_list_is_free_and_counts_unknown_against_recall(
     assert rig.work_done == before
 
 
-def test_an_override_is_a_truth_in_a_backtest_and_never_flatters_the_machine(judged, command):
+def test_a_backtest_scores_the_machines_own_verdict_against_an_override(judged, command):
     command("override", "big.example", "fit")
     command("override", "open.example", "not_fit")
     found = command("backtest", "leads.csv", "--label", "Stage", "--fit", "closed lost", "--json")

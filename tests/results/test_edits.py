@@ -80,14 +80,21 @@ def test_only_what_was_changed_is_taken_however_the_file_was_saved(rig, exported
     assert "0 decisions to take, 0 not taken" in take(rows, saved)
 
 
-def test_it_is_shown_first_and_taken_only_on_a_yes(rig, exported, command):
+@pytest.fixture
+def edited_export(exported):
+    """Change C to a fit in out.csv."""
     rows = exported()
     rows[2]["lf_segment"] = "fit"
     Path("out.csv").write_bytes(as_csv(lines_of(rows)))
 
+
+def test_without_a_yes_an_edit_is_only_shown(edited_export, rig, command):
     assert f"{C}: not_fit -> fit" in command("override", "--from", "out.csv")
     command("override", "--from", "out.csv", "--apply", code=2)
     assert decided(rig) == {}
+
+
+def test_other_commands_given_an_edited_export_say_how_to_take_its_edits(edited_export, command):
     assert "leadfleet override --from" in command("export", "--out", "out.csv", code=2)
     assert "leadfleet override --from" in command("enqueue", "out.csv")
 
@@ -130,7 +137,7 @@ def test_what_a_spreadsheet_does_to_a_comment_is_told_from_an_edit(written, save
     assert not is_as_saved(edited, written)
 
 
-def test_an_edit_that_cannot_be_taken_is_named_and_the_rest_are_taken(rig, exported, take, command):
+def test_only_the_edits_that_cannot_be_taken_are_refused_by_row(rig, exported, take, command):
     command("override", B, "unknown")
     rows = exported()
     for row, segment in zip(rows, ("not_fit", "", "maybe", "unknown", "fit"), strict=True):

@@ -74,30 +74,43 @@ def test_every_row_comes_back_in_order_with_our_columns_after_the_users(finished
     assert out.read_bytes().startswith(b"\xef\xbb\xbf")
 
 
-def test_in_a_csv_formulas_are_disarmed_and_numbers_are_not_touched(finished, tmp_path):
-    out = tmp_path / "out.csv"
-    export(finished, out)
-    rows = read_csv(out)
-
-    assert [r["Phone"] for r in rows] == ["+44 20 7946 0000", "-5", "", "+1 (555) 010-0000 x12"]
-    assert [r["Notes"] for r in rows] == ["two\nlines", "'=1+1", "'@risk", "<r>bold</r>"]
-    assert rows[0]["lf_company"].startswith("'=cmd")
-    assert rows[0]["lf_public_pricing_quote"] == "'+$19 per month"
+@pytest.fixture
+def csv_rows(finished, tmp_path):
+    export(finished, out := tmp_path / "out.csv")
+    return read_csv(out)
 
 
-def test_a_workbook_holds_text_a_filter_a_frozen_header_and_links(finished, tmp_path):
-    out = tmp_path / "out.xlsx"
-    export(finished, out)
-    xml = zipfile.ZipFile(out).read("xl/worksheets/sheet1.xml").decode()
+def test_in_a_csv_formulas_are_disarmed(csv_rows):
+    assert [r["Notes"] for r in csv_rows] == ["two\nlines", "'=1+1", "'@risk", "<r>bold</r>"]
+    assert csv_rows[0]["lf_company"].startswith("'=cmd")
+    assert csv_rows[0]["lf_public_pricing_quote"] == "'+$19 per month"
+
+
+def test_in_a_csv_signed_numbers_are_not_touched(csv_rows):
+    assert [r["Phone"] for r in csv_rows] == ["+44 20 7946 0000", "-5", "", "+1 (555) 010-0000 x12"]
+
+
+def sheet_xml(path):
+    return zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml").decode()
+
+
+def test_a_workbook_holds_the_lists_cells_as_text(finished, tmp_path):
+    export(finished, out := tmp_path / "out.xlsx")
 
     assert [line[:4] for line in sheet_of(out)] == list(csv.reader(io.StringIO(LIST)))
-    assert "<f>" not in xml
-    assert all(
-        part in xml for part in ('<autoFilter ref="A1:AL5"', 'state="frozen"', "<hyperlink ")
-    )
+    assert "<f>" not in sheet_xml(out)
 
 
-def test_json_lines_hold_the_cells_as_they_were_and_typed_results(finished, tmp_path):
+def test_a_workbook_has_a_filter_a_frozen_header_and_links(finished, tmp_path):
+    export(finished, out := tmp_path / "out.xlsx")
+    xml = sheet_xml(out)
+
+    assert '<autoFilter ref="A1:AL5"' in xml
+    assert 'state="frozen"' in xml
+    assert "<hyperlink " in xml
+
+
+def test_json_lines_hold_raw_typed_values(finished, tmp_path):
     out = tmp_path / "out.jsonl"
     export(finished, out)
     row = json.loads(out.read_text().splitlines()[1])
@@ -267,7 +280,7 @@ def test_a_write_that_fails_leaves_the_earlier_output_whole(finished, tmp_path, 
     assert (out.read_bytes(), set(tmp_path.iterdir())) == before
 
 
-def test_a_cell_too_long_for_a_workbook_is_refused_before_the_run_and_never_cut(rig, command):
+def test_a_cell_too_long_for_a_workbook_is_refused_before_any_work(rig, command):
     rig.enqueue(text=f"Website,Notes\n{ACME},{'x' * 200_000}")
 
     assert "--out with .csv" in command("run", "leads.csv", "--out", "out.xlsx", code=2)
@@ -298,9 +311,7 @@ def test_a_part_is_handed_on_with_the_best_first(rig, command):
     assert "lf_score" in command("export", "--out", "-", "--columns", "scor", code=2)
 
 
-def test_a_slim_export_has_each_record_once_with_no_blank_and_none_of_the_lists_columns(
-    rig, command
-):
+def test_a_slim_export_holds_only_what_a_crm_can_import(rig, command):
     rig.web.sites[ACME] = acme()
     rows = f"A,001A,{ACME}\nA,001A,{ACME}\nB,001a,dead.example\nC,001C,\nD,,{ACME}\nE,001E,{ACME}\nE,001E,dead.example\nF,001F,later.example\nG,3.1E+10,{ACME}"
     rig.enqueue(text=f"Account Name,Account ID,Website\n{rows}", max_attempts=1)
