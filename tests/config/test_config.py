@@ -52,7 +52,7 @@ def test_a_mistake_in_an_icp_is_named_with_its_fix(text, says):
         load_icp(Path("icp.toml"))
 
 
-def test_settings_come_from_the_environment_and_then_from_dot_env(monkeypatch):
+def test_the_environment_wins_over_dot_env(monkeypatch):
     Path(".env").write_text(
         "ANTHROPIC_API_KEY=from-file\nLEADFLEET_MAX_PAGES=2\nLEADFLEET_MAX_STEPS=2\nOTHER=1"
     )
@@ -60,7 +60,12 @@ def test_settings_come_from_the_environment_and_then_from_dot_env(monkeypatch):
     settings = load_settings()
 
     assert (settings.api_key(), settings.max_pages, settings.max_steps) == ("from-file", 2, 3)
-    assert "from-file" not in repr(settings)
+
+
+def test_printed_settings_hide_the_key():
+    Path(".env").write_text("ANTHROPIC_API_KEY=from-file")
+
+    assert "from-file" not in repr(load_settings())
 
 
 @pytest.mark.parametrize(

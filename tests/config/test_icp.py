@@ -42,31 +42,47 @@ def exported(rig):
     return read_csv(out)
 
 
-def test_weights_rank_the_fits_and_new_ones_cost_nothing(rig):
+RANKED = ("a.example", "b.example", "c.example", "dead.example")
+WEIGHTED = example_text() + NICE + AGENCY
+
+
+@pytest.fixture
+def ranked(rig):
+    """Finish a run of two fits, a company that is no fit and a dead domain."""
     rig.web.sites |= {
         "a.example": self_serve("A", "Rota software for retail teams.", "$9 a month"),
         "b.example": acme(),
         "c.example": sales_only("C", "Rota software for retail teams."),
     }
-    domains, icp = (
-        ("a.example", "b.example", "c.example", "dead.example"),
-        example_text() + NICE + AGENCY,
-    )
-    rig.enqueue(*domains, icp=icp, max_attempts=1)
+    rig.enqueue(*RANKED, icp=WEIGHTED, max_attempts=1)
     rig.drain()
+
+
+@pytest.mark.usefixtures("ranked")
+def test_weights_rank_the_fits(rig):
     assert [row["lf_score"] for row in exported(rig)] == ["100", "60", "0", ""]
 
+
+@pytest.mark.usefixtures("ranked")
+def test_new_weights_change_the_scores_at_no_cost(rig):
     before = rig.work_done
-    rig.enqueue(*domains, icp=icp.replace(NICE, NICE.replace("2", "9")))
+    rig.enqueue(*RANKED, icp=WEIGHTED.replace(NICE, NICE.replace("2", "9")))
+
     assert [row["lf_score"] for row in exported(rig)] == ["100", "25", "0", ""]
     assert (rig.drain().done, rig.work_done) == (3, before)
 
 
-def test_the_context_reaches_the_model_and_makes_a_version(rig):
-    entry = rig.judge(icp='context = "We sell {billing} tools."\n' + example_text())
+WITH_CONTEXT = 'context = "We sell {billing} tools."\n' + example_text()
+
+
+def test_the_context_reaches_the_model(rig):
+    rig.judge(icp=WITH_CONTEXT)
 
     assert "We sell {billing} tools." in rig.api.calls[0].request["system"][0]["text"]
-    assert entry.note.icp_version != example().version
+
+
+def test_a_context_makes_a_new_version(rig):
+    assert rig.judge(icp=WITH_CONTEXT).note.icp_version != example().version
 
 
 def test_fields_come_back_typed_with_their_quotes(rig):
@@ -103,7 +119,7 @@ def test_fields_come_back_typed_with_their_quotes(rig):
         ("product", ("Invoicing", "")),
     ],
 )
-def test_an_unfounded_field_goes_back_once_and_is_then_left_empty(rig, name, claim):
+def test_a_field_still_unfounded_after_one_retry_is_left_empty(rig, name, claim):
     wrong = note(RIGHT | {name: claim})
     made = rig.judge(None, wrong, wrong, icp=example_text() + FIELDS).note
 
@@ -197,16 +213,26 @@ def test_a_workbook_has_the_icp_that_judged_it(rig):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_each_example_is_offered_and_judges_a_site(command, rig, name):
+def test_init_offers_every_example(command, name):
     said = command("init", "--example", name)
-    assert all(other in said for other in EXAMPLES)
-    Path("again.toml").write_text(as_toml(icp := load_icp(Path("icp.toml"))))
 
-    assert load_icp(Path("again.toml")) == icp == example(name)
-    assert (
-        rig.judge(text=f"Website,Company Country,# Employees\n{ACME},US,80").note.icp_version
-        == icp.version
-    )
+    assert all(other in said for other in EXAMPLES)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_written_as_toml_reads_back_the_same(name):
+    Path("again.toml").write_text(as_toml(example(name)))
+
+    assert load_icp(Path("again.toml")) == example(name)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_example_that_init_writes_judges_a_site(command, rig, name):
+    command("init", "--example", name)
+    assert load_icp(Path("icp.toml")) == example(name)
+
+    entry = rig.judge(text=f"Website,Company Country,# Employees\n{ACME},US,80")
+    assert entry.note.icp_version == example(name).version
 
 
 def test_what_the_default_has_in_comments_works_when_uncommented():
@@ -225,18 +251,40 @@ def draft(**criterion):
     return call("write_icp", name="Mine", context="", criteria=[asked], fields=[])
 
 
-def test_a_draft_with_a_mistake_goes_back_and_the_models_text_stays_text(command, rig):
-    turns = iter([error(529), draft(id="Not An Id"), draft()])
-    rig.api.always = lambda _: next(turns)
-    said = command("init", "--describe", "Restaurant groups")
+def describe(command, rig, *turns):
+    """Have `init` draft an ICP, with the model answering in these turns."""
+    answers = iter(turns)
+    rig.api.always = lambda _: next(answers)
+    return command("init", "--describe", "Restaurant groups")
+
+
+def test_a_draft_with_a_mistake_goes_back(command, rig):
+    describe(command, rig, draft(id="Not An Id"), draft())
+
+    assert "lower-case letters" in rig.results()[0]
+    assert [criterion.id for criterion in load_icp(Path("icp.toml")).criteria] == ["groups"]
+
+
+def test_the_models_text_in_a_draft_stays_text(command, rig):
+    describe(command, rig, draft())
     (criterion,) = load_icp(Path("icp.toml")).criteria
 
     assert (criterion.question, criterion.weight) == ('A "group"? [[criteria]]\\ 😀', 2)
-    assert "lower-case letters" in rig.results()[0]
+
+
+def test_init_tells_what_all_its_tries_at_a_draft_cost(command, rig):
+    said = describe(command, rig, error(529), draft(id="Not An Id"), draft())
     told = float(re.search(r"for \$(0\.\d{4})", said)[1])
+
     assert 0 < told == pytest.approx(billed(rig.api) / 1e6, abs=0.0001)
-    assert "is here already" in command("init", "--describe", "Again", code=2)
     assert len(rig.api.calls) == 3
+
+
+def test_no_draft_is_asked_for_over_an_existing_file(command, rig):
+    Path("icp.toml").write_text(example_text())
+
+    assert "icp.toml" in command("init", "--describe", "Again", code=2)
+    assert (Path("icp.toml").read_text(), rig.api.calls) == (example_text(), [])
 
 
 def test_a_draft_may_give_an_enum_in_any_case(command, rig):

@@ -15,7 +15,7 @@ ENTRIES = [*DATA["patterns"].values(), *DATA["languages"].values()]
 @pytest.mark.parametrize(
     ("text", "numbers"), [example for entry in ENTRIES for example in entry["examples"].items()]
 )
-def test_an_example_states_its_numbers_and_no_others(text, numbers):
+def test_an_example_states_exactly_its_numbers(text, numbers):
     assert set(numbers_in(text)) == set(numbers)
 
 

@@ -27,7 +27,7 @@ def test_an_entry_has_no_key_that_code_would_ignore(lists, name, entry):
 
 
 @pytest.mark.parametrize(("lists", "name", "entry"), ENTRIES)
-def test_each_word_is_written_once_and_in_lower_case(lists, name, entry):
+def test_a_list_holds_distinct_lower_case_words(lists, name, entry):
     words = lists.words(name)
 
     assert sorted(words) == sorted({word.lower() for word in words})

@@ -77,7 +77,7 @@ def test_a_site_with_nothing_to_judge_is_unknown_as_of_its_visit():
     assert (note.segment, note.reason, note.checked_at) == ("unknown", "parked", ago(3))
 
 
-def test_the_note_is_dated_by_its_oldest_page_and_not_by_a_cell():
+def test_the_note_is_dated_by_its_oldest_page_even_if_a_cell_is_older():
     found = findings(9, bakes="met") | findings(2, hiring="met") | findings(40, size="met")
 
     assert note_of(found).checked_at == ago(9)

@@ -17,15 +17,25 @@ INSIDE = quote(SITE, safe="")
 OUTLOOK = "https://eur01.safelinks.protection.outlook.com/?url={}&data=05%7C02&reserved=0"
 
 
-def test_a_row_takes_its_website_or_else_its_work_address_and_says_which():
-    leads = read(
-        "Name,Website,Email\nA,a.example,x@mail.example\nB,,x@b.example\nC,N/A,x@c.example\n"
-        "D,facebook.com/d,x@d.example\nE,,x@gmail.com\nF,,"
-    )
+WEBSITES_OR_EMAILS = (
+    "Name,Website,Email\nA,a.example,x@mail.example\nB,,x@b.example\nC,N/A,x@c.example\n"
+    "D,facebook.com/d,x@d.example\nE,,x@gmail.com\nF,,"
+)
+
+
+def test_a_row_takes_its_website_or_else_its_work_address():
+    leads = read(WEBSITES_OR_EMAILS)
 
     assert found(leads) == [*(f"{x}.example" for x in "abcd"), "shared_platform", "blank"]
+
+
+def test_an_address_from_another_column_is_reported():
+    leads = read(WEBSITES_OR_EMAILS)
+    (remark,) = leads.remarks
+
     assert [row.source for row in rows(leads)[:2]] == ["", "Email"]
-    assert leads.remarks == ['Rows with their address from "Email" instead: 3.']
+    assert '"Email"' in remark
+    assert remark.endswith(": 3.")
 
 
 @pytest.mark.parametrize("name", ["Owner Email", "Email", "Introduced by"])
@@ -49,7 +59,7 @@ def test_a_placeholder_or_a_private_mailbox_is_no_company_though_its_provider_is
     assert (clean(cell), clean("sky.com")) == ("shared_platform", "sky.com")
 
 
-def test_named_columns_are_tried_in_their_order_and_no_other_is():
+def test_only_the_named_columns_are_tried_in_their_order():
     content = "One,Two,Email\na.example,b.example,\nc.example,,\n,,x@d.example"
 
     assert found(read(content, columns=["Two", "One"])) == ["b.example", "c.example", "blank"]

@@ -76,7 +76,7 @@ def test_a_scrambled_link_is_no_link_to_a_page():
         ({"@type": "Article", "author": {"@type": "Organization", "name": "Press"}}, []),
     ],
 )
-def test_json_ld_gives_the_companys_facts_and_no_one_elses(data, seen):
+def test_json_ld_gives_only_the_companys_own_facts(data, seen):
     script = json.dumps({"@type": "Store", **data})
 
     assert list(read(f'<script type="application/ld+json">{script}</script>').structured) == seen

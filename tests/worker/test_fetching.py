@@ -166,7 +166,7 @@ def test_the_environments_proxy_is_not_used_for_sites(rig, monkeypatch):
     assert rig.judge().segment == "fit"
 
 
-def test_the_user_agent_is_honest_and_carries_the_contact(rig):
+def test_the_user_agent_says_who_is_visiting(rig):
     rig.judge(contact="ops@seller.example")
 
     (agent,) = {visit.headers["User-Agent"] for visit in rig.web.visits}
@@ -175,16 +175,24 @@ def test_the_user_agent_is_honest_and_carries_the_contact(rig):
     assert "Mozilla" not in agent
 
 
-def test_a_home_page_that_redirects_elsewhere_is_moved_and_requeue_follows_it(rig):
+def judge_moved_site(rig):
     rig.web.sites["newco.example"] = acme()
-    entry = rig.judge(MadeUpSite({"*": redirect("https://newco.example/")}))
+    return rig.judge(MadeUpSite({"*": redirect("https://newco.example/")}))
+
+
+def test_a_home_page_that_redirects_elsewhere_is_moved(rig):
+    entry = judge_moved_site(rig)
 
     assert (entry.status, entry.segment, entry.reason) == ("done", "unknown", "moved")
     assert "https://newco.example/" in entry.note.summary
     assert {visit.host for visit in rig.web.visits} == {ACME}
 
+
+def test_requeue_follows_a_site_that_has_moved(rig):
+    judge_moved_site(rig)
     requeue(rig.run, select(rig.run, [Reason.MOVED], []), rig.settings)
     rig.drain()
+
     assert (rig.entry().note.domain, rig.entry().segment) == (ACME, "fit")
 
 
@@ -264,7 +272,7 @@ def test_the_longest_rule_wins():
     assert not rules.allows("https://acme.example/pricing/old")
 
 
-def test_runs_share_robots_txt_and_take_turns_at_a_host(rig):
+def test_concurrent_runs_visit_a_host_as_one_polite_crawler(rig):
     rig.web.sites[ACME] = acme()
     rig.web.delay_s = 0.1
     jobs = []

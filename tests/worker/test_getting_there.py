@@ -59,7 +59,7 @@ def test_www_is_no_way_around_a_bot_challenge(rig):
     assert rig.judge(MadeUpSite({"/": challenge})).reason == "blocked"
 
 
-def test_when_www_is_no_better_the_bare_name_says_why_and_is_asked_once(rig):
+def test_when_www_leads_back_to_the_bare_name_its_first_answer_stands(rig):
     rig.web.sites[f"www.{ACME}"] = MadeUpSite({"/": redirect(f"https://{ACME}/")})
 
     assert rig.judge(MadeUpSite({"/": page(ACME, "This domain is for sale.")})).reason == "parked"

@@ -64,7 +64,7 @@ def test_text_that_may_be_shown_is_marked(html):
         ("<table><tr hidden><td>Solo<td>$29</table>$9", "[maybe hidden] Solo | $29\n$9"),
     ],
 )
-def test_the_mark_covers_the_doubtful_words_and_no_others(html, seen):
+def test_the_mark_covers_only_the_doubtful_words(html, seen):
     assert text(SCRIPT + html) == seen
 
 

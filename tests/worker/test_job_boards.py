@@ -92,7 +92,7 @@ def boards(rig):
     ],
 )
 @pytest.mark.usefixtures("boards")
-def test_a_board_that_is_linked_or_embedded_is_read_and_can_be_quoted(rig, careers, places):
+def test_a_job_on_a_linked_or_embedded_board_can_be_quoted(rig, careers, places):
     entry = rig.judge(company(careers), icp=HIRING)
 
     assert (entry.segment, entry.note.evidence[0].quote) == ("fit", f"{SDR} | {places}")
@@ -111,19 +111,27 @@ def test_a_board_that_is_linked_or_embedded_is_read_and_can_be_quoted(rig, caree
         (MadeUpSite({"/v1/boards/acme/jobs": Reply(status=503)}), "unknown"),
     ],
 )
-def test_no_such_job_counts_only_if_the_whole_list_was_read_and_shown(rig, board, segment):
+def test_no_such_job_counts_only_if_the_model_saw_the_whole_list(rig, board, segment):
     rig.web.sites[API] = board
     entry = rig.judge(company(LINK), icp=HIRING)
 
     assert (entry.segment, entry.needs_review) == (segment, segment == "unknown")
 
 
+OTHERS_BOARDS = LINK.replace("acme", "other") + LINK.replace("acme", "third")
+
+
 @pytest.mark.usefixtures("boards")
-def test_another_companys_board_is_not_its_own_and_the_model_can_name_none(rig):
-    theirs = LINK.replace("acme", "other") + LINK.replace("acme", "third")
+def test_another_companys_board_is_not_its_own(rig):
+    assert rig.judge(company(OTHERS_BOARDS), icp=HIRING).segment == "unknown"
+    assert {visit.host for visit in rig.web.visits} == {ACME}
+
+
+@pytest.mark.usefixtures("boards")
+def test_the_model_cannot_name_a_board_to_read(rig):
     asks = map(fetch, (f"https://{API}/v1/boards/other/jobs", "https://boards.greenhouse.io/other"))
 
-    assert rig.judge(company(theirs), *asks, icp=HIRING).segment == "unknown"
+    assert rig.judge(company(OTHERS_BOARDS), *asks, icp=HIRING).segment == "unknown"
     assert {visit.host for visit in rig.web.visits} == {ACME}
 
 
@@ -135,7 +143,7 @@ def test_no_board_is_read_unless_a_question_is_about_hiring(rig):
 
 
 @pytest.mark.usefixtures("boards")
-def test_the_fleet_spaces_its_requests_to_a_board_and_holds_no_thread_for_long(rig, monkeypatch):
+def test_domains_wait_their_turn_at_a_board_without_holding_a_thread(rig, monkeypatch):
     monkeypatch.setattr(job_lists, "GAP_S", 0.5)
     monkeypatch.setattr("leadfleet.ledger.fleet.hosts._LONGEST_BOARD_WAIT_S", 0.05)
     domains = rig.firms(4)
@@ -224,7 +232,7 @@ def test_a_board_may_redirect_only_to_a_board_of_its_own_vendor(rig, target):
 
 
 @pytest.mark.parametrize("path", ["/json", "/robots.txt"])
-def test_a_long_retry_after_closes_all_of_a_vendors_boards_and_the_run_still_ends(rig, path):
+def test_after_a_long_retry_after_the_run_ends_without_that_vendors_boards(rig, path):
     domains = rig.firms(3)
     for domain in domains:
         host = f"{domain.partition('.')[0]}.breezy.hr"

@@ -127,7 +127,7 @@ def test_twelve_pages_are_read_however_many_questions_there_are(rig, more_questi
     assert rig.judge(site_of(30), icp=ISO + more).note.pages_fetched == 12
 
 
-def test_questions_add_pages_and_displace_none_that_silence_needs(rig):
+def test_a_questions_pages_come_on_top_of_those_that_silence_needs(rig):
     site = site_of(30)
     icp = ISO
     for number in range(20, 30):

@@ -83,7 +83,7 @@ def test_a_redirect_to_a_challenge_host_means_blocked(host):
 
 
 @pytest.mark.parametrize("example", TABLE["patterns"]["relative_date"].values())
-def test_a_relative_date_passes_the_quick_filters_and_is_masked(example):
+def test_every_kind_of_relative_date_is_masked(example):
     assert volatile_text.mask_volatile(example, keeps_dates=False, keeps_numbers=True) == "#"
 
 

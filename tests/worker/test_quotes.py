@@ -6,7 +6,7 @@ from leadfleet.config.icp_file import example_text
 from leadfleet.records.page import COMMENT, MAYBE_HIDDEN, TESTIMONIAL
 from leadfleet.worker.agent.checks.quotes import (
     as_evidence,
-    is_on,
+    is_on_page,
     locate,
     why_refused,
     with_its_neighbours,
@@ -57,26 +57,30 @@ question = "How many users?"
     ],
 )
 def test_a_quote_that_starts_inside_a_word_or_drops_a_mark_is_not_on_the_page(quote):
-    assert not is_on(PAGE, quote)
+    assert not is_on_page(PAGE, quote)
 
 
-@pytest.mark.parametrize(
-    ("quote", "stored"),
-    [
-        ("небесплатный тариф для всех", None),
-        ("[struck out: $99] $79 a month", None),
-        ("Webhooks | No | Yes", None),
-        ("Webhooks No Yes", None),
-        ("Ready? Start free and see.", None),
-        ("jo.bloggs@acme.example", None),
-        ("Call us [→ tel:+441134960001]", None),
-        ("Start free [→ https://acme.example/join] and see", "Start free and see"),
-        ("- Start free: https://acme.example/join", "Start free"),
-        ("Title: Acme payroll", "Acme payroll"),
-    ],
-)
-def test_what_is_copied_as_shown_passes_and_is_stored_in_the_pages_own_words(quote, stored):
-    assert is_on(PAGE, quote)
+COPIED = [
+    ("небесплатный тариф для всех", None),
+    ("[struck out: $99] $79 a month", None),
+    ("Webhooks | No | Yes", None),
+    ("Webhooks No Yes", None),
+    ("Ready? Start free and see.", None),
+    ("jo.bloggs@acme.example", None),
+    ("Call us [→ tel:+441134960001]", None),
+    ("Start free [→ https://acme.example/join] and see", "Start free and see"),
+    ("- Start free: https://acme.example/join", "Start free"),
+    ("Title: Acme payroll", "Acme payroll"),
+]
+
+
+@pytest.mark.parametrize("quote", [quote for quote, _ in COPIED])
+def test_what_is_copied_as_shown_is_on_the_page(quote):
+    assert is_on_page(PAGE, quote)
+
+
+@pytest.mark.parametrize(("quote", "stored"), COPIED)
+def test_a_quote_is_stored_in_the_pages_own_words(quote, stored):
     assert as_evidence(quote) == (stored or quote)
 
 
@@ -143,7 +147,7 @@ MARKED = PAGE.model_copy(
     ],
 )
 def test_a_short_quote_must_be_whole_consecutive_lines_or_cells(quote, holds):
-    assert is_on(MARKED, quote) == holds
+    assert is_on_page(MARKED, quote) == holds
 
 
 AS_SHOWN = [
@@ -161,7 +165,7 @@ AS_SHOWN = [
 
 @pytest.mark.parametrize(("quote", "words"), AS_SHOWN)
 def test_a_quote_holds_with_or_without_annotations_and_escapes(quote, words):
-    assert is_on(MARKED, quote)
+    assert is_on_page(MARKED, quote)
 
 
 @pytest.mark.parametrize(("quote", "words"), AS_SHOWN)
@@ -178,7 +182,7 @@ def test_a_quote_is_located_without_its_annotations_and_escapes(quote, words):
 
 @pytest.mark.parametrize("quote", [TESTIMONIAL, MAYBE_HIDDEN, "maybe hidden", f"{COMMENT} Do you"])
 def test_an_annotation_is_no_part_of_a_quote(quote):
-    assert not is_on(MARKED, quote)
+    assert not is_on_page(MARKED, quote)
 
 
 def test_the_neighbours_of_an_annotated_quote_are_the_pages_own_words():

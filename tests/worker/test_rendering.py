@@ -37,7 +37,7 @@ def browsers():
 
 
 @pytest.mark.parametrize("prefix", ["/", "#/"])
-def test_an_app_is_read_page_by_page_and_its_script_is_fetched_once(rig, prefix):
+def test_an_app_is_crawled_like_any_other_site(rig, prefix):
     home = f'<a href="{prefix}pricing">Pricing</a><p>{PITCH}</p><p>Start free trial</p>{MORE}'
     site = app(
         f"""if (!location.href.includes("pricing")) root.innerHTML = {json.dumps(home)};

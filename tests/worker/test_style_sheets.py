@@ -24,7 +24,7 @@ def styled_site(sheet):
     return site
 
 
-def test_a_sheet_is_fetched_once_and_hides_text_on_every_page(rig):
+def test_one_fetch_of_a_sheet_hides_text_on_every_page(rig):
     rig.judge(styled_site(Reply(CSS, content_type="text/css")))
 
     assert rig.paths.count("/site.css") == 1
@@ -60,21 +60,30 @@ def test_a_page_that_an_earlier_run_stored_needs_no_sheet(rig):
     assert "/site.css" not in rig.paths
 
 
-def test_requests_prefer_english_and_accept_any_language(rig):
+def test_requests_accept_any_language_with_english_first(rig):
     rig.judge(styled_site(CSS))
 
     assert {visit.headers["Accept-Language"] for visit in rig.web.visits} == {"en,*;q=0.5"}
 
 
-def test_the_sites_own_sheets_come_first_and_other_domains_never():
+def wanted(*urls):
+    return list(StyleSheets(ACME, lambda url: None).wanted(list(urls)))
+
+
+def test_the_sites_own_sheets_come_before_libraries():
     own = [f"https://{ACME}/{name}.css" for name in ("bootstrap", "slick", "theme", "custom")]
-    sheets = StyleSheets(ACME, lambda url: None)
 
-    assert list(sheets.wanted(["https://cdn.example/a.css", *own])) == [own[2], own[3], own[0]]
+    assert wanted(*own) == [own[2], own[3], own[0]]
 
 
-@pytest.mark.parametrize(("retryable", "expected"), [(False, MAX_FOR_A_VISIT), (True, 1)])
-def test_a_visit_asks_for_few_sheets_and_stops_when_the_server_is_in_trouble(retryable, expected):
+def test_a_sheet_on_another_domain_is_not_wanted():
+    own = f"https://{ACME}/theme.css"
+
+    assert wanted("https://cdn.example/a.css", own) == [own]
+
+
+def failing_sheets_asked_for(*, retryable):
+    """Count the requests of a visit to twenty pages, each with a sheet that fails."""
     asked = []
 
     def download(url):
@@ -84,5 +93,12 @@ def test_a_visit_asks_for_few_sheets_and_stops_when_the_server_is_in_trouble(ret
     sheets = StyleSheets(ACME, download)
     for number in range(20):
         sheets.fetch(sheets.wanted([f"https://{ACME}/{number}.css"]))
+    return len(asked)
 
-    assert len(asked) == expected
+
+def test_a_visit_asks_for_few_sheets():
+    assert failing_sheets_asked_for(retryable=False) == MAX_FOR_A_VISIT
+
+
+def test_a_server_in_trouble_is_asked_for_no_more_sheets():
+    assert failing_sheets_asked_for(retryable=True) == 1

@@ -123,9 +123,7 @@ def test_an_icp_of_rules_and_tools_needs_no_key(shell, world):
         (uses("widget.example.com"), ["https://eu.widget.example.com/w.js"], ("fit", None)),
     ],
 )
-def test_not_finding_a_tool_is_a_no_only_if_asked_for_and_nothing_may_hide_it(
-    rig, icp, scripts, ends
-):
+def test_a_missing_tool_is_a_no_only_on_request_where_nothing_may_hide_it(rig, icp, scripts, ends):
     entry = rig.judge(acme_with(home=loading(acme().pages["/"], *scripts)), icp=icp + SAAS)
 
     assert (entry.segment, entry.reason) == ends

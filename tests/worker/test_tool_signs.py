@@ -64,7 +64,7 @@ def link(url):
         ('gtag( "config","G-AB12CD34" )', "Google Analytics"),
     ],
 )
-def test_an_install_snippet_proves_its_own_tool_and_no_other(code, tool):
+def test_an_install_snippet_proves_only_its_own_tool(code, tool):
     assert found_in(f"<script>{code}</script>") == [tool]
 
 
@@ -88,7 +88,7 @@ def test_an_install_snippet_proves_its_own_tool_and_no_other(code, tool):
         (f'data-rocket-src="data:text/javascript,{quote(INTERCOM)}"', "Intercom"),
     ],
 )
-def test_a_script_tag_proves_its_own_tool_and_no_other(attributes, tool):
+def test_a_script_tag_proves_only_its_own_tool(attributes, tool):
     assert found_in(f"<script {attributes}></script>") == [tool]
 
 
@@ -123,7 +123,7 @@ def test_a_tool_that_is_proven_twice_is_found_once():
         (f"<script>{CREATE}var base='{{}}'</script>".format, "https://js.driftt.com", "Drift"),
     ],
 )
-def test_a_sign_short_of_proof_is_unknown_and_is_named(tag, url, tool):
+def test_a_sign_short_of_proof_is_given_as_the_reason_for_unknown(tag, url, tool):
     answer = tools_used(tag(url)).answer(uses(tool))
 
     assert answer.verdict == "unknown"

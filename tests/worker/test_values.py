@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.config.questions import FieldSpec
 from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
-from leadfleet.worker.agent.checks.quotes import as_evidence, is_on, with_its_neighbours
+from leadfleet.worker.agent.checks.quotes import as_evidence, is_on_page, with_its_neighbours
 from leadfleet.worker.page.html.extract import extract
 
 TEXT = FieldSpec(id="fact", question="What is it?")
@@ -14,7 +14,7 @@ SOAP = "We are exporters of soap"
 
 def checked_on(html, field, value, quote):
     page = extract(html, "https://acme.example/", "").page
-    assert is_on(page, quote)
+    assert is_on_page(page, quote)
     quote = as_evidence(quote)
     return checked_value(field, value, quote, with_its_neighbours(page, quote))
 

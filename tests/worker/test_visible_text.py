@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leadfleet.records.page import ANNOTATION
-from leadfleet.worker.agent.checks.quotes import is_on
+from leadfleet.worker.agent.checks.quotes import is_on_page
 from leadfleet.worker.page.detect import obstacles
 from leadfleet.worker.page.html.extract import extract
 from leadfleet.worker.page.passages import NOTHING_NEW, passages_of
@@ -217,7 +217,7 @@ def test_a_long_drop_down_is_kept_out_of_the_body():
     page = read(f"<select>{options}</select><p>We also mend vans.</p>")
 
     assert page.body[1:] == ("We also mend vans.",)
-    assert is_on(page, "Country number 249")
+    assert is_on_page(page, "Country number 249")
 
 
 TAGS = "a b button div footer form frame frameset h1 header i iframe img input li main nav noscript option p s select slot span style sup svg table td template title tr ul x-y"
@@ -274,7 +274,7 @@ markup = st.lists(
 
 @settings(max_examples=500)
 @given(markup)
-def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
+def test_any_markup_is_read_into_lines_that_can_be_quoted(html):
     document = extract(html, "https://acme.example/", "")
     obstacles.find(document, "acme.example")
     obstacles.is_shell(document)
@@ -285,4 +285,4 @@ def test_no_page_crashes_the_reader_and_all_that_is_shown_can_be_quoted(html):
     lines = [line for passage in passages for line in passage.text.split("\n")]
     lines = [line for line in lines if line not in ("Text:", NOTHING_NEW)]
     with_words = [line for line in lines if any(map(str.isalnum, ANNOTATION.sub("", line)))]
-    assert [line for line in with_words if not is_on(page, line)] == []
+    assert [line for line in with_words if not is_on_page(page, line)] == []
