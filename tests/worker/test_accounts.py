@@ -24,7 +24,7 @@ from tests.rig import ACME, acme, billed, eventually, note
 HAIKU = "claude-haiku-5-5"
 
 
-def test_a_key_with_no_workspace_is_refused_at_the_start_and_the_setting_mends_it(rig):
+def test_a_key_with_no_workspace_is_refused_until_the_workspace_is_set(rig):
     rig.api.workspace = "wrkspc_1"
     with pytest.raises(BadInput, match="ANTHROPIC_WORKSPACE_ID"):
         Access(rig.settings).check_model(HAIKU)
@@ -34,7 +34,7 @@ def test_a_key_with_no_workspace_is_refused_at_the_start_and_the_setting_mends_i
 
 
 @pytest.mark.parametrize(("status", "count", "threads"), [(400, 12, 1), (403, 12, 6), (400, 2, 1)])
-def test_one_refusal_after_another_pauses_the_run_and_fails_no_domain(rig, status, count, threads):
+def test_one_refusal_after_another_only_pauses_the_run(rig, status, count, threads):
     rig.api.always = lambda _: error(status, f"Over budget at call {len(rig.api.calls)}")
     rig.enqueue(*rig.firms(count))
 
@@ -80,7 +80,7 @@ def test_a_slow_model_is_waited_for_however_little_working_time_is_left(rig):
     assert (entry.segment, len(rig.api.calls), rig.run.status().doubtful) == ("fit", 1, 0)
 
 
-def test_a_model_that_is_too_slow_is_paid_once_a_domain_is_no_outage_and_can_get_more_time(rig):
+def test_a_model_that_is_too_slow_is_not_called_again_until_it_gets_more_time(rig):
     rig.api.delay_s = 0.6
     rig.enqueue(*rig.firms(3), call_timeout_s=0.2)
     status = rig.drain(threads=3)
@@ -92,7 +92,7 @@ def test_a_model_that_is_too_slow_is_paid_once_a_domain_is_no_outage_and_can_get
     assert rig.drain(threads=3).segments["fit"] == 3
 
 
-def test_us_only_inference_is_charged_and_cannot_pass_the_budget(rig):
+def test_the_surcharge_for_us_only_inference_counts_against_the_budget(rig):
     rig.api.inference_geo = "us"
     rig.api.always = Say(note().calls, output_tokens=4096)
     rig.enqueue(*rig.firms(6), order={"budget": Decimal("0.012")})
@@ -113,7 +113,7 @@ def test_a_negative_token_count_is_charged_as_the_worst_case(rig, kind):
     assert rig.run.status().spent == entry.cost > 2048
 
 
-def test_a_rate_limit_is_named_and_holds_up_no_other_account(rig):
+def test_a_run_that_waits_on_a_rate_limit_holds_up_no_other_account(rig):
     rig.web.sites[ACME] = acme()
     rig.api.script(ACME, error(429, retry_after_s=600))
     rig.enqueue(ACME)
@@ -128,9 +128,9 @@ def test_a_rate_limit_is_named_and_holds_up_no_other_account(rig):
             runner.stopping.set()
 
 
-def test_an_untrusted_certificate_is_named_and_the_systems_store_is_used(
-    rig, monkeypatch, tmp_path
-):
+@pytest.fixture
+def authority(rig):
+    """Point the rig at an API with TLS, and yield the untrusted CA that signed its certificate."""
     authority = trustme.CA()
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
@@ -138,19 +138,31 @@ def test_an_untrusted_certificate_is_named_and_the_systems_store_is_used(
     api.socket = tls.wrap_socket(api.socket, server_side=True)
     rig.overrides |= {"anthropic_base_url": api.url.replace("http", "https")}
     with api:
-        with pytest.raises(BadInput, match=r"certificate is not trusted.*SSL_CERT_FILE"):
-            Access(rig.settings).check_model(HAIKU)
-        rig.judge(outage_s=0.2)
-        assert "certificate is not trusted" in rig.run.status().why_paused
+        yield authority
 
-        authority.cert_pem.write_to_path(tmp_path / "store.pem")
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "store.pem"))
-        assert rig.judge(outage_s=60).segment == "fit"
 
+@pytest.mark.usefixtures("authority")
+def test_the_model_check_names_an_untrusted_certificate(rig):
+    with pytest.raises(BadInput, match=r"certificate is not trusted.*SSL_CERT_FILE"):
+        Access(rig.settings).check_model(HAIKU)
+
+
+def test_an_untrusted_certificate_pauses_the_run_until_the_systems_store_has_it(
+    rig, authority, monkeypatch, tmp_path
+):
+    rig.judge(outage_s=0.2)
+    assert "certificate is not trusted" in rig.run.status().why_paused
+
+    authority.cert_pem.write_to_path(tmp_path / "store.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "store.pem"))
+    assert rig.judge(outage_s=60).segment == "fit"
+
+
+def test_sites_are_verified_against_the_systems_store(rig, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(rig.world.ca_bundle))
     rig.route = Route.from_settings(rig.settings.model_copy(update={"ca_bundle": None}))
-    rig.overrides["anthropic_base_url"] = rig.api.url
-    rig.enqueue(*rig.firms(1), name="sites")
+    rig.enqueue(*rig.firms(1))
+
     assert rig.drain().segments["fit"] == 1
 
 
@@ -171,13 +183,23 @@ def test_bedrock_has_its_own_price(rig):
     assert entry.cost == pytest.approx(billed(rig.api) * 1.1, abs=1)
 
 
-def test_bedrock_passes_the_model_check_and_has_no_batches(rig):
+@pytest.fixture
+def bedrock(rig):
+    """Return access to a stand-in for Bedrock."""
     rig.api.is_bedrock = True
     rig.overrides["model"] = f"anthropic.{HAIKU}"
+    return Access(rig.settings)
 
-    Access(rig.settings).check_model(f"anthropic.{HAIKU}")
-    with pytest.raises(BadInput, match="no Message Batches"):
-        Access(rig.settings).check_batches()
+
+def test_bedrock_passes_the_model_check(bedrock):
+    bedrock.check_model(f"anthropic.{HAIKU}")
+
+
+def test_bedrock_has_no_batches(bedrock):
+    with pytest.raises(BadInput, match="no Message Batches") as refusal:
+        bedrock.check_batches()
+
+    assert refusal.value.message[-1].options == ("no_batch",)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_note_on_the_last_turn_counts(rig):
     assert (entry.segment, entry.reason) == ("fit", None)
 
 
-def test_pages_past_the_limit_are_refused_and_the_model_can_still_finish(rig):
+def test_the_page_limit_refuses_a_fetch_without_ending_the_attempt(rig):
     entry = rig.judge(None, fetch("/a"), fetch("/b"), fetch("/c"), note(), max_pages=5)
 
     assert rig.paths == ["/robots.txt", "/", "/signup", "/pricing", "/a", "/b"]
@@ -167,7 +167,7 @@ def test_the_default_spend_limit_stops_a_model_that_thinks_without_end(rig):
     assert entry.cost <= rig.run.version().cost_cap
 
 
-def test_text_is_cut_to_the_limits_and_the_prices_are_kept(rig):
+def test_text_is_cut_to_the_limits_without_losing_the_prices(rig):
     filler = [f"Paragraph {n} says nothing that matters to anyone at all." for n in range(900)]
     site = acme()
     links = {"Pricing": "/pricing", "Sign up": "/signup"}
@@ -206,27 +206,49 @@ def test_an_attempt_ends_at_its_deadline(rig):
     [Say(output_tokens=5000), Say(calls=note().calls, stop_reason="schema_enforcement_failed")],
     ids=["in thinking", "schema"],
 )
-def test_a_turn_that_was_cut_off_is_left_out_and_asked_again(rig, cut):
+def test_a_turn_that_was_cut_off_is_asked_again(rig, cut):
     entry = rig.judge(None, fetch("/about"), cut, fetch("/team"), note())
 
     assert (entry.segment, [c.status for c in rig.api.calls]) == ("fit", [200] * 4)
 
 
-def test_the_room_for_an_answer_grows_with_the_icp_and_after_a_cut_unless_it_is_set(rig):
-    icp = 'name = "Large"' + "".join(
-        f'\n[[criteria]]\nid = "c{n}"\nquestion = "Is it {n}?"' for n in range(20)
-    )
-    rig.judge(None, Say(output_tokens=7000), icp=icp)
-    rig.judge(None, Say(output_tokens=7000), max_output_tokens=5000)
-
-    assert [c.request["max_tokens"] for c in rig.api.calls] == [6646, 19_938, 5000, 5000]
+LARGE_ICP = 'name = "Large"' + "".join(
+    f'\n[[criteria]]\nid = "c{n}"\nquestion = "Is it {n}?"' for n in range(20)
+)
 
 
-def test_effort_is_sent_only_if_it_is_set_and_makes_a_new_version(rig):
+def test_the_room_for_an_answer_grows_with_the_icp(rig):
+    rig.judge(icp=LARGE_ICP)
+
+    assert rig.api.calls[0].request["max_tokens"] == 6646
+
+
+def test_the_room_for_an_answer_triples_after_a_cut(rig):
+    rig.judge(None, Say(output_tokens=7000), icp=LARGE_ICP)
+
+    assert [c.request["max_tokens"] for c in rig.api.calls] == [6646, 19_938]
+
+
+def test_the_room_for_an_answer_never_grows_if_it_is_set(rig):
+    rig.judge(None, Say(output_tokens=7000), icp=LARGE_ICP, max_output_tokens=5000)
+
+    assert [c.request["max_tokens"] for c in rig.api.calls] == [5000, 5000]
+
+
+@pytest.mark.parametrize(("settings", "sent"), [({}, None), ({"effort": "low"}, {"effort": "low"})])
+def test_effort_is_sent_only_if_it_is_set(rig, settings, sent):
+    rig.judge(**settings)
+
+    assert [c.request.get("output_config") for c in rig.api.calls] == [sent]
+
+
+def test_a_change_of_effort_makes_a_new_version(rig):
     rig.judge()
+    before = rig.run.version().id
     rig.judge(effort="low")
 
-    assert [c.request.get("output_config") for c in rig.api.calls] == [None, {"effort": "low"}]
+    assert rig.run.version().id != before
+    assert [c.request.get("output_config") for c in rig.api.calls[1:]] == [{"effort": "low"}]
 
 
 def test_a_transient_error_gets_three_attempts(rig):
@@ -247,7 +269,7 @@ def test_a_permanent_error_gets_one_attempt(rig):
     assert rig.paths.count("/") == 1
 
 
-def test_the_wait_between_attempts_doubles_and_is_kept_in_the_ledger(rig):
+def test_the_ledger_doubles_the_wait_between_attempts(rig):
     rig.web.sites[ACME] = acme()
     rig.web.sites[ACME].pages["/"] = Reply(status=503)
     rig.enqueue(ACME, retry_delay_s=1000)

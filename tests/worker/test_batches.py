@@ -51,13 +51,21 @@ def make_ready(rig, count=3, **order):
     return domains
 
 
+def send_unending_batch(rig):
+    """Send three domains in a batch that stays open until `may_end` is set, and return them."""
+    rig.api.batches.may_end.clear()
+    domains = make_ready(rig)
+    rig.runner().tend_batches(rig.run.id)
+    return domains
+
+
 def tend_until(rig, condition):
     """Send and collect batches until `condition` holds for the run's status."""
     runner = rig.runner()
     eventually(lambda: runner.tend_batches(rig.run.id) or condition(rig.run.status()))
 
 
-def test_the_note_is_the_same_for_half_the_price_and_later_turns_go_in_later_batches(rig):
+def test_a_batch_per_turn_gives_the_same_note_for_half_the_price(rig):
     rig.judge(name="to warm the cache")
     live, batched = (
         rig.judge(None, fetch("/about"), note(), name=name, order={"fresh": True, "batch": batch})
@@ -76,19 +84,23 @@ def test_the_note_is_the_same_for_half_the_price_and_later_turns_go_in_later_bat
     assert told.budget_needed == pytest.approx([x / 2 for x in told_live.budget_needed], rel=0.01)
 
 
-def test_domains_wait_with_no_lease_and_their_worst_case_is_reserved(rig):
-    rig.api.batches.may_end.clear()
-    domains = make_ready(rig)
-    rig.runner().tend_batches(rig.run.id)
-
+def test_domains_wait_for_their_batch_with_no_lease(rig):
+    domains = send_unending_batch(rig)
     status = rig.run.status()
+
     assert (status.running, status.queued, status.wait) == (0, 3, "batch")
     assert status.batched[:2] == (1, 3)
     assert rig.runner().handle(rig.job(domains[0])) == "skipped: held"
+
+
+def test_a_batchs_worst_case_is_reserved_until_it_is_collected(rig):
+    send_unending_batch(rig)
+    reserved = rig.run.status().batched.reserved
     rig.api.batches.may_end.set()
     done = rig.drain()
+
     assert (done.done, done.batched) == (3, (0, 0, 0, 0))
-    assert billed(rig.api) <= done.spent < status.batched.reserved
+    assert billed(rig.api) <= done.spent < reserved
     assert rig.store.command("KEYS", "*:batch*") == rig.store.command("KEYS", "*:bodies") == []
 
 
@@ -103,7 +115,7 @@ def test_a_budget_is_used_in_ever_smaller_batches_and_never_passed(rig):
     assert rig.drain().done == len(rig.api.calls) == 14
 
 
-def test_expired_and_errored_requests_are_tried_again_and_a_hopeless_one_fails_alone(rig):
+def test_a_batched_request_fails_its_domain_only_when_its_attempts_run_out(rig):
     expired, errored, hopeless, refused, _ = make_ready(rig, 5)
     rig.api.script(expired, error(529), EXPIRED, EXPIRED, EXPIRED)
     rig.api.script(errored, error(500))
@@ -118,7 +130,7 @@ def test_expired_and_errored_requests_are_tried_again_and_a_hopeless_one_fails_a
 
 
 @pytest.mark.parametrize(("reply", "why"), [(error(400), "refused"), (error(402), "credit")])
-def test_a_fault_of_the_account_in_mid_batch_pauses_the_run_and_fails_no_domain(rig, reply, why):
+def test_a_fault_of_the_account_in_mid_batch_only_pauses_the_run(rig, reply, why):
     make_ready(rig)
     rig.api.always = lambda _: reply if rig.api.calls else None
     status = rig.drain()
@@ -139,19 +151,29 @@ def test_many_domains_that_are_each_refused_fail_without_a_pause(rig):
     assert billed(rig.api) <= status.spent
 
 
-def test_a_batch_that_is_refused_as_a_whole_pauses_the_run_and_the_page_can_go_on_without(rig):
+def refuse_whole_batch(rig):
+    """Have the API refuse a batch of three domains, and return the run's status."""
     make_ready(rig)
     rig.api.batches.script.append(lambda _: error(413))
-    assert "`batch=False`" in rig.drain().why_paused
+    return rig.drain()
 
+
+def test_a_batch_that_is_refused_as_a_whole_pauses_the_run(rig):
+    status = refuse_whole_batch(rig)
+
+    assert status.pause == "batch_refused"
+    assert "`batch=False`" in status.why_paused
+
+
+def test_unpausing_after_a_refused_batch_goes_on_without_batches(rig):
+    refuse_whole_batch(rig)
     run_control.unpause(rig.app, "leads", None)
+
     assert (rig.drain().done, rig.api.batches.made) == (3, [])
 
 
-def test_a_result_that_cannot_be_read_holds_up_no_other_and_is_counted_as_spent(rig):
-    rig.api.batches.may_end.clear()
-    make_ready(rig)
-    rig.runner().tend_batches(rig.run.id)
+def test_a_result_that_cannot_be_read_costs_only_one_doubtful_call(rig):
+    send_unending_batch(rig)
     eventually(lambda: len(rig.api.batches.made[0].results) == 3)
     rig.api.batches.made[0].results[1]["custom_id"] = None
     rig.api.batches.may_end.set()
@@ -161,7 +183,7 @@ def test_a_result_that_cannot_be_read_holds_up_no_other_and_is_counted_as_spent(
     assert 0 < status.doubtful < status.spent
 
 
-def test_a_run_is_not_finished_while_a_batch_is_out_and_stops_one_that_nobody_waits_for(rig):
+def test_a_run_stops_a_batch_that_nobody_waits_for_before_it_finishes(rig):
     rig.api.batches.may_start.clear()
     make_ready(rig)
     rig.runner().tend_batches(rig.run.id)
@@ -232,13 +254,24 @@ def test_results_are_of_use_after_the_pages_would_have_expired(rig):
     assert not rig.store.command("EXISTS", f"{rig.run.key}:pages:{domain}")
 
 
-def test_a_pause_sends_nothing_new_and_loses_nothing_that_was_sent(rig):
+def pause_between_batches(rig):
+    """Pause while a batch is out, and collect it. One of its three domains needs another turn."""
     first, *_ = make_ready(rig)
     rig.api.script(first, fetch("/about"))
     rig.runner().tend_batches(rig.run.id)
     run_control.pause(rig.app, None)
     tend_until(rig, lambda status: not status.batched.sent)
-    assert (len(rig.api.batches.made), rig.drain().pause) == (1, "user")
+    return rig.drain()
+
+
+def test_a_paused_run_sends_no_new_batch(rig):
+    status = pause_between_batches(rig)
+
+    assert (len(rig.api.batches.made), status.pause) == (1, "user")
+
+
+def test_a_pause_loses_nothing_that_was_sent(rig):
+    pause_between_batches(rig)
     with pytest.raises(Conflict, match="would waste them"):
         submitting.prepare(rig.app, Submission(rig.folder / "leads.csv", fresh=True))
 
@@ -246,23 +279,40 @@ def test_a_pause_sends_nothing_new_and_loses_nothing_that_was_sent(rig):
     assert (rig.drain().done, len(rig.api.calls)) == (3, 4)
 
 
-def test_cancel_stops_a_batch_with_no_worker_alive_and_what_it_had_done_is_kept(rig):
+def stall_batch_after_one_answer(rig):
+    """Send a batch of three domains, of which the API answers only the first."""
     make_ready(rig)
     rig.api.always = lambda _: rig.api.batches.may_start.clear()
     rig.runner().tend_batches(rig.run.id)
     eventually(lambda: rig.api.calls)
+
+
+def test_a_new_icp_is_refused_while_a_batch_is_out(rig):
+    stall_batch_after_one_answer(rig)
     stricter = Submission(rig.folder / "leads.csv", parse_icp(example_text() + AGENCY))
+
     with pytest.raises(Conflict, match="would waste them"):
         submitting.prepare(rig.app, stricter)
 
+
+def test_cancel_stops_a_batch_with_no_worker_alive(rig):
+    stall_batch_after_one_answer(rig)
     run_control.cancel(rig.app, "leads")
+
     eventually(lambda: rig.api.batches.made[0].status == "ended")
     assert len(rig.api.calls) == 1
+
+
+def test_what_a_cancelled_batch_had_done_is_kept(rig):
+    stall_batch_after_one_answer(rig)
+    run_control.cancel(rig.app, "leads")
+    eventually(lambda: rig.api.batches.made[0].status == "ended")
     rig.enqueue(*rig.firms(3), order={"batch": False})
+
     assert (rig.drain().done, len(rig.api.calls), len(rig.api.batches.made)) == (3, 3, 1)
 
 
-def test_a_batch_that_the_key_cannot_see_pauses_the_run_and_is_never_given_up(rig):
+def test_a_batch_that_the_key_cannot_see_is_never_given_up(rig):
     make_ready(rig)
     rig.runner().tend_batches(rig.run.id)
     hidden = rig.api.batches.made.pop()

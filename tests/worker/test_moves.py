@@ -66,7 +66,7 @@ def test_the_same_name_under_another_ending(old, new, same):
     assert with_suffix_of(old, new) == (new.removeprefix("app.") if same else "")
 
 
-def test_such_a_move_is_followed_unasked_and_exported(rig):
+def test_only_a_move_to_the_same_name_is_followed_unasked(rig):
     rig.web.sites["plain.example"] = acme()
     rig.enqueue(*moved(rig, NEW, ACME), *sold(rig, 1), "plain.example")
     rig.drain()
@@ -147,13 +147,25 @@ def test_a_suppressed_target_is_not_read(rig):
 
 
 @pytest.mark.parametrize("name", ["leads", "next week"])
-def test_a_target_that_is_suppressed_later_is_no_fit_and_its_note_is_kept(rig, name):
+def suppress_target_after_reading(rig, name):
+    """Follow a move to its target, then enqueue the run `name` with that target suppressed."""
     rig.enqueue(*moved(rig, NEW, ACME))
     rig.drain()
     rig.enqueue(ACME, name=name, order=suppressing(rig, NEW))
+
+
+@pytest.mark.parametrize("name", ["leads", "next week"])
+def test_a_target_that_is_suppressed_later_is_no_fit(rig, name):
+    suppress_target_after_reading(rig, name)
+
     assert (rows(rig), rig.run.status().total) == ([("skipped", "", "suppressed", NEW)], 0)
 
+
+@pytest.mark.parametrize("name", ["leads", "next week"])
+def test_a_target_that_is_no_longer_suppressed_gets_its_note_back(rig, name):
+    suppress_target_after_reading(rig, name)
     rig.enqueue(ACME, name=name, order=suppressing(rig, "other.example"))
+
     assert (rows(rig), len(rig.api.calls)) == ([("done", "fit", "", NEW)], 1)
 
 
@@ -199,7 +211,7 @@ def test_a_domain_that_is_skipped_for_its_target_is_accounted_for(rig, command):
     assert "suppressed" not in command("status")
 
 
-def test_a_ledger_of_format_2_keeps_its_suppression_list_and_what_it_has_read(rig):
+def test_moves_are_followed_as_before_after_an_upgrade_from_format_2(rig):
     first, second = sold(rig, 2)
     rig.enqueue(
         first,

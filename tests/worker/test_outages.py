@@ -64,12 +64,18 @@ def test_no_credit_or_a_bad_key_pauses_the_run_and_fails_no_domain(rig, reply, w
 
 
 @pytest.mark.parametrize("status", [400, 403, 413])
-def test_a_refused_request_fails_its_domain_alone_and_requeue_starts_afresh(rig, status):
+def test_a_refused_request_fails_its_domain_at_once(rig, status):
     entry = rig.judge(None, error(status))
+
     assert (entry.status, entry.reason, len(rig.api.calls)) == ("failed", "model_error", 1)
 
+
+@pytest.mark.parametrize("status", [400, 403, 413])
+def test_requeue_starts_a_refused_domain_afresh(rig, status):
+    rig.judge(None, error(status))
     requeue(rig.run, select(rig.run, [], []), rig.settings)
     rig.drain()
+
     assert rig.entry().segment == "fit"
     assert [e.round for e in audit.journal(rig.run, ACME) if isinstance(e, Attempt)] == [1, 2]
 
@@ -92,7 +98,7 @@ def test_a_transient_error_is_retried(rig, status):
         Reply(hang_up=True),
     ],
 )
-def test_a_malformed_reply_is_counted_as_spent_and_ends_as_a_model_error(rig, reply):
+def test_malformed_replies_end_as_a_model_error_at_a_doubtful_cost(rig, reply):
     rig.api.always = reply
     entry = rig.judge()
 
@@ -132,14 +138,26 @@ def test_a_429_holds_every_worker_and_uses_no_attempt(rig):
     assert attempts(rig) == 1
 
 
-def test_the_rate_is_cut_once_for_a_burst_of_refusals_and_then_climbs(store):
-    pace = CallRate(store, "account", "model")
+def refuse_a_burst(pace):
+    """Refuse five calls that were in flight together, and return their slots."""
     slots = [pace.slot() for _ in range(5)]
     for slot in slots:
         pace.slow_down(slot, 1)
+    return slots
+
+
+def test_the_rate_is_cut_once_for_a_burst_of_refusals(store):
+    pace = CallRate(store, "account", "model")
+    slots = refuse_a_burst(pace)
+
+    assert pace.slot().rate == pytest.approx(slots[0].rate / 2, rel=0.01)
+
+
+def test_the_rate_climbs_again_after_a_cut(store):
+    pace = CallRate(store, "account", "model")
+    slots = refuse_a_burst(pace)
     rates = [pace.slot().rate for _ in range(600)]
 
-    assert rates[0] == pytest.approx(slots[0].rate / 2, rel=0.01)
     assert rates == sorted(rates)
     assert rates[-1] > slots[-1].rate
 

@@ -63,7 +63,7 @@ def test_the_model_is_told_when_its_quote_is_only_too_short(rig):
     assert "b2b_saas: that quote is too short" in rig.results()[-1]
 
 
-def test_a_tool_that_code_found_can_be_quoted_and_gives_its_address_as_evidence(rig):
+def test_quoting_a_tool_that_code_found_gives_its_address_as_evidence(rig):
     widget = "https://www.opentable.com/widget/reservation/loader"
     site = acme_with(signup=loading(acme().pages["/signup"], widget))
     entry = rig.judge(site, note(self_serve=("met", "OpenTable (booking)")))
@@ -184,7 +184,7 @@ def test_the_segment_follows_from_the_checked_verdicts(rig, kind, claim, segment
     assert (entry.segment, entry.reason) == (segment, reason)
 
 
-def test_a_disqualifier_that_was_claimed_and_then_dropped_still_needs_review(rig):
+def test_a_disqualifier_that_the_model_withdraws_still_needs_review(rig):
     first, second = note(extra=("met", "We are an agency")), note(extra=("unknown", ""))
 
     entry = rig.judge(None, first, second, icp=with_criterion("disqualifier"))
