@@ -7,7 +7,7 @@ from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say
 from leadfleet.sandbox.templates import loading, page, sales_only
 from leadfleet.sandbox.web import MadeUpSite
-from leadfleet.worker.agent.checks.quotes import is_on
+from leadfleet.worker.agent.checks.quotes import is_on_page
 from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME, PITCH, acme, acme_with, note
 
@@ -219,7 +219,7 @@ QUOTED = extract(
     ],
 )
 def test_a_quote_is_found_whatever_its_spacing_case_and_typography(quote):
-    assert is_on(QUOTED, quote)
+    assert is_on_page(QUOTED, quote)
 
 
 @pytest.mark.parametrize(
@@ -239,4 +239,4 @@ def test_a_quote_is_found_whatever_its_spacing_case_and_typography(quote):
     ],
 )
 def test_scraps_stitched_quotes_and_unseen_text_are_not_evidence(quote):
-    assert not is_on(QUOTED, quote)
+    assert not is_on_page(QUOTED, quote)
