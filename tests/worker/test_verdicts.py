@@ -7,7 +7,7 @@ from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.messages import Say
 from leadfleet.sandbox.templates import loading, page, sales_only
 from leadfleet.sandbox.web import MadeUpSite
-from leadfleet.worker.agent.checks.quotes import is_on
+from leadfleet.worker.agent.checks.quotes import is_on_page
 from leadfleet.worker.page.html.extract import extract
 from tests.rig import ACME, PITCH, acme, acme_with, note
 
@@ -63,7 +63,7 @@ def test_the_model_is_told_when_its_quote_is_only_too_short(rig):
     assert "b2b_saas: that quote is too short" in rig.results()[-1]
 
 
-def test_a_tool_that_code_found_can_be_quoted_and_gives_its_address_as_evidence(rig):
+def test_quoting_a_tool_that_code_found_gives_its_address_as_evidence(rig):
     widget = "https://www.opentable.com/widget/reservation/loader"
     site = acme_with(signup=loading(acme().pages["/signup"], widget))
     entry = rig.judge(site, note(self_serve=("met", "OpenTable (booking)")))
@@ -184,7 +184,7 @@ def test_the_segment_follows_from_the_checked_verdicts(rig, kind, claim, segment
     assert (entry.segment, entry.reason) == (segment, reason)
 
 
-def test_a_disqualifier_that_was_claimed_and_then_dropped_still_needs_review(rig):
+def test_a_disqualifier_that_the_model_withdraws_still_needs_review(rig):
     first, second = note(extra=("met", "We are an agency")), note(extra=("unknown", ""))
 
     entry = rig.judge(None, first, second, icp=with_criterion("disqualifier"))
@@ -219,7 +219,7 @@ QUOTED = extract(
     ],
 )
 def test_a_quote_is_found_whatever_its_spacing_case_and_typography(quote):
-    assert is_on(QUOTED, quote)
+    assert is_on_page(QUOTED, quote)
 
 
 @pytest.mark.parametrize(
@@ -239,4 +239,4 @@ def test_a_quote_is_found_whatever_its_spacing_case_and_typography(quote):
     ],
 )
 def test_scraps_stitched_quotes_and_unseen_text_are_not_evidence(quote):
-    assert not is_on(QUOTED, quote)
+    assert not is_on_page(QUOTED, quote)
