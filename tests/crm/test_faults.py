@@ -19,7 +19,7 @@ from tests.crm.steps import (
 from tests.rig import decide
 
 
-def test_rate_limits_are_waited_out_and_search_is_paged(rig, crm, portal, push):
+def test_a_paged_search_under_rate_limits_still_writes_every_record(rig, crm, portal, push):
     ids = decided(rig, portal, 40, with_ids=False)
     portal.page_size = 15
     portal.limit(4, 0.3)
@@ -99,9 +99,7 @@ def test_after_kill_9_in_mid_push_each_record_is_written_once_and_undo_restores_
 
 
 @pytest.mark.parametrize("whole_batch", [False, True])
-def test_a_refused_record_is_reported_and_queued_and_the_rest_are_written(
-    rig, portal, push, whole_batch
-):
+def test_only_a_refused_record_waits_in_the_queue_for_the_next_push(rig, portal, push, whole_batch):
     ids = decided(rig, portal, 20)
     secret = getattr(portal, "CLIENT_SECRET", portal.TOKEN)
     portal.refuse(ids[7], f"Rule 9 forbids it for {secret}.", whole_batch)

@@ -45,7 +45,7 @@ def test_a_write_that_was_turned_away_is_sent_again(rig, portal, push, answer):
         ("/details", "<html>", "no usable answer"),
     ],
 )
-def test_an_answer_that_cannot_be_used_is_a_fault_and_no_finding(
+def test_an_answer_that_cannot_be_used_fails_the_push(
     rig, portal, push, monkeypatch, path, body, says
 ):
     decided(rig, portal, 1)

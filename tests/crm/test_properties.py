@@ -38,14 +38,29 @@ def own(portal, company):
     return {name: value for name, value in portal.snapshot()[company].items() if name not in fixed}
 
 
-def test_the_chosen_arrive_typed_stay_chosen_and_are_undone(rig, bare_portal, preview, push, undo):
-    company = bare_portal.add(ACME)
-    start = bare_portal.snapshot()
+def judged(rig, portal):
+    """Add a company whose fields have been found to the CRM, and return its ID."""
     rig.judge(acme(), note(FOUND), icp=ICP)
-    assert "one of: b2b_saas, " in preview("--property", "prize", code=2)
-    preview("--property", "all")  # a dry run is not remembered
+    return portal.add(ACME)
+
+
+def test_an_unknown_property_is_refused_with_the_choices(rig, bare_portal, preview):
+    judged(rig, bare_portal)
+
+    assert "b2b_saas" in preview("--property", "prize", code=2)
+
+
+def test_a_dry_runs_choice_is_not_remembered(rig, bare_portal, preview, push):
+    company = judged(rig, bare_portal)
+    preview("--property", "all")
     push()
     assert own(bare_portal, company) == {}
+
+
+def test_chosen_properties_are_kept_up_to_date_until_undone(rig, bare_portal, push, undo):
+    company = judged(rig, bare_portal)
+    start = bare_portal.snapshot()
+    push()
 
     push("--property", "price", "--property", "self_serve")
     assert own(bare_portal, company) == {"leadfleet_price": "19", "leadfleet_self_serve": "met"}
@@ -67,7 +82,7 @@ def test_the_chosen_arrive_typed_stay_chosen_and_are_undone(rig, bare_portal, pr
     assert bare_portal.snapshot() == start
 
 
-def test_a_new_choice_is_taken_and_a_question_that_was_not_asked_wipes_nothing(rig, portal, push):
+def test_own_properties_keep_up_with_a_changing_icp_without_losing_a_value(rig, portal, push):
     company = portal.add(ACME)
     rig.judge(acme(), note(FOUND), icp=ICP)
     push("--property", "sells", "--property", "self_serve")

@@ -14,24 +14,39 @@ from tests.crm.steps import SEGMENT, decided, left, settings_for, written
 from tests.rig import ACME, PITCH, acme, decide, note
 
 
-def test_a_dry_run_shows_each_change_and_touches_nothing_and_a_push_does_just_that(
-    rig, bare_portal, preview, push, undo
-):
-    company = bare_portal.add(f"www.{ACME}", "Acme Ltd", phone="1")
-    start, definitions = bare_portal.snapshot(), set(bare_portal.definitions)
-    made = rig.judge().note
+@pytest.fixture
+def company(bare_portal):
+    """Add Acme to a CRM that has none of our properties, and return its ID."""
+    return bare_portal.add(f"www.{ACME}", "Acme Ltd", phone="1")
+
+
+def test_a_dry_run_shows_each_change(rig, company, preview):
+    rig.judge()
     said = preview()
 
     assert all(
         part in said for part in ("Acme Ltd", 'empty -> "fit"', "Properties to create", "dry run")
     )
+
+
+def test_a_dry_run_touches_nothing(rig, bare_portal, company, preview):
+    start, definitions = bare_portal.snapshot(), set(bare_portal.definitions)
+    rig.judge()
+    assert len(preview("--json")["changes"]) == 1
+    preview()
+
     assert (bare_portal.snapshot(), set(bare_portal.definitions), all_pushes(rig.store)) == (
         start,
         definitions,
         [],
     )
 
-    assert "Written and read back: 1 company" in push()
+
+def test_a_push_adds_the_verdict_to_what_the_company_had(rig, bare_portal, company, push):
+    start = bare_portal.snapshot()
+    made = rig.judge().note
+
+    assert push("--json")["done"] == 1
     values = bare_portal.snapshot()[company]
     assert values.items() >= start[company].items()
     assert (values[SEGMENT], values["leadfleet_score"], values["leadfleet_summary"]) == (
@@ -48,8 +63,19 @@ def test_a_dry_run_shows_each_change_and_touches_nothing_and_a_push_does_just_th
         str(made.checked_at.date()),
     )
 
+
+def test_a_second_push_writes_nothing(rig, bare_portal, company, push):
+    rig.judge()
+    push()
+
     assert "1 up to date" in push()
     assert (written(bare_portal), len(all_pushes(rig.store))) == ([company], 1)
+
+
+def test_undo_restores_what_the_company_had(rig, bare_portal, company, push, undo):
+    start = bare_portal.snapshot()
+    rig.judge()
+    assert push("--json")["done"] == 1
     undo()
     assert bare_portal.snapshot() == start
 
@@ -71,7 +97,7 @@ def test_nothing_is_written_without_a_yes(rig, portal, command, push, crm, verb)
     assert len(portal.writes) == before + 1
 
 
-def test_rows_match_by_record_id_else_by_domain_and_the_doubtful_are_only_listed(
+def test_only_rows_with_one_sure_match_by_record_id_or_domain_are_written(
     rig, portal, preview, push, crm
 ):
     portal.page_size = 2
@@ -134,43 +160,67 @@ def test_the_ids_of_contacts_or_of_another_portal_are_not_taken_for_companies(
         assert (targets(), portal.writes) == (ours, [])
 
 
-def test_doubt_is_held_back_an_override_wins_and_unknown_replaces_no_decision(rig, portal, push):
-    doubtful, vague, blank = rig.firms(3)
-    rig.web.sites["big.example"] = sales_only("Big", PITCH)
-    rig.api.script(doubtful, *[note(b2b_saas=("met", "Words that are nowhere."))] * 2)
-    for domain in (vague, blank):
-        rig.api.script(domain, note(b2b_saas=("unknown", "")))
-    ids = {
-        domain: portal.add(domain)
-        for domain in (doubtful, vague, blank, "big.example", "dead.example")
-    }
-    portal.edit(ids[vague], **{SEGMENT: "not_fit"})
-    rig.enqueue(*ids, max_attempts=1)
+def add_judged(rig, portal, *domains):
+    """Judge the domains, add them to the CRM, and return their IDs."""
+    rig.enqueue(*domains, max_attempts=1)
     rig.drain()
+    return [portal.add(domain) for domain in domains]
+
+
+def test_doubt_is_held_back_until_it_is_decided(rig, portal, push):
+    (doubtful,) = rig.firms(1)
+    rig.api.script(doubtful, *[note(b2b_saas=("met", "Words that are nowhere."))] * 2)
+    (company,) = add_judged(rig, portal, doubtful)
+
+    assert left(push("--json")) == {doubtful: "needs_review"}
+    assert portal.companies[company].get(SEGMENT) is None
+    decide(rig.run, doubtful, Segment.NOT_FIT)
+    push()
+    assert portal.companies[company][SEGMENT] == "not_fit"
+
+
+def test_an_override_wins_until_it_is_taken_back(rig, portal, push):
+    rig.web.sites["big.example"] = sales_only("Big", PITCH)
+    (company,) = add_judged(rig, portal, "big.example")
     decide(rig.run, "big.example", Segment.FIT, "They have a trial now")
 
-    def segments():
-        return [portal.companies[company].get(SEGMENT) for company in ids.values()]
-
-    assert left(push("--json")) == {doubtful: "needs_review", vague: "keeps_segment"}
-    assert segments() == [None, "not_fit", "unknown", "fit", None]
-    assert "They have a trial now" in portal.companies[ids["big.example"]]["leadfleet_evidence"]
-    decide(rig.run, doubtful, Segment.NOT_FIT)
+    assert left(push("--json")) == {}
+    assert portal.companies[company][SEGMENT] == "fit"
+    assert "They have a trial now" in portal.companies[company]["leadfleet_evidence"]
     decide(rig.run, "big.example", None)
     push()
-    assert segments() == ["not_fit", "not_fit", "unknown", "not_fit", None]
+    assert portal.companies[company][SEGMENT] == "not_fit"
 
 
-def test_the_limit_stops_a_push_and_the_same_command_goes_on_with_it(rig, portal, push, undo):
+def test_unknown_replaces_no_decision(rig, portal, push):
+    vague, blank = rig.firms(2)
+    for domain in (vague, blank):
+        rig.api.script(domain, note(b2b_saas=("unknown", "")))
+    companies = add_judged(rig, portal, vague, blank)
+    portal.edit(companies[0], **{SEGMENT: "not_fit"})
+
+    for _ in range(2):
+        assert left(push("--json")) == {vague: "keeps_segment"}
+        assert [portal.companies[id_][SEGMENT] for id_ in companies] == ["not_fit", "unknown"]
+
+
+def test_a_company_with_no_verdict_is_passed_over(rig, portal, push):
+    (company,) = add_judged(rig, portal, "dead.example")
+
+    assert left(push("--json")) == {}
+    assert portal.companies[company].get(SEGMENT) is None
+
+
+def test_the_same_command_goes_on_from_where_the_limit_stopped_it(rig, portal, push, undo):
     ids = decided(rig, portal, 510)
     start = portal.snapshot()
 
-    assert "10 remain. To go on, give the same command again" in push()
+    assert re.search(r"\b10 remain.*--limit", push())
     assert len(portal.writes) == 500
     assert push("--limit", 7, "--json")["remaining"] == 3
     push()
     assert written(portal) == sorted(ids)
-    assert "10 remain" in undo()
+    assert undo("--json")["remaining"] == 10
     undo()
     assert portal.snapshot() == start
 
@@ -216,7 +266,7 @@ def test_an_edit_in_the_crm_outlasts_new_notes_and_merges_but_not_a_later_overri
     assert portal.companies[company][SEGMENT] == "fit"
 
 
-def test_a_deleted_property_is_made_again_and_filled(rig, portal, push):
+def test_a_push_restores_a_deleted_property_with_its_value(rig, portal, push):
     (company,) = decided(rig, portal, 1)
     push()
     del portal.definitions[SEGMENT], portal.companies[company][SEGMENT]

@@ -29,22 +29,27 @@ def test_an_id_may_be_short_or_in_any_case_but_not_damaged(rig, portal, push):
     assert written(portal) == sorted(ids[:39])
 
 
-def test_a_locked_row_is_tried_again_and_a_duplicate_alert_stops_nothing(rig, portal, push):
-    briefly, for_good, alike = decided(rig, portal, 3)
+def test_a_locked_row_is_tried_again_a_few_times(rig, portal, push):
+    briefly, for_good = decided(rig, portal, 2)
     portal.busy(briefly, 2)
     portal.busy(for_good, 9)
-    portal.duplicates.add(alike)
 
     assert left(push("--json", code=1)) == {"firm001.example": "refused"}
-    assert written(portal) == sorted([briefly, alike])
+    assert written(portal) == [briefly]
+
+
+def test_a_duplicate_alert_stops_nothing(rig, portal, push):
+    (alike,) = decided(rig, portal, 1)
+    portal.duplicates.add(alike)
+
+    assert left(push("--json")) == {}
+    assert written(portal) == [alike]
 
 
 @pytest.mark.parametrize(
     ("right", "says"), [("may_customize", "Customize Application"), ("may_edit", "cannot edit")]
 )
-def test_a_missing_right_is_named_and_the_next_push_finishes_the_fields(
-    rig, bare_portal, push, right, says
-):
+def test_a_push_names_a_missing_right_until_it_is_granted(rig, bare_portal, push, right, says):
     (company,) = decided(rig, bare_portal, 1)
     setattr(bare_portal, right, False)
     assert says in push(code=1)

@@ -27,13 +27,21 @@ def test_a_push_that_died_can_be_undone_without_being_finished(rig, portal, push
     assert portal.snapshot() == start
 
 
-def test_what_a_person_has_changed_since_is_left_alone_by_push_and_by_undo(rig, portal, push, undo):
-    edited, plain, deleted = decided(rig, portal, 3)
-    start = portal.snapshot()
+def test_a_push_leaves_alone_what_a_person_has_changed_since(rig, portal, push):
+    edited, _ = decided(rig, portal, 2)
     push()
     portal.edit(edited, **{SEGMENT: "not_fit"})
 
     assert left(push("--json")) == {"firm000.example": "changed_since"}
+    assert portal.companies[edited][SEGMENT] == "not_fit"
+
+
+def test_undo_leaves_alone_what_a_person_has_changed_since(rig, portal, push, undo):
+    edited, plain, deleted = decided(rig, portal, 3)
+    start = portal.snapshot()
+    push()
+    portal.edit(edited, **{SEGMENT: "not_fit"})
+    push()
     portal.archive(deleted)
     portal.edit(plain, **{SEGMENT: ""})
     delete_run(rig.run)
@@ -85,9 +93,7 @@ def test_undo_passes_over_a_push_that_wrote_nothing(rig, portal, push, undo):
     assert (portal.snapshot(), queue(rig)) == (start, [])
 
 
-def test_an_undo_that_is_stopped_or_distorted_says_so_and_is_finished_by_the_next(
-    rig, portal, push, undo
-):
+def test_the_next_undo_finishes_one_that_was_stopped_or_distorted(rig, portal, push, undo):
     ids = decided(rig, portal, batch_of(portal) + 50)
     start = portal.snapshot()
     push()

@@ -59,28 +59,49 @@ def outcomes(reply):
     return [result["success"] or result["errors"][0]["statusCode"] for result in reply.json()]
 
 
-def test_signing_in_and_the_limits(org):
+def test_signing_in_needs_the_right_id_and_secret(org):
     assert sign_in(org, client_id="x").json()["error"] == "invalid_client_id"
     assert sign_in(org, client_secret="x").json()["error"] == "invalid_client"
     assert sign_in(org).json()["id"].endswith(f"/id/{org.portal_id}/{org.USER_ID}")
+
+
+def test_each_limit_is_named_when_it_refuses(org):
     org.limit(0, 1)
     assert "ConcurrentPerOrgLongTxn" in create_field(org).text
     org.daily_limit_after(0)
     assert "TotalRequests" in create_field(org).text
+    assert org.statuses[-2:] == [403, 403]
+
+
+def test_an_expired_session_is_refused_before_any_limit(org):
+    org.limit(0, 1)
+    org.daily_limit_after(0)
     org.expire_sessions()
     assert refusal(create_field(org)) == (401, "INVALID_SESSION_ID")
-    assert org.statuses[-3:] == [403, 403, 401]
+    assert org.statuses[-1] == 401
 
 
-def test_ids_are_case_sensitive_and_reads_keep_their_order(org):
+def test_ids_are_case_sensitive(org):
     assert ids.full("001A0000006Vm9r") == "001A0000006Vm9rIAC"
+    one, other = (org.add("a.example") for _ in range(2))
+    assert one[:15].lower() == other[:15].lower()
+
+
+def test_a_read_answers_in_the_order_asked(org):
     one, other, gone = (org.add("a.example") for _ in range(3))
     org.archive(gone)
-    assert one[:15].lower() == other[:15].lower()
     rows = read(org, [other[:15], gone, one], "id").json()
     assert [row and row["Id"] for row in rows] == [other, None, one]
+
+
+def test_a_read_refuses_a_malformed_id(org):
+    one = org.add("a.example")
     for bad in (one.lower(), "12", org.USER_ID):
         assert refusal(read(org, [one, bad], "Id")) == (400, "MALFORMED_ID")
+
+
+def test_a_read_refuses_too_many_ids(org):
+    one = org.add("a.example")
     assert refusal(read(org, [one] * 2001, "Id")) == (400, "EXCEEDED_ID_LIMIT")
 
 
@@ -110,18 +131,25 @@ def test_a_new_field_is_hidden_until_an_assigned_set_grants_it(org):
     ]
 
 
-def test_a_field_must_be_well_formed_and_allowed(org):
+def test_a_field_must_be_well_formed(org):
     for name in ("a__b", "a_", "1a", "a" * 41):
         assert create_field(org, name).status_code == 400
     for change in ({"label": "x" * 41}, {"length": 256}, {"type": "Date"}, {"type": "Picklist"}):
         assert create_field(org, metadata=TEXT | change).status_code == 400
     values = {"restricted": True, "valueSetDefinition": {"value": [{"valueName": "a"}]}}
     assert create_field(org, "pick", {"label": "P", "type": "Picklist", "valueSet": values}).ok
+
+
+def test_creating_a_field_needs_the_right_to_customize(org):
     org.may_customize = False
     assert refusal(create_field(org)) == (400, "INSUFFICIENT_ACCESS")
 
 
-def test_queries_are_paged_and_only_query_all_shows_a_merge(org):
+def by_id(company):
+    return f"SELECT IsDeleted, MasterRecordId FROM Account WHERE Id IN ('{company}')"
+
+
+def test_queries_are_paged(org):
     kept, merged, blank = org.add("a.example"), org.add("b.example"), org.add("")
     org.merge(kept, merged)
     org.page_size = 1
@@ -134,10 +162,17 @@ def test_queries_are_paged_and_only_query_all_shows_a_merge(org):
     )
     assert send(org, "/query", q="SELECT Id FROM Account WHERE Website != null").json()["done"]
 
-    by_id = "SELECT IsDeleted, MasterRecordId FROM Account WHERE Id IN ('{}')".format
+
+def test_only_query_all_shows_a_merge(org):
+    kept, merged = org.add("a.example"), org.add("b.example")
+    org.merge(kept, merged)
     assert send(org, "/query", q=by_id(merged)).json()["records"] == []
     (row,) = send(org, "/queryAll", q=by_id(merged)).json()["records"]
     assert (row["IsDeleted"], row["MasterRecordId"]) == (True, kept)
+
+
+def test_a_malformed_or_overlong_query_is_refused(org):
+    kept = org.add("a.example")
     assert refusal(send(org, "/query", q=by_id("12"))) == (400, "INVALID_QUERY_FILTER_OPERATOR")
     assert refusal(send(org, "/query", q="SELECT * FROM Account")) == (400, "MALFORMED_QUERY")
     assert send(org, "/query", q=by_id("','".join([kept] * 700))).status_code == 414
@@ -155,7 +190,7 @@ def test_values_do_not_read_back_as_they_were_sent(org):
     assert org.writes == [(company, {"line": " a\nb ", "note": "a\nb", "score": 100, "day": None})]
 
 
-def test_a_bad_record_fails_alone_and_a_bad_type_fails_the_request(org):
+def test_a_bad_record_fails_alone(org):
     good, gone, refused, busy, twin = (org.add("a.example") for _ in range(5))
     org.archive(gone)
     org.refuse(refused)
@@ -172,23 +207,54 @@ def test_a_bad_record_fails_alone_and_a_bad_type_fails_the_request(org):
         True: (good, {"fit__c": "no"}),
     }
     assert outcomes(update(org, *expected.values())) == list(expected)
+    assert org.writes == [(good, {"fit": "no"})]
+    assert org.auto_assigned == [good]
+
+
+def test_all_or_none_rolls_back_the_good_records(org):
+    good, gone = org.add("a.example"), org.add("b.example")
+    org.archive(gone)
     undone = update(org, (good, {}), (gone, {}), allOrNone=True)
     assert outcomes(undone) == ["ALL_OR_NONE_OPERATION_ROLLED_BACK", "ENTITY_IS_DELETED"]
+    assert org.writes == []
+
+
+def test_a_bad_type_or_too_many_records_fail_the_request(org):
+    good = org.add("a.example")
     for name in ("score__c", "day__c"):
         assert refusal(update(org, (good, {}), (good, {name: ""}))) == (400, "JSON_PARSER_ERROR")
     assert refusal(update(org, *[(good, {})] * 201)) == (400, "EXCEEDED_ID_LIMIT")
+    assert org.writes == []
+
+
+def test_a_refusal_can_fail_the_whole_batch(org):
+    good, refused = org.add("a.example"), org.add("b.example")
     org.refuse(refused, whole_batch=True)
     assert True not in outcomes(update(org, (good, {}), (refused, {})))
-    assert org.writes == [(good, {"fit": "no"})]
+    assert org.writes == []
 
+
+def test_a_lock_passes(org):
+    busy = org.add("a.example")
+    org.busy(busy)
+    assert [outcomes(update(org, (busy, {}))) for _ in range(2)] == [["UNABLE_TO_LOCK_ROW"], [True]]
+
+
+def test_headers_turn_off_the_duplicate_and_assignment_rules(org):
+    twin = org.add("a.example")
+    org.duplicates.add(twin)
     headers = {"Sforce-Duplicate-Rule-Header": "allowSave=true", "Sforce-Auto-Assign": "false"}
-    assert outcomes(update(org, (busy, {}), (twin, {}), headers=headers)) == [True, True]
-    assert org.auto_assigned == [good]
+    assert outcomes(update(org, (twin, {}), headers=headers)) == [True]
+    assert org.auto_assigned == []
+
+
+def test_an_update_needs_the_right_to_edit(org):
+    good = org.add("a.example")
     org.may_edit = False
     assert outcomes(update(org, (good, {}))) == ["CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"]
 
 
-def test_faults_and_the_log_of_creates_and_deletes(org):
+def test_an_update_can_fail_land_unanswered_or_be_rewritten(org):
     company = org.add("a.example")
     org.fail(1)
     org.lose_reply(2)
@@ -202,6 +268,10 @@ def test_faults_and_the_log_of_creates_and_deletes(org):
         "no",
     )
 
+
+def test_creates_and_deletes_are_logged(org):
+    company = org.add("a.example")
+    update(org, (company, {"fit__c": "yes"}))
     send(org, "/composite/sobjects", {"records": []})
     send(org, "/sobjects/Account/Website/a.example", {}, "PATCH")
     send(org, f"/sobjects/Account/{company}", method="DELETE")

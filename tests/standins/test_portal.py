@@ -51,9 +51,12 @@ def ids(reply):
     return [result["id"] for result in reply.json()["results"]]
 
 
-def test_it_wants_the_token_and_the_scope(portal):
+def test_it_wants_the_token(portal):
     assert send(portal, ACCOUNT).json()["portalId"] == 42
     assert send(portal, ACCOUNT, token="other").status_code == 401
+
+
+def test_a_write_needs_its_scope(portal):
     portal.scopes.remove("crm.objects.companies.write")
     assert update(portal, (portal.add("a.example"), {"note": "x"})).status_code == 403
     assert not portal.writes
@@ -97,31 +100,46 @@ def test_a_batch_holds_a_hundred_distinct_ids(portal):
     assert update(portal, *changes[:100]).status_code == 200
 
 
-def test_values_read_back_normalised_and_an_empty_string_clears(portal):
+def test_values_read_back_normalised(portal):
     a = portal.add("a.example")
-    before = portal.snapshot()
     sent = {"note": " x ", "score": "12.50", "day": "1430438400000", "moment": "1427997766000"}
     update(portal, (a, sent))
     got = read(portal, [a], *sent, "fit", "unknown").json()["results"][0]["properties"]
     assert [got[name] for name in sent] == ["x", "12.5", "2015-05-01", "2015-04-02T18:02:46Z"]
     assert got["fit"] is None
     assert "unknown" not in got
+
+
+def test_an_empty_string_clears_a_value(portal):
+    a = portal.add("a.example")
+    before = portal.snapshot()
+    sent = {"note": "x", "score": "1", "day": "1430438400000", "moment": "1427997766000"}
+    update(portal, (a, sent))
+    assert portal.snapshot() != before
     update(portal, (a, dict.fromkeys(sent, "")))
     assert portal.snapshot() == before
 
 
 @pytest.mark.parametrize("new_id", [False, True])
-def test_archived_companies_are_missing_and_merged_ones_answer_under_another_id(portal, new_id):
-    kept, merged, archived = (portal.add(f"{name}.example") for name in "abc")
+def test_a_merged_company_answers_under_the_survivors_id(portal, new_id):
+    kept, merged = portal.add("a.example"), portal.add("b.example")
     survivor = portal.merge(kept, merged, new_id)
-    portal.archive(archived)
-    reply = read(portal, [merged, archived], "hs_merged_object_ids")
-    assert (reply.status_code, ids(reply)) == (207, [survivor])
+    reply = read(portal, [merged], "hs_merged_object_ids")
+    assert ids(reply) == [survivor]
     assert merged in reply.json()["results"][0]["properties"]["hs_merged_object_ids"].split(";")
-    assert reply.json()["errors"][0]["context"] == {"ids": [archived]}
     assert send(portal, f"{COMPANIES}/{merged}").json()["id"] == survivor
-    reply = update(portal, *[(company, {"note": "x"}) for company in (survivor, merged, archived)])
-    assert (reply.status_code, ids(reply)) == (207, [survivor])
+    reply = update(portal, *[(company, {"note": "x"}) for company in (survivor, merged)])
+    assert ids(reply) == [survivor]
+
+
+def test_an_archived_company_is_missing(portal):
+    live, archived = portal.add("a.example"), portal.add("b.example")
+    portal.archive(archived)
+    reply = read(portal, [live, archived], "note")
+    assert (reply.status_code, ids(reply)) == (207, [live])
+    assert reply.json()["errors"][0]["context"] == {"ids": [archived]}
+    reply = update(portal, (live, {"note": "x"}), (archived, {"note": "x"}))
+    assert (reply.status_code, ids(reply)) == (207, [live])
 
 
 def test_lists_and_searches_come_in_pages(portal):
@@ -163,10 +181,17 @@ def test_a_property_needs_its_group_a_fitting_field_and_a_free_name(portal):
     assert send(portal, f"{PROPERTIES}/own").status_code == 200
 
 
-def test_the_burst_limit_rolls_and_the_daily_one_does_not(portal):
+def test_the_burst_limit_rolls(portal):
     portal.limit(1, seconds=60)
     assert send(portal, ACCOUNT).headers["X-HubSpot-RateLimit-Remaining"] == "0"
     assert send(portal, ACCOUNT).json()["policyName"] == "TEN_SECONDLY_ROLLING"
+    portal.limit(1, seconds=0.02)
+    for _ in range(2):
+        assert send(portal, ACCOUNT).status_code == 200
+        time.sleep(0.03)
+
+
+def test_the_daily_limit_does_not_roll(portal):
     portal.limit(1, seconds=0.02)
     portal.daily_limit_after(2)
     for _ in range(2):
@@ -188,7 +213,7 @@ def test_an_update_can_fail_land_unanswered_or_be_rewritten(portal):
     assert seen == [None, "2", "2", "rewritten"]
 
 
-def test_creating_and_deleting_are_answered_and_logged(portal):
+def test_creates_and_deletes_are_logged(portal):
     made = send(portal, COMPANIES, {"properties": {"domain": "a.example"}}).json()["id"]
     assert send(portal, f"{COMPANIES}/{made}", method="DELETE").status_code == 204
     assert [method for method, _, _ in portal.creates_and_deletes] == ["POST", "DELETE"]

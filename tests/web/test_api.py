@@ -63,7 +63,7 @@ def test_the_openapi_document_has_every_call(api):
     }
 
 
-def test_results_come_in_pages_and_can_be_filtered(api, rig):
+def test_filtered_results_come_in_pages(api, rig):
     leads = [{"id": n, "site": "" if n % 500 else ACME} for n in range(2100)]
     rig.web.sites[ACME] = acme()
     api.post("/runs", 201, name="inbound", leads=leads)
@@ -78,7 +78,7 @@ def test_results_come_in_pages_and_can_be_filtered(api, rig):
     assert ids == [0, 500, 1000, 1500, 2000]
 
 
-def test_added_leads_take_the_runs_notes_and_overrides_and_bring_their_own_keys(api, rig):
+def test_an_added_lead_with_its_own_keys_takes_the_runs_note_and_override(api, rig):
     rig.judge()
     decide(rig.run, ACME, Segment.NOT_FIT, "A customer")
     api.post("/runs", 201, name="inbound", leads=[{"Website": "", "Staff": 3}])
@@ -183,9 +183,7 @@ def test_each_error_is_json_that_names_the_fix(api, rig):
     assert " --" not in json.dumps(errors)
 
 
-def test_on_one_machine_the_server_starts_workers_keeps_them_and_goes_on_after_a_restart(
-    shell, world
-):
+def test_on_one_machine_the_server_runs_the_workers_that_its_leads_need(shell, world):
     one, two, three = firms(world, 3)
     api = Api.started_by(shell)
     api.post("/runs", 201, name="inbound")
@@ -204,7 +202,7 @@ def test_on_one_machine_the_server_starts_workers_keeps_them_and_goes_on_after_a
 
 
 @pytest.mark.parametrize("key", ["page_url", "url", "calendar_url", "landing_page"])
-def test_a_lead_is_read_by_its_own_keys_and_never_as_the_forms_page(api, key):
+def test_a_lead_is_never_read_as_the_page_of_its_form(api, key):
     api.post("/runs", 201, name="inbound")
     from_a_form = {"email": f"sam@{ACME}", "website": "", key: "https://vendor.example/demo"}
     leads = ["b.example", from_a_form, {"website": "c.example"}, {"url": "https://d.example/"}]
@@ -225,9 +223,15 @@ def test_a_lead_that_is_added_while_the_budget_is_raised_stays(api, rig):
     assert rig.run.domains() == {ACME, "late.example"}
 
 
-def test_a_key_goes_with_its_run_and_a_retry_may_be_spelled_otherwise(api, rig):
+def test_a_retry_may_be_spelled_otherwise(api, rig):
     for budget, lead in ((5, {"site": ACME, "n": 1}), (5.0, {"n": 1, "site": ACME})):
         api.post("/runs", 201, key="a", name="inbound", budget=budget, leads=[lead])
+
+    assert len(api.get("/runs/inbound/results")["results"]) == 1
+
+
+def test_a_key_is_deleted_with_its_run(api, rig):
+    api.post("/runs", 201, key="a", name="inbound", budget=5, leads=[ACME])
     api.post("/runs/inbound/leads", 202, key="b", leads=["b.example"])
     delete_run(rig.run)
     api.post("/runs", 201, key="a", name="inbound")
@@ -269,7 +273,7 @@ def test_a_pause_between_two_leads_holds(api, rig, command):
     assert api.post("/runs/inbound/leads?wait=9", 202, leads=[ACME])["run"]["paused_for"] == "user"
 
 
-def test_a_refresh_and_what_it_changed(api, rig):
+def test_the_diff_shows_what_a_refresh_changed_even_after_a_retry(api, rig):
     rig.web.sites[ACME] = employer()
     api.post("/runs", 201, name="inbound", leads=[ACME], icp=HIRING)
     rig.drain()
@@ -281,7 +285,7 @@ def test_a_refresh_and_what_it_changed(api, rig):
     assert [flip["to"] for flip in api.get("/runs/inbound/diff")["flips"]] == ["fit"]
 
 
-def test_a_server_with_no_key_keeps_the_lead_and_one_that_stops_answers_those_waiting(shell, world):
+def test_a_lead_is_accepted_even_if_the_server_stops_or_has_no_key(shell, world):
     world.web.sites[ACME] = acme()
     api = Api.started_by(shell)
     api.post("/runs", 201, name="inbound")

@@ -18,7 +18,7 @@ from tests.web.steps import go_to, names, press, shows
 SCRIPT = "<script>document.title='ran'</script>"
 
 
-def test_a_company_shows_what_ruled_it_out_and_its_quotes_on_a_phone_too(tab, rig, review):
+def test_the_evidence_that_ruled_a_company_out_can_be_read_on_a_phone(tab, rig, review):
     rig.web.sites |= {ACME: acme(), "studio.example": agency()}
     rig.enqueue(*rig.web.sites, icp=example_text() + AGENCY)
     rig.drain()
@@ -56,7 +56,7 @@ def test_search_finds_the_lists_own_names_however_they_are_typed(tab, rig, revie
     expect(tab.get_by_role("searchbox")).to_have_value("商事")
 
 
-def test_the_queue_says_what_is_still_to_come_and_updates_keep_the_focus(tab, rig, review):
+def test_open_pages_follow_a_run_without_taking_the_focus(tab, rig, review):
     first, second = rig.firms(2)
     rig.api.always = note(b2b_saas=("met", "Words that are nowhere."))
     rig.enqueue(first, second)
@@ -104,7 +104,7 @@ def test_an_update_keeps_a_comment_and_an_open_audit_trail(tab, rig, review):
     expect(tab.locator("details[open]")).to_have_count(1)
 
 
-def test_a_budget_is_raised_by_enough_and_a_stale_tab_does_not_lower_it(tab, rig, review):
+def test_the_budget_forms_accept_only_a_sufficient_raise(tab, rig, review):
     rig.enqueue(*rig.firms(2), order={"budget": Decimal(0)})
     assert rig.drain().pause == "budget"
     url = review(rig.run)
@@ -126,9 +126,7 @@ def test_a_budget_is_raised_by_enough_and_a_stale_tab_does_not_lower_it(tab, rig
     assert rig.run.budget() == 4_000_000
 
 
-def test_saving_an_icp_says_that_a_paused_run_goes_on_and_keeps_to_the_budget_meant(
-    tab, rig, review
-):
+def test_saving_an_icp_resumes_a_paused_run_only_at_the_budget_meant(tab, rig, review):
     rig.enqueue(*rig.firms(2))
     run_state.pause(rig.run, Pause.USER)
     tab.goto(f"{review(rig.run)}/icp")

@@ -84,7 +84,7 @@ def test_z_takes_back_each_step_in_turn_wherever_one_has_gone_since(tab, waiting
         assert decisions() == [restored, None, None]
 
 
-def test_a_second_reviewer_is_warned_and_keeps_what_they_typed(tab, new_tab, decisions):
+def test_a_second_reviewer_is_warned_without_losing_what_they_typed(tab, new_tab, decisions):
     other = new_tab()
     other.goto(tab.url)
     tab.keyboard.type("cOurs already\nn")
@@ -102,7 +102,7 @@ def test_a_second_reviewer_is_warned_and_keeps_what_they_typed(tab, new_tab, dec
     assert decisions() == ["fit Looks good!", None, None]
 
 
-def test_many_are_decided_at_once_and_taken_back_together(tab, waiting, decisions):
+def test_a_decision_on_many_companies_is_undone_as_one(tab, waiting, decisions):
     tab.goto(tab.url.replace("/queue", "/domains"))
     tab.get_by_label("All on this page").check()
     tab.locator(f'[id="row-{waiting[1]}"] input').uncheck()

@@ -24,7 +24,7 @@ from leadfleet.records.page import Page
 from leadfleet.records.status import Pause
 from leadfleet.results.totals import totals
 from leadfleet.sandbox.templates import sales_only, self_serve
-from leadfleet.worker.agent.checks.quotes import is_on, locate
+from leadfleet.worker.agent.checks.quotes import is_on_page, locate
 from tests.rig import ACME, NICE, PITCH, acme, decide, eventually, hold_the_model, note
 from tests.shell import origin, printed_url, signed_in
 
@@ -42,7 +42,7 @@ def post(url, headers=OURS, **fields):
     )
 
 
-def test_the_table_ranks_filters_and_searches_with_overrides_taken_into_account(rig):
+def test_the_table_lists_the_matching_companies_by_their_current_rank(rig):
     rig.web.sites |= {
         "a.example": acme(),
         "b.example": self_serve("Große Rota", "Rota software for retail teams.", "$9 a month"),
@@ -116,7 +116,7 @@ def test_every_quote_that_passes_the_check_can_be_marked(lines, data):
     whole = " ".join(lines)
     start = data.draw(st.integers(0, len(whole)))
     quote = tidy(whole[start : data.draw(st.integers(start, len(whole)))].upper())
-    if is_on(Page(url="", fetched_at=now(), sha256="", body=tuple(lines)), quote):
+    if is_on_page(Page(url="", fetched_at=now(), sha256="", body=tuple(lines)), quote):
         assert any(end > start for _, start, end in locate(lines, quote))
 
 
@@ -213,7 +213,7 @@ def test_without_redis_the_page_says_so(shell):
     assert b"redis-secret" not in answer.data
 
 
-def test_the_page_that_run_starts_outlasts_a_pause_and_sees_the_run_through(shell, world):
+def test_the_page_that_run_starts_can_resume_it_after_a_pause(shell, world):
     world.web.sites |= {ACME: acme(), "b.example": acme(), "c.example": acme()}
     arrived, release = hold_the_model(world)
     run = shell.start("run", shell.write_list(world.web.sites), LEADFLEET_CONCURRENCY="1")
@@ -256,7 +256,7 @@ def test_a_requeue_from_the_page_takes_the_timeouts_that_are_set_now(rig, review
     assert rig.run.version().timing.request_timeout_s == 33
 
 
-def test_with_no_key_the_app_is_the_demo_and_every_page_says_so(shell, world):
+def test_with_no_key_every_page_of_the_app_says_it_is_a_demo(shell, world):
     server = shell.start("app", ANTHROPIC_API_KEY="", BROWSER="true")
     root, _, token = printed_url(server).partition("/?token=")
     pages = [get(root + path, Authorization=f"Bearer {token}") for path in ("/", "/new", "/x")]

@@ -82,9 +82,7 @@ def test_from_an_empty_page_to_a_file_of_fits_with_flower_following(new_tab, she
     assert len(world.api.calls) == 5
 
 
-def test_an_icp_is_changed_on_the_page_and_neither_it_nor_its_file_overwrites_the_other(
-    tab, rig, review
-):
+def test_an_icp_changed_on_the_page_takes_effect_without_overwriting_its_file(tab, rig, review):
     rig.web.sites |= {ACME: acme(), "studio.example": agency()}
     rig.enqueue(*rig.web.sites, icp=example_text())
     rig.drain()
@@ -114,7 +112,9 @@ def test_an_icp_is_changed_on_the_page_and_neither_it_nor_its_file_overwrites_th
         rig.enqueue(*rig.web.sites, icp=example_text() + NICE)
 
 
-def test_a_refused_push_is_decided_and_that_and_the_push_are_undone(tab, rig, review, monkeypatch):
+def test_every_step_of_a_partly_refused_push_can_be_undone_on_the_page(
+    tab, rig, review, monkeypatch
+):
     with define_ours(Portal()) as portal:
         hurry(monkeypatch)
         taken, refused = decided(rig, portal, 2)
