@@ -25,16 +25,11 @@ def file_key(path: Path) -> str:
 
 def is_a_version_of(icp: Icp, path: Path | None, earlier: Icp, earlier_path: Path | None) -> bool:
     """Tell whether an ICP becomes a version of the run that has `earlier`, or needs a new run."""
-    if _share_a_question(icp, earlier) or (path and path == earlier_path):
+    if share_a_question(icp, earlier) or (path and path == earlier_path):
         return True
     # Two files that were given no name have nothing in common for that.
     is_named = path is None or icp.name != DEFAULT_NAME
     return is_named and icp.has_the_name_of(earlier)
-
-
-def is_the_same_product(icp: Icp, earlier: Icp) -> bool:
-    """Tell whether a run's new version keeps the identity, and so the decisions, of `earlier`."""
-    return icp.has_the_name_of(earlier) or _share_a_question(icp, earlier)
 
 
 def identify(icp: Icp, path: Path | None, known: Sequence[KnownIcp], chosen: str = "") -> str:
@@ -60,7 +55,7 @@ def _is_an_edit_of(icp: Icp, earlier: Icp) -> bool:
     return icp.has_the_name_of(earlier) and bool(_wordings(icp) & _wordings(earlier))
 
 
-def _share_a_question(icp: Icp, other: Icp) -> bool:
+def share_a_question(icp: Icp, other: Icp) -> bool:
     """Tell whether two ICPs of any names have a question in common.
 
     A team's products often share a rule on a column or a tool, such as its country. So these

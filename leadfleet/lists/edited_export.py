@@ -12,7 +12,15 @@ from leadfleet.lists.formats.table import Line, Table, is_blank
 from leadfleet.records.row import Cell, cell_text
 
 _TOP_LINES = 60
-_COLUMNS = ("domain", "segment", "override comment", "edit key", "machine segment", "overridden")
+_COLUMNS = (
+    "domain",
+    "segment",
+    "override comment",
+    "edit key",
+    "machine segment",
+    "overridden",
+    "icp version",
+)
 
 
 class EditedRow(NamedTuple):
@@ -25,6 +33,7 @@ class EditedRow(NamedTuple):
     key: str | None
     machine_segment: str | None
     overridden: str | None
+    icp_version: str | None = None
 
 
 class _Header(NamedTuple):
@@ -86,4 +95,5 @@ def _rows(table: Table, header: _Header) -> Iterator[EditedRow]:
             key=texts.get("edit key"),
             machine_segment=texts.get("machine segment"),
             overridden=texts.get("overridden"),
+            icp_version=texts.get("icp version"),
         )

@@ -7,7 +7,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
 from leadfleet.config.submission import Submission
 from leadfleet.errors import Conflict, GiveOption
-from leadfleet.findings.identity import identify, is_the_same_product
+from leadfleet.findings.identity import identify, share_a_question
 from leadfleet.ledger.icps.icp_records import known_icps
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import latest_first
@@ -34,13 +34,16 @@ def icp_id_in_run(run: Run, icp: Icp, path: Path | None, chosen_id: str = "") ->
     An edit thus keeps its decisions, and a file that now holds another product's ICP does not.
     """
     versions = latest_first(run)
-    for known in versions:
-        if known.version.icp.version == icp.version:
-            return known.run.icp_id()
-    for known in versions:
-        if is_the_same_product(icp, known.version.icp):
-            return known.run.icp_id()
+    # The surest sign comes first, since two products may come to share a question.
+    for is_a_match in (_is_the_same_version, Icp.has_the_name_of, share_a_question):
+        for known in versions:
+            if is_a_match(icp, known.version.icp):
+                return known.run.icp_id()
     return icp_id_for(run.store, icp, path, chosen_id)
+
+
+def _is_the_same_version(icp: Icp, other: Icp) -> bool:
+    return icp.version == other.version
 
 
 def choose_icp(asked: Submission, run: Run | None) -> ChosenIcp:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from leadfleet.records.codes import USUAL_ADVICE, Reason, Segment, Status, needs_review
+from leadfleet.records.codes import USUAL_ADVICE, FoundBy, Reason, Segment, Status, needs_review
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note
 from leadfleet.records.override import Override
-from leadfleet.records.recheck import Recheck
+from leadfleet.records.recheck import LONG_AGO, Recheck
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +47,11 @@ class Entry:
         return self.status is Status.FAILED or self.last_error is not None
 
     def has_an_opinion_of(self, model: str) -> bool:
-        """Tell whether any of its findings is a second opinion of that model."""
-        return any(f.answer.second_model == model for f in self.inputs.findings.values())
+        """Tell whether that model has given a second opinion, and nothing was asked since."""
+        answers = [finding.answer for finding in self.inputs.findings.values()]
+        by_a_model = [answer for answer in answers if answer.source is FoundBy.MODEL]
+        latest = max(by_a_model, key=lambda answer: answer.asked_at or LONG_AGO, default=None)
+        return latest is not None and latest.second_model == model
 
     @property
     def latest_reason(self) -> Reason | None:

@@ -1,7 +1,7 @@
 """Finds which companies changed segment, and why: in a refresh, or between versions or runs."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -123,7 +123,8 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     if since is None:
         old = _version_before(run, new) or _run_before(new)
     if old and not _has_moved_on(old, new):
-        return _between(old, new)
+        found = _between(old, new)
+        return found if found.against is None else _without_later_verdicts(found)
     old_notes = new.run.notes_before_the_pass()
     if not (since or old or old_notes):
         raise NothingToCompare(
@@ -177,6 +178,38 @@ def _between(old: RunVersion, new: RunVersion) -> Diff:
             first_fits.append(after.domain)
     flips = LazyFlips(old, new, [domain for _, _, domain in sorted(moves)])
     return Diff(old, new, compared, len(domains) - compared, flips, first_fits)
+
+
+def _without_later_verdicts(found: Diff) -> Diff:
+    """Drop the flips that come from work in the earlier run, and not from a change since."""
+    assert isinstance(found.flips, LazyFlips)
+    began, domains = _creation_time(found.new.run), found.flips.domains
+    olds = found.old.run.entries(domains, notes=True)
+    news = found.new.run.entries(domains, notes=True)
+    kept = [
+        new.domain
+        for old, new in zip(olds, news, strict=True)
+        if old.note and new.note and _came_before(old.note, new.note, began)
+    ]
+    dropped = len(found.flips) - len(kept)
+    return replace(
+        found,
+        flips=LazyFlips(found.old, found.new, kept),
+        compared=found.compared - dropped,
+        uncompared=found.uncompared + dropped,
+    )
+
+
+def _came_before(old: Note, new: Note, began: datetime) -> bool:
+    """Tell whether another run's note is the past of one in the run that `began` then."""
+    if any(answer.asked_at and answer.asked_at > began for answer in old.answers):
+        return False
+    is_a_second_opinion = any(answer.second_model for answer in old.answers)
+    return not is_a_second_opinion or new.checked_at > old.checked_at
+
+
+def _creation_time(run: Run) -> datetime:
+    return datetime.fromtimestamp(run.created_at_ms() / 1000, UTC)
 
 
 def _flips(old: RunVersion, new: RunVersion, pairs: Iterable[tuple[Note, Entry]]) -> list[Flip]:
@@ -252,18 +285,22 @@ def _has_moved_on(old: RunVersion, new: RunVersion) -> bool:
     """Tell whether an earlier run has changed since this one began, and so is not its past."""
     if old.run.id == new.run.id:
         return False
-    began = datetime.fromtimestamp(new.run.created_at_ms() / 1000, UTC)
+    began = _creation_time(new.run)
     pass_at = updates.pass_began_at(old.run)
     has_a_later_version = len(old.run.version_ids()) > 1 and old.opened_at > began
     return has_a_later_version or (pass_at is not None and pass_at > began)
 
 
 def _run_before(new: RunVersion) -> RunVersion | None:
-    """Return the latest earlier run that has the same ICP and some of the same domains."""
+    """Return the latest earlier run that has the same ICP and some of the same domains.
+
+    A sample is taken only if there is no such run of a whole list.
+    """
     domains = new.run.domains()
     created_at = new.run.created_at_ms()
     runs = all_runs(new.run.store, Placement.LATEST)
-    for run in sorted(runs, key=Run.created_at_ms, reverse=True):
+    runs.sort(key=lambda run: (run.is_sampled(), -run.created_at_ms()))
+    for run in runs:
         is_earlier = run.id != new.run.id and run.created_at_ms() <= created_at
         has_the_icp = is_earlier and run.icp_id() == new.run.icp_id()
         if has_the_icp and not domains.isdisjoint(run.domains()):

@@ -223,6 +223,15 @@ def test_a_new_site_that_is_a_lead_of_its_own_is_kept(rig, command):
     assert rig.entry("acme.test").note.company == "Acme"
 
 
+def test_a_new_site_that_has_only_a_decision_left_is_kept(rig, command):
+    rig.enqueue("acme.test", name="old")
+    decide(rig.run, "acme.test", "fit")
+    command("delete", "old")
+    judge_acme_at_its_new_site(rig)
+
+    assert "Kept: acme.test" in command("forget", ACME)
+
+
 def test_forgetting_a_former_site_leaves_no_verdict_without_evidence(rig, command):
     judge_acme_at_its_new_site(rig)
     rig.age(None, 40)

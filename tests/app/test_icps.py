@@ -197,6 +197,36 @@ def test_a_file_that_gets_its_product_back_gets_its_decisions_back(rig, command)
     assert exported(command, "leads", "segment") == ["fit"]
 
 
+def test_a_product_keeps_its_decisions_when_it_comes_to_share_a_question(rig, command):
+    enqueue(command, "a", f'name = "Software"\n{SOFTWARE}')
+    command("override", ACME, "fit")
+    enqueue(command, "a", f'name = "Ovens"\n{BAKERIES}{AGENCY}')
+    command("override", ACME, "not_fit")
+
+    enqueue(command, "a", f'name = "Software"\n{SOFTWARE}{AGENCY}')
+
+    assert exported(command, "leads", "segment") == ["fit"]
+
+
+def test_edits_to_another_products_export_are_refused(rig, command):
+    rig.judge(None, both_met(), icp=f'name = "Software"\n{SOFTWARE}')
+    command("export", "--out", "edited.csv")
+    Path("edited.csv").write_text(Path("edited.csv").read_text().replace(",fit,", ",not_fit,", 1))
+    rig.enqueue(ACME, icp=f'name = "Ovens"\n{BAKERIES}')
+
+    said = command("override", "--from", "edited.csv", "--apply", "--yes", code=2)
+
+    assert ("'Software'" in said, rig.entry().override) == (True, None)
+
+
+def test_a_question_added_after_a_second_opinion_can_get_one_too(rig, command):
+    fit_by_a_second_opinion(rig, command)
+    rig.enqueue(ACME, icp=example_text() + AGENCY)
+    rig.drain()
+
+    assert "Requeued 1 domain" in command("requeue", "--segment", "fit", "--model", SONNET)
+
+
 def test_running_a_list_again_does_not_change_which_icp_a_new_list_gets(rig, command):
     enqueue(command, "a", f'name = "Old"\n{SOFTWARE}', name="one")
     command("override", ACME, "fit")
@@ -235,6 +265,23 @@ def test_a_runs_diff_stays_when_the_run_before_it_is_refreshed(rig):
     rig.drain()
 
     assert flips(rig, "week2") == before == [(ACME, "fit", "not_fit")]
+
+
+def test_an_earlier_runs_second_opinion_is_no_flip(rig, command):
+    fit_by_a_second_opinion(rig, command)
+
+    rig.enqueue(ACME, name="week2")
+
+    assert flips(rig, "week2") == []
+
+
+def test_a_diff_skips_a_run_that_is_only_a_sample(rig):
+    domains = rig.firms(3)
+    for name, sample in (("week1", None), ("trial", 1), ("week2", None)):
+        rig.enqueue(*domains, name=name, order={"sample": sample})
+        rig.drain()
+
+    assert refining.diff(rig.app, "week2", None, None).against == "week1"
 
 
 def test_a_diff_skips_a_sample_that_was_tried_on_the_way(rig):

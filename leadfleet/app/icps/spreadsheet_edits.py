@@ -6,11 +6,12 @@ from typing import BinaryIO, NamedTuple
 
 from leadfleet.app.icps import deciding
 from leadfleet.app.runtime.context import App
-from leadfleet.errors import BadInput, GiveOption, for_programs
+from leadfleet.errors import BadInput, Conflict, GiveOption, for_programs
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.edited_export import EditedRow, read_edited
 from leadfleet.records.edit_key import decision_checksum
 from leadfleet.records.override import Override
@@ -37,7 +38,21 @@ def preview(app: App, name: str | None, source: Path | BinaryIO, file_name: str)
         run = _only_one(candidates, file_name)
     if not membership.among(run, {row.domain for row in rows if row.domain}):
         raise BadInput(f"No company in {file_name} is in the run {run.name!r}. Check both.")
+    _refuse_another_products_file(run, rows, file_name)
     return Preview(run.name, find_edits(run, rows))
+
+
+def _refuse_another_products_file(run: Run, rows: Sequence[EditedRow], file_name: str) -> None:
+    """Refuse a file that the run wrote before it was given another product's ICP."""
+    exported_under = {row.icp_version for row in rows}
+    for past in history(run):
+        icp = past.version.icp
+        if icp.version in exported_under and past.run.icp_id() != run.icp_id():
+            raise Conflict(
+                f"{file_name} was exported under the ICP {icp.name!r}, and the run {run.name!r} "
+                f"now has {run.version().icp.name!r}. Give the run that ICP again, and then take "
+                "the edits."
+            )
 
 
 def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) -> list[str]:

@@ -128,7 +128,7 @@ def _other_domains(store: Store, domain: str) -> tuple[list[str], list[str]]:
     shared = {
         site
         for site in sites
-        if aliases.is_on_a_list(store, site) or aliases.domains_read_at(store, site) - own
+        if aliases.is_a_lead(store, site) or aliases.domains_read_at(store, site) - own
     }
     return [*sorted(sites - shared), *sorted(own - {domain})], sorted(shared)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from leadfleet.ledger import keys
+from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.jobs.refs import sites_in
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import all_runs
@@ -43,8 +44,11 @@ def sites_read_for(store: Store, domain: str) -> set[str]:
     return found
 
 
-def is_on_a_list(store: Store, domain: str) -> bool:
-    """Tell whether any version of any run has the domain as a lead of its own."""
+def is_a_lead(store: Store, domain: str) -> bool:
+    """Tell whether the domain is on any run's list, or has a decision of its own."""
+    for known in icp_records.known_icps(store):
+        if store.command("HEXISTS", keys.icp_key(known.id, "decisions"), domain):
+            return True
     versions = (version for run in all_runs(store) for version in _versions(run))
     return any(membership.has(version, domain) for version in versions)
 
