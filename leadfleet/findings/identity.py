@@ -20,7 +20,7 @@ class KnownIcp(NamedTuple):
 
 def file_key(path: Path) -> str:
     """Return the name under which an ICP's file is recorded, without storing its path."""
-    return short_hash(path.as_uri())
+    return short_hash(path.absolute().as_uri())
 
 
 def is_a_version_of(icp: Icp, path: Path | None, earlier: Icp, earlier_path: Path | None) -> bool:

@@ -1,5 +1,6 @@
 """Lists the ledger's runs, and finds one by its name, id or folder."""
 
+import json
 from pathlib import Path
 
 from leadfleet.errors import NotFound, RunCommand
@@ -13,17 +14,14 @@ from leadfleet.records.clean_text import tidy
 def all_runs(store: Store, down_to: Placement = Placement.LAST) -> list[Run]:
     """Return the runs, the latest first. `Placement.LATEST` leaves out those placed last."""
     min_score = 0 if down_to is Placement.LAST else 1  # a run that is placed last has 0
-    ids = store.command("ZRANGE", keys.RUNS, "+inf", min_score, "BYSCORE", "REV")
-    names = store.commands([("HGET", keys.run_key(run_id.decode()), "name") for run_id in ids])
-    return [Run(store, name.decode()) for name in names if name]
+    listed = json.loads(store.script("catalog", [], min_score, 0))
+    return [Run(store, name) for name, _ in listed]
 
 
 def options_by_run(store: Store) -> dict[str, Options]:
     """Return the options of every run, by its name."""
-    runs = all_runs(store)
-    stored = store.commands([("HGET", run.key, "options") for run in runs])
-    pairs = zip(runs, stored, strict=True)
-    return {run.name: Options.model_validate_json(text) for run, text in pairs if text}
+    listed = json.loads(store.script("catalog", [], 0, 1))
+    return {name: Options.model_validate_json(options) for name, options in listed}
 
 
 def runs_nearest_to(
