@@ -91,5 +91,5 @@ def continues(run: Run, asked: Submission) -> bool:
         return True
     path = asked.icp if isinstance(asked.icp, Path) else None
     icp = asked.icp if isinstance(asked.icp, Icp) else load_icp(path)
-    earlier = (run.at(version_id).version().icp for version_id in run.version_ids())
+    earlier = (known.version().icp for known in run.at_each_version())
     return any(is_a_version_of(icp, path, other, run.options().icp_path) for other in earlier)

@@ -10,7 +10,7 @@ from leadfleet.config.version import Version
 from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
-from leadfleet.ledger.runs.versions import RunVersion, history
+from leadfleet.ledger.runs.versions import RunVersion, latest_first
 from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Attempt, Ending, Event, Reused, Turn, cost_of, of_round
@@ -88,7 +88,7 @@ def estimate(run: Run, sample: Sample, concurrency: int) -> Estimate:
     rate = _wilson_interval(fits, len(entries))
     unseen = sample.of - len(entries)
     remaining = sample.of - status.ended
-    versions = sorted(history(run), key=lambda past: past.opened_at, reverse=True)
+    versions = latest_first(run)
     work = [_work_on(entry, versions) for entry in entries[:_MAX_JOURNALS_READ]]
     cost = _projected_total([w.cost for w in work], remaining)
     if not cost.high:  # a sample that happened to cost nothing does not make the rest free

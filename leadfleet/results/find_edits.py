@@ -192,7 +192,8 @@ def _key_at_export(row: EditedRow, entry: Entry, run: Run) -> EditKey | None:
 def _may_have_been(run: Run, domain: str, segment: Segment | None) -> bool:
     """Tell whether any earlier export, of any run or version, could have shown this segment."""
     runs = (other for other in all_runs(run.store) if membership.has(other, domain))
-    for version in (other.at(version_id) for other in runs for version_id in other.version_ids()):
+    versions = (version for other in runs for version in other.at_each_version())
+    for version in versions:
         (entry,) = version.entries([domain], notes=True)
         earlier = (step.segment for step in entry.note.history) if entry.note else ()
         if entry.decided_at or segment in (entry.segment, *earlier):

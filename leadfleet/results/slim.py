@@ -15,6 +15,8 @@ from leadfleet.results.writers import Sheet
 
 _TEXT_PLACEHOLDER = "none"
 _ID = re.compile(r"\w[\w.:-]*")  # so neither 3.1E+10 nor N/A
+# Importers skip a blank cell, which would leave an earlier import's value standing.
+_PLACEHOLDERS: dict[Holds, Cell] = {Holds.NUMBER: 0, Holds.AMOUNT: "", Holds.SWITCH: False}
 
 
 class LeftOut(StrEnum):
@@ -43,24 +45,8 @@ def for_import(
             if row.domain:
                 domains_by_id[row.text(column)].add(row.domain)
 
-    # Importers skip a blank cell, which would leave an earlier import's value standing.
     day = find_version(run, None).opened_at.date().isoformat()
-    placeholders: dict[Holds, Cell] = {
-        Holds.NUMBER: 0,
-        Holds.AMOUNT: "",
-        Holds.SWITCH: False,
-        Holds.TIME: day,
-    }
     ours = [our_column for our_column in icp.columns() if our_column.holds is not Holds.ASIDE]
-
-    def cell(our_column: Column, result: Result) -> Cell:
-        value = our_column.cell(result)
-        if value == "" and our_column.for_blank:
-            value = our_column.for_blank(result) or ""
-        if value == "":
-            return placeholders.get(our_column.holds, _TEXT_PLACEHOLDER)
-        # Both importers read a bare date.
-        return str(value).partition("T")[0] if our_column.holds is Holds.TIME else value
 
     left_out = Counter[LeftOut]()
 
@@ -78,9 +64,21 @@ def for_import(
                 left_out[LeftOut.UNFINISHED] += 1
             else:
                 seen.add(record)
-                yield [record, *(cell(our_column, result) for our_column in ours)]
+                yield [record, *(_cell(our_column, result, day) for our_column in ours)]
 
     return Sheet([stored.header()[column]], ours, lines()), left_out
+
+
+def _cell(column: Column, result: Result, day: str) -> Cell:
+    """Return a cell as an importer needs it. `day` stands in for a missing time."""
+    value = column.cell(result)
+    if value == "" and column.for_blank:
+        value = column.for_blank(result) or ""
+    if column.holds is Holds.TIME:  # both importers read a bare date
+        return str(value).partition("T")[0] if value != "" else day
+    if value == "":
+        return _PLACEHOLDERS.get(column.holds, _TEXT_PLACEHOLDER)
+    return value
 
 
 def _is_unfinished(result: Result) -> bool:

@@ -1,13 +1,10 @@
 """Finds the other domains under which a company that has moved is stored."""
 
-from collections.abc import Iterator
-
 from leadfleet.ledger import keys
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.jobs.refs import sites_in
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import all_runs
-from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 
 _HASHES_OF_REFS = ("refs", "refs_before")
@@ -19,7 +16,7 @@ def domains_read_at(store: Store, site: str) -> set[str]:
     for run in all_runs(store):
         if not store.command("SISMEMBER", f"{run.key}:sites", site):
             continue
-        for version in _versions(run):
+        for version in run.at_each_version():
             for name in _HASHES_OF_REFS:
                 for domain, refs in store.command("HGETALL", version.key_of(name)).items():
                     if site in sites_in(refs):
@@ -38,7 +35,7 @@ def sites_read_for(store: Store, domain: str) -> set[str]:
     latest = store.command("HGET", keys.company_key(domain), "site")
     found = {latest.decode()} if latest else set()
     for run in all_runs(store):
-        for version in _versions(run):
+        for version in run.at_each_version():
             for name in _HASHES_OF_REFS:
                 found |= sites_in(store.command("HGET", version.key_of(name), domain) or b"")
     return found
@@ -49,9 +46,5 @@ def is_a_lead(store: Store, domain: str) -> bool:
     for known in icp_records.known_icps(store):
         if store.command("HEXISTS", keys.icp_key(known.id, "decisions"), domain):
             return True
-    versions = (version for run in all_runs(store) for version in _versions(run))
+    versions = (version for run in all_runs(store) for version in run.at_each_version())
     return any(membership.has(version, domain) for version in versions)
-
-
-def _versions(run: Run) -> Iterator[Run]:
-    return map(run.at, run.version_ids())

@@ -61,7 +61,7 @@ def _delete_jobs(run: Run, jobs: Iterable[str]) -> None:
 
 def _blank_out_rows(run: Run, domain: str) -> bool:
     """Empty the domain's rows in each of the run's lists, and tell whether any listed it."""
-    versions = [run.at(version_id) for version_id in run.version_ids()]
+    versions = run.at_each_version()
     lists = {stored.digest: stored for stored in map(Run.stored_list, versions)}
     had_it = {digest for digest, stored in lists.items() if stored.blank_out(domain)}
     for version in versions:

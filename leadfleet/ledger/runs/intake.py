@@ -47,7 +47,7 @@ def open_run(
         codec.for_lua(icp),
     )
     if previous_list:
-        lists_in_use = {run.at(version_id).about()["list"] for version_id in run.version_ids()}
+        lists_in_use = {known.about()["list"] for known in run.at_each_version()}
         if previous_list not in lists_in_use:
             StoredList(run.store, run.key, previous_list).discard()
 

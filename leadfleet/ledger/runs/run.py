@@ -46,6 +46,10 @@ class Run:
     def version_ids(self) -> list[str]:
         return [name.decode() for name in self.store.command("HKEYS", f"{self.key}:versions")]
 
+    def at_each_version(self) -> list[Self]:
+        """Return the run under each of its versions, in no particular order."""
+        return [self.at(version_id) for version_id in self.version_ids()]
+
     def exists(self) -> bool:
         return bool(self.store.command("EXISTS", self.key))
 

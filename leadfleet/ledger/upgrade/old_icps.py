@@ -64,7 +64,7 @@ def _commands_to_join(
     last_used = float(run.store.command("ZSCORE", keys.RUNS, run.id))
     yield ["ZADD", keys.ICPS, "GT", f"{last_used:.0f}", icp_id]
     yield ["SADD", keys.icp_key(icp_id, "runs"), run.id]
-    for version in map(run.at, run.version_ids()):
+    for version in run.at_each_version():
         yield ["HSET", version.key_of("about"), "icp", icp_id]
     if not last_used:  # only a backtest has no time of use
         yield ["HSET", run.key, "has_own_history", "1"]
@@ -96,7 +96,7 @@ def _identity_for(
 
 def _view_of(run: Run) -> View:
     view: View = {}
-    for version in map(run.at, run.version_ids()):
+    for version in run.at_each_version():
         view |= dict.fromkeys(version.stored_list().domains() | version.domains())
     for domain, text in run.store.fields(f"{run.key}:overrides").items():
         view[domain] = Override.model_validate_json(text)
