@@ -14,9 +14,9 @@ from pathlib import Path
 from benchmarks.real_model import Judged, judge_all
 from benchmarks.saved import rows_of
 from benchmarks.whole_sites import web_root
+from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
-from leadfleet.config.questions import Criterion, Kind
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.errors import BadInput, Fault
 from leadfleet.records.codes import Segment, Verdict, code_of

@@ -10,9 +10,9 @@ from statistics import fmean
 from benchmarks.judging import Judge, Judged, Measure, page_text, questions_in, squeezed
 from benchmarks.saved import rows_of
 from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
+from leadfleet.config.criterion import Kind
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import load_icp
-from leadfleet.config.questions import Kind
 from leadfleet.sandbox.messages import Say, call
 
 REQUEST_BYTES = 32_000

@@ -8,15 +8,10 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from leadfleet.config.questions import (
-    Criterion,
-    FieldSpec,
-    Kind,
-    Question,
-    Text,
-    short_hash,
-    words_of,
-)
+from leadfleet.config.criterion import Criterion, Kind
+from leadfleet.config.field_spec import FieldSpec
+from leadfleet.config.question_keys import Text
+from leadfleet.config.questions import Question, short_hash, words_of
 from leadfleet.records.base import Record
 from leadfleet.records.codes import FoundBy, Verdict
 from leadfleet.records.export_columns import Column, Holds, columns

@@ -10,8 +10,9 @@ import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from leadfleet.config.criterion import Criterion
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, FieldSpec
 from leadfleet.errors import BadInput, RunCommand
 from leadfleet.records.base import Record
 

@@ -9,8 +9,9 @@ from decimal import Decimal, InvalidOperation
 from enum import Enum, auto
 from typing import NamedTuple
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.questions import Question
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Kind, Question
+from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.findings.open_questions import ruling_out
 from leadfleet.records.codes import NEEDS_REVIEW, USUAL_ADVICE, FoundBy, Reason, Segment, Verdict

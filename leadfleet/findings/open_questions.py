@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Question, own_max_age
+from leadfleet.config.questions import Question, own_max_age
 from leadfleet.config.version import Version
 from leadfleet.findings.matching import is_outdated
 from leadfleet.records.codes import FoundBy

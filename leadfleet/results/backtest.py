@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from leadfleet.config.criterion import Kind
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Kind
 from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import Segment

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.findings.derive_note import blocking_criteria

@@ -14,8 +14,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from starlette.datastructures import FormData
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.questions import Question
 from leadfleet.records.clean_text import folded
 from leadfleet.records.export_columns import columns
 from leadfleet.records.header import place_of

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from leadfleet.app.runtime.background import DisplayState
-from leadfleet.config.questions import Kind
+from leadfleet.config.criterion import Kind
 from leadfleet.errors import Advice, ForOperator, GiveOption, Message, Repeat, RunCommand, render
 from leadfleet.records.codes import FoundBy, Reason, Segment, Skip, Status, Verdict
 from leadfleet.records.push_records import OmissionReason

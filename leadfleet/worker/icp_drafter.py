@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, cast
 from pydantic import ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
+from leadfleet.config.criterion import Kind
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example, problems
-from leadfleet.config.questions import Kind
 from leadfleet.config.settings import Settings
 from leadfleet.config.tools import known_tools
 from leadfleet.config.version import Version, freeze

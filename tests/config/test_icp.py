@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from python_calamine import CalamineWorkbook
 
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp_file import EXAMPLES, as_toml, example, example_text, load_icp
-from leadfleet.config.questions import FieldSpec
 from leadfleet.sandbox.messages import Say, call, error
 from leadfleet.sandbox.templates import sales_only, self_serve
 from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value

@@ -2,8 +2,8 @@
 
 import pytest
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.data_files import read_table
-from leadfleet.config.questions import Criterion
 from leadfleet.config.vocabulary import has_any, link_words, searchable, sign, terms_for
 from leadfleet.worker.page.links import SiteLink
 from leadfleet.worker.page.search_terms import terms_of

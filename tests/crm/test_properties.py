@@ -2,8 +2,8 @@
 
 import pytest
 
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp_file import example_text
-from leadfleet.config.questions import FieldSpec
 from leadfleet.crm.properties import FIXED, property_of
 from tests.rig import ACME, PITCH, acme, note
 

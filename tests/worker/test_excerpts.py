@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leadfleet.config.questions import Criterion
+from leadfleet.config.criterion import Criterion
 from leadfleet.records.page import GAP
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.page.excerpt import CUT, ExcerptInput, excerpts

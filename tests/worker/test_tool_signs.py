@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from leadfleet.config.questions import Criterion
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.tools import known_tools, vendor_sites
 from leadfleet.worker.agent.sources.tools_used import ToolsUsed
 from leadfleet.worker.page.html.extract import extract

@@ -1,6 +1,6 @@
 """Tests that an oddly written link, script or job is never mistaken for there being none."""
 
-from leadfleet.config.questions import Criterion
+from leadfleet.config.criterion import Criterion
 from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.worker.agent.checks.coverage import Coverage
 from leadfleet.worker.agent.navigation import Navigator

@@ -2,7 +2,7 @@
 
 import pytest
 
-from leadfleet.config.questions import FieldSpec
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
 from leadfleet.worker.agent.checks.quotes import as_evidence, is_on_page, with_its_neighbours
 from leadfleet.worker.page.html.extract import extract

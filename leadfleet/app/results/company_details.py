@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from leadfleet.app.icps import deciding
 from leadfleet.app.results import evidence
 from leadfleet.app.runtime.context import App
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion
 from leadfleet.errors import GiveOption, NotFound, RunCommand
 from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.runs import membership

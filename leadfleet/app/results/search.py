@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from leadfleet.app.results.list_view import ListView, Order
 from leadfleet.app.runtime.context import App
-from leadfleet.config.questions import Criterion
+from leadfleet.config.criterion import Criterion
 from leadfleet.domains.names import clean
 from leadfleet.ledger.runs import ranking
 from leadfleet.ledger.runs.catalog import find_run

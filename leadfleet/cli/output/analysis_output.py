@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from leadfleet.cli.output.terminal import count, print_columns, say, styled
-from leadfleet.config.questions import Kind
+from leadfleet.config.criterion import Kind
 from leadfleet.config.version import Version
 from leadfleet.records.clean_text import duration, tidy
 from leadfleet.records.codes import FoundBy, Segment, Verdict

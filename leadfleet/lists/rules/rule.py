@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from itertools import filterfalse, islice
 
-from leadfleet.config.questions import Criterion
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.word_lists import CELLS, HEADINGS
 from leadfleet.lists.rules.countries import country_of, holds_countries, is_unambiguous
 from leadfleet.lists.rules.quantities import Band, band_of, possible_formats

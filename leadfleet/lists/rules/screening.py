@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, Kind
 from leadfleet.errors import BadInput
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import LeadList

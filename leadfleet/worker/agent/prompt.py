@@ -8,8 +8,9 @@ from datetime import date
 from functools import lru_cache
 from typing import Any, Self
 
+from leadfleet.config.criterion import Criterion, Kind
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, FieldSpec, Kind
 from leadfleet.config.tools import Tool
 from leadfleet.records.codes import Verdict
 from leadfleet.records.page import COMMENT, GAP, MAYBE_HIDDEN, TESTIMONIAL

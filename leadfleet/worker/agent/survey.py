@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from leadfleet.config.questions import Criterion, Kind
+from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.records.codes import Failure
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.navigation import USUAL_PAGES, Navigator, page_at

@@ -10,7 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from leadfleet.config import markup
-from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.criterion import Criterion
+from leadfleet.config.questions import Question
 from leadfleet.config.vocabulary import (
     Terms,
     TextIndex,

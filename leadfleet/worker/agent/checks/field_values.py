@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 
 import simplemma
 
-from leadfleet.config.questions import FieldSpec
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.records.clean_text import folded, tidy
 from leadfleet.records.page import STRUCK_OUT, TARGET
 from leadfleet.worker.agent.checks.numbers import numbers_in, written_numbers

@@ -6,8 +6,9 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
 
+from leadfleet.config.criterion import Criterion, Kind
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Criterion, FieldSpec, Kind
 from leadfleet.records.base import Record
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Reason, Verdict

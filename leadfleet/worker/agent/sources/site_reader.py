@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from leadfleet.config.questions import FieldSpec, Question
+from leadfleet.config.field_spec import FieldSpec
+from leadfleet.config.questions import Question
 from leadfleet.records.codes import Failure, FoundBy, Reason
 from leadfleet.records.note import Answer, Reading
 from leadfleet.records.page import Page

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from leadfleet.config.questions import Criterion, Question
+from leadfleet.config.criterion import Criterion
+from leadfleet.config.questions import Question
 from leadfleet.findings.source import Answers
 from leadfleet.records.codes import Failure, FoundBy
 from leadfleet.records.finding import Finding

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from leadfleet.config.questions import FieldSpec
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.note import Answer, Evidence
 from leadfleet.worker.agent.checks import quotes

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from leadfleet.config.questions import Criterion, FieldSpec, Question
+from leadfleet.config.criterion import Criterion
+from leadfleet.config.field_spec import FieldSpec
+from leadfleet.config.questions import Question
 from leadfleet.config.tools import Tool
 from leadfleet.records.codes import FoundBy, Reason, Verdict
 from leadfleet.records.note import Answer, Evidence, FieldValue

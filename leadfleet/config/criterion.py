@@ -1,0 +1,120 @@
+"""Defines a criterion: one of an ICP's yes-or-no tests of a company."""
+
+from enum import StrEnum, auto
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from leadfleet.config.question_keys import Days, Id, Limit, OptionalText, Text, Values
+from leadfleet.config.tools import Tool, tool_named
+from leadfleet.records.base import Record
+from leadfleet.records.codes import FoundBy, Verdict
+
+
+class Kind(StrEnum):
+    """Says whether a criterion is a must-have, a disqualifier or a nice-to-have."""
+
+    MUST = auto()
+    DISQUALIFIER = auto()
+    NICE = auto()
+
+
+class Criterion(Record):
+    """Describes a yes-or-no test: a question, a rule on a column, or tools to look for."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: Id
+    question: OptionalText = ""
+    kind: Kind = Kind.MUST
+    look_at: tuple[Text, ...] = ()
+    if_absent: Literal["unknown", "not_met"] = "unknown"
+    weight: float | None = Field(None, ge=0, le=1000, strict=True)
+    column: OptionalText = ""
+    min: Limit = None
+    max: Limit = None
+    one_of: Values = ()
+    contains: Values = ()
+    uses: Values = ()
+    max_age_days: Days = None
+
+    @field_validator("uses")
+    @classmethod
+    def _tools_are_known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(tool_named(name).name for name in names))
+
+    @model_validator(mode="after")
+    def _check_keys_fit_together(self) -> Self:
+        has_range = self.min is not None or self.max is not None
+        tests = [has_range, bool(self.one_of), bool(self.contains)]
+        if self.uses and (self.question or self.column):
+            raise ValueError("code decides `uses` alone; take out its question or its column")
+        if any(tests) and not self.column:
+            raise ValueError('name the list\'s column to test, like column = "Country"')
+        if self.column and sum(tests) != 1:
+            raise ValueError("a column needs one test: min and max, or one_of, or contains")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("its min is above its max, so nothing could meet it; swap them")
+        if not (self.question or self.column or self.uses):
+            raise ValueError("question: missing; add it, or a column, or uses")
+        return self
+
+    @property
+    def on_site(self) -> FoundBy | None:
+        """Return what answers it from the site, or None for a rule that has only its cell."""
+        if self.uses:
+            return FoundBy.TECHNOLOGY
+        return FoundBy.MODEL if self.question else None
+
+    @property
+    def source(self) -> FoundBy:
+        """Return what is tried first to answer it."""
+        if self.column:
+            return FoundBy.COLUMN
+        return self.on_site or FoundBy.MODEL
+
+    @property
+    def tools(self) -> list[Tool]:
+        return list(map(tool_named, self.uses))
+
+    @property
+    def test(self) -> str:
+        """Return a column rule's test in words, such as "is at least 50"."""
+        if self.one_of:
+            return f"is {_join_with_or(self.one_of)}"
+        if self.contains:
+            return f"has {_join_with_or(self.contains)}"
+        low = None if self.min is None else f"{self.min:,.15g}"
+        high = None if self.max is None else f"{self.max:,.15g}"
+        if low and high:
+            return f"is from {low} to {high}"
+        return f"is at least {low}" if low else f"is at most {high}"
+
+    @property
+    def wording(self) -> str:
+        """Return the criterion as it is shown to people."""
+        if self.uses:
+            return f"Does its site use {_join_with_or(self.uses)}?"
+        return f'"{self.column}" {self.test}' if self.column else self.question
+
+    @property
+    def points(self) -> float:
+        """Return its weight in the score, which by default is 1, or 0 for a disqualifier."""
+        if self.weight is None:
+            return 0 if self.kind is Kind.DISQUALIFIER else 1
+        return self.weight
+
+    def earns(self, verdict: Verdict) -> bool:
+        """Tell whether a verdict adds the criterion's points to the score."""
+        if self.kind is Kind.DISQUALIFIER:
+            return verdict is not Verdict.MET
+        return verdict is Verdict.MET
+
+    def rules_out(self, verdict: Verdict) -> bool:
+        """Tell whether a verdict on this criterion alone makes the company not a fit."""
+        against = {Kind.MUST: Verdict.NOT_MET, Kind.DISQUALIFIER: Verdict.MET}
+        return verdict is against.get(self.kind)
+
+
+def _join_with_or(values: tuple[str, ...]) -> str:
+    return " or ".join(values) if len(values) <= 6 else f"one of {len(values)} values"
