@@ -28,6 +28,7 @@ class StartedRefresh(NamedTuple):
     budget: Micros
     spent_before: Micros
     ambiguous_id_heading: str  # the id of a later version that is only a sample, if there is one
+    warnings: list[str]  # what the user must be told, each in whole sentences
 
 
 def refresh(
@@ -57,6 +58,7 @@ def refresh(
         budget=plan.budget.amount,
         spent_before=spent_before,
         ambiguous_id_heading=plan.options.sampled_version,
+        warnings=prepared.warnings,
     )
 
 
