@@ -16,6 +16,7 @@ from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
 
 _PLACEHOLDER = CELLS.compile("{no_website}")
+_PUNYCODE_LABEL = re.compile(r"(?<![\w-])xn--[a-z0-9-]+")
 _ADDRESS_SEPARATOR = re.compile(r"[,;|\n\r]| / ")
 _MARKED_ADDRESS = re.compile(r"(?:(?<=[\s\"])(?:https?://|www\.)|(?<=[(<\[]))[^\s\"'()<>\[\]]+")
 _QUOTES_AND_BRACKETS = "\"'`‘’“”()<>[]*"
@@ -75,6 +76,11 @@ def to_unicode(domain: str) -> str:
         return idna.decode(domain) if "xn--" in domain else domain
     except UnicodeError:
         return domain
+
+
+def with_unicode_names(text: str) -> str:
+    """Decode each punycode name in a text, such as a message or a URL."""
+    return _PUNYCODE_LABEL.sub(lambda label: to_unicode(label[0]), text)
 
 
 def is_covered(domain: str, others: Container[str]) -> bool:

@@ -1,6 +1,6 @@
 """Finds which companies changed segment, and why: in a refresh, or between versions or runs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -95,6 +95,11 @@ class Diff:
     def changes(self) -> list[str]:
         """List what differs between the two versions' ICPs, models and bounds."""
         return list(changes_between(self.old.version, self.new.version))
+
+    def labelled_changes(self) -> list[str]:
+        """List the same as `changes`, with each question's wording in place of its id."""
+        old, new = self.old.version, self.new.version
+        return list(changes_between(old, new, lambda question: f"“{question.wording}”"))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -309,7 +314,9 @@ def _run_before(new: RunVersion) -> RunVersion | None:
     return None
 
 
-def changes_between(old: Version, new: Version) -> Iterator[str]:
+def changes_between(
+    old: Version, new: Version, name_of: Callable[[Question], str] = lambda question: question.id
+) -> Iterator[str]:
     """Describe each difference between two versions that can change a verdict."""
 
     def definition(question: Question) -> dict[str, Any]:
@@ -317,10 +324,10 @@ def changes_between(old: Version, new: Version) -> Iterator[str]:
 
     before = {question.id: definition(question) for question in old.icp.questions}
     after = {question.id: definition(question) for question in new.icp.questions}
-    in_both = [name for name in after if name in before]
-    yield from (f"added {name}" for name in after if name not in before)
-    yield from (f"removed {name}" for name in before if name not in after)
-    yield from (f"changed {name}" for name in in_both if before[name] != after[name])
+    in_both = [q for q in new.icp.questions if q.id in before]
+    yield from (f"added {name_of(q)}" for q in new.icp.questions if q.id not in before)
+    yield from (f"removed {name_of(q)}" for q in old.icp.questions if q.id not in after)
+    yield from (f"changed {name_of(q)}" for q in in_both if before[q.id] != after[q.id])
     if old.icp.context != new.icp.context:
         yield "changed the context"
     if old.model != new.model:

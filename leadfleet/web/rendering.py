@@ -20,12 +20,13 @@ from leadfleet.app.results import reports
 from leadfleet.app.results.reports import RunRef
 from leadfleet.app.runtime.background import Background
 from leadfleet.app.runtime.context import App
-from leadfleet.domains.names import to_unicode
+from leadfleet.domains.names import with_unicode_names
 from leadfleet.errors import BadInput
 from leadfleet.records.clean_text import duration
 from leadfleet.records.money import budget_of, to_dollars, usd
 from leadfleet.records.push_records import shown
 from leadfleet.web import words
+from leadfleet.web.labels import labelled_cause
 
 
 def link(run: RunRef, path: str = "", **query: object) -> str:
@@ -78,7 +79,8 @@ _templates.filters |= {
     "companies": lambda count: f"{count:,} {'company' if count == 1 else 'companies'}",
     "duration": duration,
     "shown": shown,
-    "host": to_unicode,
+    "host": with_unicode_names,
+    "labelled": labelled_cause,
     "for_page": words.for_page,
     "stamp": stamp_of,
     "number": "{:,}".format,

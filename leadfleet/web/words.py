@@ -4,6 +4,7 @@ from typing import assert_never
 
 from leadfleet.app.runtime.background import DisplayState
 from leadfleet.config.criterion import Kind
+from leadfleet.domains.names import with_unicode_names
 from leadfleet.errors import Advice, ForOperator, GiveOption, Message, Repeat, RunCommand, render
 from leadfleet.records.codes import FoundBy, Reason, Segment, Skip, Status, Verdict
 from leadfleet.records.push_records import OmissionReason
@@ -111,7 +112,8 @@ _FOR_COMMANDS = {
 
 def for_page(message: Message) -> str:
     """Word a message with what a person can do on the page."""
-    return render(message, _word_advice) or "That cannot be done as it was asked."
+    text = with_unicode_names(render(message, _word_advice))
+    return text or "That cannot be done as it was asked."
 
 
 def _word_advice(advice: Advice) -> str:
