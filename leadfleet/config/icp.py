@@ -12,8 +12,9 @@ from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.question_keys import Text
 from leadfleet.config.questions import Question, short_hash, words_of
+from leadfleet.config.tiers import Tiers
 from leadfleet.records.base import Record
-from leadfleet.records.codes import FoundBy, Verdict
+from leadfleet.records.codes import FoundBy, Segment, Verdict
 from leadfleet.records.export_columns import Column, Holds, columns
 
 DEFAULT_NAME = "My ICP"
@@ -28,6 +29,7 @@ class Icp(Record):
     context: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)] = ""
     criteria: tuple[Criterion, ...] = Field(max_length=20)
     fields: tuple[FieldSpec, ...] = Field((), max_length=10)
+    tiers: Tiers = ()  # the highest first
 
     @model_validator(mode="after")
     def _check_is_usable(self) -> Self:
@@ -85,6 +87,12 @@ class Icp(Record):
         earned = sum(criterion.points for criterion, verdict in judged if criterion.earns(verdict))
         return round(100 * earned / sum(criterion.points for criterion in self.criteria))
 
+    def tier(self, score: int | None, segment: Segment | None) -> str:
+        """Return the highest tier that a fit's score reaches. Any other company has none."""
+        if segment is not Segment.FIT:
+            return ""
+        return next((tier.name for tier in self.tiers if (score or 0) >= tier.lowest_score), "")
+
     @property
     def digest(self) -> str:
         """Return a hash of everything in the ICP."""
@@ -92,8 +100,8 @@ class Icp(Record):
 
     @cached_property
     def version(self) -> str:
-        """Return a hash of what is asked, which leaves out the name, weights and maximum ages."""
+        """Return a hash of what is asked, without the name, weights, tiers and maximum ages."""
         per_question = {"__all__": {"weight", "max_age_days"}}
-        excluded = {"name": True, "criteria": per_question, "fields": per_question}
+        excluded = {"name": True, "tiers": True, "criteria": per_question, "fields": per_question}
         asked = self.model_dump_json(exclude=excluded, exclude_defaults=True)  # type: ignore[arg-type]
         return "icp-" + hashlib.sha256(asked.encode()).hexdigest()[:8]

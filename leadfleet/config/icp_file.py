@@ -81,11 +81,14 @@ def as_toml(icp: Icp) -> str:
     sections = [_toml_keys(icp)]
     sections += (f"[[criteria]]\n{_toml_keys(criterion)}" for criterion in icp.criteria)
     sections += (f"[[fields]]\n{_toml_keys(field)}" for field in icp.fields)
+    if icp.tiers:
+        sections.append(tomli_w.dumps({"tiers": dict(icp.tiers)}))
     return "\n".join(filter(None, sections))
 
 
 def _toml_keys(record: Record) -> str:
-    given = record.model_dump(mode="json", exclude_defaults=True, exclude={"criteria", "fields"})
+    sections = {"criteria", "fields", "tiers"}
+    given = record.model_dump(mode="json", exclude_defaults=True, exclude=sections)
     for key, value in given.items():
         if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
             given[key] = int(value)  # min = 50, and not 50.0
@@ -106,6 +109,8 @@ def _explain(problem: ErrorDetails) -> str:
 
 def _fix_for(problem: ErrorDetails, key: str, owner: type[Record]) -> str:
     match problem["type"]:
+        case "extra_forbidden" if key == "tiers":
+            return "write them in a section of their own, headed [tiers]"
         case "extra_forbidden" if owner is not Icp and key in Icp.model_fields:
             return "move it to the top of the file, above the first [[criteria]]"
         case "extra_forbidden":

@@ -22,6 +22,7 @@ class Result(NamedTuple):
     score: int | None = None
     final_domain: str = ""
     usual_column: str = ""
+    tier: str = ""
 
     @property
     def status(self) -> Status:
@@ -114,6 +115,7 @@ _TRAILING = (
         "lf_address_from", lambda r: r.row.domain and (r.row.source or r.usual_column), Holds.ASIDE
     ),
     Column("lf_edit_key", _of_entry(lambda entry: str(EditKey.of(entry))), Holds.ASIDE),
+    Column("lf_tier", lambda result: result.tier or None),
 )
 
 

@@ -37,7 +37,9 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
             skip = Skip.CANCELLED
         if skip and not entry.override:
             return Result(row, None, skip, usual_column=column)
-        return Result(row, entry, skip, score_of(entry, icp), final_domain(entry), column)
+        score = score_of(entry, icp)
+        tier = icp.tier(score, entry.final_segment)
+        return Result(row, entry, skip, score, final_domain(entry), column, tier)
 
     if chunks is None:
         chunks = run.stored_list().chunks()

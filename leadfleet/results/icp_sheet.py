@@ -5,7 +5,7 @@ from leadfleet.records.row import Cell
 
 
 def icp_sheet(run: Run) -> list[list[list[Cell]]]:
-    """Return tables of the run's details, its criteria and any fields, each header first."""
+    """Return tables of the run's details, criteria, fields and tiers, each header first."""
     version = run.version()
     icp = version.icp
     about: list[list[Cell]] = [
@@ -23,4 +23,6 @@ def icp_sheet(run: Run) -> list[list[list[Cell]]]:
     )
     fields: list[list[Cell]] = [["Field", "Question", "Type", "Look at", "Choices"]]
     fields += ([f.id, f.wording, f.type, ", ".join(f.look_at), *f.choices] for f in icp.fields)
-    return [about, criteria, fields] if icp.fields else [about, criteria]
+    tiers: list[list[Cell]] = [["Tier", "Lowest score"]]
+    tiers += ([tier.name, tier.lowest_score] for tier in icp.tiers)
+    return [table for table in (about, criteria, fields, tiers) if len(table) > 1]

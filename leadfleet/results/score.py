@@ -10,3 +10,8 @@ def score_of(entry: Entry, icp: Icp) -> int | None:
     if entry.final_segment is Segment.NOT_FIT:
         return 0
     return icp.score(entry.note.verdicts) if entry.note and entry.note.verdicts else None
+
+
+def tier_of(entry: Entry, icp: Icp) -> str:
+    """Return the name of a fit's tier, or "" if the company has none."""
+    return icp.tier(score_of(entry, icp), entry.final_segment)

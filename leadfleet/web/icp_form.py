@@ -28,6 +28,7 @@ _LISTS = ("look_at", "choices")
 _KEYS = ("id", "question", "kind", "if_absent", "column", "type", *_NUMBERS, *_LISTS)
 _INPUTS = (*_KEYS, "test", "values", "hosts")
 _MAX_CARDS = 40
+_TIER = re.compile(r"(?P<name>.+?) ?[=: ] ?(?P<score>[\d.]+)")
 _STOP_WORDS = re.compile(
     "an?|and|any|are|can|company|do|does|for|has|have|how|in|is|its?|of|on|or|site|the|their|they"
     "|this|to|what|which|who|with"
@@ -94,17 +95,19 @@ class Card:
 
 @dataclass
 class IcpForm:
-    """Holds the whole form: the ICP's name, its context and its cards."""
+    """Holds the whole form: the ICP's name, its context, its cards and its tiers."""
 
     name: str = "My ICP"
     context: str = ""
     cards: list[Card] = field(default_factory=lambda: [Card("question")])
+    tiers: str = ""  # as in "A = 80, B = 0"
     problems: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, icp: Icp) -> Self:
         """Fill the form from an ICP."""
-        return cls(icp.name, icp.context, list(map(Card.of, icp.questions)))
+        tiers = _format_value([f"{tier.name} = {tier.lowest_score}" for tier in icp.tiers])
+        return cls(icp.name, icp.context, list(map(Card.of, icp.questions)), tiers)
 
     @classmethod
     def read(cls, form: FormData) -> Self:
@@ -116,7 +119,9 @@ class IcpForm:
                 texts = {name: text_in(form, f"{number}.{name}") for name in _INPUTS}
                 tools = [str(tool) for tool in form.getlist(f"{number}.uses")]
                 cards.append(Card(sort, texts, tools))
-        return cls(text_in(form, "icp_name"), text_in(form, "context"), cards)
+        return cls(
+            text_in(form, "icp_name"), text_in(form, "context"), cards, text_in(form, "tiers")
+        )
 
     def edited(self, action: str) -> Self:
         """Return the form after "add SORT" or "remove NUMBER", with fields after criteria."""
@@ -138,6 +143,7 @@ class IcpForm:
             "fields": [card for card in self.cards if card.sort == "fact"],
         }
         data: dict[str, Any] = {"name": self.name or "My ICP", "context": self.context}
+        data["tiers"] = self._tiers()
         taken_ids = {card.texts.get("id", "") for card in self.cards}
         for name, cards in sections.items():
             data[name] = [_data_with_id(card, taken_ids) for card in cards]
@@ -153,6 +159,17 @@ class IcpForm:
         if any(card.problems for card in self.cards):
             self.problems = ["Something below needs a change. It is marked in red."]
         return None if self.problems else icp
+
+    def _tiers(self) -> dict[str, float | str]:
+        """Return the tiers as an ICP file would give them, and note any that cannot be read."""
+        tiers: dict[str, float | str] = {}
+        for item in _parse_list(self.tiers):
+            parts = _TIER.fullmatch(item)
+            if not parts or parts["name"] in tiers:
+                self.problems.append("Write each tier once, with its lowest score: A = 80, B = 0.")
+                return {}
+            tiers[parts["name"]] = _parse_number(parts["score"])
+        return tiers
 
     def _check_columns(self, header: Sequence[str]) -> None:
         for card in self.cards:

@@ -35,8 +35,16 @@ def upgraded(old, rig):
 
 
 def exports(store):
-    versions = ((run, known) for run in all_runs(store) for known in history(run))
-    return {f"{run.name} {v.number}": list(whole_list(v.run).records()) for run, v in versions}
+    """Return each version's export, without the columns that later releases have added."""
+    old_columns = {name for rows in EXPORTS.values() for name in rows[0]}
+    return {
+        f"{run.name} {known.number}": [
+            {name: cell for name, cell in row.items() if name in old_columns}
+            for row in whole_list(known.run).records()
+        ]
+        for run in all_runs(store)
+        for known in history(run)
+    }
 
 
 def entry(rig, name, domain):
