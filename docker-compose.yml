@@ -67,7 +67,7 @@ services:
     <<: *leadfleet
     command: [review, --address, 0.0.0.0, --port, "8765"]
     restart: unless-stopped
-    env_file: []
+    # It takes all of .env: the model of a new run, the key for drafting, the CRM's credentials.
     environment:
       LEADFLEET_REDIS_URL: redis://:${REDIS_PASSWORD:?run make up, or set it in .env}@redis:6379/0
       # A .env with no password for the page stops this service alone, which then names the fix.

@@ -50,6 +50,16 @@ def test_the_compose_fleet_publishes_only_its_two_pages_on_loopback(variables):
     assert re.search(r"^USER leadfleet$", Path("Dockerfile").read_text(), re.MULTILINE)
 
 
+def test_the_page_gets_every_setting_in_env_and_flower_gets_none():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    review = services["review"]
+    # `environment` wins over `env_file`, so it must pass on each variable that it names.
+    replaced = [name for name, value in review["environment"].items() if f"${{{name}:" not in value]
+
+    assert (review["env_file"], replaced) == (".env", ["LEADFLEET_REDIS_URL"])
+    assert services["flower"]["env_file"] == []
+
+
 def test_the_services_own_commands_finish_a_list(variables, shell, world):
     redis_port, flower_port, review_port = (str(free_port()) for _ in range(3))
     # Only what differs outside a container is changed: addresses, ports and the server's name.
