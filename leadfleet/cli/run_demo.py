@@ -15,6 +15,7 @@ from leadfleet.app.runs import deleting
 from leadfleet.app.runtime.context import open_app
 from leadfleet.cli.output import analysis_output, terminal
 from leadfleet.cli.running import FinalOutput, run_list
+from leadfleet.config.home import mark_as_demo, writing_in
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
@@ -26,12 +27,20 @@ if TYPE_CHECKING:
 
 def demo_settings(world: "World", user_settings: Settings) -> Settings:
     """Return settings for the sandbox, with a separate ledger and none of the user's keys."""
-    os.environ["no_proxy"] = "127.0.0.1"  # the SDK would send loopback calls to a company proxy
+    _bypass_proxy_for_loopback()
+    home = user_settings.home / "demo"
+    with writing_in(user_settings.home):
+        mark_as_demo(home)
     pace = {"concurrency": 12, "host_gap_s": 0.1, "retry_delay_s": 0.5}
     ports = {"flower_port": user_settings.flower_port, "review_port": user_settings.review_port}
-    return Settings.model_validate(
-        world.settings() | pace | ports | {"home": user_settings.home / "demo"}
-    )
+    return Settings.model_validate(world.settings() | pace | ports | {"home": home})
+
+
+def _bypass_proxy_for_loopback() -> None:
+    """Keep the SDK's calls to the stand-in from a company proxy, and the user's own exceptions."""
+    hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if hosts != "*":
+        os.environ["no_proxy"] = f"{hosts},127.0.0.1" if hosts else "127.0.0.1"
 
 
 def run_demo(out: Path, model_delay_s: float) -> int:
@@ -85,8 +94,10 @@ def run_demo_shell(model_delay_s: float) -> int:
         sandbox(practice_sites(), page_delay_s=0.05, model_delay_s=model_delay_s) as world,
     ):
         write_practice_list(Path(folder) / "leads.csv")
+        home = Path(folder) / ".leadfleet"
+        mark_as_demo(home)
         demo_env = {
-            "LEADFLEET_HOME": str(Path(folder) / ".leadfleet"),
+            "LEADFLEET_HOME": str(home),
             "LEADFLEET_HOST_GAP_S": "0.1",
             "LEADFLEET_RETRY_DELAY_S": "0.2",
             "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),

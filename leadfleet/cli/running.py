@@ -45,7 +45,8 @@ DEFAULT_FINAL_OUTPUT = FinalOutput()
 
 def run_list(app: App, asked: Submission, ending: FinalOutput = DEFAULT_FINAL_OUTPUT) -> int:
     """Submit a list and wait for its run, serving the review page. Return the exit code."""
-    from leadfleet.web.server import ReviewServer, StartingFiles
+    from leadfleet.web.server import ReviewServer
+    from leadfleet.web.starting_files import StartingFiles
 
     stdout_is_data = ending.as_json or ending.rows_to_stdout
     with (

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from leadfleet.errors import BadInput
 
+_DEMO_MARK = "holds-demo-data"
+
 
 @contextmanager
 def writing_in(home: Path) -> Iterator[None]:
@@ -20,6 +22,16 @@ def writing_in(home: Path) -> Iterator[None]:
             f"Cannot keep data in {home}: {error.strerror}. Set LEADFLEET_HOME to a folder that "
             "you can write."
         ) from None
+
+
+def mark_as_demo(home: Path) -> None:
+    """Record that a data folder holds made-up runs, so that no real secret is saved in it."""
+    with writing_in(home):
+        (home / _DEMO_MARK).touch()
+
+
+def holds_demo_data(home: Path) -> bool:
+    return (home / _DEMO_MARK).exists()
 
 
 def access_token(home: Path) -> str:

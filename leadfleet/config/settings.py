@@ -1,6 +1,7 @@
-"""Defines the settings, and loads them from LEADFLEET_* variables or a .env file."""
+"""Defines the settings, and loads them from LEADFLEET_* variables, .env and those saved."""
 
 from base64 import b64decode
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -20,7 +21,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from leadfleet.config import saved_settings
 from leadfleet.config.bounds import Bounds, Timing
+from leadfleet.config.saved_settings import SERVICES, Service
 from leadfleet.errors import BadInput, ForOperator, RunCommand
 
 _SCHEMES = {
@@ -206,6 +209,7 @@ class Settings(Timing, Bounds):
                 "No API key. Create one at https://console.anthropic.com, then set "
                 "ANTHROPIC_API_KEY where leadfleet runs.",
                 ForOperator("A .env file in its folder will do."),
+                RunCommand("On one machine, you can save it under Settings in {}.", "app"),
                 RunCommand("To try leadfleet without a key, run {}.", "demo"),
             )
         return key.get_secret_value()
@@ -214,6 +218,35 @@ class Settings(Timing, Bounds):
         """Return the settings as JSON data for a worker, with the secrets it needs unmasked."""
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
         return self.model_dump(mode="json") | secrets | dict.fromkeys(_NOT_FOR_WORKERS)
+
+    def given_secret(self, service: Service) -> str:
+        """Return the name of the service's secret if the environment gives one, or else ""."""
+        names = (service.secret, service.other_secret)
+        return next((name for name in names if name in self.model_fields_set), "")
+
+    def savable(self, service: Service) -> list[str]:
+        """Return those of the service's settings that the environment leaves open.
+
+        A secret in the environment takes all the credentials with it, so that no saved address
+        can receive it.
+        """
+        names = service.preferences if self.given_secret(service) else service.editable
+        return [name for name in names if name not in self.model_fields_set]
+
+    def with_saved(self, saved: Mapping[str, str]) -> "Settings":
+        """Return a copy in which the saved settings take the place of the defaults.
+
+        They do not count as given, so a saved model does not change a run that has another.
+        """
+        stored = Settings.model_validate(saved)
+        values = dict(self)
+        for service in SERVICES.values():
+            savable = self.savable(service)
+            values |= {name: getattr(stored, name) for name in savable}
+            is_for_this_address = saved.get(service.address) == values[service.address]
+            if service.secret in savable and not is_for_this_address:
+                values[service.secret] = None
+        return Settings.model_construct(set(self.model_fields_set), **values)
 
 
 class _FromEnvironment(BaseSettings, Settings):
@@ -238,7 +271,15 @@ def variable_for(field: str) -> str:
 
 
 def load_settings(**given: Any) -> Settings:
-    """Load the settings from the environment and ./.env. Those that are `given` win."""
+    """Load the settings: those `given` win, then the environment, ./.env and the saved ones."""
+    settings = _from_environment(given)
+    try:
+        return settings.with_saved(saved_settings.read(settings.home))
+    except ValidationError:
+        raise saved_settings.unreadable(settings.home) from None
+
+
+def _from_environment(given: dict[str, Any]) -> Settings:
     if unknown := sorted(given.keys() - Settings.model_fields.keys()):
         raise BadInput(
             f"There is no setting {unknown[0]!r}. Use a variable's name in lower case and without "

@@ -48,6 +48,15 @@ class PrivateFleet:
                 access.check_batches()
         self._checked.add((model, in_batches))
 
+    def use_settings(self, settings: Settings) -> None:
+        """Take other settings. Workers that have the old ones stop, for `keep_alive` to replace."""
+        if settings.for_worker() == self._settings.for_worker():
+            return
+        self._settings = settings
+        self._checked.clear()
+        if self.is_started and (supervisor := self._supervisor):
+            supervisor.terminate()
+
     def prepare(self) -> None:
         """Start the supervisor, so that its slow imports begin. It then waits for `start`."""
         if self._supervisor is None:

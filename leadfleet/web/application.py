@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,10 +10,12 @@ from starlette.exceptions import HTTPException
 
 from leadfleet.app.runs import uploads
 from leadfleet.app.runtime.background import Background
+from leadfleet.app.runtime.settings_editor import SettingsEditor
 from leadfleet.config.listening import SIGNED_IN_S, ListenAddress
 from leadfleet.errors import BadInput, Conflict, Fault, NotFound
 from leadfleet.web import api, guard
 from leadfleet.web.rendering import render
+from leadfleet.web.starting_files import StartingFiles
 from leadfleet.web.views import ROUTERS
 from leadfleet.web.words import for_page
 
@@ -26,18 +27,15 @@ _CallNext = Callable[[Request], Awaitable[Response]]
 
 
 def create_site(
-    background: Background,
-    address: ListenAddress,
-    *,
-    usual_icp: Path | None,
-    demo_list: Path | None,
+    background: Background, address: ListenAddress, around: StartingFiles, editor: SettingsEditor
 ) -> FastAPI:
     """Build the application that serves the page, its static files and the HTTP API."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.background = background
-    app.state.usual_icp = usual_icp
-    app.state.demo_list = demo_list
-    app.mount(api.PREFIX, api.create_api(background, usual_icp))
+    app.state.usual_icp = around.usual_icp
+    app.state.demo_list = around.demo_list
+    app.state.settings_editor = editor
+    app.mount(api.PREFIX, api.create_api(background, around.usual_icp))
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("leadfleet.web", "static")]))

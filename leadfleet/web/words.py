@@ -52,7 +52,7 @@ REASONS = {
 PAUSES = {
     Pause.USER: "Someone paused this run.",
     Pause.BUDGET: "It has paused, since one more company could cost more than is left.",
-    Pause.KEY: "The API refused the key. Once it is put right, resume.",
+    Pause.KEY: "The API refused the key. Put it right under Settings, and resume.",
     Pause.CREDIT: "The API account has no credit left. Once it is topped up, resume.",
     Pause.MODEL: "The API does not offer this run's model. Start it again with another.",
     Pause.REFUSED: "The API refuses one company after another. Once that is mended, resume.",
@@ -102,6 +102,7 @@ _FOR_OPTIONS = {
     "suppress": "Check the run's list of companies to leave out.",
 }
 _FOR_COMMANDS = {
+    "app": "On one machine, you can save it under Settings.",
     "delete": "Delete a run that you no longer need.",
     "export": "The results are safe, and you can download them.",
     "override": "To take them, choose “Take edits from a file” in the table of companies.",

@@ -26,20 +26,8 @@ from leadfleet.results.totals import totals
 from leadfleet.sandbox.templates import sales_only, self_serve
 from leadfleet.worker.agent.checks.quotes import is_on_page, locate
 from tests.rig import ACME, NICE, PITCH, acme, decide, eventually, hold_the_model, note
-from tests.shell import origin, printed_url, signed_in
-
-OURS = {"Sec-Fetch-Site": "same-origin"}
-
-
-def get(url, **headers):
-    return urllib3.request("GET", url, headers=signed_in() | headers, timeout=60)
-
-
-def post(url, headers=OURS, **fields):
-    headers = signed_in() | headers
-    return urllib3.PoolManager().request(
-        "POST", url, fields=fields, encode_multipart=False, headers=headers, redirect=False
-    )
+from tests.shell import origin, printed_url
+from tests.web.http import OURS, get, post
 
 
 def test_the_table_lists_the_matching_companies_by_their_current_rank(rig):

@@ -13,7 +13,7 @@ from leadfleet.config.price_lookup import priced_model
 from leadfleet.errors import Conflict, Fault
 from leadfleet.ledger.jobs.message_batches import Batches
 from leadfleet.ledger.runs import run_state
-from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.catalog import all_runs, find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.producer import requeue as producer
 from leadfleet.producer.enqueue import enqueue
@@ -21,7 +21,7 @@ from leadfleet.producer.stored_plans import plan_the_rest
 from leadfleet.records.codes import Reason, Segment, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_micros, usd
-from leadfleet.records.status import Pause, State
+from leadfleet.records.status import Pause, RunStatus, State
 from leadfleet.results.forecast import cost_of_asking
 from leadfleet.results.output import check_output
 
@@ -149,6 +149,12 @@ def follow(app: App, name: str | None) -> Work:
     if run.status().state is State.RUNNING:
         _make_ready(app, run, run.version().model_to_check, None, will_write=False)
     return Work(app, run)
+
+
+def resumed_at_start(app: App) -> list[RunStatus]:
+    """Return the unfinished runs that the page or an API started, which no command resumes."""
+    statuses = (run.status() for run in all_runs(app.store) if run.options().from_values)
+    return [status for status in statuses if status.state is State.RUNNING]
 
 
 def watch(app: App, name: str) -> Work:

@@ -52,6 +52,13 @@ class App:
         """Tell whether the ledger is on a Redis that someone else runs."""
         return self.settings.redis_url is not None
 
+    def use_settings(self, settings: Settings) -> None:
+        """Take new credentials or another model, and pass them on to the private fleets."""
+        with self._lock:
+            self.settings = settings
+            for executor in self._executors.values():
+                executor.use_settings(settings)
+
     def executor(self, run: Run) -> Executor:
         """Return the run's private fleet, creating it if need be, or else the shared fleet."""
         if not self.has_workers:

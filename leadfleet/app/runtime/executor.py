@@ -16,6 +16,9 @@ class Executor(Protocol):
     def check(self, model: str | None, *, in_batches: bool) -> None:
         """Refuse settings under which no worker could succeed."""
 
+    def use_settings(self, settings: Settings) -> None:
+        """Do the rest of the work under these settings, once the calls in flight have finished."""
+
     def prepare(self) -> None:
         """Get ready, so that `start` is quick."""
 
@@ -40,6 +43,9 @@ class SharedFleet:
         return False
 
     def check(self, model: str | None, *, in_batches: bool) -> None:
+        pass
+
+    def use_settings(self, settings: Settings) -> None:
         pass
 
     def prepare(self) -> None:

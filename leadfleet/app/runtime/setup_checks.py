@@ -1,4 +1,4 @@
-"""Tests each thing that a run depends on, for `leadfleet doctor`.
+"""Tests each thing that a run depends on, for `leadfleet doctor` and the Settings page.
 
 Each check returns a message or raises a `Fault`. Only the model's check costs anything.
 """
@@ -7,16 +7,19 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from leadfleet.config.icp_file import example
 from leadfleet.config.settings import Settings
 from leadfleet.config.version import freeze
+from leadfleet.crm.registry import VENDORS
 from leadfleet.errors import Fault
 from leadfleet.ledger.health import BYTES_PER_DOMAIN, check_server
 from leadfleet.local.redis_server import open_store
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.codes import Failure
+from leadfleet.records.crm_name import CrmName
 from leadfleet.records.journal import Opening
 from leadfleet.records.money import to_dollars
 from leadfleet.records.status import Pause, pause_message
@@ -52,16 +55,19 @@ class Diagnosis(NamedTuple):
 def examine(settings: Settings, site: str) -> Iterator[Diagnosis]:
     """Yield the result of each check in turn. The network's fetches the robots.txt of `site`."""
     domain = domain_of(site)
-    key = _diagnose("Key", lambda: _check_key(settings))
+    key = _diagnose("Key", lambda: check_key(settings))
     yield key
     if key.is_ok:
-        yield _diagnose("Model", lambda: _check_model(settings))
+        yield _diagnose("Model", lambda: check_model(settings))
     else:
         yield Diagnosis("Model", is_ok=False, says="Not tried. Mend the key first.")
     yield _diagnose("Redis", lambda: _check_redis(settings))
     yield _diagnose("Disk", lambda: _check_disk(settings))
     yield _diagnose("Network", lambda: _check_network(settings, domain))
     yield _diagnose("Renderer", lambda: _check_renderer(settings))
+    for name, vendor in VENDORS.items():
+        if vendor.is_configured(settings):
+            yield _diagnose("CRM", partial(check_crm, settings, name))
 
 
 def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
@@ -71,13 +77,15 @@ def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
         return Diagnosis(part, is_ok=False, says=str(fault))
 
 
-def _check_key(settings: Settings) -> str:
+def check_key(settings: Settings) -> str:
+    """Ask the API whether it takes the key, at no cost."""
     access = Access(settings)
     access.check_key()
     return f"{access.host} does not refuse it."
 
 
-def _check_model(settings: Settings) -> str:
+def check_model(settings: Settings) -> str:
+    """Make one tiny call to the model."""
     version = freeze(example(), settings)
     access = Access(settings)
     access.check_model(version.model)
@@ -92,6 +100,13 @@ def _check_model(settings: Settings) -> str:
             "LEADFLEET_MODEL, ANTHROPIC_BASE_URL and the account's limits."
         )
     return f"{version.model} answered one tiny call, which cost ${to_dollars(answer.turn.cost):f}."
+
+
+def check_crm(settings: Settings, name: CrmName) -> str:
+    """Sign in to a CRM, without reading or writing any company."""
+    vendor = VENDORS[name]
+    with vendor.connect(settings) as crm:
+        return f"Signed in to {vendor.place(crm.portal)}."
 
 
 def _check_redis(settings: Settings) -> str:

@@ -8,6 +8,7 @@ from leadfleet.web.views import (
     icp_views,
     new_run,
     run_views,
+    settings_views,
     table_views,
 )
 
@@ -21,4 +22,5 @@ ROUTERS = [
     crm_views.router,
     downloads.router,
     crm_views.pushes_router,
+    settings_views.router,
 ]

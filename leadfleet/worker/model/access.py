@@ -10,7 +10,7 @@ import httpx2
 
 from leadfleet.config.price_lookup import is_on_bedrock
 from leadfleet.config.settings import Settings
-from leadfleet.errors import BadInput, Fault, GiveOption
+from leadfleet.errors import BadInput, Fault, ForOperator, GiveOption
 from leadfleet.records.status import Pause
 from leadfleet.responses import field
 from leadfleet.worker.model import api_errors
@@ -61,9 +61,13 @@ class Access:
         # A local server may have no such endpoint at all; its 404 then names no model.
         message = str(field(response, "error", "message"))
         if response.status_code == 404 and model in message and "/models" not in message:
-            raise BadInput(f"The API has no model {model!r}. Check LEADFLEET_MODEL.")
+            raise BadInput(
+                f"The API has no model {model!r}.", ForOperator("Check LEADFLEET_MODEL.")
+            )
         if field(response, "lifecycle") == "retired":
-            raise BadInput(f"The model {model!r} is retired. Set LEADFLEET_MODEL to another.")
+            raise BadInput(
+                f"The model {model!r} is retired.", ForOperator("Set LEADFLEET_MODEL to another.")
+            )
 
     def check_key(self) -> None:
         """Raise BadInput if the API refuses the key or the workspace."""
@@ -106,4 +110,6 @@ class Access:
         if api_errors.WORKSPACE_ADVICE in fault.detail:
             raise BadInput(f"The API refused the workspace: {fault.detail}")
         if fault.kind is Pause.KEY or response.status_code == 403:
-            raise BadInput(f"The API refused the key: {fault.detail} Check {self._key_name}.")
+            raise BadInput(
+                f"The API refused the key: {fault.detail}", ForOperator(f"Check {self._key_name}.")
+            )
