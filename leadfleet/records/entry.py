@@ -63,12 +63,16 @@ class Entry:
         return self.override.segment if self.override else self.segment
 
     @property
+    def is_overruled(self) -> bool:
+        """Tell whether a person has chosen another segment than the machine's."""
+        return self.final_segment is not self.segment
+
+    @property
     def next_action(self) -> str | None:
         """Return the model's advice, or the usual advice if a person has changed the segment."""
         if self.note is None or self.final_segment is None:
             return None
-        is_overruled = self.final_segment is not self.segment
-        return USUAL_ADVICE[self.final_segment] if is_overruled else self.note.next_action
+        return USUAL_ADVICE[self.final_segment] if self.is_overruled else self.note.next_action
 
     @property
     def needs_review(self) -> bool:

@@ -1,4 +1,4 @@
-"""Rewords the causes in a company's history, which are stored as text with ids and codes."""
+"""Rewords the causes and reasons that are made for every front end, with ids and codes."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,8 @@ from leadfleet.records.codes import Verdict
 from leadfleet.web.words import VERDICTS
 
 _VERDICT = "|".join(Verdict)
-# These match what `findings/history.py` writes.
+# These match what `history.py` and `derive_note.py` in `findings` write.
+_NOT_ASKED = re.compile(r"Not asked, since (?P<id>\w+) rules the company out\.")
 _REMOVED = re.compile(r"(?P<id>\w+): removed")
 _CHANGED = re.compile(
     rf"(?P<id>\w+): (?:(?P<before>{_VERDICT}) -> )?(?P<after>{_VERDICT}) \(\w+\)"
@@ -21,6 +22,8 @@ def labelled_cause(cause: str, wordings: Mapping[str, str]) -> str:
     def wording(question_id: str) -> str:
         return wordings.get(question_id) or question_id.replace("_", " ")
 
+    if not_asked := _NOT_ASKED.fullmatch(cause):
+        return f"Not asked, since it had failed on “{wording(not_asked['id'])}”."
     if removed := _REMOVED.fullmatch(cause):
         return f"No longer asked: {wording(removed['id'])}"
     changed = _CHANGED.fullmatch(cause)

@@ -14,7 +14,7 @@ from tests.browser import chromium, find_chromium
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not find_chromium():
         pytest.skip("Chromium is not installed")

@@ -1,6 +1,7 @@
 """Stores and undoes a person's decisions on companies. Every front end uses `decide`."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,13 +23,24 @@ class Choice(NamedTuple):
     """Holds what a person has chosen for one domain."""
 
     segment: Segment | None  # None takes a decision back
-    comment: str | None = ""  # None keeps that of the decision before
+    comment: str | None = ""  # None keeps the one before, if that was for the same segment
+
+
+class LatestDecision(NamedTuple):
+    """Holds the decision that stands on a domain, and whether this reviewer made it."""
+
+    domain: str
+    decision: Override | None  # None if there is none, or if it was taken back
+    is_own: bool
+
+
+# Tells whether the person knew of a domain's latest decision.
+HasSeen = Callable[[str, Override | None], bool]
+_MAX_DOMAINS_NAMED = 10
 
 
 def decide(
-    run: Run,
-    choices: Mapping[str, Choice],
-    has_seen: Callable[[str, Override | None], bool] = lambda domain, decision: True,
+    run: Run, choices: Mapping[str, Choice], has_seen: HasSeen = lambda domain, decision: True
 ) -> dict[str, Swap]:
     """Decide domains under the run's ICP. Return each change that was made.
 
@@ -55,7 +67,7 @@ def take_over(run: Run, made: Mapping[str, Override]) -> None:
 
 def _decision(choice: Choice, before: Override | None, icp_version: str) -> Override:
     if choice.comment is None:
-        comment = before.comment if before and before.segment else ""
+        comment = before.comment if before and before.segment == choice.segment else ""
     else:
         comment = tidy(choice.comment)
     if len(comment) > MAX_COMMENT_CHARS:
@@ -79,10 +91,10 @@ class Reviewer:
     def decide(
         self, step_id: str, seen: Mapping[str, str], segment: Segment | None, comment: str | None
     ) -> list[str]:
-        """Decide domains as one undoable step. Return those skipped, as someone else decided them.
+        """Decide domains as one undoable step. Return those skipped, as they were decided since.
 
-        `seen` has each domain's stamp. With no comment, each keeps its own. The same `step_id`
-        again amends that step, so a form that is sent twice is one decision.
+        `seen` has each domain's stamp. With no comment, each keeps its own unless its segment
+        changes.
         """
         if not seen:
             raise BadInput("Tick the companies to decide first.")
@@ -90,19 +102,32 @@ class Reviewer:
         for domain in seen:
             membership.require(run, domain)
 
+        def has_seen(domain: str, decision: Override | None) -> bool:
+            return stamp_of(decision) == seen[domain]
+
+        step = Step(id=step_id, segment=segment, comment=comment or "")
+        made = self.carry_out(step, dict.fromkeys(seen, Choice(segment, comment)), has_seen)
+        return [domain for domain in seen if domain not in made]
+
+    def carry_out(self, step: Step, choices: Mapping[str, Choice], has_seen: HasSeen) -> set[str]:
+        """Decide domains, and log them under `step`. Return those that were decided.
+
+        A step with the id of the latest amends it, so a form that is sent twice is one decision.
+        """
+        run = find_run(self.app.store, self.run).at()
         log = UndoLog(run, self.name)
         with self.app.list_lock(f"{run.name} {self.name}"):
             latest = log.latest()
-            amended = latest if latest and latest.id == step_id else None
+            amended = latest if latest and latest.id == step.id else None
 
-            def has_seen(domain: str, decision: Override | None) -> bool:
+            def is_known(domain: str, decision: Override | None) -> bool:
                 is_ours = bool(amended and decision and amended.made.get(domain) == decision)
-                return is_ours or stamp_of(decision) == seen[domain]
+                return is_ours or has_seen(domain, decision)
 
-            flags = _flags_on(run, seen)
-            swaps = decide(run, dict.fromkeys(seen, Choice(segment, comment)), has_seen)
+            flags = _flags_on(run, choices.keys())
+            swaps = decide(run, choices, is_known)
             if not swaps:
-                return list(seen)
+                return set()
 
             made = {domain: swap.new for domain, swap in swaps.items() if swap.new}
             replaced = {domain: swap.expected for domain, swap in swaps.items()}
@@ -110,16 +135,8 @@ class Reviewer:
                 log.remove(amended)
                 replaced |= amended.replaced
                 flags |= amended.flags
-            step = Step(
-                id=step_id,
-                made=made,
-                replaced=replaced,
-                flags=flags,
-                segment=segment,
-                comment=comment or "",
-            )
-            log.add(step)
-        return [domain for domain in seen if domain not in swaps]
+            log.add(step.model_copy(update={"made": made, "replaced": replaced, "flags": flags}))
+        return set(swaps)
 
     def latest(self) -> Step | None:
         """Return this browser's latest step that can be undone."""
@@ -144,21 +161,52 @@ class Reviewer:
                 decisions.flag(Run(run.store, name), domain, flags[domain])
         log.remove(step)
         if overtaken:
-            message = (
-                f"Someone else has decided {', '.join(sorted(overtaken))} since, so that stands."
-            )
-            if undone:
-                message += " The rest were taken back."
-            raise Conflict(message)
+            raise self.conflict_over(overtaken, "The rest were taken back." if undone else "")
         return undone
 
+    def latest_decisions(self, domains: Iterable[str]) -> list[LatestDecision]:
+        """Return the decision that stands on each domain, and whether this browser made it."""
+        run = find_run(self.app.store, self.run)
+        logs = [UndoLog(other, self.name) for other in icp_records.runs_of(run.store, run.icp_id())]
+        own = {made for log in logs for step in log.steps() for made in step.made.items()}
+        return [
+            LatestDecision(
+                domain,
+                decision if decision and decision.segment else None,
+                is_own=(domain, decision) in own,
+            )
+            for domain, decision in decisions.decisions_on(run, sorted(domains)).items()
+        ]
 
-def _flags_on(run: Run, domains: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    def conflict_over(self, domains: Iterable[str], about_the_rest: str) -> Conflict:
+        """Return the error that says who has decided these domains since they were shown."""
+        by_sentence = defaultdict(list)
+        for latest in self.latest_decisions(domains):
+            by_sentence[_conflict_sentence(latest)].append(latest.domain)
+        sentences = [sentence.format(_listed(names)) for sentence, names in by_sentence.items()]
+        return Conflict(*sentences, about_the_rest)
+
+
+def _conflict_sentence(latest: LatestDecision) -> str:
+    if latest.decision is None:
+        return "The decision on {} has been taken back since, so that stands."
+    if latest.is_own:
+        return "You have decided {} in another tab since, so that stands."
+    return "Someone else has decided {} since, so that stands."
+
+
+def _listed(domains: list[str]) -> str:
+    named = ", ".join(domains[:_MAX_DOMAINS_NAMED])
+    more = len(domains) - _MAX_DOMAINS_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def _flags_on(run: Run, domains: Set[str]) -> dict[str, dict[str, str]]:
     """Return the flags that deciding these domains would take down, by the name of their run."""
     found = {}
     for other in icp_records.runs_of(run.store, run.icp_id()):
         flags = decisions.flags(other)
-        matching = {domain: flags[domain] for domain in flags.keys() & domains.keys()}
+        matching = {domain: flags[domain] for domain in flags.keys() & domains}
         if matching:
             found[other.name] = matching
     return found

@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 from leadfleet.app.icps import deciding
 from leadfleet.app.runtime.context import App
 from leadfleet.errors import BadInput, Conflict, GiveOption, for_programs
+from leadfleet.ledger.icps.undo_log import Step
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.runs.output_hashes import OutputHashes
@@ -58,21 +59,38 @@ def _refuse_another_products_file(run: Run, rows: Sequence[EditedRow], file_name
 def apply(app: App, name: str, edits: Sequence[Edit], path: Path | None = None) -> list[str]:
     """Store edits as decisions. Return the domains skipped, as someone decided them meanwhile."""
     run = find_run(app.store, name).at()
-    by_domain = {edit.domain: edit for edit in edits}
-
-    def has_seen(domain: str, decision: Override | None) -> bool:
-        decided_at = decision.at if decision else None
-        return by_domain[domain].seen == decision_checksum(domain, decided_at)
-
-    choices = {
-        domain: deciding.Choice(by_domain[domain].after, by_domain[domain].comment)
-        for domain in membership.among(run, by_domain.keys())
-    }
-    made = deciding.decide(run, choices, has_seen)
+    made = deciding.decide(run, _choices(run, edits), _has_seen(edits))
     if path:
         # Forget the file's hashes. Its edits then no longer block a run, which moves it aside.
         OutputHashes(run, run.options()).remember(path, [])
     return [edit.domain for edit in edits if edit.domain not in made]
+
+
+def apply_as_a_step(reviewer: deciding.Reviewer, step_id: str, edits: Sequence[Edit]) -> None:
+    """Store edits as one step that the reviewer can undo.
+
+    If any of the domains has been decided meanwhile, store only the rest and raise `Conflict`.
+    """
+    run = find_run(reviewer.app.store, reviewer.run).at()
+    choices = _choices(run, edits)
+    made = reviewer.carry_out(Step(id=step_id, is_from_a_file=True), choices, _has_seen(edits))
+    if skipped := choices.keys() - made:
+        raise reviewer.conflict_over(skipped, "Your other edits are saved." if made else "")
+
+
+def _choices(run: Run, edits: Sequence[Edit]) -> dict[str, deciding.Choice]:
+    choices = {edit.domain: deciding.Choice(edit.after, edit.comment) for edit in edits}
+    return {domain: choices[domain] for domain in membership.among(run, choices.keys())}
+
+
+def _has_seen(edits: Sequence[Edit]) -> deciding.HasSeen:
+    checksums = {edit.domain: edit.seen for edit in edits}
+
+    def has_seen(domain: str, decision: Override | None) -> bool:
+        decided_at = decision.at if decision else None
+        return checksums[domain] == decision_checksum(domain, decided_at)
+
+    return has_seen
 
 
 def warnings_about(app: App, path: Path) -> list[str]:

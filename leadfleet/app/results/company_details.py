@@ -12,6 +12,7 @@ from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.columns.name_column import name_column
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.codes import Segment
@@ -35,6 +36,7 @@ class CompanyDetails(NamedTuple):
     cells: list[tuple[str, Cell]]  # the filled ones of its first row, with their columns' names
     evidence: evidence.Shown | None
     name: str  # as the list has it
+    wordings: dict[str, str]  # of the questions in every version of the run, by id
 
     @property
     def ruled_out_by(self) -> list[tuple[Criterion, Evidence]]:
@@ -86,7 +88,13 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
         cells=[(column, cell) for column, cell in cells if cell != ""],
         evidence=shown,
         name=row.text(name_index) if row and name_index is not None else "",
+        wordings=_wordings(run),
     )
+
+
+def _wordings(run: Run) -> dict[str, str]:
+    icps = [*(past.version.icp for past in history(run)), run.version().icp]  # the current wins
+    return {question.id: question.wording for icp in icps for question in icp.questions}
 
 
 def decide(

@@ -1,5 +1,9 @@
 """Stores each reviewer's latest decisions in a run, so that they can be undone."""
 
+from collections.abc import Iterator
+
+from pydantic import Field
+
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.base import Record
 from leadfleet.records.codes import Segment
@@ -13,11 +17,13 @@ class Step(Record):
     """Records one action of a reviewer's, with all that it replaced."""
 
     id: str
-    segment: Segment | None
-    comment: str
-    made: dict[str, Override]  # by domain
-    replaced: dict[str, Override | None]  # by domain
-    flags: dict[str, dict[str, str]]  # the review flags that it cleared, by run name and domain
+    segment: Segment | None = None
+    comment: str = ""
+    is_from_a_file: bool = False  # then each domain has a segment and a comment of its own
+    made: dict[str, Override] = Field(default_factory=dict)  # by domain
+    replaced: dict[str, Override | None] = Field(default_factory=dict)  # by domain
+    # The review flags that it cleared, by run name and domain.
+    flags: dict[str, dict[str, str]] = Field(default_factory=dict)
 
 
 class UndoLog:
@@ -31,9 +37,11 @@ class UndoLog:
         stored = self._store.command("LINDEX", self._key, 0)
         return Step.model_validate_json(stored) if stored else None
 
+    def steps(self) -> Iterator[Step]:
+        return map(Step.model_validate_json, self._store.command("LRANGE", self._key, 0, -1))
+
     def find(self, step_id: str) -> Step | None:
-        steps = map(Step.model_validate_json, self._store.command("LRANGE", self._key, 0, -1))
-        return next((step for step in steps if step.id == step_id), None)
+        return next((step for step in self.steps() if step.id == step_id), None)
 
     def add(self, step: Step) -> None:
         self._store.command("LPUSH", self._key, step.model_dump_json())

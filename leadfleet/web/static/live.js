@@ -1,6 +1,7 @@
 // Parts marked data-live follow the server. They are changed in place, so the focus, the scroll
 // position and what is being typed all stay.
 
+import { documentAt, isBusy } from "./page.js";
 import { Idiomorph } from "./vendor/idiomorph-0.8.0.esm.js";
 
 const REFRESH_MS = 1500;
@@ -26,11 +27,7 @@ export function morph(old, fresh) {
   Idiomorph.morph(old, fresh, { callbacks: { beforeAttributeUpdated } });
 }
 
-export async function documentAt(response) {
-  return new DOMParser().parseFromString(await response.text(), "text/html");
-}
-
-async function refresh(isBusy) {
+async function refresh() {
   const main = document.querySelector("main");
   const response = await fetch(main.dataset.source || location.pathname + location.search);
   if (response.status === 404) return location.reload(); // to the page that says it is gone
@@ -52,11 +49,11 @@ async function refresh(isBusy) {
   }
 }
 
-export async function keepFresh(isBusy) {
+export async function keepFresh() {
   await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
   if (document.querySelector('[data-live=""]') && !document.hidden && !isBusy()) {
-    const reached = await refresh(isBusy).then(() => true, () => false);
+    const reached = await refresh().then(() => true, () => false);
     document.getElementById("offline").hidden = reached;
   }
-  keepFresh(isBusy);
+  keepFresh();
 }

@@ -1,17 +1,25 @@
 """Shows one company or the review queue, and records and undoes people's decisions."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from fastapi import APIRouter, Form, Response
 
+from leadfleet.app.icps.deciding import LatestDecision
 from leadfleet.app.results import company_details, search
-from leadfleet.errors import Conflict
 from leadfleet.records.codes import Segment
 from leadfleet.web.rendering import RunPage, ThePage
 
 router = APIRouter(prefix="/runs/{run_id}")
 Text = Annotated[str, Form()]
 StepId = Annotated[str, Form(max_length=64)]
+
+
+class Refused(NamedTuple):
+    """Holds a decision that was not saved, and the newer one that stood in its way."""
+
+    segment: Segment | Literal["none"]
+    comment: str
+    latest: LatestDecision
 
 
 @router.get("/domains/{domain}")
@@ -27,17 +35,9 @@ def queue(page: ThePage, place: int = 1, at: str = "", watch: bool = False) -> R
     Places wrap around. The page of an empty queue polls with `watch`, so that no company appears
     just as someone presses a key.
     """
-    waiting = search.waiting_for_a_person(page.app, page.name)
-    if watch or not waiting:
-        return page.render("queue_empty.html", step=page.reviewer.latest())
-    index = waiting.index(at) if at in waiting else (place - 1) % len(waiting)
-    position: dict[str, int | str] = {
-        "place": index + 1,
-        "length": len(waiting),
-        "previous": waiting[index - 1],
-        "next": waiting[(index + 1) % len(waiting)],
-    }
-    return _render_company(page, waiting[index], position)
+    if watch:
+        return _render_review(page, "queue_empty.html", None)
+    return _render_queue(page, at, place)
 
 
 @router.post("/domains/{domain}/override")
@@ -58,7 +58,11 @@ def decide(
     decided = None if segment == "none" else segment
     conflicts = page.reviewer.decide(step, {domain: seen}, decided, comment if decided else "")
     if conflicts:
-        return _render_company(page, domain, unsaved=comment)
+        (latest,) = page.reviewer.latest_decisions(conflicts)
+        refused = Refused(segment, comment, latest)
+        if following:  # the next key is meant for the next company, as after any decision
+            return _render_queue(page, following, refused=refused)
+        return _render_company(page, domain, refused=refused)
     if following:
         return page.redirect("/queue", at=following)
     return page.redirect(f"/domains/{domain}")
@@ -79,11 +83,8 @@ def decide_many(
         domain, _, stamp = ticked.partition(" ")
         seen[domain] = stamp
     if conflicts := page.reviewer.decide(step, seen, segment, comment or None):
-        rest = " The others are saved." if len(conflicts) < len(seen) else ""
-        raise Conflict(
-            f"Someone else has decided {', '.join(conflicts)} since this page was opened, so that "
-            f"stands.{rest} Reload to see it."
-        )
+        about_the_rest = "The others are saved." if len(conflicts) < len(seen) else ""
+        raise page.reviewer.conflict_over(conflicts, about_the_rest)
     return page.redirect_to_table(back)
 
 
@@ -98,18 +99,36 @@ def undo(page: ThePage, step: StepId, back: Text = "") -> Response:
     return page.redirect(f"/domains/{first}")
 
 
+def _render_queue(
+    page: RunPage, at: str, place: int = 1, refused: Refused | None = None
+) -> Response:
+    waiting = search.waiting_for_a_person(page.app, page.name)
+    if not waiting:
+        return _render_review(page, "queue_empty.html", refused)
+    index = waiting.index(at) if at in waiting else (place - 1) % len(waiting)
+    position: dict[str, int | str] = {
+        "place": index + 1,
+        "length": len(waiting),
+        "previous": waiting[index - 1],
+        "next": waiting[(index + 1) % len(waiting)],
+    }
+    return _render_company(page, waiting[index], position, refused)
+
+
 def _render_company(
     page: RunPage,
     domain: str,
     queue: dict[str, int | str] | None = None,
-    unsaved: str | None = None,
+    refused: Refused | None = None,
 ) -> Response:
-    """Render a company. `unsaved` is the comment of a decision that lost to someone else's."""
-    return page.render(
-        "domain.html",
-        200 if unsaved is None else 409,
-        story=company_details.details(page.app, page.name, domain),
-        queue=queue,
-        unsaved=unsaved,
-        step=page.reviewer.latest(),
-    )
+    story = company_details.details(page.app, page.name, domain)
+    return _render_review(page, "domain.html", refused, story=story, queue=queue)
+
+
+def _render_review(
+    page: RunPage, template: str, refused: Refused | None, **values: object
+) -> Response:
+    """Render a view with the step that can be undone, and any decision that was just refused."""
+    status_code = 409 if refused else 200
+    step = page.reviewer.latest()
+    return page.render(template, status_code, refused=refused, step=step, **values)

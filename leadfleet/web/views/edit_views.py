@@ -7,9 +7,9 @@ from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 from pydantic import TypeAdapter, ValidationError
 
 from leadfleet.app.icps import spreadsheet_edits
-from leadfleet.errors import Conflict
 from leadfleet.records.clean_text import tidy
 from leadfleet.web.rendering import ThePage
+from leadfleet.web.views.company_views import StepId
 
 router = APIRouter(prefix="/runs/{run_id}/edits")
 
@@ -29,16 +29,11 @@ def preview(page: ThePage, file: UploadFile) -> Response:
 
 
 @router.post("/apply")
-def apply(page: ThePage, agreed: Annotated[str, Form()]) -> Response:
+def apply(page: ThePage, step: StepId, agreed: Annotated[str, Form()]) -> Response:
     """Record the edits that the preview showed, which its form sends back as JSON."""
     try:
         chosen = TypeAdapter(list[spreadsheet_edits.Edit]).validate_json(agreed)
     except ValidationError:
         raise HTTPException(400) from None
-    if conflicts := spreadsheet_edits.apply(page.app, page.name, chosen):
-        raise Conflict(
-            f"Since the file was read, someone has decided {len(conflicts):,} of its companies, "
-            f"among them {', '.join(conflicts[:20])}. Their decisions stand. Your edits to the "
-            "other companies were saved."
-        )
+    spreadsheet_edits.apply_as_a_step(page.reviewer, step, chosen)
     return page.redirect("/domains", show="overridden")
