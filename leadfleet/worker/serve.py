@@ -10,6 +10,7 @@ from celery.exceptions import Retry
 
 from leadfleet.ledger.fleet import broker
 from leadfleet.ledger.keys import Job
+from leadfleet.records.codes import Segment
 from leadfleet.worker import tuning
 from leadfleet.worker.log import start_logging
 from leadfleet.worker.runner import JobRunner
@@ -26,10 +27,20 @@ class _Failed(Exception):
 
 
 class _Retried(Retry):  # type: ignore[misc]
-    """Marks a task as retried. It is the ledger, and not Celery, that sends the job again."""
+    """Marks a task that did not end its domain. It is the ledger that sends the job again."""
 
     def __repr__(self) -> str:
         return str(self.message)
+
+
+def end_task(result: str) -> str:
+    """Return a job's result if its domain has a verdict. Otherwise raise, to set Flower's state."""
+    kind = result.partition(":")[0]
+    if kind in list(Segment):
+        return result
+    if kind == "failed":
+        raise _Failed(result)
+    raise _Retried(result)
 
 
 def serve(
@@ -54,12 +65,7 @@ def serve(
     app.set_default()
 
     def qualify(run: str, version: str, domain: str) -> str:
-        result = runner.handle(Job(run, version, domain))
-        if result.startswith("failed"):
-            raise _Failed(result)
-        if result.startswith(("will retry", "handed back", "lease lost")):
-            raise _Retried(result)
-        return result
+        return end_task(runner.handle(Job(run, version, domain)))
 
     app.task(name=broker.TASK, shared=False, throws=(_Failed,))(qualify)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours

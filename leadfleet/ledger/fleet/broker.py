@@ -70,12 +70,18 @@ def feed(store: Store, app: Celery, run: str) -> int:
                     TASK,
                     keys.Job(run, version, domain),
                     argsrepr=domain,  # what Flower lists and searches
+                    kwargsrepr=run_label(run),
                     queue=keys.queue_name(run),
                     priority=priority,
                     producer=producer,
                     ignore_result=True,
                 )
     return len(urgent) + len(fresh)
+
+
+def run_label(run: str) -> str:
+    """Return the text by which Flower tells a task's run. It takes it for keyword arguments."""
+    return repr({"run": run})
 
 
 def _tls_options(redis_url: str) -> dict[str, object]:

@@ -8,29 +8,22 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from flower.app import Flower
 from flower.options import default_options as options
 from flower.urls import settings as web_settings
 from tornado.httpserver import HTTPServer
 from tornado.httputil import HTTPHeaders, HTTPServerRequest
-from tornado.ioloop import IOLoop
 from tornado.template import Loader, Template
 from tornado.web import OutputTransform, RequestHandler
 
 from leadfleet.config.listening import SIGNED_IN_S, ListenAddress, Refusal, flower_address
 from leadfleet.config.settings import Settings
-from leadfleet.errors import Fault
 from leadfleet.ledger.fleet.broker import celery_app
 from leadfleet.ledger.runs.catalog import all_runs
-from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
-from leadfleet.local.flower.tasks import Tasks
-from leadfleet.records.money import usd
-from leadfleet.records.status import RunStatus, State
-
-_MAX_RUNS_SHOWN = 10
+from leadfleet.local.flower.run_handlers import ProgressHandler, RunTasksHandler, WorkerHandler
+from leadfleet.local.flower.tasks import Tasks, ended_entries
 
 
 class _RefusalHandler(RequestHandler):
@@ -62,46 +55,6 @@ class _ScriptHandler(RequestHandler):
     def get(self) -> None:
         self.set_header("Content-Type", "text/javascript")
         self.write((files("leadfleet.local.flower") / "follow.js").read_bytes())
-
-
-class _RunsHandler(RequestHandler):
-    """Answers the polls of follow.js with each run's progress."""
-
-    def initialize(self, store: Store, review_url: str) -> None:
-        self._store = store
-        self._review_url = review_url
-
-    async def get(self) -> None:
-        wanted_id = self.get_query_argument("run", "")
-        try:
-            lines = await IOLoop.current().run_in_executor(None, self._progress_lines, wanted_id)
-        except Fault as fault:
-            lines = [{"says": str(fault)}]
-        self.write({"runs": lines})
-
-    def _progress_lines(self, wanted_id: str) -> list[dict[str, str]]:
-        """Return a line for the wanted run (or else the latest), and for each running one."""
-        runs = sorted(all_runs(self._store), key=lambda run: run.id != wanted_id)
-        lines = []
-        for index, run in enumerate(runs[:_MAX_RUNS_SHOWN]):
-            status = run.status()
-            if index == 0 or status.state is State.RUNNING:
-                lines.append({"says": _progress(run, status), "url": self._review_page(run)})
-        return lines
-
-    def _review_page(self, run: Run) -> str:
-        if not self._review_url:
-            return ""
-        return urlsplit(self._review_url)._replace(path=f"/runs/{run.id}").geturl()
-
-
-def _progress(run: Run, status: RunStatus) -> str:
-    text = f"{status} of {usd(status.budget)}, {status.failed:,} failed."
-    if status.wait:
-        text += f" It is waiting for {status.waiting_for}."
-    if sample := run.sample():
-        text = f"A sample of {sample.size:,} from {sample.of:,} in {text}"
-    return text
 
 
 class _ScriptInjectingLoader(Loader):
@@ -160,14 +113,16 @@ def serve_flower(
     )
     flower.add_transform(_SameOriginOnly)
     flower.address = flower_address(settings)
+    flower.events.state = tasks = Tasks()
     routes = [
         ("/leadfleet/follow.js", _ScriptHandler),
-        ("/leadfleet/runs", _RunsHandler, {"store": store, "review_url": review_url}),
+        ("/leadfleet/runs", ProgressHandler, {"store": store, "review_url": review_url}),
+        ("/tasks/datatable", RunTasksHandler, {"store": store, "tasks": tasks}),
+        ("/worker/(.+)", WorkerHandler),
     ]
     flower.add_handlers(".*", routes)
-    flower.events.state = tasks = Tasks()
     if runs := all_runs(store):
-        tasks.add_results_of(runs[0].at())
+        tasks.add_results(runs[0], ended_entries(runs[0]))
 
     listener.setblocking(False)
     HTTPServer(flower).add_socket(listener)
