@@ -62,6 +62,7 @@ class Card:
     texts: dict[str, str] = field(default_factory=dict)  # by the name of its input
     tools: list[str] = field(default_factory=list)  # those that are ticked
     problems: list[str] = field(default_factory=list)
+    is_column_missing: bool = False  # from the list
 
     @classmethod
     def of(cls, question: Question) -> Self:
@@ -147,8 +148,7 @@ class IcpForm:
         taken_ids = {card.texts.get("id", "") for card in self.cards}
         for name, cards in sections.items():
             data[name] = [_data_with_id(card, taken_ids) for card in cards]
-        if header:
-            self._check_columns(header)
+        self.check_columns(header)
         try:
             icp = Icp.model_validate(data)
         except ValidationError as error:
@@ -171,11 +171,16 @@ class IcpForm:
             tiers[parts["name"]] = _parse_number(parts["score"])
         return tiers
 
-    def _check_columns(self, header: Sequence[str]) -> None:
+    def check_columns(self, header: Sequence[str]) -> None:
+        """Mark each rule whose column is not in a list's header, if there is one."""
         for card in self.cards:
             column = card.texts.get("column")
-            if column and place_of(header, column) is None:
-                card.problems.append(f"Your list has no column “{column}”. Choose one that it has.")
+            is_missing = header and column and place_of(header, column) is None
+            if is_missing and not card.is_column_missing:
+                card.is_column_missing = True
+                card.problems.append(
+                    f"Your list has no column “{column}”. Choose one that it has, or remove this."
+                )
 
 
 def text_in(form: FormData, name: str) -> str:

@@ -50,3 +50,16 @@ def test_a_new_runs_form_outlasts_back_and_forward_until_it_is_discarded(tab, re
         tab.get_by_role("button", name="Discard it").click()
     settle(tab)
     expect(tab.locator("#q3-question")).to_have_count(0)
+
+
+def test_an_arrow_key_in_the_list_of_icps_replaces_nothing(tab, rig, review):
+    rig.enqueue(ACME)
+    tab.goto(f"{review(rig.run)}/icp")
+    type_a_question(tab)
+    tab.get_by_text("Start from something else").click()
+    tab.locator("#start").press("ArrowDown")
+    settle(tab)
+    assert tab.locator("#q3-question").input_value() == QUESTION
+
+    press(tab, "Use it")
+    expect(tab.get_by_text(QUESTION)).to_have_count(0)

@@ -32,7 +32,7 @@ from leadfleet.ledger.runs import preferences
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.lists.columns.id_columns import ambiguous_id_heading, company_id_column
 from leadfleet.records.crm_name import CrmName
-from leadfleet.records.push_records import Push, Write
+from leadfleet.records.push_records import OmissionReason, Push, Write
 
 
 class PushOrder(NamedTuple):
@@ -74,6 +74,12 @@ class Proposal:
         plan = self.push or self.undo
         assert plan is not None
         return plan
+
+    @property
+    def has_unmatched_ids(self) -> bool:
+        """Tell whether rows were matched by record ID, and some of them were not found."""
+        is_by_id = bool(self.id_column)
+        return is_by_id and any(left.why is OmissionReason.NO_MATCH for left in self.plan.left)
 
     def apply(self) -> PushOutcome:
         """Write to the CRM. A fault after the first write is in the outcome, and is not raised."""

@@ -56,7 +56,7 @@ class ListView:
     places: list[int]  # of the chosen columns
     names: dict[str, str] = field(default_factory=dict)
     cells: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    words: dict[str, str] = field(default_factory=dict)  # of all its rows, to search
+    words: dict[str, str] = field(default_factory=dict)  # its rows' names and its cells, to search
     orders: dict[str, Order] = field(default_factory=dict)  # by "name", or a column's place
     left_out: list[UnjudgedRow] = field(default_factory=list)
 
@@ -135,9 +135,10 @@ def _build_view(run: Run, places: list[int]) -> ListView:
             leave_out(number, row, name, None)
             _add_duplicate_name(listing, row.domain, name)
         else:
+            cells = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
             listing.names[row.domain] = name
-            listing.cells[row.domain] = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
-            listing.words[row.domain] = folded(f"{name}\n{to_unicode(row.domain)}")
+            listing.cells[row.domain] = cells
+            listing.words[row.domain] = folded("\n".join((name, to_unicode(row.domain), *cells)))
     _add_orders(listing)
     return listing
 

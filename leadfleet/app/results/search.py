@@ -151,7 +151,7 @@ def _in_order(domains: list[str], order: Order, *, reverse: bool) -> list[str]:
 def _matching(
     run: Run, groups: list[Group], text: str, listing: ListView | None
 ) -> dict[Group, list[str]]:
-    """Return each group's domains whose address or name contains the text."""
+    """Return each group's domains whose address, name or chosen cells contain the text."""
     word = folded(text)
     cleaned = clean(text)  # so that a pasted URL finds its domain
     address = word if isinstance(cleaned, Skip) else cleaned

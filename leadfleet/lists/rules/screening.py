@@ -150,8 +150,8 @@ def _require_column(header: Sequence[str], rule: Criterion) -> None:
     places = places_of(header, rule.column)
     if len(places) > 1:
         raise BadInput(
-            f'The list has {len(places)} columns named "{rule.column}", so the criterion '
-            f"{rule.id} could mean any. Rename all but one."
+            f'The list has {len(places)} columns named "{rule.column}", so a rule on it '
+            "could mean any. Rename all but one."
         )
     if not places:
         raise BadInput(

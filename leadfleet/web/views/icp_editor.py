@@ -33,11 +33,16 @@ def starting_points(app: App, request: Request) -> dict[str, tuple[str, Icp]]:
     return own | examples
 
 
+def origin_of(form: FormData) -> str:
+    """Return the key of the starting point that was last used, and not just selected."""
+    return text_in(form, "start" if text_in(form, "do") == "choose" else "origin")
+
+
 def chosen_icp_id(app: App, request: Request, form: FormData) -> str:
     """Return the identity of the ICP that the form started from, if that is one in use."""
     in_use = drafting.icps_in_use(app, request.app.state.usual_icp)
     ids = {f"own {icp.digest}": icp_id for _, icp, icp_id in in_use}
-    return ids.get(text_in(form, "start"), "")
+    return ids.get(origin_of(form), "")
 
 
 def edited(app: App, request: Request, form: FormData, header: list[str]) -> tuple[IcpForm, str]:

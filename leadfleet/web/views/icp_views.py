@@ -31,7 +31,7 @@ def edit_or_apply(page: ThePage, form: TheForm) -> Response:
     header, _ = list_view.columns_of(page.app, page.name)
     draft, remark = icp_editor.edited(page.app, page.request, form, header)
     action = text_in(form, "do")
-    new = draft.icp() if action in ("preview", "apply") else None
+    new = draft.icp(header) if action in ("preview", "apply") else None
     if new is None:
         return _render_editor(page, form, draft, remark)
 
@@ -96,6 +96,8 @@ def _render_editor(
     previewed: str = "",
     typed: str = "",
 ) -> Response:
+    header, examples = list_view.columns_of(page.app, page.name)
+    draft.check_columns(header)
     return page.render(
         "icp.html",
         400 if draft.problems else 200,
@@ -105,7 +107,5 @@ def _render_editor(
         change=change,
         previewed=previewed,
         typed_budget=typed,
-        **icp_editor.template_values(
-            page.app, page.request, *list_view.columns_of(page.app, page.name)
-        ),
+        **icp_editor.template_values(page.app, page.request, header, examples),
     )

@@ -59,7 +59,7 @@ def set_up(request: Request, background: TheBackground, token: str) -> Response:
     starts = icp_editor.starting_points(background.app, request)
     first = next(iter(starts))
     _, icp = starts[first]
-    form = FormData(_DEFAULTS | {"start": first})
+    form = FormData(_DEFAULTS | {"start": first, "origin": first})
     return _render_set_up(request, background, token, form, IcpForm.of(icp))
 
 
@@ -101,8 +101,10 @@ def _render_set_up(
     remark: str = "",
 ) -> Response:
     given = {name: text_in(form, name) for name in _DEFAULTS}
+    given["origin"] = icp_editor.origin_of(form)
     app = background.app
     upload = uploads.look_at(app, token, given["column"] or None)
+    draft.check_columns(upload.header)
     return render(
         request,
         "set_up.html",
