@@ -6,13 +6,18 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from leadfleet.app.runs import refreshing
+from leadfleet.app.runtime.context import App
 from leadfleet.config.icp import Icp
 from leadfleet.config.settings import Settings
 from leadfleet.config.submission import Submission
 from leadfleet.ledger.keys import Job
+from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.run import Run
 from leadfleet.local.redis_server import open_store
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.plan import plan
@@ -24,6 +29,7 @@ from leadfleet.sandbox.strictness import blocks
 from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import World, sandbox
 from leadfleet.worker.runner import JobRunner
+from tests.ageing import age
 
 
 class Measure(NamedTuple):
@@ -68,10 +74,23 @@ class Judge:
         (path := self.settings.home / "list.txt").write_text(cell)
         planned = plan(store, self.settings, Submission(path, icp=icp))
         enqueue(planned)
-        (domain,) = planned.leads.domains
-        self.runner.handle(Job(planned.run.id, planned.version.id, domain))
-        (entry,) = planned.run.entries([domain], notes=True)
-        save(planned.run, whole_list(planned.run), out := self.settings.home / "out.csv")
+        return self._judge(planned.run)
+
+    def a_week_later(self, sites: Mapping[str, MadeUpSite]) -> Judged:
+        """Refresh the last list, on these sites."""
+        store = self.runner.store
+        self.world.web.sites = dict(sites)
+        self.world.api.calls.clear()
+        age(store, None, timedelta(days=7))
+        refreshing.refresh(App(self.settings, store, has_workers=False), None, timedelta(days=6))
+        return self._judge(find_run(store, None))
+
+    def _judge(self, run: Run) -> Judged:
+        world = self.world
+        (domain,) = run.domains()
+        self.runner.handle(Job(run.id, run.version_id, domain))
+        (entry,) = run.entries([domain], notes=True)
+        save(run, whole_list(run), out := self.settings.home / "out.csv")
         with out.open(encoding="utf-8-sig", newline="") as stream:
             (row,) = csv.DictReader(stream)
         out.unlink()

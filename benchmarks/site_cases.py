@@ -15,7 +15,7 @@ def measure_cases(folder: Path, judge: Judge) -> Measure:
     total, misses = 0, []
     for file in sorted(folder.glob("*/expected.json")):
         case = json.loads(file.read_text(encoding="utf-8"))
-        if case.get("kind", "site") == "site":
+        if case.get("kind", "site") in ("site", "refresh"):
             total += 1
             if faults := list(_faults(file.parent, case, judge)):
                 misses.append(f"{file.parent.name} {', '.join(faults)}")
@@ -28,11 +28,17 @@ def _faults(folder: Path, case: dict, judge: Judge) -> Iterator[str]:
     model = partial(_quotes_by_pattern, case) if "model_quotes" in case else None
     judged = judge(case.get("cell", case["domain"]), sites, icp if icp.exists() else None, model)
 
+    if case.get("kind") == "refresh":
+        later = case_sites(folder, case["domain"], judge.world.web.visits, "site2.json")
+        judged = judge.a_week_later(later)
+        if bool(judged.shown) != case["asks_again"]:
+            yield "is asked again" if judged.shown else "is not asked again"
+
     shown = judged.shown
     if "compare" in case:
         shown = " ".join(shown.replace("|", " ").split())
-    yield from (f"lacks {text!r}" for text in case["must_show"] if text not in shown)
-    yield from (f"shows {text!r}" for text in case["must_not_show"] if text in shown)
+    yield from (f"lacks {text!r}" for text in case.get("must_show", ()) if text not in shown)
+    yield from (f"shows {text!r}" for text in case.get("must_not_show", ()) if text in shown)
 
     outcome, segment = case.get("outcome", {}), judged.entry.segment
     if segment != outcome.get("segment", segment) or segment == outcome.get("segment_not", ""):

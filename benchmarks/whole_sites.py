@@ -44,7 +44,9 @@ def web_root(sites: Path, row: dict[str, str]) -> WebRoot:
     return WebRoot(folder=sites / domain, domain=domain, name=name, is_app=is_app)
 
 
-def case_sites(folder: Path, domain: str, visits: list) -> dict[str, MadeUpSite]:
+def case_sites(
+    folder: Path, domain: str, visits: list, index: str = "site.json"
+) -> dict[str, MadeUpSite]:
     """`visits` is the sandbox's own list, whose last one is the request being answered."""
 
     def reply(spec: dict) -> Reply:
@@ -56,7 +58,7 @@ def case_sites(folder: Path, domain: str, visits: list) -> dict[str, MadeUpSite]
         return Reply(body, spec["status"], headers=spec.get("headers", {}))
 
     sites: dict[str, MadeUpSite] = {}
-    for key, spec in json.loads((folder / "site.json").read_text()).items():
+    for key, spec in json.loads((folder / index).read_text()).items():
         host, _, path = key.partition("/")
         sites.setdefault(host or domain, MadeUpSite()).pages[f"/{path}"] = lambda spec=spec: reply(
             spec

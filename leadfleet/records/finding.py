@@ -10,7 +10,7 @@ from pydantic import Field
 
 from leadfleet.records.base import Record
 from leadfleet.records.codes import Failure, FoundBy, Segment
-from leadfleet.records.note import Answer, Milestone, Reading
+from leadfleet.records.note import Answer, Milestone, Reading, Source
 
 # Only evidence has a verdict, so the first type that fits is the right one.
 StoredAnswer = Annotated[Answer, Field(union_mode="left_to_right")]
@@ -58,6 +58,11 @@ class Visit(Record):
     answers: tuple[StoredAnswer, ...] = ()
     writeup: Writeup | None = None
     error: Failure | None = None  # set if the site as a whole could not be judged
+
+    @property
+    def sources(self) -> list[Source]:
+        """Return each copy of a page that its readings name, once."""
+        return list(dict.fromkeys(page for reading in self.readings for page in reading.pages))
 
     def findings(self) -> list["Finding"]:
         return [self.finding(place) for place in range(len(self.answers))]

@@ -115,6 +115,7 @@ class ToolResult(_Event):
     is_error: bool = False
     url: str = ""  # set when the call counted against the page limit
     is_gone: bool = False  # the page does not exist, as opposed to being out of reach
+    shows_changes: bool = False  # the text is only what has changed on the page
 
     @property
     def shows_page(self) -> bool:
@@ -156,10 +157,11 @@ class Reused(_Event):
 
 
 class Unchanged(_Event):
-    """Records that the text for some questions was unchanged, so the model was not asked them."""
+    """Records that some answers stand, since the site's text is as it was or the model says so."""
 
     kind: Literal["unchanged"] = "unchanged"
     questions: tuple[str, ...]
+    was_reviewed: bool = False  # the text has changed, and the model kept every answer
 
 
 Event = Annotated[
@@ -197,19 +199,25 @@ def paid_pages(events: Sequence[Event]) -> set[str]:
 
 
 def without_idle_rounds(events: Sequence[Event]) -> list[Event]:
-    """Drop the rounds that only checked for changes, but for the latest, to keep journals short."""
-    round_starts: dict[int, int] = {}
-    last_paid = 0
-    for index, event in enumerate(events):
-        if isinstance(event, Attempt):
-            round_starts.setdefault(event.round, index)
-        elif isinstance(event, Turn | ModelFault | LeaseLost | Reused):
-            last_paid = index
+    """Drop the rounds that changed no answer, but for the latest, to keep journals short."""
+    rounds: list[list[Event]] = [[]]  # the first has what came before any attempt
+    number = None
+    for event in events:
+        if isinstance(event, Attempt) and event.round != number:
+            number = event.round
+            rounds.append([])
+        rounds[-1].append(event)
 
-    idle_starts = sorted(start for start in round_starts.values() if start > last_paid)
-    if not idle_starts:
-        return list(events)
-    return [*events[: idle_starts[0]], *events[idle_starts[-1] :]]
+    first, *later = rounds
+    kept = [first, *(one for one in later[:-1] if not _is_idle(one)), *later[-1:]]
+    return [event for one in kept for event in one]
+
+
+def _is_idle(events: Sequence[Event]) -> bool:
+    """Tell whether a round did no more than look for changes."""
+    if any(isinstance(event, Unchanged) and event.was_reviewed for event in events):
+        return True
+    return not any(isinstance(event, Turn | ModelFault | LeaseLost | Reused) for event in events)
 
 
 def cost_of(events: Sequence[Event]) -> Micros:

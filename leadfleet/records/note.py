@@ -21,6 +21,11 @@ class Source(Record):
     asked: str = ""  # the address that led to it, if that is another
     validator: str = ""  # a header that asks whether it has changed, as "Name: value"
 
+    @property
+    def address(self) -> str:
+        """Return the URL by which to ask for the page again."""
+        return self.asked or self.url
+
 
 class Reading(Record):
     """Lists the pages that some answers rest on. For a list's cells it has none."""
@@ -42,7 +47,7 @@ class _Answer(Record):
     wording: str = ""  # a hash of the question's words alone
     asked_at: datetime | None = None  # a renewal leaves this as it is
     second_model: str = ""  # set if it is a second opinion
-    digest: str = ""  # a hash of the text that is relevant to the question
+    is_dated: bool = False  # the model says that the passing of time alone could change it
     doubt: Reason | None = None
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment
     unanswered_text_hash: str = ""  # a hash of a later text, in which the model found no answer

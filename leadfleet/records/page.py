@@ -128,6 +128,7 @@ class Page(Record):
     missing: str = ""  # set when the site has no such page, to what it answered
     loads: tuple[Load, ...] | None = None  # None if they were not looked for
     validator: str = ""  # a header that asks whether it has changed, as "Name: value"
+    has_added_content: bool = False  # from scripts or frames, which `sha256` does not cover
 
     def without_menus_of(self, home: Self) -> Self:
         """Return the page without the links and menus that are stored with the home page."""

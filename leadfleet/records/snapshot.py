@@ -1,7 +1,6 @@
 """Defines the stored copy of a company's pages, with the text that the model was shown."""
 
 import hashlib
-import zlib
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
@@ -10,6 +9,10 @@ from pydantic import Field
 
 from leadfleet.records.base import Record
 from leadfleet.records.page import Page
+
+# A hash of each of a page's lines, in order, by which a change can be told once the text expires.
+LineHashes = tuple[int, ...]
+LINE_HASH_BYTES = 3
 
 
 class ShownText(NamedTuple):
@@ -63,12 +66,6 @@ class Snapshot(Record):
 def text_id(text: str) -> str:
     """Return the name by which a stored transcript refers to a shown text."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
-
-
-def line_hashes(page: Page) -> set[int]:
-    """Return a hash of each line, by which a change can be told once the text has expired."""
-    lines = (page.title, page.description, *page.structured, *page.body, *page.chrome)
-    return {zlib.crc32(line.encode(errors="replace")) for line in lines if line}
 
 
 def _reads_the_same(page: Page, other: Page | None) -> bool:

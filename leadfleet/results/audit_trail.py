@@ -91,6 +91,8 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
             case journal.Ending():
                 why = ": ".join(filter(None, (event.reason, event.detail)))
                 yield AuditLine(event, _ENDING_LABELS[event.result], why)
+            case journal.Unchanged(was_reviewed=True):
+                yield AuditLine(event, "unchanged", "The changes to the site alter no answer.")
             case journal.Unchanged():
                 text = f"The text for {', '.join(event.questions)} is as it was. No cost."
                 yield AuditLine(event, "unchanged", text)

@@ -48,6 +48,7 @@ _RULES = (
 _PROMISING_LINK = re.compile(
     r"^- (?:what we do|how it works|product)\b.*: (https?://\S+)$", re.IGNORECASE | re.MULTILINE
 )
+_CLOSURE = r"\b(closed our doors|ceased trading|closed for good)\b"
 _QUOTE_WORDS = 12
 _NEGATION = r"^(but |and )?(no|not|never) "
 _STOP_WORDS = frozenset(
@@ -72,6 +73,8 @@ def answer(request: Json) -> tuple[str, Json]:
     system = "".join(block["text"] for block in blocks({"content": request["system"]}))
     criteria = re.findall(r"^- (\w+) \((?:must|disq|nice)[\w -]+\): (.*)$", system, re.MULTILINE)
     verdicts = [_verdict(name, question, pages) for name, question in criteria]
+    if closure := _first_match(_CLOSURE, pages):
+        verdicts = [_after_closing(verdict, system, closure) for verdict in verdicts]
 
     unread = _unread_links(sent, page_texts)
     is_last_turn = "last turn" in sent[-1].get("text", "")
@@ -83,6 +86,13 @@ def answer(request: Json) -> tuple[str, Json]:
     note = _note(system, home_text, pages, verdicts)
     wanted = request["tools"][-1]["input_schema"]["properties"]
     return "write_note", {key: value for key, value in note.items() if key in wanted}
+
+
+def _after_closing(verdict: Json, system: str, closure: re.Match[str]) -> Json:
+    """Return the verdict on a company that says it has closed, which meets no must-have."""
+    if f"- {verdict['id']} (must-have)" not in system:
+        return verdict
+    return {**verdict, "verdict": "not_met", "why": "It has closed.", "quote": _quote(closure)}
 
 
 def _unread_links(sent: list[Json], page_texts: list[str]) -> list[str]:
@@ -121,7 +131,7 @@ def _next_action(system: str, verdicts: list[Json]) -> str:
 def _parse_page(text: str) -> _Page:
     """Split a fetched page into its URL and its lines, without their labels and link targets."""
     first, *rest = text.split("\n")
-    markup = r"^(Title|Description|Data): |^- (?=.*: http)|: https?://\S+$"
+    markup = r"^(Title|Description|Data|Quoted for \w+): |^\[struck out: .*\]$|^- (?=.*: http)|: https?://\S+$"
     return _Page(first.removeprefix("URL: "), [re.sub(markup, "", line) for line in rest])
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from leadfleet.records.codes import Failure
+from leadfleet.records.finding import Visit
 from leadfleet.records.journal import Event
-from leadfleet.records.note import Reading
+from leadfleet.records.note import Reading, Source
 from leadfleet.records.page import Page
+from leadfleet.records.snapshot import LineHashes
 
 
 class Journal(Protocol):
@@ -22,6 +24,9 @@ class Journal(Protocol):
 
     @property
     def events(self) -> list[Event]: ...
+
+    def lines_read_in(self, visit: Visit) -> Mapping[Source, LineHashes]:
+        """Return the hashes of the lines of each page that an earlier visit read."""
 
     def record(self, *events: Event, pages: Mapping[str, Page] | None = None) -> None:
         """Append the events and cache the pages, in one write."""

@@ -31,6 +31,7 @@ from leadfleet.records.status import Pause
 from leadfleet.worker.agent.call import Call
 from leadfleet.worker.agent.loop import Model
 from leadfleet.worker.agent.sources.assignment import Assignment
+from leadfleet.worker.agent.sources.readings import lines_to_store
 from leadfleet.worker.attempt import FetchTools, attempt, policy_for_others_work
 from leadfleet.worker.batches.batch_api import BatchApi
 from leadfleet.worker.batches.batcher import Batcher
@@ -183,7 +184,8 @@ class JobRunner:
         if lease.site != lease.job.domain:  # the history is the listed domain's, not its new site's
             history = read_company(lease.run, lease.job.domain).history
         visit, outcome = job.finish(stopped_by, lease.site, history)
-        lease.finish(visit, outcome, failure, company.visits)
+        lines = lines_to_store(visit, job.before.visits, lease)
+        lease.finish(visit, outcome, failure, company.visits, lines)
 
         note = outcome.note
         if failure or note is None:

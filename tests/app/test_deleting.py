@@ -17,9 +17,9 @@ from leadfleet.ledger.jobs.lease import Fenced, claim
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.local.fleet import log_path
 from leadfleet.records.journal import Nudge
-from leadfleet.records.snapshot import line_hashes
 from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.web import MadeUpSite
+from leadfleet.worker.page.line_changes import line_hashes
 from tests.rig import ACME, AGENCY, HIRING, acme, decide, employer
 from tests.shell import read_csv
 from tests.stored import contents

@@ -12,12 +12,12 @@ from leadfleet.config.icp_file import example_text
 from leadfleet.errors import Conflict
 from leadfleet.ledger.jobs import audit
 from leadfleet.producer.requeue import queue_again
-from leadfleet.records.base import now
 from leadfleet.records.codes import Segment
 from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.messages import Say, error
 from leadfleet.sandbox.templates import page, sales_only
 from leadfleet.sandbox.web import MadeUpSite
+from tests.app.steps import days_old, refreshed
 from tests.rig import ACME, AGENCY, HIRING, PITCH, SDR, acme, asked, employer, note
 from tests.shell import read_csv
 
@@ -30,18 +30,6 @@ def exported(command, *names):
     return [read_csv(Path("out.csv"))[0][f"lf_{name}"] for name in names]
 
 
-def days_old(entry):
-    return (now() - entry.note.checked_at).days
-
-
-def refreshed(rig, site=None, days=31):
-    rig.web.sites[ACME] = site or rig.web.sites[ACME]
-    rig.age(None, days)
-    rig.refresh()
-    rig.drain()
-    return rig.entry()
-
-
 @pytest.fixture
 def started_hiring(rig):
     """Refresh a company that has posted a job since it was judged, and return its entry."""
@@ -49,9 +37,8 @@ def started_hiring(rig):
     return refreshed(rig, employer(SDR))
 
 
-def test_a_company_that_starts_hiring_is_asked_that_alone(started_hiring, rig):
-    assert (started_hiring.segment, days_old(started_hiring)) == ("fit", 0)
-    assert asked(rig.api.calls[-1]) == ["hiring"]
+def test_a_company_that_starts_hiring_becomes_a_fit_for_one_more_call(started_hiring, rig):
+    assert (started_hiring.segment, days_old(started_hiring), len(rig.api.calls)) == ("fit", 0, 2)
 
 
 def test_a_flip_in_a_refresh_is_reported_with_its_cause(started_hiring, command):
@@ -73,37 +60,6 @@ def test_the_next_refresh_does_not_report_the_same_flip(started_hiring, rig, com
     assert exported(command, "changed_at") == changed_at != [""]
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "questions"),
-    [
-        ("Prices as of 3 March 2026, 09:15", "Prices as of 28 April 2027, 4:40 pm", []),
-        (
-            "Software as of Monday, 2026-03-02T09:00Z",
-            "Software as of Friday, 2026-04-10T10:30Z",
-            [],
-        ),
-        ("12,345 businesses joined 5 minutes ago", "13,002 businesses joined an hour ago", []),
-        ("© 2026 Acme Software. Build 9f3a2c7d1e", "© 2027 Acme Software. Build b41d07aa93", []),
-        ('<a href="/go?t=abcde">Try it free</a>', '<a href="/go?t=qwxyz">Try it free</a>', []),
-        ("Read our post on autumn", "Read our post on winter", []),
-        ("Hiring: posted 6 days ago, 1 applicant", "Hiring: posted last week, 2 applicants", []),
-        ("Hiring: 3d ago, vor 3 Tagen", "Hiring: 30+ days ago, vor 2 Wochen", []),
-        ("Hiring at 09:15 GMT, k3x9q2mz", "Hiring at 10:20 BST, p7w1z8aa", []),
-        ("Hiring: Monday to Friday", "Hiring: Monday to Sunday", ["hiring"]),
-        ("Hiring for SOC 1", "Hiring for SOC 2", ["hiring"]),
-        ("Pro is $49 a month", "Pro is $59 a month", ["public_pricing"]),
-        ("Hello", "We are hiring a BDR", ["hiring"]),
-        ("3 open roles", "0 open roles", ["hiring"]),
-    ],
-)
-def test_only_text_that_bears_on_a_question_is_a_change(rig, before, after, questions):
-    rig.judge(employer(at_home=before), icp=ICP)
-    entry = refreshed(rig, employer(at_home=after))
-
-    assert [name for made in rig.api.calls[1:] for name in asked(made)] == questions
-    assert (days_old(entry), entry.last_error) == (0, None)
-
-
 def test_a_job_that_appears_in_a_frame_is_a_change_though_its_page_is_the_same(rig):
     site = employer()
     site.pages["/careers"] += '<iframe src="/list"></iframe>'
@@ -112,30 +68,6 @@ def test_a_job_that_appears_in_a_frame_is_a_change_though_its_page_is_the_same(r
     site.pages["/list"] = page("List", "Backend Engineer", SDR)
 
     assert refreshed(rig, site).segment == "fit"
-
-
-def test_a_quote_with_a_counter_in_it_follows_the_page(rig):
-    claim = note(b2b_saas=("met", "Trusted by 1,200 firms"))
-    rig.judge(employer(at_home="Trusted by 1,200 firms today"), claim)
-    entry = refreshed(rig, employer(at_home="Trusted by 1,350 firms today"))
-
-    assert (entry.note.evidence[0].quote, len(rig.api.calls)) == ("Trusted by 1,350 firms", 1)
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("We are certified to ISO 27001", "We are certified to ISO 27017"),
-        ("We have 120 employees in Leeds", "We have 12 employees in Leeds"),
-        ("Places open to the public: 1", "Places open to the public: 14"),
-        ("We are open 09:00 to 17:00", "We are open 09:00 to 23:00"),
-    ],
-)
-def test_any_other_change_to_a_quote_is_for_the_model_to_judge(rig, before, after):
-    rig.judge(employer(at_home=before), note(b2b_saas=("met", before)))
-    entry = refreshed(rig, employer(at_home=after))
-
-    assert (entry.note.evidence[0].quote, asked(rig.api.calls[-1])) == (PITCH, ["b2b_saas"])
 
 
 @pytest.mark.parametrize("icp", [f'context = "Us."\n{ICP}', f'{ICP}look_at = ["jobs"]\n'])

@@ -40,7 +40,7 @@ def take(rig, domain=ACME):
 
 def fail(lease):
     job = Assignment(lease.origin, lease.version, lease.entry.inputs, lease.recheck)
-    lease.finish(*job.finish(FAILURE, lease.site, ()), FAILURE, ())
+    lease.finish(*job.finish(FAILURE, lease.site, ()), FAILURE, (), {})
 
 
 def sweep(rig, *, later=False):

@@ -171,12 +171,31 @@ def test_a_version_that_had_set_the_defaults_of_format_3_keeps_its_id(rig, quest
     assert Version.model_validate_json(rig.store.fields(key)[version_id]).id == version_id
 
 
-def test_an_old_answer_is_not_renewed_without_the_page_that_would_settle_it(rig):
-    rig.judge(employer(SDR), note(hiring=("unknown", "")), icp=example_text() + HIRING, max_pages=3)
+def without_line_hashes(rig):
     (visit,) = rig.entry().inputs.visits
-    as_then = tuple(answer.model_copy(update={"digest": ""}) for answer in visit.answers)
-    without_digests = pack(visit.model_copy(update={"answers": as_then}))
-    rig.store.command("HSET", f"lf:company:{ACME}", f"visit:{visit.id}", without_digests)
-    rig.refresh(max_age=0)
+    rig.store.command("HDEL", f"lf:company:{ACME}", f"lines:{visit.id}")
 
-    assert (rig.drain().segments["fit"], asked(rig.api.calls[-1])) == (1, ["hiring"])
+
+def test_an_old_answer_is_not_renewed_without_the_page_that_would_settle_it(rig):
+    rig.web.gives_etags = True
+    rig.judge(employer(SDR), note(hiring=("unknown", "")), icp=example_text() + HIRING)
+    (visit,) = rig.entry().inputs.visits
+    (reading,) = visit.readings
+    as_then = tuple(page for page in reading.pages if "careers" not in page.url)
+    visit = visit.model_copy(update={"readings": (reading.model_copy(update={"pages": as_then}),)})
+    rig.store.command("HSET", f"lf:company:{ACME}", f"visit:{visit.id}", pack(visit))
+    without_line_hashes(rig)
+    rig.age(None, 31)
+    rig.refresh()
+
+    assert rig.drain().segments["fit"] == 1
+
+
+@pytest.mark.parametrize(("lines", "calls"), [(1, 1), (400, 2)])
+def test_an_old_answer_is_renewed_for_free_only_if_its_pages_were_shown_whole(rig, lines, calls):
+    rig.judge(employer(*(f"Opening number {number} is in Leeds" for number in range(lines))))
+    without_line_hashes(rig)
+    rig.refresh(max_age=0)
+    rig.drain()
+
+    assert len(rig.api.calls) == calls

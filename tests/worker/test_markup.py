@@ -84,9 +84,9 @@ def test_a_redirect_to_a_challenge_host_means_blocked(host):
 
 @pytest.mark.parametrize("example", TABLE["patterns"]["relative_date"].values())
 def test_every_kind_of_relative_date_is_masked(example):
-    assert volatile_text.mask_volatile(example, keeps_dates=False, keeps_numbers=True) == "#"
+    assert volatile_text.mask_volatile(example) == "#"
 
 
 @pytest.mark.parametrize("line", ["We serve 12 markets", "3 decades on", "Hiring 2 junior bakers"])
 def test_a_word_that_starts_like_a_month_is_no_date(line):
-    assert volatile_text.mask_volatile(line, keeps_dates=False, keeps_numbers=True) == line
+    assert volatile_text.mask_volatile(line) == line

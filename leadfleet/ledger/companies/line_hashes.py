@@ -1,40 +1,38 @@
 """Stores hashes of the lines that a visit read. They stay when the pages' text expires."""
 
-import struct
+import zlib
 from collections.abc import Mapping
 
 from leadfleet.ledger.companies.company_records import part_of_visit
 from leadfleet.ledger.store import Store
 from leadfleet.records.finding import Visit
+from leadfleet.records.note import Source
+from leadfleet.records.snapshot import LINE_HASH_BYTES, LineHashes
+
+_UNKNOWN = 256**LINE_HASH_BYTES - 1  # in place of a count, for a page whose lines were never hashed
 
 
-def pack_lines(visit: Visit, hashes: Mapping[str, set[int]]) -> bytes:
-    """Pack the line hashes of the visit's pages, given by URL.
-
-    For each page in turn come a count and that many 32-bit hashes. A hash that is on several pages
-    is stored only for the first.
-    """
-    packed = []
-    seen: set[int] = set()
-    for url in _urls(visit):
-        own = hashes.get(url, set()) - seen
-        seen |= own
-        packed.append(struct.pack(f"<I{len(own)}I", len(own), *sorted(own)))
-    return b"".join(packed) if seen else b""
+def pack_lines(visit: Visit, hashes: Mapping[Source, LineHashes]) -> bytes:
+    """Pack, for each of the visit's pages in turn, a count and that many hashes."""
+    if not hashes:
+        return b""
+    numbers: list[int] = []
+    for source in visit.sources:
+        numbers += (len(hashes[source]), *hashes[source]) if source in hashes else (_UNKNOWN,)
+    return zlib.compress(b"".join(number.to_bytes(LINE_HASH_BYTES) for number in numbers))
 
 
-def read_lines(store: Store, visit: Visit) -> dict[str, set[int]]:
-    """Return the visit's line hashes by the URL of their page. It may have none."""
+def read_lines(store: Store, visit: Visit) -> dict[Source, LineHashes]:
+    """Return the hashes of each page's lines, in order. A visit from before format 4 has none."""
     stored = part_of_visit(store, visit.company, visit.id, "lines")
     if not stored:
         return {}
-    numbers = (number for (number,) in struct.iter_unpack("<I", stored))
+    packed = zlib.decompress(stored)
+    starts = range(0, len(packed), LINE_HASH_BYTES)
+    numbers = (int.from_bytes(packed[start : start + LINE_HASH_BYTES]) for start in starts)
     hashes = {}
-    for url in _urls(visit):
+    for source in visit.sources:
         count = next(numbers)
-        hashes[url] = {next(numbers) for _ in range(count)}
+        if count != _UNKNOWN:
+            hashes[source] = tuple(next(numbers) for _ in range(count))
     return hashes
-
-
-def _urls(visit: Visit) -> list[str]:
-    return list(dict.fromkeys(page.url for reading in visit.readings for page in reading.pages))

@@ -32,9 +32,10 @@ from leadfleet.records.journal import (
     without_idle_rounds,
 )
 from leadfleet.records.money import Micros
+from leadfleet.records.note import Source
 from leadfleet.records.page import Page
 from leadfleet.records.recheck import Recheck
-from leadfleet.records.snapshot import line_hashes
+from leadfleet.records.snapshot import LineHashes
 
 # All that a worker has in flight shares its crash, and restarts together. After two crashes a
 # domain is a suspect, and a process runs one at a time; two more are taken to be its own doing.
@@ -112,6 +113,7 @@ class Lease:
         self._recorded = len(batches)
         self._events = codec.unpack_events([kept_journal, *batches] if kept_journal else batches)
         self._pages = JobPages(store, _pairs(flat_pages), keep)
+        self._lines: dict[str, dict[Source, LineHashes]] = {}  # by the id of a visit
 
     @property
     def is_second_opinion(self) -> bool:
@@ -143,6 +145,12 @@ class Lease:
     def history(self) -> list[Event]:
         """Return the journal of every round."""
         return self._events
+
+    def lines_read_in(self, visit: Visit) -> Mapping[Source, LineHashes]:
+        """Return the hashes of the lines of each page that an earlier visit read."""
+        if visit.id not in self._lines:
+            self._lines[visit.id] = read_lines(self.store, visit)
+        return self._lines[visit.id]
 
     def check(self) -> None:
         """Raise Fenced or Halted if the job may not go on."""
@@ -185,11 +193,17 @@ class Lease:
         self.fenced("batch_join", self._revision, worst_case, len(request), packed, events)
 
     def finish(
-        self, visit: Visit, outcome: Outcome, failure: Failure | None, current: Sequence[Visit]
+        self,
+        visit: Visit,
+        outcome: Outcome,
+        failure: Failure | None,
+        current: Sequence[Visit],
+        lines: Mapping[Source, LineHashes],
     ) -> None:
         """Store the visit beside the company's `current` ones, and end the job.
 
-        With a failure, the outcome's verdict or else the last one stands.
+        With a failure, the outcome's verdict or else the last one stands. `lines` are those of
+        the visit's pages.
         """
         domain = self.job.domain
         how: dict[str, Any] = {
@@ -216,7 +230,7 @@ class Lease:
             pack_refs(domain, outcome.inputs),
             codec.pack(visit),
             codec.pack_events(without_idle_rounds(events)),
-            pack_lines(visit, self._line_hashes(visit)),
+            pack_lines(visit, lines),
             codec.for_lua(how),
         )
 
@@ -246,14 +260,6 @@ class Lease:
         if answer == b"halted":
             raise Halted("the run was paused, cancelled or changed")
         return answer
-
-    def _line_hashes(self, visit: Visit) -> dict[str, set[int]]:
-        """Hash the visit's pages. One that was confirmed without its text keeps its old hashes."""
-        hashes = {page.url: line_hashes(page) for page in self.pages.values()}
-        if any(page.url not in hashes for reading in visit.readings for page in reading.pages):
-            for earlier in self.entry.inputs.visits:
-                hashes = read_lines(self.store, earlier) | hashes
-        return hashes
 
 
 def claim(

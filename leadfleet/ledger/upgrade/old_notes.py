@@ -38,8 +38,6 @@ def read_note(rounds: Sequence[bytes], *, is_from_rounds: bool = False) -> OldNo
     fields = _merge_rounds(notes) if is_from_rounds else notes[-1]
     _add_read_times(fields)
     answers = (*fields["evidence"], *fields.get("fields", ()))
-    for answer in answers:
-        answer["unanswered_text_hash"] = answer.get("digest_in_vain", "")
     note = Note.model_validate(fields | {"history": _history_of(fields)})
     outdated = {answer["id"] for answer in answers if answer.get("is_outdated")}
     return OldNote(note, outdated)

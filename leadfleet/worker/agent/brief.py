@@ -6,7 +6,8 @@ from typing import NamedTuple
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
-from leadfleet.worker.agent.prompt import Prompt, prompt_for
+from leadfleet.worker.agent.checks.reviewed import StandingAnswers
+from leadfleet.worker.agent.prompt import Prompt, Purpose, prompt_for
 
 
 class Brief(NamedTuple):
@@ -14,17 +15,27 @@ class Brief(NamedTuple):
 
     version: Version
     icp: Icp  # with only the questions that are asked now
-    is_a_follow_up: bool  # the company has been described already
+    purpose: Purpose
+    standing: StandingAnswers | None = None  # set for a review
 
     @classmethod
     def of(
-        cls, version: Version, questions: Sequence[Question], *, is_described: bool = False
+        cls,
+        version: Version,
+        questions: Sequence[Question],
+        *,
+        is_described: bool = False,
+        standing: StandingAnswers | None = None,
     ) -> "Brief":
         """Build a brief for these questions. `is_described` says that the company has a summary."""
         asked = {question.id for question in questions}
-        is_a_follow_up = is_described and len(asked) < len(version.icp.for_the_model)
-        return cls(version, version.icp.only(asked), is_a_follow_up)
+        purpose = Purpose.QUALIFY
+        if standing:
+            purpose = Purpose.REVIEW
+        elif is_described and len(asked) < len(version.icp.for_the_model):
+            purpose = Purpose.FOLLOW_UP
+        return cls(version, version.icp.only(asked), purpose, standing)
 
     @property
     def prompt(self) -> Prompt:
-        return prompt_for(self.icp, describes=not self.is_a_follow_up)
+        return prompt_for(self.icp, self.purpose)

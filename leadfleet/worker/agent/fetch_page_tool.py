@@ -1,6 +1,6 @@
 """Implements the fetch_page tool, which shows the model the pages that it or code asks for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from leadfleet.records.codes import Failure
 from leadfleet.records.journal import Block, ToolCall, ToolResult, Turn
@@ -34,11 +34,28 @@ class FetchPageTool:
         self._journal = journal
         self._cut_pages_cache: dict[int, dict[str, int]] = {}  # by the length of the transcript
 
-    def as_turn(self, results: Results, transcript: Transcript) -> list[Turn | ToolResult]:
-        """Write up pages that code chose, as a turn of the model's own with its results."""
+    def as_turn(
+        self, results: Results, transcript: Transcript, new_lines: Collection[str] = ()
+    ) -> list[Turn | ToolResult]:
+        """Write up pages that code chose, as a turn of the model's own with its results.
+
+        `new_lines` are shown in preference to others, if the pages must be cut.
+        """
         is_the_survey = not transcript.results
         room = self._version.survey_chars if is_the_survey else self._chars_left(transcript)
-        texts = self._texts(results, transcript, room)
+        texts = self._texts(results, transcript, room, new_lines)
+        return self._as_turn(texts, results, transcript)
+
+    def changes_as_turn(
+        self, texts: Mapping[str, str], results: Results
+    ) -> list[Turn | ToolResult]:
+        """Write up a review's first turn, in which `texts` show what has changed on each page."""
+        turn, *answers = self._as_turn(texts, results, Transcript([]))
+        return [turn, *(answer.model_copy(update={"shows_changes": True}) for answer in answers)]
+
+    def _as_turn(
+        self, texts: Mapping[str, str], results: Results, transcript: Transcript
+    ) -> list[Turn | ToolResult]:
         origin = "/".join(self.navigator.home.url.split("/")[:3])
         calls: list[Block] = []
         answers = []
@@ -98,7 +115,9 @@ class FetchPageTool:
         fits = max(sizes.values()) <= (self._version.bounds.page_chars or room)
         return fits and sum(sizes.values()) <= room and self._pages_left(transcript, sizes) >= 0
 
-    def _texts(self, results: Results, transcript: Transcript, room: int) -> dict[str, str]:
+    def _texts(
+        self, results: Results, transcript: Transcript, room: int, new_lines: Collection[str] = ()
+    ) -> dict[str, str]:
         """Return the text that the model is shown for each result, in `room` characters in all."""
         new = {url: page for url, page in results.items() if isinstance(page, Page)}
         before = self.pages(transcript)
@@ -110,7 +129,7 @@ class FetchPageTool:
         inputs = []
         for url, page in new.items():
             footer = [] if url in before else self._footer(page, pages, results, transcript)
-            inputs.append(ExcerptInput(page, unshown[url], footer, page in key_pages))
+            inputs.append(ExcerptInput(page, unshown[url], footer, page in key_pages, new_lines))
 
         ending = prompt.pages_left(self._pages_left(transcript, results))
         page_room = (self._version.bounds.page_chars or room) - len(ending)
@@ -118,7 +137,7 @@ class FetchPageTool:
         texts = dict(zip(new, shown, strict=True))
         for url, result in results.items():
             if isinstance(result, Failure):
-                texts[url] = f"That page could not be read. {result.detail}"
+                texts[url] = prompt.not_read(result)
         last_url = list(results)[-1]
         texts[last_url] += ending
         self.navigator.free_memory()
@@ -191,8 +210,10 @@ def _tool_result(call: ToolCall, url: str, result: Page | Failure, text: str) ->
 
 def _unshown(pages: Pages, transcript: Transcript) -> dict[str, list[Passage]]:
     """Return each page's passages that are in none of the transcript's results for that page."""
+    # After a review's scraps, a page is shown whole, so that no line comes without its neighbours.
+    results = [result for result in transcript.results if not result.shows_changes]
     unshown = {}
     for url, passages in zip(pages, passages_of(pages.values()), strict=True):
-        shown = "\n".join(result.text for result in transcript.results if result.url == url)
+        shown = "\n".join(result.text for result in results if result.url == url)
         unshown[url] = [passage for passage in passages if passage.text.strip() not in shown]
     return unshown

@@ -18,6 +18,7 @@ from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.call import Call, next_call
 from leadfleet.worker.agent.checks.coverage import Coverage
+from leadfleet.worker.agent.checks.reviewed import as_a_review
 from leadfleet.worker.agent.checks.verify import Draft, Judgement, Sources, judge, revise
 from leadfleet.worker.agent.fetch_page_tool import FetchPageTool, refusal
 from leadfleet.worker.agent.transcript import Transcript
@@ -108,7 +109,7 @@ class Agent:
         return None
 
     def _show_unseen_pages(self, turn: Turn) -> None:
-        """Fetch the pages that the model must see before a `not_met` in its note can count."""
+        """Fetch the pages that the model must see before its note can count."""
         transcript = self.transcript
         is_done = any(isinstance(step, Turn) for step in transcript.since_last_turn())
         notes = [call for call in turn.calls if call.name == prompt.WRITE_NOTE]
@@ -187,7 +188,9 @@ class Agent:
             can_show=lambda urls: tool.can_show(urls, transcript),
             quoted_before=self.quoted_before,
         )
-        return judge(draft, self.brief.icp, sources)
+        judgement = judge(draft, self.brief.icp, sources)
+        standing = self.brief.standing
+        return as_a_review(judgement, standing, sources) if standing else judgement
 
     def _was_just_sent(self, nudge: Nudge) -> bool:
         since = self.transcript.since_last_turn()

@@ -140,7 +140,7 @@ class Loader:
                 document = self._with_style_sheets(parsed, response, url)
                 result = self._complete(document, url, load, is_part)
                 if isinstance(result, Page):
-                    result = _drop_validator_if_changed(result, document.page)
+                    result = _mark_if_added_to(result, document.page)
             else:
                 result = parsed
                 if request and isinstance(parsed, str):
@@ -261,11 +261,11 @@ class Loader:
         return page
 
 
-def _drop_validator_if_changed(page: Page, from_html: Page) -> Page:
-    """Drop the validator if scripts or frames changed the page, since it covers only the HTML."""
+def _mark_if_added_to(page: Page, from_html: Page) -> Page:
+    """Mark a page that scripts or frames changed. Its validator goes, as it covers only HTML."""
     if page.body == from_html.body and page.unread == from_html.unread:
         return page
-    return page.model_copy(update={"validator": ""})
+    return page.model_copy(update={"validator": "", "has_added_content": True})
 
 
 def _needs_scripts(document: Document, url: Url, home: Page | None) -> bool:

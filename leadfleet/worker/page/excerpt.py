@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from leadfleet.config.vocabulary import TextIndex
-from leadfleet.records.page import GAP, Extent, Link, Page
-from leadfleet.worker.page.passages import Passage
+from leadfleet.records.page import GAP, Link, Page
+from leadfleet.worker.page.passages import Passage, unread_lines
 from leadfleet.worker.page.search_terms import SearchTerms
 
 CUT = "[Cut: fetch this page again for the rest]"
@@ -16,12 +16,13 @@ _GAP_LINE = f"\n{GAP}\n"
 
 
 class ExcerptInput(NamedTuple):
-    """Holds item page and the text that its excerpt is chosen from."""
+    """Holds a page and the text that its excerpt is chosen from."""
 
     page: Page
     passages: Sequence[Passage]  # those that have not been shown yet
     footer: Sequence[str] = ()  # lines of our own, such as links
     is_key_page: bool = False  # it gets twice the room of another
+    new_lines: Collection[str] = ()  # since the site was last read; they are never cut first
 
 
 def link_line(link: Link) -> str:
@@ -34,8 +35,9 @@ def excerpts(
 ) -> list[str]:
     """Return the text for each page, within `chars` for all and `page_chars` for each.
 
-    If the pages do not fit, each keeps its first passage. A share of the room then goes to the
-    passages that match the questions best, and the rest to those nearest the top of a page.
+    If the pages do not fit, each keeps its first passage and those with new lines. A share of the
+    room then goes to the passages that match the questions best, and the rest to those nearest
+    the top of a page.
     """
     whole = [_format(item, set(item.passages)) for item in inputs]
     if sum(map(len, whole)) <= chars and max(map(len, whole), default=0) <= page_chars:
@@ -45,15 +47,14 @@ def excerpts(
     room_by_page = [page_chars - overhead for overhead in overheads]
     selection = _Selection(inputs, chars - sum(overheads), room_by_page)
     selection.add(item.passages[0] for item in inputs if item.passages)
+    selection.add(_with_new_lines(inputs))
     selection.add(_by_relevance(inputs, questions), up_to=chars * _RELEVANT_SHARE)
     selection.add(_by_depth(inputs))
     return [_format(item, selection.chosen) for item in inputs]
 
 
 def _format(item: ExcerptInput, chosen: set[Passage]) -> str:
-    missing = [part.what for part in item.page.unread if part.extent is not Extent.CONTROL]
-    lines = [f"URL: {item.page.url}", *(f"Not read: {what}" for what in dict.fromkeys(missing))]
-
+    lines = [f"URL: {item.page.url}", *unread_lines(item.page)]
     text = ""
     follows_a_gap = False
     for passage in item.passages:
@@ -94,6 +95,13 @@ class _Selection:
                 self.chosen |= needed
                 self._room -= cost
                 self._room_by_page[page] -= cost
+
+
+def _with_new_lines(inputs: Sequence[ExcerptInput]) -> Iterator[Passage]:
+    for item in inputs:
+        for passage in item.passages:
+            if any(line in item.new_lines for line in passage.text.split("\n")):
+                yield passage
 
 
 def _by_relevance(

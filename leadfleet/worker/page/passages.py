@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from leadfleet.records.page import CELL_EDGE, GAP, Page
+from leadfleet.records.page import CELL_EDGE, GAP, Extent, Page
 
 NOTHING_NEW = "This page has no text that an earlier one does not."
 _PASSAGE_CHARS = 250
@@ -14,7 +14,9 @@ _BLOCK_LINES = 4
 # A sentence ends after a whole word in lower case, so "Dr. Lee" and "St. Ives" are never parted.
 _SENTENCE_END = re.compile(r"(?<=[a-zà-ÿа-я]{4}[.!?;,] )|(?<=[。！？])")
 _RUN_OF_WORDS = re.compile(r"[^\n]{0,600}\s|[^\n]{1,600}")
-_OUR_LABEL = re.compile(r"\W*(?:URL|Title|Description|Data|Text|Links|Not read)\s*:", re.IGNORECASE)
+_OUR_LABEL = re.compile(
+    r"\W*(?:URL|Title|Description|Data|Text|Links|Not read|Quoted for \w+)\s*:", re.IGNORECASE
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +35,12 @@ def head_lines(page: Page) -> list[str]:
     return [f"{name}: {text}" for name, text in labelled if text]
 
 
+def unread_lines(page: Page) -> list[str]:
+    """Return a labelled line for each part of the page that could not be read."""
+    missing = (part.what for part in page.unread if part.extent is not Extent.CONTROL)
+    return [f"Not read: {what}" for what in dict.fromkeys(missing)]
+
+
 def passages_of(pages: Iterable[Page]) -> list[list[Passage]]:
     """Return each page's passages. They depend only on that page and those before it."""
     repeats = _RepeatFilter()
@@ -41,8 +49,8 @@ def passages_of(pages: Iterable[Page]) -> list[list[Passage]]:
         head = head_lines(page)
         names = [line for line in head if not line.startswith("Data: ")]
         facts = head[len(names) :]
-        body = repeats.remove(list(map(_escape_label, page.body)))
-        chrome = repeats.remove(list(map(_escape_label, page.chrome)))
+        body = repeats.remove(list(map(escape_label, page.body)))
+        chrome = repeats.remove(list(map(escape_label, page.chrome)))
         text = ["Text:", *body] if body or chrome else [NOTHING_NEW]
         by_page.append(
             [
@@ -123,7 +131,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[str]:
             yield from _RUN_OF_WORDS.findall(sentence)
 
 
-def _escape_label(line: str) -> str:
+def escape_label(line: str) -> str:
     """Put a backslash before a line of the site's that starts like one of our labels."""
     return f"\\{line}" if _OUR_LABEL.match(line) else line
 

@@ -1,6 +1,6 @@
-"""Masks the text that changes on a page by itself: dates, times, tokens and counts.
+"""Masks the text that changes on a page by itself: dates, times and tokens.
 
-A page whose masked text is the same as before need not be judged again.
+Every other number is left as it is, since a count or a price may be the very news.
 """
 
 import re
@@ -10,81 +10,69 @@ from leadfleet.config import markup
 
 _MONTH = rf"(?:{markup.expression('month')})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+# A phone number or a version has more groups of digits than these.
+_IN_DIGITS = (
+    r"(?<!\d[./-])(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?![./-]\d)"
+)
 _DATE_FORMS = (
     r"\d{4}-\d\d-\d\dt[\d:.+z-]+",  # 2025-03-14T09:30:00Z
-    r"\d{1,4}[./-]\d\d?[./-]\d{1,4}",  # 14.03.2025
+    _IN_DIGITS,  # 14.03.2025
     rf"{_DAY} (?:of |de )?{_MONTH}(?:,? (?:de )?\d{{4}})?",  # 14th of March 2025
     rf"{_MONTH} {_DAY}(?:,? \d{{4}})?",  # March 14, 2025
     rf"{_MONTH},? \d{{4}}",  # March 2025
     markup.expression("relative_date"),
 )
-DATES = re.compile(
-    rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{markup.expression('copyright_year')}", re.IGNORECASE
-)
+_EAST_ASIAN_DATE = r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
+_DATES = re.compile(rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{_EAST_ASIAN_DATE}", re.IGNORECASE)
+_COPYRIGHT_YEAR = markup.pattern("copyright_year")
+_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
 _TOKENS = markup.pattern("token")
 _CLOCK_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?z?(?: ?[ap]m)?"
 _TIME_ZONE = r" [A-Z]{1,3}T\b| UTC| ?[+-]\d\d:?\d\d"
-# A weekday's abbreviation counts only before a date, which has been masked by then.
-_WEEKDAY = rf"{markup.expression('weekday')}|(?:{markup.expression('short_weekday')})(?=,? #)"
-_TIMES = re.compile(rf"\b(?:(?i:{_CLOCK_TIME})(?:{_TIME_ZONE})?|(?i:{_WEEKDAY}))(?!\w)")
-# Not a 0, since none of a thing is news, nor the number in a name such as SOC 2 or ISO27001.
-COUNTS = re.compile(r"(?<![\w.,])(?<![A-Z]{3}[ -])(?!0\b(?![.,]\d))\d+(?:[.,]\d+)*[kKM]?\b")
-_PLURAL_AFTER_MASK = re.compile(r"(?<=# )(\w+?)s\b")
+_TIMES = re.compile(rf"\b(?i:{_CLOCK_TIME})(?:{_TIME_ZONE})?(?!\w)")
+# A weekday counts only before a date, which has been masked by then. "Closed on Monday" is a fact.
+_WEEKDAYS = re.compile(
+    rf"\b(?:{markup.expression('weekday', 'short_weekday')})(?=,? #)", re.IGNORECASE
+)
 _RUN_OF_MASKS = re.compile(r"#(?:[ ,]*(?:at )?#)+")
-_MIN_LARGE_COUNT = 100
 
 # The patterns above are slow, and these filters rule most lines out quickly.
-_MAY_BE_VOLATILE = re.compile(
-    rf"[\d=:]|{markup.expression('volatile_word')}|\w{{24}}", re.IGNORECASE
-)
+_MAY_BE_VOLATILE = re.compile(rf"[\d=:]|{markup.expression('volatile_word')}", re.IGNORECASE)
 _MAY_BE_DATED = re.compile(
     rf"\d{{4}}|\d[./-]\d\d?[./-]|\d\w?\w?\.? (?:of |de )?{_MONTH}|[a-zé.] \d\d?(?:st|nd|rd|th)?\b"
     rf"|{markup.expression('relative_date_word')}",
     re.IGNORECASE,
 )
-_MAY_HAVE_A_TOKEN = re.compile(r"[=:]|\d[a-z]|[a-z]\d|\w{24}", re.IGNORECASE)
+_MAY_HAVE_A_TOKEN = re.compile(r"[=:]|\d[a-z]|[a-z]\d", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2048)
-def mask_volatile(line: str, keeps_dates: bool, keeps_numbers: bool) -> str:
-    """Return the line with "#" in place of each date, time, token and count.
-
-    Opening hours lose only their tokens, and so does a line with a date if `keeps_dates` is set.
-    `keeps_numbers` leaves the counts.
-    """
+def mask_volatile(line: str) -> str:
+    """Return the line with "#" in place of each date, time and token, but for opening hours."""
     if not _MAY_BE_VOLATILE.search(line):
         return line
-    masked = DATES.sub("#", line) if _MAY_BE_DATED.search(line) else line
-    has_a_date = masked != line
-    may_have_times = has_a_date or ":" in masked or "day" in masked
-    times = _TIMES.findall(masked) if may_have_times else []
-    is_opening_hours = not has_a_date and len(times) > 1
-    if is_opening_hours or (keeps_dates and has_a_date):
-        return _TOKENS.sub("#", line)
+    masked = mask_dates_and_tokens(line)
+    is_a_single_time = ":" in masked and len(_TIMES.findall(masked)) == 1
+    return _TIMES.sub("#", masked) if is_a_single_time else masked
 
-    if times:
-        masked = _TIMES.sub("#", masked)
+
+def mask_dates_and_tokens(line: str) -> str:
+    """Return the line with "#" in place of each token, and of each date with its time of day."""
+    masked = line
+    if _MAY_BE_DATED.search(line):
+        masked = _DATES.sub("#", _COPYRIGHT_YEAR.sub("#", line))
+    if masked != line:
+        masked = _WEEKDAYS.sub("#", masked)
+        if len(_TIMES.findall(masked)) == 1:
+            masked = _TIMES.sub("#", masked)
     if _MAY_HAVE_A_TOKEN.search(masked):
         masked = _TOKENS.sub("#", masked)
-    if not keeps_numbers:
-        masked = COUNTS.sub("#", masked)
-        masked = _PLURAL_AFTER_MASK.sub(r"\1", masked)  # so that "1 review" equals "2 reviews"
     return _RUN_OF_MASKS.sub("#", masked)
 
 
-def differs_only_in_volatile_text(was: str, now: str) -> bool:
-    """Tell whether two quotes differ only in their dates, or slightly in a large count."""
-    was = DATES.sub("#", was)
-    now = DATES.sub("#", now)
-    if COUNTS.sub("#", was) != COUNTS.sub("#", now):
+def has_a_date(line: str) -> bool:
+    """Tell whether the line has a date or a year, other than that of a copyright notice."""
+    if not _MAY_BE_DATED.search(line):
         return False
-    pairs = zip(_counts_in(was), _counts_in(now), strict=False)
-    return all(_is_about_the_same(old, new) for old, new in pairs)
-
-
-def _counts_in(text: str) -> list[int]:
-    return [int(re.sub(r"\D", "", count)) for count in COUNTS.findall(text)]
-
-
-def _is_about_the_same(old: int, new: int) -> bool:
-    return old == new or (old >= _MIN_LARGE_COUNT and abs(new - old) <= old / 4)
+    text = _COPYRIGHT_YEAR.sub("", line)
+    return bool(_YEAR.search(text) or _DATES.search(text))

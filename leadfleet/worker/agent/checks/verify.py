@@ -61,6 +61,7 @@ class Draft(Record):
     fields: tuple[FieldClaim, ...] = ()
     summary: Line = ""
     next_action: Line = ""
+    dated: tuple[Annotated[str, _ANY_CASE], ...] = ()  # the ids of answers that time may change
 
 
 class CheckedCriterion(NamedTuple):
@@ -70,6 +71,7 @@ class CheckedCriterion(NamedTuple):
     evidence: Evidence
     problem: str = ""  # what the model could still put right
     unseen: tuple[str, ...] = ()  # the pages that it must be shown before its no can count
+    is_kept: bool = False  # in a review: the standing answer is left as it is
 
 
 class CheckedField(NamedTuple):
@@ -77,6 +79,8 @@ class CheckedField(NamedTuple):
 
     field: FieldValue
     problem: str = ""
+    unseen: tuple[str, ...] = ()
+    is_kept: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,12 +133,22 @@ class Judgement:
     @property
     def has_bad_quotes(self) -> bool:
         """Tell whether any of its problems is the model's own fault."""
-        return len(self.problems) > sum(bool(one.unseen) for one in self.checked)
+        return any(one.problem and not one.unseen for one in self._results)
 
     @property
     def unseen(self) -> list[str]:
         """Return the pages that the model must be shown before its noes can count."""
-        return list(dict.fromkeys(url for one in self.checked for url in one.unseen))
+        return list(dict.fromkeys(url for one in self._results for url in one.unseen))
+
+    @property
+    def kept(self) -> set[str]:
+        """Return the ids of the standing answers that a review leaves as they are."""
+        criteria = {one.criterion.id for one in self.checked if one.is_kept}
+        return criteria | {one.field.id for one in self.noted if one.is_kept}
+
+    @property
+    def _results(self) -> list[CheckedCriterion | CheckedField]:
+        return [*self.checked, *self.noted]
 
 
 def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
@@ -184,14 +198,19 @@ def revise(first: Judgement, second: Judgement) -> Judgement:
     checked = []
     for before, after in zip(first.checked, second.checked, strict=True):
         checked.append(before if _earlier_verdict_stands(before, after) else after)
-    return replace(second, checked=checked)
+    # A review that is sent again may leave out the changes that were accepted the first time.
+    noted = [
+        earlier if later.is_kept and earlier.field.quote else later
+        for earlier, later in zip(first.noted, second.noted, strict=True)
+    ]
+    return replace(second, checked=checked, noted=noted)
 
 
 def _earlier_verdict_stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
     """Tell whether an earlier verdict outlasts a later one that decides nothing."""
     if after.evidence.verdict is not Verdict.UNKNOWN:
         return False
-    if before.evidence.quote and after.evidence.doubt is Reason.UNVERIFIED:
+    if before.evidence.quote and (after.is_kept or after.evidence.doubt is Reason.UNVERIFIED):
         return True  # it was left out or misquoted the second time, and not withdrawn
     was_claimed = before.evidence.claimed_met or before.evidence.verdict is Verdict.MET
     return was_claimed and before.criterion.kind is Kind.DISQUALIFIER

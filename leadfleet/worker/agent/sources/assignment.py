@@ -52,10 +52,11 @@ class Assignment:
             return finding
         return None
 
-    def renew(self, name: str, finding: Finding) -> None:
-        """Settle the question of that id with this finding."""
+    def renew(self, name: str, finding: Finding, unconfirmed: Failure | None = None) -> None:
+        """Settle a question with this finding. `unconfirmed` says why it keeps its old date."""
         self.findings[name] = finding
         self._settled.add(name)
+        self._first_failure = self._first_failure or unconfirmed
 
     def let_stand(self, name: str, why: Failure) -> None:
         """Settle a question by keeping its earlier finding, and remember why."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from leadfleet.config.questions import Question
+from leadfleet.config.version import QuestionKey
 from leadfleet.findings.derive_note import WHY_NO_ANSWER, segment_of
 from leadfleet.findings.matching import is_outdated
 from leadfleet.findings.source import Answers
 from leadfleet.records.base import now
 from leadfleet.records.codes import Failure, FoundBy, Reason, Segment, Verdict
 from leadfleet.records.finding import Advice, Finding, Writeup
-from leadfleet.records.journal import Opening, Turn, cost_of
+from leadfleet.records.journal import Opening, Turn, Unchanged, cost_of
 from leadfleet.records.money import to_dollars
-from leadfleet.records.note import Answer, Evidence, FieldValue
+from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.checks.coverage import Coverage
@@ -21,10 +23,11 @@ from leadfleet.worker.agent.fetch_page_tool import FetchPageTool
 from leadfleet.worker.agent.loop import Agent, Ended, Model
 from leadfleet.worker.agent.sources.assignment import Assignment
 from leadfleet.worker.agent.sources.readings import reading_of
+from leadfleet.worker.agent.sources.rereading import Rereading
+from leadfleet.worker.agent.sources.review import Review
 from leadfleet.worker.agent.sources.site_reader import SiteReader
-from leadfleet.worker.agent.sources.text_hash import TextHasher
+from leadfleet.worker.agent.sources.standing import Standing
 from leadfleet.worker.agent.transcript import Transcript
-from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.ports import Journal
 
 NO_COMPANY = Failure(reason=Reason.PARTIAL, detail="The site now describes no company.")
@@ -37,7 +40,7 @@ class ModelSource:
     reader: SiteReader
     model: Model
     journal: Journal
-    changed: Mapping[str, str]  # by question: the new digest of its text, where that has changed
+    to_review: Mapping[str, Standing]  # by question: the answers that a changed site puts in doubt
     kind: FoundBy = FoundBy.MODEL
 
     @property
@@ -55,42 +58,90 @@ class ModelSource:
             return {}
         reader, brief = self.reader, self._brief(questions)
         tool = FetchPageTool(reader.site, reader.navigator, brief, self.journal)
-        if not self.has_begun(questions):
-            if isinstance(survey := reader.survey(), Failure):
-                return survey
-            text = prompt.opening(reader.site.domain, now().date())
-            opening = Opening(prompt_version=brief.prompt.version, text=text)
-            self.journal.record(opening, *tool.as_turn(survey.results, Transcript([])))
+        if not self.has_begun(questions) and (failure := self._begin(brief, tool)):
+            return failure
 
         agent = Agent(brief, tool, self.model, self.journal, quotes_so_far(self.job))
         if isinstance(ended := agent.run(), Failure):
             return ended
-        pages, failures = tool.pages(agent.transcript), agent.transcript.failures()
-        reader.model_has_read = Coverage(reader.navigator, pages, failures)
         self.job.writeup = self._writeup(brief, ended)
-        return self._findings(brief, ended, reader.model_has_read)
+        reading = self._note_what_was_read(brief, tool, agent.transcript)
+        return self._findings(brief, ended, reading)
+
+    @cached_property
+    def _review(self) -> Review:
+        return Review(self.to_review)
 
     def _brief(self, questions: Sequence[Question]) -> Brief:
+        """Return a review if each question has an earlier answer, and the changes are few."""
         version, second = self.job.version, self.job.recheck.second_opinion
         version = version.with_model(second) if second else version
-        return Brief.of(version, questions, is_described=self.job.is_described)
+        standing = None
+        has_every_answer = all(question.id in self.to_review for question in questions)
+        if has_every_answer and self._review.is_smaller_than(version.survey_chars):
+            standing = self._review.answers
+        return Brief.of(version, questions, is_described=self.job.is_described, standing=standing)
 
-    def _findings(self, brief: Brief, ended: Ended, coverage: Coverage) -> Answers:
-        reading = reading_of(coverage.pages, coverage.failed, coverage.navigator.sitemap)
-        hasher = TextHasher(coverage.navigator, coverage.pages)
+    def _begin(self, brief: Brief, tool: FetchPageTool) -> Failure | None:
+        """Record the first message, and the pages that code has read for the model."""
+        domain, today, review = self.reader.site.domain, now().date(), self._review
+        if brief.standing:
+            text = prompt.review_opening(domain, today, brief.icp, brief.standing.holding)
+            turn = tool.changes_as_turn(review.texts, review.results)
+        elif isinstance(survey := self.reader.survey(), Failure):
+            return survey
+        else:
+            text = prompt.opening(domain, today)
+            turn = tool.as_turn(survey.results, Transcript([]), review.changed_lines)
+        self.journal.record(Opening(prompt_version=brief.prompt.version, text=text), *turn)
+        return None
+
+    def _note_what_was_read(
+        self, brief: Brief, tool: FetchPageTool, transcript: Transcript
+    ) -> Reading:
+        """Tell the other sources which pages the answers rest on, and return the record of them."""
+        navigator = self.reader.navigator
+        pages, failed = tool.pages(transcript), transcript.failures()
+        if brief.standing:
+            reading = self._review.reading_after(pages, failed)
+            pages = self._review.pages_after(pages)
+            failed = {**self._review.rereading.coverage.failed, **failed}
+        else:
+            reading = reading_of(pages, failed, navigator.sitemap)
+        self.reader.model_has_read = Coverage(navigator, pages, failed)
+        return reading
+
+    def _findings(self, brief: Brief, ended: Ended, reading: Reading) -> Answers:
+        """Return the new answers. Those that a review keeps are renewed instead."""
+        judgement = ended.judgement
+        kept = judgement.kept if judgement and not ended.bound else set()
+        dated = judgement.draft.dated if judgement else ()
         answers: dict[str, Finding | Failure] = {}
         for question, answer in zip(brief.icp.questions, _answers_in(ended, brief), strict=True):
-            new, old = Finding(answer, reading), self.job.findings.get(question.id)
-            if old and (failure := self._why_it_stands(question, old, new, ended)):
-                answers[question.id] = failure
-                continue
-            if old and not answer.says_something and self._still_holds(question, old, hasher):
-                answer = old.answer
-            digest = hasher.digest(terms_of(question), answer)
-            answers[question.id] = Finding(answer, reading).changed(
-                digest=digest, unanswered_text_hash=""
-            )
+            if question.id in kept:
+                standing = self.to_review[question.id]
+                self.job.renew(question.id, standing.renewed(reading), standing.unconfirmed)
+            else:
+                new = Finding(answer, reading).changed(is_dated=question.id in dated)
+                answers[question.id] = self._better_of(question, new, ended)
+        if not answers:
+            self.journal.record(Unchanged(questions=tuple(sorted(kept)), was_reviewed=True))
         return answers
+
+    def _better_of(self, question: Question, new: Finding, ended: Ended) -> Finding | Failure:
+        """Return the new finding, or the old one if the new one says less, or why that stands."""
+        old = self.job.findings.get(question.id)
+        if old is None:
+            return new
+        if old.answer.is_dated and not is_outdated(old, self._key_of(question)):
+            new = new.changed(
+                is_dated=True
+            )  # the question is the same, whatever the model says now
+        if failure := self._why_it_stands(question, old, new, ended):
+            return failure
+        if not new.answer.says_something and self._still_holds(question, old):
+            return old.changed(new.reading, unanswered_text_hash="")
+        return new
 
     def _why_it_stands(
         self, question: Question, old: Finding, new: Finding, ended: Ended
@@ -102,25 +153,27 @@ class ModelSource:
             failure = (
                 NO_COMPANY if saw_no_company else self.reader.out_of_reach(old.answer, new.reading)
             )
-            digest = self.changed.get(question.id, "")
             # The hash is kept, so that the same text is not paid for again at the next refresh.
             is_unanswerable = failure or new.answer.doubt is Reason.PARTIAL
-            if is_unanswerable and digest != old.answer.unanswered_text_hash:
-                self.job.findings[question.id] = old.changed(unanswered_text_hash=digest)
+            if is_unanswerable and question.id in self.to_review:
+                text_hash = self._review.rereading.text_hash
+                self.job.findings[question.id] = old.changed(unanswered_text_hash=text_hash)
         if failure is None and new.is_empty and not old.is_empty:
             return _as_failure(new.answer)
         return failure
 
-    def _still_holds(self, question: Question, old: Finding, hasher: TextHasher) -> bool:
+    def _still_holds(self, question: Question, old: Finding) -> bool:
         """Tell whether what an answer rested on is still there, so that `unknown` may not win."""
-        answer, terms = old.answer, terms_of(question)
-        if not answer.says_something:
+        if not old.answer.says_something or is_outdated(old, self._key_of(question)):
             return False
-        if is_outdated(old, self.job.version.question_keys[question.id]):
-            return False
-        if answer.quote:
-            return hasher.quote_now(terms, answer) == (answer.quote, answer.url)
-        return hasher.digest(terms, answer) == answer.digest
+        read = self.reader.model_has_read
+        assert read is not None
+        rereading = Rereading(self.reader, self.journal, dict(read.pages), {})
+        standing = Standing(question, old, rereading)
+        return standing.holds if old.answer.quote else not standing.needs_review
+
+    def _key_of(self, question: Question) -> QuestionKey:
+        return self.job.version.question_keys[question.id]
 
     def _writeup(self, brief: Brief, ended: Ended) -> Writeup:
         events = self.journal.events
@@ -132,7 +185,7 @@ class ModelSource:
             output_tokens=sum(turn.usage.output_tokens for turn in turns),
             cost_usd=to_dollars(cost_of(events)),
         )
-        if ended.judgement is None or brief.is_a_follow_up:
+        if ended.judgement is None or brief.purpose is not prompt.Purpose.QUALIFY:
             return writeup
         draft = ended.judgement.draft
         said = {"company": draft.company, "summary": draft.summary}

@@ -1,7 +1,7 @@
 """Answers a company's open questions, by the cheapest means first.
 
-An old finding is renewed if its text is unchanged. Code then answers what it can, and the model is
-asked what is left, unless the company has been ruled out by then.
+An old finding is renewed if no line of the site is new or gone. Code then answers what it can, and
+the model is asked what is left, unless the company has been ruled out by then.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,9 +31,10 @@ def qualify(
         job.site_error = home
         return home
 
-    changed = renew_unchanged(job, site, home, journal, last_attempt=last_attempt)
-    if isinstance(changed, Failure):
-        return changed
+    reader = SiteReader(job, site, home, last_attempt)
+    to_review = renew_unchanged(reader, journal)
+    if isinstance(to_review, Failure):
+        return to_review
     if not job.open:
         return None
     # A site that has turned into a "coming soon" page must not wipe out what it used to say.
@@ -42,9 +43,8 @@ def qualify(
         job.site_error = NO_COMPANY
         return NO_COMPANY
 
-    reader = SiteReader(job, site, home, last_attempt)
     by_code = [make_source(reader) for make_source in CODE_SOURCES]
-    return _ask_in_turn(job, by_code, ModelSource(reader, model, journal, changed))
+    return _ask_in_turn(job, by_code, ModelSource(reader, model, journal, to_review))
 
 
 def _ask_in_turn(

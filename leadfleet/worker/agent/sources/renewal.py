@@ -1,13 +1,12 @@
-"""Gives old findings a new date, at no cost, where the site's text is as it was."""
+"""Gives old findings a new date, at no cost, where no line of the site is new or gone."""
 
-from leadfleet.records.codes import Failure, FoundBy
+from leadfleet.records.codes import Failure, FoundBy, Reason
 from leadfleet.records.finding import Finding
 from leadfleet.records.journal import Unchanged
-from leadfleet.records.note import Reading
-from leadfleet.records.page import Page
 from leadfleet.worker.agent.sources.assignment import Assignment
-from leadfleet.worker.agent.sources.readings import Changed, Rereading
-from leadfleet.worker.page.search_terms import terms_of
+from leadfleet.worker.agent.sources.rereading import Rereading
+from leadfleet.worker.agent.sources.site_reader import SiteReader
+from leadfleet.worker.agent.sources.standing import Standing, depends_on_today
 from leadfleet.worker.ports import Journal, Site
 
 
@@ -16,7 +15,9 @@ def renew_unread(job: Assignment, site: Site, journal: Journal) -> None:
     old = {}
     for question in job.open:
         finding = job.renewable(question)
-        if finding is None or finding.answer.unanswered_text_hash:
+        if finding is None or depends_on_today(question, finding):
+            return
+        if not _is_settled_by_its_pages(finding, journal):
             return
         old[question.id] = finding
 
@@ -32,32 +33,40 @@ def renew_unread(job: Assignment, site: Site, journal: Journal) -> None:
         journal.record(Unchanged(questions=tuple(old)))
 
 
-def renew_unchanged(
-    job: Assignment, site: Site, home: Page, journal: Journal, *, last_attempt: bool
-) -> dict[str, str] | Failure:
-    """Read the old findings' pages again, and renew the model's where their text is unchanged.
+def _is_settled_by_its_pages(finding: Finding, journal: Journal) -> bool:
+    """Tell whether the finding stands if its own pages are unchanged.
 
-    Return the new digest of each text that has changed, by the id of its question.
+    One with no hashes of its lines is from a release that read fewer of a site's pages.
     """
-    rereadings: dict[Reading, Rereading] = {}
-    changed, unchanged = {}, []
-    for question in job.open:
-        if (old := job.renewable(question)) is None:
-            continue
-        if old.reading not in rereadings:
-            rereadings[old.reading] = Rereading.of(old.reading, site, home)
+    has_hashes = finding.visit is not None and bool(journal.lines_read_in(finding.visit))
+    return has_hashes and not finding.answer.unanswered_text_hash
+
+
+def renew_unchanged(reader: SiteReader, journal: Journal) -> dict[str, Standing] | Failure:
+    """Read the site again, and renew each of the model's answers that nothing has changed for.
+
+    Return the answers that the model must look at again, by the id of their question.
+    """
+    job = reader.job
+    old = {question: finding for question in job.open if (finding := job.renewable(question))}
+    if not old:
+        return {}
+    if isinstance(rereading := Rereading.of(reader, journal, old.values()), Failure):
+        return rereading
+
+    to_review, unchanged = {}, []
+    for question, finding in old.items():
         if question.on_site is not FoundBy.MODEL:
             continue  # code answers it anew, which costs nothing
-        match rereadings[old.reading].check(old, terms_of(question)):
-            case Finding() as renewed:
-                job.renew(question.id, renewed)
-                unchanged.append(question.id)
-            case Failure() as failure if failure.retryable and not last_attempt:
-                return failure
-            case Failure() as failure:
-                job.let_stand(question.id, failure.model_copy(update={"moved_to": ""}))
-            case Changed(digest):
-                changed[question.id] = digest
+        standing = Standing(question, finding, rereading)
+        if not standing.needs_review:
+            job.renew(question.id, standing.renewed(rereading.reading), standing.unconfirmed)
+            unchanged.append(question.id)
+        elif finding.answer.unanswered_text_hash == rereading.text_hash:
+            detail = f"The site no longer settles {question.id}."
+            job.let_stand(question.id, Failure(reason=Reason.PARTIAL, detail=detail))
+        else:
+            to_review[question.id] = standing
     if unchanged:
         journal.record(Unchanged(questions=tuple(unchanged)))
-    return changed
+    return to_review

@@ -35,7 +35,7 @@ class SiteReader:
     def survey(self) -> Survey | Failure:
         """Return the main pages and those that the open questions point to."""
         if self._survey is None:
-            self._survey = self._read(self.job.open)
+            self._survey = self._read(self._questions_to_read_for())
         return self._survey
 
     def coverage(self) -> Coverage | Failure:
@@ -53,6 +53,13 @@ class SiteReader:
         if not old.quote or old.url not in reading.missed or (failure and failure.is_gone):
             return None
         return failure or Failure(reason=Reason.PARTIAL, detail=f"{old.url} could not be read.")
+
+    def _questions_to_read_for(self) -> Sequence[Question]:
+        """Return the open questions or, if the site is to be compared with its past, all."""
+        job = self.job
+        if any(job.renewable(q) for q in job.open if q.on_site is FoundBy.MODEL):
+            return [question for question in job.version.icp.questions if question.on_site]
+        return job.open
 
     def _read(self, questions: Sequence[Question]) -> Survey | Failure:
         unsettled = [question for question in questions if not self._is_shown_at_home(question)]

@@ -9,7 +9,6 @@ _CODES = "|".join(markup.words("currency_codes"))
 _CURRENCY_FIRST = rf"(?:[{CURRENCY_SIGNS}]|\b(?:{_CODES})\.?)\s*\d"
 _NUMBER_FIRST = rf"\d\s*(?:[{CURRENCY_SIGNS}]|(?:{_CODES})\b|{markup.expression('currency_name')})"
 _PRICE = re.compile(f"{_CURRENCY_FIRST}|{_NUMBER_FIRST}")
-_LARGE_SUM = markup.case_sensitive_pattern("large_sum")
 _NUMBER = re.compile(r"\d[\d.,]*")
 
 
@@ -21,8 +20,3 @@ def has_price(text: str) -> bool:
         if _PRICE.search(text, start, number.end() + 10):
             return True
     return False
-
-
-def has_everyday_price(text: str) -> bool:
-    """Tell whether the text has a price other than a large sum, as in "We raised $20M"."""
-    return has_price(_LARGE_SUM.sub("", text))

@@ -1,0 +1,142 @@
+"""Works out how a site, as it reads now, bears on one of the model's earlier answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from leadfleet.config import markup
+from leadfleet.config.questions import Question
+from leadfleet.config.vocabulary import TextIndex
+from leadfleet.records.codes import Failure
+from leadfleet.records.finding import Finding
+from leadfleet.records.note import Evidence, Reading
+from leadfleet.records.page import Page
+from leadfleet.worker.agent.checks import quotes
+from leadfleet.worker.agent.navigation import page_at
+from leadfleet.worker.agent.sources.rereading import Changes, Rereading
+from leadfleet.worker.page.line_changes import Hunk, lines_of, with_context
+from leadfleet.worker.page.search_terms import terms_of
+from leadfleet.worker.page.volatile_text import has_a_date, mask_dates_and_tokens
+
+_DEPENDS_ON_TODAY = markup.pattern("depends_on_today")
+
+
+def depends_on_today(question: Question, finding: Finding) -> bool:
+    """Tell whether the passing of time alone could change the answer."""
+    return finding.answer.is_dated or bool(_DEPENDS_ON_TODAY.search(question.question))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Holds an earlier answer, and tells what the model must see before it can be renewed."""
+
+    question: Question
+    finding: Finding
+    rereading: Rereading
+
+    @property
+    def changes(self) -> Changes:
+        return self.rereading.changes_since(self.finding)
+
+    @property
+    def needs_review(self) -> bool:
+        """Tell whether the model must look at the answer again."""
+        return bool(self.hunks or self.changes.gone) or not self.holds
+
+    @cached_property
+    def hunks(self) -> dict[str, list[Hunk]]:
+        """Return the places that the model must be shown, by the URL that was asked for."""
+        found = {}
+        for url, page in self.rereading.pages.items():
+            changed = self.changes.hunks.get(url, [])
+            hunks = [h for h in changed if not h.is_a_move or self._is_near_the_subject(page, h)]
+            if self._has_expired:
+                hunks += self._dated_lines(page)
+            if hunks:
+                found[url] = hunks
+        return found
+
+    @cached_property
+    def holds(self) -> bool:
+        """Tell whether what the answer rested on is still there, so that `unknown` keeps it."""
+        answer = self.finding.answer
+        if self.unconfirmed:
+            return True
+        if answer.quote:
+            return self.quoted_page is not None and not self._has_expired
+        if answer.says_something:  # a no that rests on the site's silence
+            is_changed = self.hunks or self.changes.gone
+            return not (is_changed and self.rereading.coverage.doubts(terms_of(self.question)))
+        now_readable = (page_at(url, self.rereading.pages) for url in self.finding.reading.missed)
+        return not (self.finding.is_empty and any(now_readable))
+
+    @cached_property
+    def unconfirmed(self) -> Failure | None:
+        """Return why a page that the answer rests on could not be read, if one could not."""
+        answer = self.finding.answer
+        if not answer.says_something or self.quoted_page:
+            return None
+        for page, failure in self.changes.out_of_reach.items():
+            if page.url == answer.url or not answer.quote:
+                return failure.model_copy(update={"moved_to": ""})
+        return None
+
+    @cached_property
+    def quoted_page(self) -> Page | None:
+        """Return the page that has the answer's quote now, if one has."""
+        answer = self.finding.answer
+        if not answer.quote:
+            return None
+        pages = sorted(self.rereading.pages.values(), key=lambda page: page.url != answer.url)
+        exact = next((page for page in pages if quotes.is_on_page(page, answer.quote)), None)
+        return exact or next(filter(self._has_the_quote_but_for_a_date, pages[:1]), None)
+
+    def renewed(self, reading: Reading) -> Finding:
+        """Return the same answer as resting on this reading. Its quote is never changed."""
+        # A page that may come back keeps its place, or it would then count as new.
+        kept = self.changes.out_of_reach
+        if kept:
+            reading = reading.model_copy(update={"pages": (*reading.pages, *kept)})
+        if self.unconfirmed:
+            reading = reading.model_copy(update={"read_at": self.finding.reading.read_at})
+        url = self.quoted_page.url if self.quoted_page else self.finding.answer.url
+        return self.finding.changed(reading, url=url, unanswered_text_hash="")
+
+    @cached_property
+    def _has_expired(self) -> bool:
+        """Tell whether the answer depends on dates, and today's or the site's may have changed."""
+        if not depends_on_today(self.question, self.finding):
+            return False
+        earlier, reading = self.finding.reading, self.rereading.reading
+        has_new_bytes = {p.sha256 for p in earlier.pages} != {p.sha256 for p in reading.pages}
+        return has_new_bytes or earlier.at.date() < reading.at.date()
+
+    def _has_the_quote_but_for_a_date(self, page: Page) -> bool:
+        """Tell whether only a date or a token in the quote has changed, and cannot matter."""
+        answer = self.finding.answer
+        may_be_about_it = any(map(str.isdigit, self.question.question))
+        if may_be_about_it or not isinstance(answer, Evidence):
+            return False
+        masked = mask_dates_and_tokens(answer.quote)
+        if masked == answer.quote:
+            return False
+        return any(masked in mask_dates_and_tokens(line) for line in page.lines())
+
+    def _is_near_the_subject(self, page: Page, hunk: Hunk) -> bool:
+        """Tell whether lines have moved near the quote or the question's words.
+
+        Slides and logos change places all the time, but so may the label "Position filled".
+        """
+        lines = lines_of(page)
+        near = [lines[index] for index in with_context(lines, hunk)]
+        quote = self.finding.answer.quote
+        if quote and quotes.locate(near, quote):
+            return True
+        return any(terms_of(self.question).matches(TextIndex(near)))
+
+    def _dated_lines(self, page: Page) -> list[Hunk]:
+        """Return the lines whose meaning changes with today's date, with that of the quote."""
+        lines = lines_of(page)
+        indexes = [index for index, line in enumerate(lines) if has_a_date(line)]
+        if page is self.quoted_page:
+            indexes += (span.line for span in quotes.locate(lines, self.finding.answer.quote))
+        return [Hunk(index, index + 1) for index in indexes]
