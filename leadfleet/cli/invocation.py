@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from leadfleet.app.runtime.context import App, open_app
 from leadfleet.config.settings import Settings, load_settings
 from leadfleet.config.submission import Submission
+from leadfleet.records.crm_list import Origin, parse_origin
 
 STANDARD_STREAM = Path("-")
 
@@ -41,18 +42,21 @@ def usual_icp() -> Path:
     return Path("icp.toml").resolve()
 
 
-def submission(list_file: Path | None, icp: Path | None = None, **options: Any) -> Submission:
+def submission(list_file: Path | str | None, icp: Path | None = None, **options: Any) -> Submission:
     """Make a `Submission` from a command's arguments, with every path absolute."""
     if options.get("out") == STANDARD_STREAM:
         del options["out"]
+    if options.get("suppress") is not None:
+        options["suppress"] = parse_origin(options["suppress"])
     for name, value in options.items():
         if isinstance(value, Path):
             options[name] = absolute(value)
-    leads: BinaryIO | Path | None = None
-    if list_file == STANDARD_STREAM:
+    leads: BinaryIO | Origin | None
+    leads = parse_origin(list_file) if isinstance(list_file, str) else list_file
+    if leads == STANDARD_STREAM:
         leads = sys.stdin.buffer
-    elif list_file is not None:
-        leads = list_file.expanduser().absolute()
+    elif isinstance(leads, Path):
+        leads = leads.expanduser().absolute()
     return Submission(
         leads,
         icp=absolute(icp),

@@ -28,7 +28,7 @@ def age_of(text: str) -> timedelta:
 
 _SUBMISSION_OPTIONS = options_of(FrontEnd.CLI)
 # Typer reads any other option by the type that `Submission` gives it.
-_TYPES: dict[str, Any] = {"icp": Path | None, "column": list[str]}
+_TYPES: dict[str, Any] = {"icp": Path | None, "column": list[str], "suppress": str | None}
 _PARSERS: dict[str, Callable[[str], Any]] = {"budget": budget_of, "max_age": age_of}
 
 
@@ -76,6 +76,14 @@ ListFile = Annotated[
         metavar="LIST", help="CSV, TSV, .xlsx, JSON or a domain a line; - for standard input."
     ),
 ]
+ListSource = Annotated[
+    str,  # as a path, "./hubspot:x" would lose its dot, and a name its double slash
+    typer.Argument(
+        metavar="LIST",
+        help="CSV, TSV, .xlsx, JSON or a domain a line; - for standard input; hubspot:SEGMENT or "
+        "salesforce:LIST_VIEW.",
+    ),
+]
 RunName = Annotated[
     str | None, typer.Argument(metavar="[RUN]", help="Left out: this folder's latest run.")
 ]
@@ -84,7 +92,7 @@ Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="Such as acme.com.
 Icp = Annotated[Path | None, _typer_option("icp")]
 Column = Annotated[list[str] | None, _typer_option("column")]
 Budget = Annotated[Decimal | None, _typer_option("budget")]
-Suppress = Annotated[Path | None, _typer_option("suppress")]
+Suppress = Annotated[str | None, _typer_option("suppress")]
 OutOrStream = Annotated[
     Path | None,
     typer.Option(

@@ -15,6 +15,7 @@ from leadfleet.config.icp_file import parse_icp
 from leadfleet.config.option import FrontEnd, OptionField
 from leadfleet.config.submission import options_of
 from leadfleet.errors import BadInput
+from leadfleet.records.crm_list import CrmList, Origin, parse_origin
 from leadfleet.records.money import budget_of
 
 FilePath = str | os.PathLike[str]
@@ -106,6 +107,7 @@ def _convert(field: OptionField, given: Any) -> object:
         "column": columns_of,
         "budget": dollars_of,
         "max_age": age_of,
+        "suppress": suppression_of,
     }
     if field.name in converters:
         return converters[field.name](given)
@@ -148,8 +150,21 @@ def path_of(given: FilePath | None, name: str) -> Path | None:
     return Path(given).expanduser().resolve()
 
 
-def leads_of(given: Leads) -> Path | list[object]:
-    """Return the path of an existing list file, or else the leads as a list."""
+def suppression_of(given: FilePath | None) -> Origin | None:
+    """Return the CRM's list or the file that holds the companies to skip."""
+    return _crm_list_of(given) or path_of(given, "suppress")
+
+
+def _crm_list_of(given: object) -> CrmList | None:
+    """Return the CRM's list that a string names. A `Path` is always a file."""
+    origin = parse_origin(given) if isinstance(given, str) else None
+    return origin if isinstance(origin, CrmList) else None
+
+
+def leads_of(given: Leads) -> Origin | list[object]:
+    """Return a CRM's list, the path of an existing list file, or else the leads as a list."""
+    if crm_list := _crm_list_of(given):
+        return crm_list
     if not isinstance(given, str | os.PathLike):
         return values_of(given)
     path = Path(given).expanduser().absolute()

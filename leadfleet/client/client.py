@@ -47,6 +47,7 @@ class Client:
     def submit(self, leads: Leads, **options: Unpack[SubmitOptions]) -> Run:
         """Start a run, or go on with the one of that name. It returns once the work has begun.
 
+        `leads` and `suppress` may be "hubspot:SEGMENT" or "salesforce:LIST_VIEW".
         `suppress=False` forgets the run's suppression list.
         """
         asked = Submission(

@@ -1,6 +1,7 @@
 """Defines `Run`, the Python API's handle on one run."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -135,11 +136,16 @@ class Run:
     def refresh(
         self, max_age: float | timedelta | None = None, budget: Dollars | None = None
     ) -> int:
-        """Read again what is too old, under a budget of its own. Return how many domains."""
+        """Read again what is too old, under a budget of its own. Return how many domains.
+
+        If a list cannot be read again, its last copy stands, and a `UserWarning` says so.
+        """
         age = age_of(max_age)
         dollars = dollars_of(budget)
         begun = refreshing.refresh(self._app(), self.name, age, dollars, will_write=False)
         self._work = begun.work
+        for warning in begun.warnings:
+            warnings.warn(warning, stacklevel=2)
         return begun.domains
 
     def diff(self, against: str | None = None) -> dict[str, Any]:

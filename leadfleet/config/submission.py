@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, get_args, get_or
 
 from leadfleet.config.option import FrontEnd, Option, OptionField
 from leadfleet.errors import BadInput, GiveOption
+from leadfleet.records.crm_list import CrmList, Origin
 from leadfleet.records.money import MAX_BUDGET_USD
 
 if TYPE_CHECKING:  # `--help` imports this module, and should not wait for pydantic
@@ -26,7 +27,7 @@ class Submission:
     Paths are absolute. An option that is None keeps the run's stored value, or the default.
     """
 
-    leads: Path | BinaryIO | list[object] | None  # None keeps the run's own
+    leads: Path | CrmList | BinaryIO | list[object] | None  # None keeps the run's own
     icp: Annotated[
         "Path | Icp | None",
         Option(
@@ -74,11 +75,14 @@ class Submission:
         ),
     ] = None
     suppress: Annotated[
-        Path | None,
+        Path | CrmList | None,
         Option(
-            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
-            help="A list of domains to skip: customers, competitors.",
-            metavar="FILE",
+            offered_by=FrontEnd.ALL,
+            help="Companies to skip, such as customers: a file, hubspot:SEGMENT or "
+            "salesforce:LIST_VIEW.",
+            http_help="Companies to skip: hubspot:SEGMENT or salesforce:LIST_VIEW. "
+            "With false, the run forgets its own.",
+            metavar="LIST",
         ),
     ] = None
     sample: Annotated[
@@ -135,6 +139,7 @@ class Submission:
 
     # No user gives the fields below.
     is_upload: bool = False  # its file will be gone, so the run does not follow it
+    suppress_is_upload: bool = False  # the same for the suppression list
     amends: bool = False  # the named run, whose files, model and bounds stay as they are
     retry_failed: bool = False  # if the run has finished
     icp_id: str = ""  # of the ICP that a person chose to start from
@@ -158,6 +163,15 @@ class Submission:
         return self.leads.resolve()
 
     @property
+    def crm_list(self) -> CrmList | None:
+        return self.leads if isinstance(self.leads, CrmList) else None
+
+    @property
+    def origin(self) -> Origin | None:
+        """Return the file or the CRM's list where the leads can be read again, if there is one."""
+        return self.list_path or self.crm_list
+
+    @property
     def has_values(self) -> bool:
         """Tell whether the leads are uploaded, given as values or already stored."""
         return self.is_upload or self.leads is None or isinstance(self.leads, list)
@@ -167,6 +181,8 @@ class Submission:
         """Return the name that the run and its files take by default."""
         if isinstance(self.leads, Path):
             return self.leads.stem
+        if isinstance(self.leads, CrmList):
+            return self.leads.name
         return "leads" if self.has_values else "stdin"
 
 

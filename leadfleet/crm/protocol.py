@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, Self
 
 from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection
+from leadfleet.crm.list_protocol import CrmLists
 from leadfleet.crm.properties import Property, Type, normalize_value
 from leadfleet.domains.names import clean
 from leadfleet.lists.columns.id_columns import IdHeadings
@@ -96,6 +97,7 @@ class Vendor(NamedTuple):
     id_headings: IdHeadings
     is_configured: Callable[[Settings], bool]
     connect: Callable[[Settings], AbstractContextManager[Crm]]
+    open_lists: Callable[[Settings], AbstractContextManager[CrmLists]]
 
     def place(self, portal: str) -> str:
         """Name a portal for people, as in "HubSpot portal 123"."""

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from leadfleet.config.word_lists import HEADINGS
+from leadfleet.domains.names import is_covered
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger.runs.stored_list import StoredList, pack_rows
+from leadfleet.ledger.runs.stored_list import ListState, StoredList, pack_rows
 from leadfleet.lists.columns.address_keys import AddressKeys
 from leadfleet.lists.columns.website_column import (
     AddressKind,
@@ -32,6 +33,7 @@ from leadfleet.lists.row_reader import RowReader
 from leadfleet.lists.spool import Spool
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import Skip
+from leadfleet.records.pulled_list import PulledList
 from leadfleet.records.row import Row
 
 _SAMPLE_ROWS = 200
@@ -58,6 +60,13 @@ class LeadList:
     directories: Collection[str] = ()  # hosts whose pages are other companies'
     is_an_export: bool = False
     stored_as: str = ""  # its digest, if it was read back from the ledger
+    revises: ListState | None = None  # the stored list, if this is it with other rows suppressed
+    crm_columns: Sequence[str] = ()  # the properties that its CRM has besides its columns
+
+    @property
+    def is_the_runs_own(self) -> bool:
+        """Tell whether its rows came from the ledger."""
+        return bool(self.stored_as or self.revises)
 
     @property
     def duplicates(self) -> int:
@@ -86,13 +95,12 @@ class LeadList:
 
 
 def read_list(
-    source: Source, columns: Sequence[str] = (), suppress: Path | None = None
+    source: Source, columns: Sequence[str] = (), suppressed: Collection[str] = ()
 ) -> LeadList:
-    """Read a list, and skip the domains that the file `suppress` has.
+    """Read a list, and skip the `suppressed` domains.
 
     Each row's address is the first that `columns` give. With no `columns`, they are detected.
     """
-    suppressed = read_suppressed(suppress) if suppress else ()
     if isinstance(source, list):
         leads = read_values(source, columns, suppressed)
     else:
@@ -136,6 +144,20 @@ def read_values(
     return _read_rows(RowReader(layout, main_column, keys.places_in, suppressed), name)
 
 
+def read_pulled(
+    pulled: PulledList, name: str, columns: Sequence[str], suppressed: Collection[str]
+) -> LeadList:
+    """Read a list that was pulled from a CRM. `columns` replace its usual website columns."""
+    leads = read_list(list(pulled.rows), columns or pulled.website_columns, suppressed)
+    if leads.rows == leads.skipped[Skip.INVALID] + leads.skipped[Skip.BLANK]:
+        raise BadInput(
+            f'No company in {name} has a website in "{leads.column}".',
+            GiveOption("If another property holds them, name it with {}.", "column"),
+        )
+    leads.crm_columns = pulled.other_columns
+    return leads
+
+
 def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -> LeadList:
     """Read back a list that the ledger already holds."""
     leads = LeadList(column, is_workbook=False, header=stored.header(), stored_as=stored.digest)
@@ -143,6 +165,27 @@ def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -
     for rows in stored.chunks():
         leads.add(rows)
     return leads
+
+
+def resuppressed_leads(stored: StoredList, column: str, suppressed: Collection[str]) -> LeadList:
+    """Read back a stored list, and skip as suppressed exactly the rows that `suppressed` covers."""
+    state = ListState(stored.digest, stored.tail_state())  # first, so that no added row is missed
+    leads = LeadList(column, is_workbook=False, header=stored.header(), suppressed=suppressed)
+    for rows in stored.chunks():
+        marked = [_marked(row, suppressed) for row in rows]
+        if marked != rows:
+            leads.revises = state
+        leads.add(marked)
+    if leads.revises is None:
+        leads.stored_as = stored.digest
+    return leads
+
+
+def _marked(row: Row, suppressed: Container[str]) -> Row:
+    if row.skip not in (None, Skip.SUPPRESSED):
+        return row
+    skip = Skip.SUPPRESSED if is_covered(row.domain, suppressed) else None
+    return row if skip is row.skip else row._replace(skip=skip)
 
 
 def _read_once(reader: RowReader, name: str) -> LeadList:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from leadfleet.domains.names import is_covered
 from leadfleet.ledger.jobs import moved_domains
-from leadfleet.ledger.runs import intake, ranking
+from leadfleet.ledger.runs import intake, preferences, ranking, run_state
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.run_options import Pass
 from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
@@ -25,7 +26,7 @@ class EnqueueCounts:
     notes_reused: int = 0  # got a whole note from another run's findings
     with_some_answers: int = 0  # only their other questions are asked
     too_old: int = 0  # their evidence, here or in an earlier run, is read again
-    queued: int = 0  # had ended, and were queued again by this call
+    queued: int = 0  # had ended, and were queued again by this call; in a refresh, the new ones too
 
 
 def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> EnqueueCounts:
@@ -52,11 +53,14 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
         reuse.settle(_domains_that_may_change(run, batch, plan))
         _suppress_moves(run, batch, plan)
     notes_kept = max(done_before - reuse.too_old, 0)
+    queued = reuse.reopened
 
     for number, batch in enumerate(batched(domain for domain in wanted if domain not in listed)):
         reuse.settle(batch)
         suppressed = _suppress_moves(run, batch, plan)
         admitted = [domain for domain in batch if domain not in suppressed]
+        if plan.again is Pass.REFRESH:
+            queued += sum(not entry.ended for entry in run.entries(admitted))
         intake.admit(run, rows.digest, number * BATCH, admitted)
     intake.seal(run, rows.digest)
 
@@ -70,7 +74,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
         notes_reused=reuse.notes,
         with_some_answers=reuse.some_answers,
         too_old=reuse.too_old,
-        queued=reuse.reopened,
+        queued=queued,
     )
 
 
@@ -81,13 +85,35 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
     if has_the_version and run.version().icp.criteria != icp.criteria:
         ranking.rebuild(run, icp)  # weights can change within a version
     if not leads.stored_as:
-        rows.write(leads.header, leads.chunks)
-        rows.write_domain_index(leads.domains)
+        # Another process may have made the same revision, and added leads to it since.
+        overwrite = leads.revises is None
+        rows.write(leads.header, leads.chunks, overwrite=overwrite)
+        rows.write_domain_index(leads.domains, overwrite=overwrite)
+    if plan.only_the_list:
+        _replace_list(run, plan, rows)
+    else:
+        intake.open_run(
+            run,
+            plan.version,
+            plan.icp_id,
+            rows,
+            plan.options,
+            plan.budget,
+            plan.listing,
+            plan.again,
+            leads.revises,
+        )
     moved_domains.Suppressed(run).replace(leads.suppressed)
     moved_domains.clear_suppressed_moves(run)
-    intake.open_run(
-        run, plan.version, plan.icp_id, rows, plan.options, plan.budget, plan.listing, plan.again
-    )
+    if leads.crm_columns:
+        preferences.choose(run, "crm_columns", leads.crm_columns)
+
+
+def _replace_list(run: Run, plan: Plan, rows: StoredList) -> None:
+    sample = plan.options.sample
+    intake.replace_list(run, rows, sample.of if sample else 0, plan.leads.revises)
+    if sample:
+        run_state.set_options(run, plan.options)
 
 
 def _domains_that_may_change(run: Run, listed: list[str], plan: Plan) -> list[str]:
@@ -120,8 +146,11 @@ def _suppress_moves(run: Run, batch: list[str], plan: Plan) -> set[str]:
 def _domains_to_drop(plan: Plan, unwanted: set[str], may_have_new_cells: bool) -> list[str]:
     """Return the domains that leave the run. One outside a sample stays if it has a result."""
     outside_the_sample = {domain for domain in unwanted if domain in plan.leads.domains}
-    # With the run's own list, a domain that the plan lacks is a lead that was added meanwhile.
-    to_drop = outside_the_sample if plan.leads.stored_as else unwanted
+    to_drop = unwanted
+    if plan.leads.is_the_runs_own and plan.options.from_values:
+        # Any other domain that the plan lacks is a lead that was added meanwhile.
+        suppressed = {domain for domain in unwanted if is_covered(domain, plan.leads.suppressed)}
+        to_drop = outside_the_sample | suppressed
     if may_have_new_cells:
         return sorted(to_drop)
     entries = plan.run.at(plan.version.id).entries(outside_the_sample)

@@ -10,7 +10,7 @@ from leadfleet.producer.run_choice import run_name
 
 
 def default_out(asked: Submission, ending: str) -> Path | None:
-    """Return a path beside the list or, for a piped list, in the submission's folder."""
+    """Return a path beside the list or, for one that is no file, in the submission's folder."""
     if asked.out_folder is None:
         return None
     if asked.list_path and isinstance(asked.leads, Path):
@@ -26,7 +26,7 @@ def unclaimed_out(run: Run, asked: Submission, kind: str, leads: LeadList) -> Pa
     extension = "xlsx" if leads.is_workbook else "csv"
     ending = f"{kind}.{extension}"
     path = default_out(asked, ending)
-    if path is None or asked.list_path is None:
+    if path is None or asked.origin is None:
         return path
 
     for name, options in options_by_run(run.store).items():

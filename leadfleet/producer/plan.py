@@ -1,7 +1,7 @@
 """Turns what the user asked for into a checked plan. Nothing is stored until it is enqueued."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -15,14 +15,16 @@ from leadfleet.ledger.runs import intake
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Placement, Sample
 from leadfleet.ledger.store import Store
-from leadfleet.lists.lead_list import LeadList, read_list, stored_leads
+from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import Screening, screen
 from leadfleet.producer.icp_choice import choose_icp, icp_id_in_run
 from leadfleet.producer.output_paths import unclaimed_out
 from leadfleet.producer.run_choice import named_run, submitted_version
+from leadfleet.producer.sources import Sources, without_a_crm
 from leadfleet.records.base import now
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import to_micros
+from leadfleet.records.pulled_list import Pull
 from leadfleet.records.recheck import Recheck, Retry
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
@@ -45,6 +47,8 @@ class Plan:
     screening: Screening = field(default_factory=Screening)  # what the ICP's column rules found
     again: Pass | None = None  # set if the run goes over domains that it has judged already
     recheck: Recheck = field(default_factory=Recheck)  # for the results that the version has
+    only_the_list: bool = False  # the run's state, its pass and its budget stay as they are
+    warnings: Sequence[str] = ()  # about sources that could not be read again
 
     @property
     def is_new_version(self) -> bool:
@@ -64,22 +68,25 @@ class Plan:
         sample = self.options.sample
         if sample is None:
             return self.leads.domains
-        if self.again is Pass.REFRESH:
-            return sorted(self.run.domains())
+        if self.again is Pass.REFRESH or self.only_the_list:
+            return sorted(self.run.domains() & self.leads.domains.keys())
         return sample_of(self.leads.domains, sample.size)
 
 
-def plan(store: Store, settings: Settings, asked: Submission) -> Plan:
+def plan(store: Store, settings: Settings, asked: Submission, pull: Pull = without_a_crm) -> Plan:
     """Read the submission's list and ICP, find its run, and work out what is to be done."""
-    return _Planner(store, settings, asked).plan()
+    return _Planner(store, settings, asked, Sources(pull)).plan()
 
 
 class _Planner:
     """Merges a submission with what its run has stored, if the run exists."""
 
-    def __init__(self, store: Store, settings: Settings, asked: Submission) -> None:
+    def __init__(
+        self, store: Store, settings: Settings, asked: Submission, sources: Sources
+    ) -> None:
         self.asked = asked
-        self.is_unnamed = asked.name is None and asked.list_path is None
+        self.sources = sources
+        self.is_unnamed = asked.name is None and asked.origin is None
         self.wants_fresh = asked.fresh or asked.max_age == timedelta(0)
 
         named = None if self.is_unnamed else named_run(store, asked)
@@ -91,11 +98,7 @@ class _Planner:
 
         self.columns = tuple(asked.columns) or self.stored.columns
         self.suppress = None if asked.no_suppress else asked.suppress or self.stored.suppress
-        if asked.leads is None and existing:
-            self.leads = leads_of(existing)
-        else:
-            source = [] if asked.leads is None else asked.leads
-            self.leads = read_list(source, self.columns, self.suppress)
+        self.leads = self._leads(existing)
 
         self.run = named or self._run_named_after_its_input(store)
         if named is None and self.run.exists():
@@ -125,7 +128,27 @@ class _Planner:
             screening=screening,
             again=again,
             recheck=recheck,
+            warnings=self.sources.warnings,
         )
+
+    def _leads(self, existing: Run | None) -> LeadList:
+        asked, icp = self.asked, self.chosen.icp
+        suppressed = self._suppressed()
+        if asked.leads is None and existing:
+            return self.sources.own_leads(existing, icp, suppressed)
+        if suppressed is None:
+            suppressed = Suppressed(existing).all() if existing else ()
+        source = [] if asked.leads is None else asked.leads
+        return self.sources.leads(source, self.columns, icp, suppressed)
+
+    def _suppressed(self) -> Collection[str] | None:
+        """Return the domains to skip, or None if they are those that the run has stored."""
+        if self.asked.no_suppress:
+            return ()
+        gives_a_list = self.asked.suppress is not None or self.asked.leads is not None
+        if self.suppress and gives_a_list:
+            return self.sources.suppressed(self.suppress)
+        return self.sources.suppressed_now(self.suppress)
 
     @property
     def _keeps_the_version(self) -> bool:
@@ -184,6 +207,7 @@ class _Planner:
         is_refreshing = intake.unfinished_pass(self.run) is Pass.REFRESH
         return Options(
             list_path=stored.list_path if asked.amends else asked.list_path,
+            crm_list=stored.crm_list if asked.amends else asked.crm_list,
             from_values=stored.from_values if asked.amends else asked.has_values,
             is_unnamed=stored.is_unnamed if asked.amends else self.is_unnamed,
             folder=stored.folder if asked.amends else asked.out_folder,
@@ -192,7 +216,7 @@ class _Planner:
             icp_file_digest=self.chosen.file_digest,
             columns=self.columns,
             usual_column=stored.usual_column if self.leads.stored_as else self.leads.column,
-            suppress=self.suppress,
+            suppress=None if asked.suppress_is_upload else self.suppress,
             sample=sample,
             max_age=asked.max_age or stored.max_age,
             batch=stored.batch if asked.batch is None else asked.batch,
@@ -222,7 +246,8 @@ class _Planner:
 
     def _has_the_whole_list(self) -> bool:
         """Tell whether the run has this very list, and has been given all of it."""
-        is_the_same_list = self.run.stored_list().digest == self.leads.digest()
+        has_the_same_rows = self.run.stored_list().digest == self.leads.digest()
+        is_the_same_list = has_the_same_rows or self.leads.is_the_runs_own
         return is_the_same_list and not self.run.status().loading
 
     def _has_finished(self) -> bool:
@@ -239,11 +264,6 @@ def policy_of(options: Options, again: Pass | None, as_of: datetime, retry: Retr
     """Return the recheck policy of a run with these options, in a pass of that kind."""
     asked_since = options.fresh_since if again is Pass.FRESH else None
     return options.recheck(as_of).model_copy(update={"asked_since": asked_since, "retry": retry})
-
-
-def leads_of(run: Run) -> LeadList:
-    """Return the list that the run has stored."""
-    return stored_leads(run.stored_list(), run.options().usual_column, Suppressed(run).all())
 
 
 def budget_for(run: Run, asked: Submission) -> Budget:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from pathlib import Path
 
 from leadfleet.config.settings import Settings
 from leadfleet.config.version import overlay
@@ -96,7 +97,7 @@ def requeue(
             moved_to = entry.moved_to
         sites[entry.domain] = site_at(moved_to)
     suppressed, path = Suppressed(run), run.options().suppress
-    if path and any(sites.values()) and not suppressed.is_known():
+    if isinstance(path, Path) and any(sites.values()) and not suppressed.is_known():
         suppressed.replace(read_suppressed(path))
     queue_again(run, sites, second)
 

@@ -48,10 +48,10 @@ def named_run(store: Store, asked: Submission) -> Run:
         return run
 
     stored = run.options()
-    if (stored.list_path, stored.from_values) != (asked.list_path, asked.has_values):
+    if (stored.origin, stored.from_values) != (asked.origin, asked.has_values):
         without_a_file = "a program or the page" if stored.from_values else "standard input"
         raise Conflict(
-            f"The run {run.name!r} belongs to {stored.list_path or without_a_file}.",
+            f"The run {run.name!r} belongs to {stored.origin or without_a_file}.",
             GiveOption("Give this list a run of its own with {}.", "name"),
         )
     if asked.leads is not None and intake.has_added_rows(run):
@@ -73,7 +73,7 @@ def _run_of_file(usual: Run, asked: Submission) -> Run:
     """Return the file's run. Another folder's file or another product's ICP gets a numbered one."""
     pattern = re.compile(rf"{re.escape(usual.name)}(-\d+)?")
     runs = {run.name: run for run in all_runs(usual.store) if pattern.fullmatch(run.name)}
-    on_this_list = [run for run in runs.values() if run.options().list_path == asked.list_path]
+    on_this_list = [run for run in runs.values() if run.options().origin == asked.origin]
     candidates = [run for run in on_this_list if continues(run, asked)]
     if not candidates:
         return Run(usual.store, next(name for name in numbered(usual.name) if name not in runs))

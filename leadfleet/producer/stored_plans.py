@@ -1,5 +1,6 @@
-"""Makes plans from a run as it is stored: for a refresh, and to finish enqueueing."""
+"""Makes plans from a stored run: to refresh it, to suppress others, or to finish enqueueing."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -9,25 +10,32 @@ from leadfleet.config.version import Version
 from leadfleet.errors import BadInput
 from leadfleet.ledger.runs import intake
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.runs.run_options import Budget, Options, Pass
+from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Sample
 from leadfleet.ledger.runs.versions import latest_first
+from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import screen
-from leadfleet.producer.plan import DEFAULT_BUDGET, Plan, leads_of, policy_of
+from leadfleet.producer.plan import DEFAULT_BUDGET, Plan, policy_of
+from leadfleet.producer.sources import Sources, leads_of
 from leadfleet.records.base import now
 from leadfleet.records.money import to_micros
+from leadfleet.records.pulled_list import Pull
 from leadfleet.records.recheck import Retry
 from leadfleet.records.status import State
 
 
 def plan_refresh(
-    run: Run, max_age: timedelta | None, budget: Decimal | None, out: Path | None
+    run: Run, max_age: timedelta | None, budget: Decimal | None, out: Path | None, pull: Pull
 ) -> Plan:
-    """Plan to read again the sites whose evidence is too old, under a budget of its own."""
+    """Plan to read again the sites whose evidence is too old, under a budget of its own.
+
+    The suppression list is read again, and so is a list that came from a CRM.
+    """
     options, refreshed = run.options(), _version_to_refresh(run)
     version = _with_edits_in_its_file(refreshed.version(), options)
-    leads = leads_of(refreshed)
+    sources = Sources(pull)
+    leads = sources.refreshed_leads(refreshed, version.icp)
     changes: dict[str, object] = {
-        "sample": refreshed.sample(),
+        "sample": _sample_within(refreshed, leads),
         "refresh_since": None if max_age is None else now() - max_age,
     }
     if refreshed.version_id != run.version_id:
@@ -44,7 +52,34 @@ def plan_refresh(
         screening=screen(leads, version.icp, may_lack_columns=True),
         again=Pass.REFRESH,
         recheck=policy_of(options, Pass.REFRESH, now(), Retry.RESTART),
+        warnings=sources.warnings,
     )
+
+
+def plan_suppression(run: Run, suppressed: Collection[str]) -> Plan:
+    """Plan to leave these domains out of the run, and to bring back any other that it skips."""
+    run = run.at()
+    version, leads = run.version(), leads_of(run, suppressed)
+    return Plan(
+        run,
+        leads,
+        version,
+        run.icp_id(),
+        run.options().model_copy(update={"sample": _sample_within(run, leads)}),
+        Budget(run.budget(), given=False),
+        version,
+        screening=screen(leads, version.icp, may_lack_columns=True),
+        only_the_list=True,
+    )
+
+
+def _sample_within(run: Run, leads: LeadList) -> Sample | None:
+    """Return the run's sample, if it is one, without the domains that the list has lost."""
+    sample = run.sample()
+    if sample is None or leads.stored_as:
+        return sample
+    size = len(run.domains() & leads.domains.keys())
+    return sample.model_copy(update={"size": size, "of": len(leads.domains)})
 
 
 def _with_edits_in_its_file(version: Version, options: Options) -> Version:

@@ -22,7 +22,7 @@ def check_output(run: Run, options: Options, path: Path) -> None:
     """Refuse a path that cannot, or must not, be written."""
     writer_for(path)
     for source in (options.list_path, options.suppress):
-        if source and _is_same_file(path, source):
+        if isinstance(source, Path) and _is_same_file(path, source):
             raise BadInput(
                 f"{path} is the run's input.", GiveOption("Choose another file with {}.", "out")
             )

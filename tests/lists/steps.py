@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from leadfleet.ledger.runs.stored_list import unpack_rows
-from leadfleet.lists.lead_list import read_list
+from leadfleet.lists.lead_list import read_list, read_suppressed
 
 
-def read(content, name="leads.csv", **options):
+def read(content, name="leads.csv", suppress=None, **options):
     """Write the content to a file, and read that as a list."""
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_list(Path(name), **options)
+    return read_list(
+        Path(name), suppressed=read_suppressed(suppress) if suppress else (), **options
+    )
 
 
 def rows(leads):

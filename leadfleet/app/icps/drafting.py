@@ -13,8 +13,8 @@ from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs.catalog import all_runs
-from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.icp_choice import icp_id_for
+from leadfleet.producer.sources import Sources
 from leadfleet.records.money import Micros
 
 _RUNS_OFFERED = 12
@@ -46,7 +46,7 @@ def draft_for(
 
 def draft(settings: Settings, description: str, asked: Submission) -> IcpDraft:
     """Have the model draft an ICP file. Of any list in `asked`, it sees only the column names."""
-    columns = read_list(asked.leads, asked.columns).header if asked.leads else []
+    columns = Sources().leads(asked.leads, asked.columns, None, ()).header if asked.leads else []
     icp, model, cost = draft_for(settings, description, columns)
     heading = f"# Drafted by {model}. Read it through before you rely on it."
     return IcpDraft(f"{heading}\n{as_toml(icp)}", cost)

@@ -17,11 +17,11 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Placement
 from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.labels import Labels, read_labels
-from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.backtest_run import accounts_run, plan_accounts
 from leadfleet.producer.icp_choice import choose_icp, icp_id_for, icp_id_in_run
-from leadfleet.producer.plan import Plan, leads_of
+from leadfleet.producer.plan import Plan
 from leadfleet.producer.run_choice import continues
+from leadfleet.producer.sources import Sources, leads_of
 from leadfleet.records.codes import Segment
 from leadfleet.records.status import RunStatus
 from leadfleet.results import compare
@@ -116,7 +116,7 @@ def read_accounts(
     columns = asked.columns
     if not columns and run and is_its_own:
         columns = run.options().columns
-    accounts = read_list(asked.leads or [], columns)
+    accounts = Sources().leads(asked.leads or [], columns, None, ())
     labels = read_labels(accounts, label, fit, not_fit)
     truths = {domain: Truth(*known) for domain, known in labels.by_domain.items()}
     icp, icp_path, _ = choose_icp(asked, run)

@@ -4,6 +4,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from leadfleet.app.crm.pulling import puller
+from leadfleet.app.results import list_view
 from leadfleet.app.runs import budgets, submitting
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
@@ -13,11 +15,12 @@ from leadfleet.config.submission import Submission
 from leadfleet.config.version import QuestionKey, Version
 from leadfleet.errors import Conflict
 from leadfleet.ledger.fleet import presence
+from leadfleet.ledger.runs import preferences
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.rules.screening import RuleReport, screen
-from leadfleet.producer.plan import leads_of
+from leadfleet.producer.sources import Sources
 from leadfleet.records.money import Micros
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results.compare import changes_between
@@ -41,6 +44,16 @@ class IcpChange(NamedTuple):
         return bool(self.changes or self.unfinished)
 
 
+def columns_for_rules(app: App, name: str) -> tuple[list[str], list[list[str]]]:
+    """Return the columns that a rule can test, and some values of each that the run has stored.
+
+    For a list from a CRM, they include the properties that have not been pulled yet.
+    """
+    header, examples = list_view.columns_of(app, name)
+    others = preferences.chosen(find_run(app.store, name), "crm_columns") or []
+    return [*header, *others], [*examples, *([] for _ in others)]
+
+
 def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     """Forecast the work and the cost of giving a run this ICP, without changing anything."""
     run = find_run(app.store, name).at()
@@ -48,7 +61,7 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     old = run.version()
     new = old.with_icp(icp)
     batch = run.options().batch
-    excluded_before, excluded, rules = _screen_with_both(run, old.icp, icp)
+    excluded_before, excluded, rules = _screen_with_both(app, run, old.icp, icp)
     to_ask = _questions_never_asked(run, status, new)
 
     companies = status.total - len(excluded)
@@ -68,11 +81,13 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     return IcpChange(changes, to_ask, companies, unfinished, rules, cost, budget)
 
 
-def _screen_with_both(run: Run, old: Icp, new: Icp) -> tuple[set[str], set[str], list[RuleReport]]:
+def _screen_with_both(
+    app: App, run: Run, old: Icp, new: Icp
+) -> tuple[set[str], set[str], list[RuleReport]]:
     """Return the domains that the old and the new rules exclude, and a report on each new rule."""
     if not (new.rules or old.rules):
         return set(), set(), []
-    leads = leads_of(run)
+    leads = Sources(puller(app.settings)).own_leads(run, new)
     listed = run.domains()
     after = screen(leads, new, may_lack_columns=new.rules == old.rules)
     before = screen(leads, old, may_lack_columns=True)

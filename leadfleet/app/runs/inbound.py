@@ -1,11 +1,12 @@
 """Starts, refreshes and adds leads to runs for the HTTP API, once per idempotency key."""
 
 import json
+from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from leadfleet.app.runs import submitting
+from leadfleet.app.runs import submitting, suppressing
 from leadfleet.app.runs.refreshing import refresh
 from leadfleet.app.runs.run_control import refuse_if_cancelled
 from leadfleet.app.runtime.context import App
@@ -33,6 +34,7 @@ class Added(NamedTuple):
 
     work: Work
     leads: LeadList
+    warnings: list[str]  # if the suppression list could not be read again
 
     def have_ended(self) -> bool:
         """Tell whether every added lead has ended or is suppressed."""
@@ -50,37 +52,40 @@ class Added(NamedTuple):
         return list(export.sheet_of(run, export.results(run, [rows])).records())
 
 
-def submit_once(
-    app: App, asked: Submission, idempotency_key: str | None
-) -> tuple[Work, list[RuleReport]]:
-    """Submit a run without starting workers. Return its work and its rules' reports.
+class Accepted(NamedTuple):
+    """Describes the work that a request has queued. A repeated request has nothing to report."""
 
-    A request whose key was seen before changes nothing.
-    """
+    work: Work
+    warnings: Sequence[str] = ()
+    rules: Sequence[RuleReport] = ()
+
+
+def submit_once(app: App, asked: Submission, idempotency_key: str | None) -> Accepted:
+    """Submit a run without starting workers, unless the idempotency key was seen before."""
     name = run_name(asked)
     request = RequestKey.of(Run(app.store, name), idempotency_key, _request_content(asked))
     with app.list_lock(name):
         if request.was_seen(app.store):
-            return Work(app, find_run(app.store, name)), []
+            return Accepted(Work(app, find_run(app.store, name)))
         prepared = submitting.prepare(app, asked)
         submitted = submitting.store_and_enqueue(app, prepared, start=False)
         request.remember(app.store)
-        return submitted.work, submitted.rules
+        return Accepted(submitted.work, prepared.warnings, submitted.rules)
 
 
 def refresh_once(
     app: App, name: str, max_age: timedelta | None, budget: Decimal | None, key: str | None
-) -> Work:
+) -> Accepted:
     """Queue a refresh without starting workers, unless the idempotency key was seen before."""
     run = find_run(app.store, name)
     normalized_budget = budget.normalize() if budget else budget
     content = _canonical(["refresh", max_age, normalized_budget])
     request = RequestKey.of(run, key, content)
     if request.was_seen(app.store):
-        return Work(app, run)
-    work = refresh(app, name, max_age, budget, will_write=False, start=False).work
+        return Accepted(Work(app, run))
+    begun = refresh(app, name, max_age, budget, will_write=False, start=False)
     request.remember(app.store)
-    return work
+    return Accepted(begun.work, begun.warnings)
 
 
 def add_leads(
@@ -92,14 +97,17 @@ def add_leads(
     """
     run = find_run(app.store, name)
     request = RequestKey.of(run, idempotency_key, _canonical(values))
-    leads = append.read_added(run, values)
-    if not request.was_seen(app.store):
-        _refuse_unless_open(run)
-        subscribe_webhook(app, run)
-        with app.list_lock(run.name):
-            if not request.was_seen(app.store):  # a retry may have overtaken it
-                append.append(run, leads, request)
-    return Added(Work(app, run), leads)
+    if request.was_seen(app.store):
+        return Added(Work(app, run), append.read_added(run, values), [])
+
+    _refuse_unless_open(run)
+    subscribe_webhook(app, run)
+    warnings = suppressing.keep_current(app, run)
+    with app.list_lock(run.name):
+        leads = append.read_added(run, values)
+        if not request.was_seen(app.store):  # a retry may have overtaken it
+            append.append(run, leads, request)
+    return Added(Work(app, run), leads, warnings)
 
 
 def _request_content(asked: Submission) -> str:
@@ -107,6 +115,8 @@ def _request_content(asked: Submission) -> str:
     options = options_of(FrontEnd.HTTP)
     values = {name: getattr(asked, field.attribute) for name, field in options.items()}
     values["budget"] = asked.budget and asked.budget.normalize()
+    if asked.no_suppress:
+        values["suppress"] = False
     del values["name"]  # each run has its own keys
 
     content = [asked.leads]
@@ -122,10 +132,12 @@ def _canonical(content: object) -> str:
 
 
 def _refuse_unless_open(run: Run) -> None:
-    if not run.options().from_values:
+    options = run.options()
+    if not options.from_values:
         raise Conflict(
-            f"The run {run.name!r} follows a file, which would drop added leads. Add them to a run "
-            "that an API started; it reuses the notes and overrides of runs with the same ICP."
+            f"The run {run.name!r} follows {options.crm_list or 'a file'}, which would drop added "
+            "leads. Add them to a run that an API started with leads of its own; it reuses the "
+            "notes and overrides of runs with the same ICP."
         )
     refuse_if_cancelled(run)
     if run.is_sampled():

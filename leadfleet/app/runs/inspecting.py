@@ -1,11 +1,17 @@
 """Previews how a list would be read and screened. It needs no ledger and no API key."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from leadfleet.app.crm.pulling import pull_list
+from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
-from leadfleet.lists.lead_list import LeadList, read_list
+from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import Screening, screen
 from leadfleet.producer.icp_choice import choose_icp
+from leadfleet.producer.sources import Sources
+from leadfleet.records.crm_list import CrmList
+from leadfleet.records.pulled_list import PulledList
 
 
 class Inspection(NamedTuple):
@@ -33,5 +39,12 @@ class Inspection(NamedTuple):
 def inspect(asked: Submission) -> Inspection:
     """Read a submission's list and, if it names an ICP, apply the column rules."""
     icp = choose_icp(asked, None).icp if asked.icp else None
-    leads = read_list(asked.leads or [], asked.columns, asked.suppress)
+    sources = Sources(_pull)
+    suppressed = sources.suppressed(asked.suppress) if asked.suppress else ()
+    leads = sources.leads(asked.leads or [], asked.columns, icp, suppressed)
     return Inspection(leads, screen(leads, icp) if icp else None)
+
+
+def _pull(source: CrmList, columns: Sequence[str]) -> PulledList:
+    """Pull a list. The settings are loaded only now, so that a file needs none."""
+    return pull_list(load_settings(), source, columns)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from leadfleet.app.crm.pulling import puller
 from leadfleet.app.runs import submitting
 from leadfleet.app.runs.run_control import refuse_if_cancelled
 from leadfleet.app.runtime.context import App
@@ -29,6 +30,8 @@ class StartedRefresh(NamedTuple):
     spent_before: Micros
     ambiguous_id_heading: str  # the id of a later version that is only a sample, if there is one
     warnings: list[str]  # what the user must be told, each in whole sentences
+    joined: int = 0  # domains that are new on the list, or no longer suppressed
+    left: int = 0  # domains that have left the list, or are now suppressed
 
 
 def refresh(
@@ -43,13 +46,16 @@ def refresh(
 ) -> StartedRefresh:
     """Queue the domains whose evidence is too old and, with `start`, start the workers.
 
+    Its suppression list is read again, and so is a list from a CRM. Where that fails, the stored
+    one stands, and the result has a warning.
+
     A refresh that was interrupted continues, with this budget in place of what it had left.
     """
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         _refuse_unless_ready(run)
         spent_before = run.status().spent
-        plan = plan_refresh(run, max_age, budget, out)
+        plan = plan_refresh(run, max_age, budget, out, puller(app.settings))
         prepared = submitting.validate_plan(app, plan, will_write=will_write)
         submitted = submitting.store_and_enqueue(app, prepared, start=start)
     return StartedRefresh(
@@ -59,6 +65,8 @@ def refresh(
         spent_before=spent_before,
         ambiguous_id_heading=plan.options.sampled_version,
         warnings=prepared.warnings,
+        joined=submitted.change.new,
+        left=submitted.change.gone,
     )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable
 from itertools import chain
 from typing import NamedTuple
 
+from leadfleet.app.crm.pulling import puller
 from leadfleet.app.icps import deciding, spreadsheet_edits
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
 from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
@@ -67,7 +68,7 @@ def submit(app: App, asked: Submission) -> Submitted:
 
 def prepare(app: App, asked: Submission, *, will_write: bool = True) -> PreparedRun:
     """Read and validate a submission. With `will_write`, check its output file too."""
-    plan = planning.plan(app.store, app.settings, asked)
+    plan = planning.plan(app.store, app.settings, asked, puller(app.settings))
     ready = validate_plan(app, plan, will_write=will_write)
     return ready._replace(takes_decisions=asked.take_overrides)
 
@@ -85,7 +86,7 @@ def validate_plan(app: App, plan: Plan, *, will_write: bool = True) -> PreparedR
             check_workbook(chain([plan.leads.header], rows))
     check_workers(app, run, plan.version.model_to_check, in_batches=plan.options.batch)
     new_domains = plan.size if plan.is_new_version else 0
-    warnings = check_server(app.store, new_domains)
+    warnings = [*plan.warnings, *check_server(app.store, new_domains)]
     if plan.leads.is_an_export and plan.options.list_path:
         warnings += spreadsheet_edits.warnings_about(app, plan.options.list_path)
     return PreparedRun(plan, warnings, returns_to_a_version=plan.version.id in run.version_ids())
@@ -146,8 +147,8 @@ def _refuse_to_interrupt(plan: Plan, *, is_starting: bool) -> None:
                 otherwise="Let it finish, or pause it.",
             ),
         )
-    is_a_file = plan.options.list_path is not None
-    if is_a_file or not (is_at_work or is_starting):
+    has_its_own_leads = plan.options.origin is not None or plan.leads.is_the_runs_own
+    if has_its_own_leads or not (is_at_work or is_starting):
         return
     if plan.leads.digest() != run.stored_list().digest:
         raise Conflict(

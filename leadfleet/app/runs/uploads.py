@@ -1,5 +1,9 @@
-"""Stores the lists that people upload on the page, until a run has its own copy or for a day."""
+"""Stores the lists that people upload on the page, until a run has its own copy or for a day.
 
+Of a list that they choose from a CRM, only the name is stored.
+"""
+
+import io
 import secrets
 import shutil
 import time
@@ -11,6 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
+from leadfleet.app.crm.pulling import puller
 from leadfleet.app.runs import budgets, submitting
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
@@ -20,15 +25,18 @@ from leadfleet.errors import Conflict, Fault, NotFound
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.columns.website_column import UnclearColumn
-from leadfleet.lists.lead_list import read_list
+from leadfleet.lists.lead_list import LeadList, read_list
 from leadfleet.producer.run_choice import numbered
+from leadfleet.producer.sources import Sources
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
+from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
 from leadfleet.records.row import examples_of
 
 MAX_BYTES = 100_000_000
 TOO_LARGE = f"A list may have {MAX_BYTES // 10**6} MB here. Split it, or leave out some columns."
 _MAX_AGE_S = 86_400
+_CRM_LIST = ".crm-list"  # no upload has this name, since outer dots are taken off
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,18 @@ class Upload:
 
 def receive(app: App, file_name: str, content: BinaryIO) -> str:
     """Store an upload, and return its token. A file that is not a list is refused, and not kept."""
+    return _keep(app, _safe_file_name(file_name), content)
+
+
+def receive_crm_list(app: App, source: CrmList) -> str:
+    """Pull a CRM's list to check it, and return a token that stands for it as for an upload."""
+    return _keep(app, _CRM_LIST, io.BytesIO(str(source).encode()))
+
+
+def _keep(app: App, file_name: str, content: BinaryIO) -> str:
     token = secrets.token_hex(16)
     folder = app.settings.home / "uploads" / token
-    path = folder / _safe_file_name(file_name)
+    path = folder / file_name
     try:
         forget_old(app)
         folder.mkdir(mode=0o700, parents=True)
@@ -68,12 +85,16 @@ def receive(app: App, file_name: str, content: BinaryIO) -> str:
 
 def look_at(app: App, token: str, column: str | None) -> Upload:
     """Summarize an upload, reading websites from `column` or else from the one detected."""
-    return _read(_path(app, token), column)
+    path = _path(app, token)
+    if isinstance(source := _origin(path), CrmList):
+        return _pull(app, path, source, column)
+    return _read(path, column)
 
 
 def free_name(app: App, file_name: str) -> str:
     """Return a run name that is based on the file's and is not in use."""
-    names = numbered(Path(file_name).stem[:100])
+    crm_list = parse_crm_list(file_name)
+    names = numbered((crm_list.name if crm_list else Path(file_name).stem)[:100])
     return next(name for name in names if not Run(app.store, name).exists())
 
 
@@ -88,22 +109,29 @@ def start(
     budget: Decimal,
     sample: int | None,
     batch: bool,
+    suppress: Origin | None = None,
 ) -> Work:
-    """Create a run from an upload and delete the upload. Return the work, not yet started."""
+    """Create a run from an upload and delete the upload. Return the work, not yet started.
+
+    A file of companies to `suppress` counts as an upload too, so it is read only now.
+    """
     name = tidy(name)
     with app.list_lock(name):
         path = _path(app, token)
         if Run(app.store, name).exists():
             raise Conflict(f"There is a run named {name} already. Choose another name.")
+        source = _origin(path)
         asked = Submission(
-            path,
+            source,
             icp,
             columns=[column] if column else [],
             name=name,
             budget=budget,
             sample=sample,
             batch=batch,
-            is_upload=True,
+            suppress=suppress,
+            is_upload=isinstance(source, Path),
+            suppress_is_upload=isinstance(suppress, Path),
             icp_id=icp_id,
         )
         ready = submitting.prepare(app, asked)
@@ -141,6 +169,19 @@ def _path(app: App, token: str) -> Path:
     return path
 
 
+def _origin(path: Path) -> Origin:
+    """Return the uploaded file, or the CRM's list that was chosen in place of one."""
+    crm_list = parse_crm_list(path.read_text("utf-8")) if path.name == _CRM_LIST else None
+    return crm_list or path
+
+
+@lru_cache(maxsize=8)
+def _pull(app: App, _path: Path, source: CrmList, column: str | None) -> Upload:
+    """Summarize a CRM's list. The path is part of the cache's key, so a new choice pulls again."""
+    leads = Sources(puller(app.settings)).leads(source, [column] if column else [], None, ())
+    return _summary(str(source), leads)
+
+
 @lru_cache(maxsize=8)
 def _read(path: Path, column: str | None) -> Upload:
     try:
@@ -149,11 +190,16 @@ def _read(path: Path, column: str | None) -> Upload:
         if not unclear.header:
             raise
         return Upload(path.name, unclear.header, problem=unclear.cause)
+    return _summary(path.name, leads)
+
+
+def _summary(file_name: str, leads: LeadList) -> Upload:
+    header = [*leads.header, *leads.crm_columns]
     return Upload(
-        path.name,
-        leads.header,
+        file_name,
+        header,
         column=leads.column,
-        examples=examples_of(unpack_rows(next(iter(leads.chunks))), len(leads.header)),
+        examples=examples_of(unpack_rows(next(iter(leads.chunks))), len(header)),
         rows=leads.rows,
         domains=len(leads.domains),
         duplicates=leads.duplicates,

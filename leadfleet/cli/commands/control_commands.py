@@ -29,7 +29,8 @@ def refresh(
 ) -> None:
     """Read again what is too old, and pay only for what has changed.
 
-    It rewrites the output, and says who flipped. On a shared Redis the fleet does the work.
+    It rewrites the output, and says who flipped. The suppression list is read again, and so is a
+    list from a CRM. On a shared Redis the fleet does the work.
 
     Example: leadfleet refresh leads --max-age 6 --budget 5
     """
@@ -41,6 +42,9 @@ def refresh(
     with open_app_here(with_flower=True) as app, terminal.messages_to_stderr(as_json):
         name = resolve_run_name(app, name)
         begun = refreshing.refresh(app, name, max_age, budget, out=absolute(out))
+        terminal.warn(*begun.warnings)
+        if begun.joined or begun.left:
+            terminal.say(f"The list has changed: {begun.joined:,} new, {begun.left:,} gone.")
         raise typer.Exit(running.wait_for_refresh(app, begun, as_json=as_json))
 
 

@@ -13,7 +13,7 @@ from leadfleet.errors import BadInput
 
 @parameters.with_submission_options
 def run(
-    list_file: parameters.ListFile,
+    list_file: parameters.ListSource,
     *,
     out: parameters.OutOrStream = None,
     as_json: Annotated[
@@ -39,7 +39,7 @@ def run(
 
 
 @parameters.with_submission_options
-def enqueue(list_file: parameters.ListFile, **given: Any) -> None:
+def enqueue(list_file: parameters.ListSource, **given: Any) -> None:
     """Hand a list to the workers of a fleet, and exit.
 
     Example: leadfleet enqueue leads.csv --icp icp.toml --budget 100
@@ -104,7 +104,7 @@ def check(domain: parameters.Domain, icp: parameters.Icp = None) -> None:
 
 
 def inspect(
-    list_file: parameters.ListFile,
+    list_file: parameters.ListSource,
     icp: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also say what its column rules rule out.")
     ] = None,

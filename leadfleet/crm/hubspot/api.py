@@ -11,7 +11,15 @@ from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import field, number
 
 VERSION = "2026-09"
+COMPANIES = f"/crm/objects/{VERSION}/companies"
+PROPERTIES = f"/crm/properties/{VERSION}/companies"
+COMPANY_TYPE = "0-2"
+MERGED = "hs_merged_object_ids"
 _SCOPES = "crm.objects.companies.read, crm.objects.companies.write and crm.schemas.companies.write"
+_LIST_SCOPES = (
+    "To read a segment it needs crm.lists.read, and for a rule on its owners "
+    "crm.objects.owners.read."
+)
 _LIMIT_HEADER = "X-HubSpot-RateLimit-"
 _RETRY_STATUSES = (423, 429, 477)  # locked, rate-limited, moving between data centres
 _INNER_MESSAGE = re.compile(r'"message": ?"((?:[^"\\]|\\.)+)"')
@@ -27,7 +35,8 @@ class HubSpotApi(Connection):
         if settings.hubspot_token is None:
             raise BadInput(
                 f"No HubSpot token. Create a service key with the scopes {_SCOPES}, then set "
-                "LEADFLEET_HUBSPOT_TOKEN."
+                "LEADFLEET_HUBSPOT_TOKEN.",
+                _LIST_SCOPES,
             )
         super().__init__(settings.hubspot_url)
         self._use_token(settings.hubspot_token.get_secret_value())
@@ -58,7 +67,8 @@ class HubSpotApi(Connection):
             raise BadInput(f"HubSpot refused the token: {message} Check LEADFLEET_HUBSPOT_TOKEN.")
         if status == 403:
             raise BadInput(
-                f"HubSpot does not allow this: {message} The token needs oauth, {_SCOPES}."
+                f"HubSpot does not allow this: {message} The token needs oauth, {_SCOPES}.",
+                _LIST_SCOPES,
             )
         raise Refused(self.label, status, message)
 

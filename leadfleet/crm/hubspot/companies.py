@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from leadfleet.crm.hubspot import replies
-from leadfleet.crm.hubspot.api import VERSION, HubSpotApi
+from leadfleet.crm.hubspot.api import COMPANIES, MERGED, VERSION, HubSpotApi
 from leadfleet.crm.hubspot.schema import HubSpotSchema
 from leadfleet.crm.properties import Property
 from leadfleet.crm.protocol import CrmCompany
@@ -13,8 +13,6 @@ from leadfleet.errors import Fault, Repeat
 from leadfleet.records.chunks import batched
 from leadfleet.records.push_records import Write
 
-_COMPANIES = f"/crm/objects/{VERSION}/companies"
-_MERGED = "hs_merged_object_ids"
 # These keep a search within HubSpot's limits.
 _SEARCH_PAGE = 200
 _SEARCH_VALUES = 100
@@ -53,14 +51,12 @@ class HubSpot:
         return {domain: sorted(ids) for domain, ids in found.items()}
 
     def read(self, ids: Iterable[str]) -> dict[str, CrmCompany]:
-        asked_for = ["name", "domain", _MERGED, *self._schema.types]
+        asked_for = ["name", "domain", MERGED, *self._schema.types]
         found: dict[str, CrmCompany] = {}
         for batch in batched(dict.fromkeys(ids), self.batch_size):
             inputs = [{"id": company} for company in batch]
             body = {"inputs": inputs, "properties": asked_for, "propertiesWithHistory": []}
-            answer = self.api.call(
-                replies.BatchReply, "POST", f"{_COMPANIES}/batch/read", json=body
-            )
+            answer = self.api.call(replies.BatchReply, "POST", f"{COMPANIES}/batch/read", json=body)
             for error in answer.errors:
                 if error.category != "OBJECT_NOT_FOUND":
                     raise Fault(
@@ -76,7 +72,7 @@ class HubSpot:
         inputs = [
             {"id": w.company, "properties": w.after, "objectWriteTraceId": w.key} for w in writes
         ]
-        path = f"{_COMPANIES}/batch/update"
+        path = f"{COMPANIES}/batch/update"
         answer = self.api.call(
             replies.BatchReply, "POST", path, json={"inputs": inputs}, idempotent=False
         )
@@ -94,7 +90,7 @@ class HubSpot:
         read = defaultdict(str, {name: value or "" for name, value in record.properties.items()})
         values = ((name, kind, read[name]) for name, kind in self._schema.types.items())
         company = CrmCompany.of(record.id, read["name"], read["domain"], values)
-        return company._replace(merged=frozenset(filter(None, read[_MERGED].split(";"))))
+        return company._replace(merged=frozenset(filter(None, read[MERGED].split(";"))))
 
     def _error_text(self, error: replies.HubSpotError) -> str:
         return self.api.redact(error.message or error.category or "No reason was given.")
@@ -105,7 +101,7 @@ class HubSpot:
         page: dict[str, object] = {"limit": _SEARCH_PAGE}
         while True:
             answer = self.api.call(
-                replies.SearchReply, "POST", f"{_COMPANIES}/search", json=body | page
+                replies.SearchReply, "POST", f"{COMPANIES}/search", json=body | page
             )
             self.api.delay(_SEARCH_GAP_S)
             if answer.total > _SEARCH_RESULTS:

@@ -1,4 +1,4 @@
-"""Models the parts of HubSpot's replies that a push reads."""
+"""Models the parts of HubSpot's replies that leadfleet reads."""
 
 from typing import Any
 
@@ -18,6 +18,9 @@ class PropertyOption(CrmReply):
 class PropertyReply(CrmReply):
     name: str
     type: str
+    label: str = ""
+    fieldType: str = ""  # noqa: N815
+    referencedObjectType: str | None = None  # noqa: N815
     options: Many[PropertyOption] = ()
 
 
@@ -46,9 +49,7 @@ class BatchReply(CrmReply):
     errors: Many[HubSpotError] = ()
 
 
-class SearchReply(CrmReply):
-    results: tuple[FoundCompany, ...]
-    total: int = 0
+class Paged(CrmReply):
     paging: dict[str, Any] | None = None
 
     @property
@@ -57,3 +58,47 @@ class SearchReply(CrmReply):
         paging = self.paging or {}
         next_page = paging.get("next") or {}
         return next_page.get("after")
+
+
+class SearchReply(Paged):
+    results: tuple[FoundCompany, ...]
+    total: int = 0
+
+
+class Segment(CrmReply):
+    listId: str  # noqa: N815
+    name: str
+    objectTypeId: str  # noqa: N815
+    processingStatus: str = ""  # noqa: N815
+
+
+class Segments(CrmReply):
+    lists: tuple[Segment, ...]
+    hasMore: bool  # noqa: N815
+    offset: int  # of the next page
+
+
+class Member(CrmReply):
+    recordId: str  # noqa: N815
+
+
+class Members(Paged):
+    results: tuple[Member, ...]
+    total: int | None = None
+
+
+class Owner(CrmReply):
+    id: str
+    firstName: str | None = None  # noqa: N815
+    lastName: str | None = None  # noqa: N815
+    email: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Return the full name or, for a person who has given none, the e-mail address."""
+        full_name = " ".join(filter(None, (self.firstName, self.lastName)))
+        return full_name or self.email or self.id
+
+
+class Owners(Paged):
+    results: tuple[Owner, ...]

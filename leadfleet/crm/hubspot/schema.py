@@ -5,11 +5,10 @@ from typing import Any
 
 from leadfleet.crm.connection import CrmReply, Refused
 from leadfleet.crm.hubspot import replies
-from leadfleet.crm.hubspot.api import VERSION, HubSpotApi
+from leadfleet.crm.hubspot.api import PROPERTIES, HubSpotApi
 from leadfleet.crm.properties import PREFIX, Property, Type
 from leadfleet.errors import BadInput, Fault
 
-_PATH = f"/crm/properties/{VERSION}/companies"
 _GROUP = "leadfleet"
 _SETTLE_S = 1  # a new property takes a moment to be usable
 _TYPES = {  # HubSpot's type, and its kind of form field
@@ -35,7 +34,7 @@ class HubSpotSchema:
 
     def __init__(self, api: HubSpotApi) -> None:
         self._api = api
-        found = api.call(replies.Properties, "GET", _PATH).results
+        found = api.call(replies.Properties, "GET", PROPERTIES).results
         self._existing = {reply.name: reply for reply in found if reply.name.startswith(PREFIX)}
         self.types = {
             name: _READ_AS.get(reply.type, Type.TEXT) for name, reply in self._existing.items()
@@ -60,13 +59,13 @@ class HubSpotSchema:
         """Create the properties in our group, or add the options that they lack."""
         if not properties:
             return
-        self._send(_GROUP, "POST", f"{_PATH}/groups", {"name": _GROUP, "label": _GROUP})
+        self._send(_GROUP, "POST", f"{PROPERTIES}/groups", {"name": _GROUP, "label": _GROUP})
         for ours in properties:
             if found := self._existing.get(ours.name):
                 more = {"options": _options(ours, found.options)}
-                self._send(ours.name, "PATCH", f"{_PATH}/{ours.name}", more)
+                self._send(ours.name, "PATCH", f"{PROPERTIES}/{ours.name}", more)
             else:
-                self._send(ours.name, "POST", _PATH, _definition(ours))
+                self._send(ours.name, "POST", PROPERTIES, _definition(ours))
             self.types[ours.name] = ours.type
         self._api.delay(_SETTLE_S)
 

@@ -54,12 +54,17 @@ class SalesforceApi(Connection):
 
     def query(self, soql: str, *, with_deleted: bool = False) -> Iterator[replies.Row]:
         """Yield the rows of a SOQL query, from all its pages."""
+        for page in self.query_pages(soql, with_deleted=with_deleted):
+            yield from page.records
+
+    def query_pages(self, soql: str, *, with_deleted: bool = False) -> Iterator[replies.Query]:
+        """Yield each page of a SOQL query's result."""
         path = f"{DATA}/{'queryAll' if with_deleted else 'query'}"
         answer = self.call(replies.Query, "GET", path, params={"q": soql})
-        yield from answer.records
+        yield answer
         while answer.nextRecordsUrl:
             answer = self.call(replies.Query, "GET", answer.nextRecordsUrl)
-            yield from answer.records
+            yield answer
 
     def _check(self, response: requests.Response) -> None:
         status = response.status_code

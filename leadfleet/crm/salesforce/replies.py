@@ -1,4 +1,4 @@
-"""Models the parts of Salesforce's replies that a push reads."""
+"""Models the parts of Salesforce's replies that leadfleet reads."""
 
 from typing import Any
 
@@ -16,16 +16,20 @@ class Token(CrmReply):
 
 class PicklistValue(CrmReply):
     value: str
+    label: str | None = None
     active: bool = True
 
 
 class Definition(CrmReply):
     name: str
+    label: str = ""
     type: str
     length: int = 0
     updateable: bool
     restrictedPicklist: bool = False  # noqa: N815
     picklistValues: Many[PicklistValue] = ()  # noqa: N815
+    relationshipName: str | None = None  # noqa: N815
+    referenceTo: Many[str] = ()  # noqa: N815
 
 
 class Description(CrmReply):
@@ -38,7 +42,24 @@ class Created(CrmReply):
 
 class Query(CrmReply):
     records: tuple[Row, ...]
+    totalSize: int = 0  # noqa: N815
     nextRecordsUrl: str | None = None  # noqa: N815
+
+
+class ListView(CrmReply):
+    id: str
+    label: str
+    developerName: str  # noqa: N815
+    soqlCompatible: bool = True  # noqa: N815
+
+
+class ListViews(CrmReply):
+    listviews: tuple[ListView, ...]
+    nextRecordsUrl: str | None = None  # noqa: N815
+
+
+class ListViewDescription(CrmReply):
+    query: str
 
 
 class Rows(RootModel[tuple[Row | None, ...]]):

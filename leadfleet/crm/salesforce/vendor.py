@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from leadfleet.config.settings import Settings
+from leadfleet.crm.list_protocol import CrmLists
 from leadfleet.crm.protocol import Crm, Vendor
 from leadfleet.crm.salesforce.accounts import Salesforce
 from leadfleet.crm.salesforce.api import SalesforceApi
+from leadfleet.crm.salesforce.list_views import SalesforceListViews
 from leadfleet.lists.columns.id_columns import IdHeadings
 
 
@@ -14,6 +16,13 @@ from leadfleet.lists.columns.id_columns import IdHeadings
 def _connect(settings: Settings) -> Iterator[Crm]:
     with closing(SalesforceApi(settings)) as api:
         yield Salesforce(api)
+
+
+@contextmanager
+def _open_lists(settings: Settings) -> Iterator[CrmLists]:
+    with closing(SalesforceApi(settings)) as api:
+        api.sign_in()
+        yield SalesforceListViews(api)
 
 
 SALESFORCE = Vendor(
@@ -28,4 +37,5 @@ SALESFORCE = Vendor(
     ),
     is_configured=lambda settings: bool(settings.salesforce_client_secret),
     connect=_connect,
+    open_lists=_open_lists,
 )

@@ -1,17 +1,28 @@
 """Tracks domains that redirect to another site: which job reads it, and if it is suppressed."""
 
+import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from leadfleet.ledger.runs.run import Run
+from leadfleet.records.base import Record
 from leadfleet.records.chunks import batched
+
+
+class LastRead(Record):
+    """Describes the last attempt to read a run's suppression list from its source."""
+
+    stamp: str  # it differs once the source has changed
+    at: datetime
+    warnings: tuple[str, ...] = ()  # if the attempt failed
 
 
 @dataclass(frozen=True)
 class Suppressed:
     """Holds the ledger's copy of a run's suppression list.
 
-    Rows are checked against the file itself. Workers check here the site that a domain moves to.
+    Added leads are checked here, and so is the site that a domain moves to.
     """
 
     run: Run
@@ -26,14 +37,24 @@ class Suppressed:
         """Tell whether the copy can be relied on. A run from an older release may lack it."""
         return not self.run.options().suppress or bool(self.run.store.command("EXISTS", self._key))
 
+    def last_read(self) -> LastRead | None:
+        """Return what `record_read` has stored since the copy was last replaced."""
+        stored = self.run.store.command("GET", f"{self._key}:read")
+        return LastRead.model_validate_json(stored) if stored else None
+
+    def record_read(self, read: LastRead) -> None:
+        self.run.store.command("SET", f"{self._key}:read", read.model_dump_json())
+
     def replace(self, domains: Collection[str]) -> None:
         """Replace the whole list, so that no worker sees only a part of it."""
         store = self.run.store
+        store.command("UNLINK", f"{self._key}:read")
         if not domains:
             store.command("UNLINK", self._key)
             return
-        draft = f"{self._key}:draft"
-        store.command("UNLINK", draft)
+        draft = (
+            f"{self._key}:draft:{secrets.token_hex(4)}"  # another process may be writing one too
+        )
         for batch in batched(domains):
             store.command("SADD", draft, *batch)
         # A copy, since a rename could not be repeated if its reply were lost.

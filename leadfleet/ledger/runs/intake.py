@@ -4,15 +4,22 @@ import json
 from collections.abc import Iterable, Sequence
 
 from leadfleet.config.version import Version
-from leadfleet.errors import Conflict, GiveOption
+from leadfleet.errors import Conflict, GiveOption, Repeat
 from leadfleet.ledger import codec
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs.idempotency import RequestKey
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Placement
-from leadfleet.ledger.runs.stored_list import StoredList, Tail, pack_rows
+from leadfleet.ledger.runs.stored_list import ListState, StoredList, Tail, pack_rows
 from leadfleet.records.chunks import batched
 from leadfleet.records.row import Row
+
+
+class ListChanged(Conflict):
+    """Leads were added to a run's list while a revised copy of it was being made."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(f"The list of the run {run.name!r} has changed meanwhile.", Repeat())
 
 
 def open_run(
@@ -24,15 +31,17 @@ def open_run(
     budget: Budget,
     listing: Placement,
     again: Pass | None = None,
+    revises: ListState | None = None,
 ) -> None:
     """Start or restart the run with this version and list.
 
     `again` begins another pass over its domains. For a refresh, `budget` is for that pass alone.
+    Raise `ListChanged` if rows have been added to the list that this one `revises`.
     """
     previous_list = run.at(version.id).about().get("list")
     sampled_from = options.sample.of if options.sample else 0
     icp = {"id": icp_id, "fields": icp_records.fields_for(version.icp, options.icp_path)}
-    run.script(
+    reply = run.script(
         "open",
         run.name,
         version.id,
@@ -45,11 +54,26 @@ def open_run(
         sampled_from,
         again or "",
         codec.for_lua(icp),
+        *(revises or ("", "")),
     )
-    if previous_list:
-        lists_in_use = {known.about()["list"] for known in run.at_each_version()}
-        if previous_list not in lists_in_use:
-            StoredList(run.store, run.key, previous_list).discard()
+    _finish_replacing(run, reply, previous_list, rows)
+
+
+def replace_list(run: Run, rows: StoredList, sampled_from: int, revises: ListState | None) -> None:
+    """Give the run a revised list, and leave its state, its pass and its budget as they are."""
+    previous_list = run.about()["list"]
+    args = (run.version_id, rows.digest, sampled_from, *(revises or ("", "")))
+    _finish_replacing(run, run.script("replace_list", *args), previous_list, rows)
+
+
+def _finish_replacing(run: Run, reply: bytes, previous: str | None, rows: StoredList) -> None:
+    """Discard the list that was replaced or, if the script refused, the new one, and raise."""
+    was_refused = reply == b"changed"
+    spare = rows.digest if was_refused else previous
+    if spare and spare not in {known.about()["list"] for known in run.at_each_version()}:
+        StoredList(run.store, run.key, spare).discard()
+    if was_refused:
+        raise ListChanged(run)
 
 
 def admit(run: Run, digest: str, position: int, domains: Sequence[str]) -> None:

@@ -6,8 +6,11 @@ from typing import Literal
 
 from leadfleet.ledger.runs.run import Run
 
-# The list's columns that its table shows; the criteria and fields with a CRM property of their own.
-Preference = Literal["columns", "properties"]
+Preference = Literal[
+    "columns",  # those of the list that its table shows
+    "crm_columns",  # the properties that a rule could test, besides those that were pulled
+    "properties",  # the criteria and fields with a CRM property of their own
+]
 
 
 def choose(run: Run, what: Preference, names: Sequence[str]) -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 from urllib.parse import unquote
 
-from pydantic import AliasChoices, BeforeValidator, Field, PlainSerializer
+from pydantic import AliasChoices, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from leadfleet.records.base import Record
+from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
 from leadfleet.records.money import Micros
 from leadfleet.records.recheck import Recheck, latest
 
@@ -24,6 +25,17 @@ def _decode_path(text: object) -> object:
     return text
 
 
+def _encode_origin(origin: Origin) -> str:
+    return _encode_path(origin) if isinstance(origin, Path) else str(origin)
+
+
+def _decode_origin(stored: object) -> object:
+    """Tell a CRM's list from a path, which is absolute and so never starts with a CRM's name."""
+    if not isinstance(stored, str):
+        return stored
+    return parse_crm_list(stored) or Path(str(_decode_path(stored)))
+
+
 def _as_columns(stored: object) -> object:
     """Accept a single column or none, as formats 1 and 2 stored them."""
     if isinstance(stored, str):
@@ -33,6 +45,9 @@ def _as_columns(stored: object) -> object:
 
 StoredPath = Annotated[
     Path, BeforeValidator(_decode_path), PlainSerializer(_encode_path, when_used="json")
+]
+StoredOrigin = Annotated[
+    Origin, PlainValidator(_decode_origin), PlainSerializer(_encode_origin, when_used="json")
 ]
 
 
@@ -48,6 +63,7 @@ class Options(Record):
     """Holds a run's options. A command that omits one reuses it, except for `sample`."""
 
     list_path: StoredPath | None = None  # None for a list that came through a pipe, or as values
+    crm_list: CrmList | None = None  # in place of a path
     from_values: bool = False
     is_unnamed: bool = False  # its name is made from its list and its version
     folder: StoredPath | None = None  # where its command was given
@@ -58,13 +74,23 @@ class Options(Record):
         (), validation_alias=AliasChoices("columns", "column")
     )
     usual_column: str = ""  # the one that most addresses came from
-    suppress: StoredPath | None = None
+    suppress: StoredOrigin | None = None  # an upload has none, and only its domains are stored
     sample: Sample | None = None
     sampled_version: str = ""  # set while a refresh has gone back from it to a whole version
     max_age: timedelta = timedelta(days=30)
     batch: bool = False
     fresh_since: datetime | None = None  # no note from before this is reused
     refresh_since: datetime | None = None  # the last refresh read again all that is older
+
+    @property
+    def origin(self) -> Origin | None:
+        """Return the file or the CRM's list that the run's rows came from, if either."""
+        return self.list_path or self.crm_list
+
+    @property
+    def has_no_command(self) -> bool:
+        """Tell whether a program or the page started the run, so that no command resumes it."""
+        return self.from_values or (self.crm_list is not None and self.folder is None)
 
     @property
     def output_path(self) -> Path | None:

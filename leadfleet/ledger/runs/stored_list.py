@@ -25,6 +25,13 @@ class Tail(NamedTuple):
     state: str  # by which append.lua tells that they have not changed
 
 
+class ListState(NamedTuple):
+    """Identifies a stored list as it was at one time, before any more rows were added."""
+
+    digest: str
+    tail_state: str
+
+
 class StoredList:
     """Reads and writes a list's header, its numbered chunks of rows, and an index of its domains.
 
@@ -38,19 +45,23 @@ class StoredList:
         self._key = f"{run_key}:rows:{digest}"
         self._domain_index = f"{self._key}:homes"
 
-    def write(self, header: list[str], chunks: Iterable[bytes]) -> None:
+    def write(self, header: list[str], chunks: Iterable[bytes], *, overwrite: bool = True) -> None:
         """Store the header, and the chunks that `pack_rows` has made."""
-        self._store.command("HSET", self._key, "header", json.dumps(header))
+        command = "HSET" if overwrite else "HSETNX"
+        self._store.command(command, self._key, "header", json.dumps(header))
         for number, chunk in enumerate(chunks):
-            self._store.command("HSET", self._key, number, chunk)
+            self._store.command(command, self._key, number, chunk)
 
-    def write_domain_index(self, first_chunks: Mapping[str, int]) -> None:
+    def write_domain_index(
+        self, first_chunks: Mapping[str, int], *, overwrite: bool = True
+    ) -> None:
         """Store the number of the chunk in which each domain first occurs."""
+        command = "HSET" if overwrite else "HSETNX"
         by_chunk = defaultdict(list)
         for domain, number in first_chunks.items():
             by_chunk[number].append(domain)
         for number, domains in by_chunk.items():
-            self._store.command("HSET", self._domain_index, number, f" {' '.join(domains)} ")
+            self._store.command(command, self._domain_index, number, f" {' '.join(domains)} ")
 
     def domains(self) -> set[str]:
         """Return the domain of every row that is not skipped."""

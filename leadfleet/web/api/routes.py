@@ -73,12 +73,13 @@ def start_run(
 ) -> schemas.StartedRun:
     """Start a run, or go on with the one of that name."""
     usual_icp = request.app.state.usual_icp
-    asked = Submission(body.leads, **body.submission_fields(), usual_icp=usual_icp)
-    work, rules = inbound.submit_once(background.app, asked, key)
+    asked = Submission(body.submitted_leads(), **body.submission_fields(), usual_icp=usual_icp)
+    work, warnings, rules = inbound.submit_once(background.app, asked, key)
     background.run_to_completion(work)
     response.headers["Location"] = f"{request.url.path}/{quote(work.name, safe='')}"
     state = _run_state(background, reports.overview(background.app, work.name))
-    return schemas.StartedRun(**dict(state), rules=[rule.as_json() for rule in rules])
+    reported = [rule.as_json() for rule in rules]
+    return schemas.StartedRun(**dict(state), warnings=list(warnings), rules=reported)
 
 
 @router.get("")
@@ -114,7 +115,7 @@ async def add_leads(
     def answer() -> schemas.LeadResults:
         response.status_code = 200 if added.have_ended() else 202
         run = _run_state(background, reports.overview(background.app, name))
-        return schemas.LeadResults(results=added.results(), run=run)
+        return schemas.LeadResults(results=added.results(), run=run, warnings=added.warnings)
 
     return await run_in_threadpool(answer)
 
@@ -125,13 +126,14 @@ def refresh_run(
     name: str,
     body: schemas.Refresh | None = None,
     key: IdempotencyKey = None,
-) -> schemas.RunState:
+) -> schemas.AcceptedWork:
     """Read again what is too old, and ask the model only where the text has changed."""
     asked = body or schemas.Refresh()
     age = None if asked.max_age is None else timedelta(days=asked.max_age)
-    work = inbound.refresh_once(background.app, name, age, asked.budget, key)
+    work, warnings, _ = inbound.refresh_once(background.app, name, age, asked.budget, key)
     background.run_to_completion(work)
-    return _run_state(background, reports.overview(background.app, work.name))
+    state = _run_state(background, reports.overview(background.app, work.name))
+    return schemas.AcceptedWork(**dict(state), warnings=list(warnings))
 
 
 @router.get("/{name:path}/diff")

@@ -2,14 +2,16 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 
 from leadfleet.config.icp_file import parse_icp
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.submission import options_of
+from leadfleet.errors import BadInput
 from leadfleet.records.codes import Reason, Segment, Status
+from leadfleet.records.crm_list import CrmList, parse_crm_list
 from leadfleet.records.money import MAX_BUDGET_USD
 from leadfleet.records.status import Pause, State, Wait
 
@@ -22,10 +24,15 @@ MAX_PAGE = 1000
 _LEADS_HELP = (
     "Each a domain, or an object with a website or a work e-mail address and any other keys."
 )
+_CrmListName = Annotated[str, Field(max_length=500)]
+_Warnings = Annotated[
+    list[str], Field(description="What went wrong without stopping it, such as an unread list.")
+]
 # Pydantic reads any other option by the type that `Submission` gives it.
 _TYPE_OVERRIDES: dict[str, Any] = {
     "icp": str | None,
     "column": Annotated[str, Field(max_length=500)] | list[str] | None,
+    "suppress": _CrmListName | Literal[False] | None,
 }
 
 
@@ -54,10 +61,10 @@ _Options = create_model("_Options", __base__=_Request, **_option_fields())
 
 class NewRun(_Options):
     name: str = Field(max_length=255)  # required here, since it is part of the run's address
-    leads: list[Any] | None = Field(
+    leads: Annotated[list[Any], Field(max_length=MAX_LEADS_TO_START)] | _CrmListName | None = Field(
         None,
-        max_length=MAX_LEADS_TO_START,
-        description=f"{_LEADS_HELP} Left out, a run keeps its own.",
+        description=f"{_LEADS_HELP} Or, in place of the array, hubspot:SEGMENT or "
+        "salesforce:LIST_VIEW. Left out, a run keeps its own.",
     )
 
     @field_validator("name")
@@ -66,6 +73,9 @@ class NewRun(_Options):
         if re.search(r"(^|/)\.\.?(/|$)|/(results|leads|refresh|diff)?$", name.strip()):
             raise ValueError("it could not be told from the rest of an address; choose another")
         return name
+
+    def submitted_leads(self) -> list[object] | CrmList | None:
+        return _crm_list(self.leads, "leads") if isinstance(self.leads, str) else self.leads
 
     def submission_fields(self) -> dict[str, Any]:
         """Convert the request's options to the keywords of `Submission`."""
@@ -77,7 +87,22 @@ class NewRun(_Options):
             given["column"] = [column]
         elif column is None:
             given["column"] = []
-        return {field.attribute: given[name] for name, field in options_of(FrontEnd.HTTP).items()}
+        fields = {field.attribute: given[name] for name, field in options_of(FrontEnd.HTTP).items()}
+        if fields["suppress"] is False:
+            fields |= {"suppress": None, "no_suppress": True}
+        elif fields["suppress"] is not None:
+            fields["suppress"] = _crm_list(fields["suppress"], "suppress")
+        return fields
+
+
+def _crm_list(text: str, key: str) -> CrmList:
+    """Parse the name of a CRM's list. No text is ever a path, which would be one on the server."""
+    crm_list = parse_crm_list(text)
+    if crm_list is None:
+        raise BadInput(
+            f"`{key}` is {text[:60]!r}. As text, give hubspot:SEGMENT or salesforce:LIST_VIEW."
+        )
+    return crm_list
 
 
 class Refresh(_Request):
@@ -121,7 +146,11 @@ class RunState(BaseModel):
     trouble: str | None = Field(description="Why the run is not getting on, and the fix.")
 
 
-class StartedRun(RunState):
+class AcceptedWork(RunState):
+    warnings: _Warnings
+
+
+class StartedRun(AcceptedWork):
     rules: list[dict[str, Any]] = Field(description="What each column rule has ruled out.")
 
 
@@ -137,6 +166,7 @@ class ResultPage(BaseModel):
 class LeadResults(BaseModel):
     results: list[dict[str, Any]] = Field(description="A row for each lead, in the order sent.")
     run: RunState
+    warnings: _Warnings
 
 
 class ErrorDetail(BaseModel):

@@ -20,10 +20,16 @@ def definition(name, kind, options=(), **more):
         "precision": 18 if kind == "double" else 0,
         "scale": 2 if kind == "double" else 0,
         "restrictedPicklist": kind == "picklist",
-        "picklistValues": [{"value": o, "label": o, "active": True} for o in options],
+        "picklistValues": [_choice(option) for option in options],
         "grants": {PROFILE: True},  # {granter: whether it allows editing}
         **more,
     }
+
+
+def _choice(option):
+    """An option may be just its value."""
+    given = {"value": option} if isinstance(option, str) else option
+    return {"value": given["value"], "label": given.get("label", given["value"]), "active": True}
 
 
 def built_in():
@@ -34,6 +40,9 @@ def built_in():
         "name": definition("Name", "string"),
         "domain": definition("Website", "url"),
         "phone": definition("Phone", "phone", length=40),
+        "owner": definition(
+            "OwnerId", "reference", label="Owner ID", relationshipName="Owner", referenceTo=["User"]
+        ),
     }
 
 

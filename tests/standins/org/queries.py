@@ -1,4 +1,4 @@
-"""The few SOQL statements that matching and setup need."""
+"""The few SOQL statements that matching, setup and list views need."""
 
 import re
 
@@ -12,12 +12,18 @@ _ACCOUNTS = (
     r"(?i)SELECT\s+(\w+(?:\s*,\s*\w+)*)\s+FROM\s+Account"
     r"(?:\s+WHERE\s+(?:(Website\s*!=\s*null)|Id\s+IN\s*\(\s*('[^']*'(?:\s*,\s*'[^']*')*)\s*\)))?"
 )
+_VIEW = (
+    r"SELECT ([\w.]+(?:, [\w.]+)*) FROM Account USING SCOPE everything "
+    r"WHERE Campaign__c = '(\w+)' ORDER BY [\w ,]+"
+)
 
 
 def query(org, call, with_deleted):
     soql = call.query.get("q", [""])[0].strip()
     if match := re.fullmatch(_SETS, soql):
         rows = _permission_sets(org, match[1])
+    elif match := re.fullmatch(_VIEW, soql):
+        rows = _view(org, call, *match.groups())
     else:
         match = re.fullmatch(_ACCOUNTS, soql)
         require(match, "MALFORMED_QUERY", f"unexpected token in: {soql}")
@@ -30,9 +36,22 @@ def page(org, call, cursor, start):
     require(cursor in org.cursors, "INVALID_QUERY_LOCATOR", "invalid query locator")
     rows, end = org.cursors[cursor], int(start) + min(org.page_size or LARGEST_PAGE, LARGEST_PAGE)
     more = {"nextRecordsUrl": f"{call.base}/query/{cursor}-{end}"} if end < len(rows) else {}
-    return answer(
-        {"totalSize": len(rows), "done": not more, **more, "records": rows[int(start) : end]}
-    )
+    records = [row for row in rows[int(start) : end] if row.get("Id") not in org.withheld]
+    return answer({"totalSize": len(rows), "done": not more, **more, "records": records})
+
+
+def _view(org, call, selected, view):
+    asked = selected.split(", ")
+    require(len(set(asked)) == len(asked), "INVALID_FIELD", "duplicate field selected")
+    names = [fields.neutral(org, name) for name in asked if name != "Owner.Name"]
+    rows = []
+    for company in sorted(org.companies.keys() & org.lists[view]["members"], reverse=True):
+        row = org.view(company, names, call.base)
+        if "Owner.Name" in asked:
+            owner = org.owners.get(org.values(company).get("owner"))
+            row["Owner"] = owner and {"attributes": {"type": "User"}, "Name": owner}
+        rows.append(row)
+    return rows
 
 
 def _permission_sets(org, name):

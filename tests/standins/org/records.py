@@ -16,6 +16,9 @@ class Records:
         self.definitions = fields.built_in()
         self.permission_sets = {}  # {id: {"Name": ..., "Label": ...}}
         self.assigned = {fields.PROFILE}
+        self.lists = {}  # {id: list view}
+        self.owners = {}  # {id: name}
+        self.withheld = set()  # Accounts that a query counts in its total, and does not send
         self.lock = threading.RLock()
         self._masters = {}
         self._numbers = defaultdict(itertools.count)
@@ -29,6 +32,19 @@ class Records:
             kept = self._checked({k: v for k, v in given.items() if v not in ("", None)})
             self.companies[company := self.new_id("001")] = kept
             return company
+
+    def save_list(self, name, members, **more):
+        """Make a list view, or give the one of that API name other members."""
+        api_name = more.get("developerName", name.replace(" ", "_"))
+        taken = {view["developerName"]: id_ for id_, view in self.lists.items()}
+        id_ = taken.get(api_name) or self.new_id("00B")
+        view = {"id": id_, "label": name, "developerName": api_name, "soqlCompatible": True}
+        self.lists[id_] = view | {"members": list(members), **more}
+        return id_
+
+    def add_owner(self, first_name, last_name, archived=False):
+        self.owners[owner := self.new_id("005")] = f"{first_name} {last_name}"
+        return owner
 
     def edit(self, company, **values):
         with self.lock:
@@ -49,7 +65,7 @@ class Records:
     def define(self, name, type="string", fieldType="text", options=(), **more):  # noqa: A002, N803
         """Takes HubSpot's words. `more` overrides what describe says, such as `length`."""
         kind = "textarea" if fieldType == "textarea" else _TYPES[type]
-        options = [option if isinstance(option, str) else option["value"] for option in options]
+        kind = "multipicklist" if fieldType == "checkbox" else kind
         with self.lock:
             self.definitions[name] = fields.definition(f"{name}__c", kind, options, **more)
 

@@ -5,7 +5,7 @@ import secrets
 from urllib.parse import parse_qsl
 
 from leadfleet.sandbox.loopback_server import Reply
-from tests.standins.org import accounts, customizing, fields, queries
+from tests.standins.org import accounts, customizing, fields, list_views, queries
 from tests.standins.org.replies import Refusal, require
 from tests.standins.portal import routes as hubspot
 from tests.standins.portal.replies import answer
@@ -15,6 +15,8 @@ LONGEST_HEAD = 16_384
 _BASE = r"/services/data/v[6-9]\d\.0"
 _ROUTES = [
     ("GET", "/sobjects/Account/describe", fields.describe),
+    ("GET", "/sobjects/Account/listviews", list_views.read_page),
+    ("GET", r"/sobjects/Account/listviews/(\w+)/describe", list_views.describe),
     ("GET", "/query(All)?", queries.query),
     ("GET", r"/query(?:All)?/(\w+)-(\d+)", queries.page),
     ("POST", "/composite/sobjects/Account", accounts.read),

@@ -15,6 +15,14 @@ _FIELD_TYPES = {
     "phone_number": ("phonenumber",),
     "string": ("file", "html", "phonenumber", "text", "textarea"),
 }
+_LABELS = {
+    "name": "Company name",
+    "domain": "Company Domain Name",
+    "website": "Website URL",
+    "country": "Country/Region",
+    "numberofemployees": "Number of Employees",
+    "hubspot_owner_id": "Company owner",
+}
 _CHANGEABLE = ("label", "description", "groupName", "type", "fieldType", "options", "hidden")
 _OPTION_FIELDS = {"label": str, "value": str, "displayOrder": int, "hidden": bool}
 
@@ -22,7 +30,7 @@ _OPTION_FIELDS = {"label": str, "value": str, "displayOrder": int, "hidden": boo
 def definition(name, kind, field_type, read_only=False, **more):
     return {
         "name": name,
-        "label": name,
+        "label": _LABELS.get(name, name),
         "description": "",
         "groupName": DEFAULT_GROUP,
         "type": kind,
@@ -54,7 +62,10 @@ def built_in():
     return {
         **own("name domain website description phone city country", "string", "text"),
         **own("numberofemployees annualrevenue", "number", "number"),
-        **own("industry lifecyclestage hubspot_owner_id", "enumeration", "select", **any_option),
+        **own("industry lifecyclestage", "enumeration", "select", **any_option),
+        **own(
+            "hubspot_owner_id", "enumeration", "select", referencedObjectType="OWNER", **any_option
+        ),
         **own("hs_additional_domains", "enumeration", "checkbox", **any_option),
         **own("hs_merged_object_ids", "enumeration", "checkbox", read_only=True),
         **own("hs_object_id", "number", "number", read_only=True),
@@ -100,6 +111,17 @@ def archive(portal, call, name):
     return Reply(status=204)
 
 
+def limits(portal, call):
+    usage = _custom_count(portal)
+    companies = {"objectTypeId": "0-2", "limit": 1000, "usage": usage}
+    overall = {"overallLimit": portal.property_limit, "overallUsage": usage}
+    return answer({"byObjectType": [companies], **overall})
+
+
+def _custom_count(portal):
+    return sum(not found.get("hubspotDefined") for found in portal.definitions.values())
+
+
 def read_groups(portal, call):
     return answer({"results": list(portal.groups.values())})
 
@@ -128,6 +150,8 @@ def _create(portal, wanted):
             subCategory="Properties.PROPERTY_WITH_NAME_EXISTS",
         )
     require(not name.startswith("hs_"), "Names that start with hs_ are HubSpot's own.")
+    # Unconfirmed: the status and the words of this refusal.
+    require(_custom_count(portal) < portal.property_limit, "The property limit has been reached.")
     portal.archived_definitions.pop(name, None)  # creating an archived name restores it
     portal.definitions[name] = definition(name, wanted["type"], wanted["fieldType"]) | wanted
     return portal.definitions[name]

@@ -24,6 +24,10 @@ class Records:
                 "archived": False,
             }
         }
+        self.lists = {}  # {id: segment}
+        self.owners = {}  # {id: owner}
+        self.withheld = set()  # members that a list counts in its total, and does not send
+        self.property_limit = 1000  # on the free plan it is 10
         self.lock = threading.RLock()
         self._merged_into = {}
         self._modified = {}
@@ -32,6 +36,28 @@ class Records:
     def add(self, domain, name="", **properties):
         given = {"domain": domain, "name": name, **properties}
         return self.insert(self._checked({k: v for k, v in given.items() if v not in ("", None)}))
+
+    def save_list(self, name, members, **more):
+        """Make a segment of companies, or give the one of that name other members."""
+        taken = {segment["name"]: number for number, segment in self.lists.items()}
+        number = taken.get(name) or str(next(self._ids) % 1000)
+        self.lists[number] = {
+            "listId": number,
+            "listVersion": 1,
+            "name": name,
+            "objectTypeId": "0-2",
+            "processingStatus": "COMPLETE",
+            "processingType": "DYNAMIC",
+            "members": list(members),
+            **more,
+        }
+        return number
+
+    def add_owner(self, first_name, last_name, archived=False):
+        owner = str(next(self._ids))
+        names = {"firstName": first_name, "lastName": last_name}
+        self.owners[owner] = {"id": owner, "archived": archived, **names}
+        return owner
 
     def edit(self, company, **properties):
         self.store(company, self._checked(properties))

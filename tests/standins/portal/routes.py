@@ -5,14 +5,15 @@ import re
 from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
 
-from tests.standins.portal import companies, properties
+from tests.standins.portal import companies, properties, segments
 from tests.standins.portal.replies import Refusal, answer, not_found, require
 from tests.standins.portal.search import search
 
 TOKEN = "pat-stand-in-0123456789"
 READ, WRITE = "crm.objects.companies.read", "crm.objects.companies.write"
 READ_SCHEMA, WRITE_SCHEMA = "crm.schemas.companies.read", "crm.schemas.companies.write"
-SCOPES = (READ, WRITE, READ_SCHEMA, WRITE_SCHEMA)
+READ_LISTS, READ_OWNERS = "crm.lists.read", "crm.objects.owners.read"
+SCOPES = (READ, WRITE, READ_SCHEMA, WRITE_SCHEMA, READ_LISTS, READ_OWNERS)
 CREATE_OR_DELETE = (
     companies.create,
     companies.create_batch,
@@ -62,6 +63,7 @@ def _account(portal, call):
 _DATED = "(?:2025-09|2026-03|2026-09)"
 _COMPANIES = f"/crm/(?:objects/{_DATED}|v3/objects)/(?:companies|0-2)"
 _PROPERTIES = f"/crm/(?:properties/{_DATED}|v3/properties)/(?:companies|0-2)"
+_LISTS = f"/crm/(?:lists/{_DATED}|v3/lists)"
 _SEE_SCHEMA = (READ_SCHEMA, READ, WRITE)
 _ROUTES = [  # any one of a route's scopes will do
     ("GET", f"/account-info/(?:{_DATED}|v3)/details", (), _account),
@@ -86,6 +88,10 @@ _ROUTES = [  # any one of a route's scopes will do
     ("POST", _PROPERTIES + "/batch/create", (WRITE_SCHEMA,), properties.create_batch),
     ("PATCH", _PROPERTIES + "/([^/]+)", (WRITE_SCHEMA,), properties.update),
     ("DELETE", _PROPERTIES + "/([^/]+)", (WRITE_SCHEMA,), properties.archive),
+    ("POST", _LISTS + "/search", (READ_LISTS,), segments.search),
+    ("GET", _LISTS + r"/(\d+)/memberships", (READ_LISTS,), segments.members),
+    ("GET", f"/crm/(?:owners/{_DATED}|v3/owners)", (READ_OWNERS,), segments.owners),
+    ("GET", f"/crm/(?:limits/{_DATED}|v3/limits)/custom-properties", (READ,), properties.limits),
 ]
 
 

@@ -4,8 +4,7 @@ local fingerprint, keep_s, version, list, was, header, domains = unpack(ARGV, 1,
 local rows = run .. ':rows:' .. list
 
 if call('EXISTS', request) == 1 then return 'repeated' end
-local last = call('HGET', rows, call('HLEN', rows) - 2) or ''
-local is = call('HLEN', rows) .. ' ' .. redis.sha1hex((call('HGET', rows, 'header') or '') .. last)
+local is = list_state(list)
 if is ~= was or call('HGET', run, 'version') ~= version or call('HGET', run, 'list') ~= list then
   return 'changed'
 end

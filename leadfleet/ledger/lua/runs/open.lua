@@ -4,6 +4,12 @@ local icp = cjson.decode(ARGV[11])
 local about = run .. ':' .. version .. ':about'
 local is_another_version = call('HGET', run, 'version') ~= version
 
+-- The list was made from a stored one, and would drop the leads that were added to that since.
+local revised, revised_state = ARGV[12], ARGV[13]
+if revised ~= '' and call('HGET', about, 'list') ~= list and list_state(revised) ~= revised_state then
+  return 'changed'
+end
+
 call('HSETNX', run, 'created_at', now())
 call('HSETNX', about, 'icp', icp.id)
 call('HSET', run .. ':versions', version, spec)

@@ -4,6 +4,14 @@ local function activate()
   call('SADD', 'lf:active', run_id)
 end
 
+-- A token that changes whenever rows are added to a stored list. `StoredList.tail_state` matches it.
+local function list_state(list)
+  local rows = run .. ':rows:' .. list
+  local size = call('HLEN', rows)
+  local header, last = unpack(call('HMGET', rows, 'header', size - 2))
+  return size .. ' ' .. redis.sha1hex((header or '') .. (last or ''))
+end
+
 local function take_new_fits()
   local fits, version = {}, call('HGET', run, 'version')
   for _, domain in ipairs(call('SMEMBERS', run .. ':new_fits')) do

@@ -1,0 +1,112 @@
+"""Reads a run's list and its suppression list from wherever they are: a file, values or a CRM."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from leadfleet.config.icp import Icp
+from leadfleet.domains.names import clean
+from leadfleet.errors import BadInput, Fault
+from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.runs.run import Run
+from leadfleet.lists.lead_list import (
+    LeadList,
+    Source,
+    read_list,
+    read_pulled,
+    read_suppressed,
+    resuppressed_leads,
+    stored_leads,
+)
+from leadfleet.records.codes import Skip
+from leadfleet.records.crm_list import CrmList, Origin
+from leadfleet.records.header import place_of
+from leadfleet.records.pulled_list import Pull, PulledList
+
+
+def without_a_crm(source: CrmList, _columns: Sequence[str]) -> PulledList:
+    """Stand in for `Pull` where only files and values can be read."""
+    raise BadInput(f"{source} cannot be read here. Give a file.")
+
+
+class Sources:
+    """Reads lists for one plan. Where a stored copy can stand in, a failure is only a warning."""
+
+    def __init__(self, pull: Pull = without_a_crm) -> None:
+        self._pull = pull
+        self.warnings: list[str] = []
+
+    def leads(
+        self,
+        source: Source | CrmList,
+        columns: Sequence[str],
+        icp: Icp | None,
+        suppressed: Collection[str],
+    ) -> LeadList:
+        """Read a list. One from a CRM also gets the columns that the ICP's rules test."""
+        if not isinstance(source, CrmList):
+            return read_list(source, columns, suppressed)
+        wanted = [column for column in columns if not column.isdecimal()]
+        wanted += (rule.column for rule in (icp.rules if icp else ()))
+        return read_pulled(self._pull(source, wanted), str(source), columns, suppressed)
+
+    def suppressed(self, source: Origin) -> Collection[str]:
+        """Read the domains of a suppression list. There is at least one."""
+        if isinstance(source, Path):
+            return read_suppressed(source)
+        cleaned = map(clean, self._pull(source, ()).addresses)
+        domains = {domain for domain in cleaned if not isinstance(domain, Skip)}
+        if not domains:
+            raise BadInput(f"No company in {source} has a website, so it would suppress nothing.")
+        return domains
+
+    def suppressed_now(self, source: Origin | None) -> Collection[str] | None:
+        """Read a run's suppression list again. Return None if its stored copy has to stand."""
+        if source is None:
+            return None
+        try:
+            if isinstance(source, Path) and source.is_fifo():  # it would wait for a writer
+                raise BadInput(f"{source} is a pipe.")
+            return self.suppressed(source)
+        except Fault as fault:
+            self._warn("suppression list", source, fault)
+            return None
+
+    def refreshed_leads(self, run: Run, icp: Icp) -> LeadList:
+        """Return the run's list as its CRM and its suppression list have it now."""
+        options = run.options()
+        suppressed = self.suppressed_now(options.suppress)
+        if options.crm_list:
+            try:
+                return self._pull_again(run, options.crm_list, icp, suppressed)
+            except Fault as fault:
+                self._warn("list", options.crm_list, fault)
+        return leads_of(run, suppressed)
+
+    def own_leads(self, run: Run, icp: Icp, suppressed: Collection[str] | None = None) -> LeadList:
+        """Return the run's stored list or, if the ICP needs more of its CRM, a new pull."""
+        source, header = run.options().crm_list, run.stored_list().header()
+        if source and any(place_of(header, rule.column) is None for rule in icp.rules):
+            return self._pull_again(run, source, icp, suppressed)
+        return leads_of(run, suppressed)
+
+    def _pull_again(
+        self, run: Run, source: CrmList, icp: Icp, suppressed: Collection[str] | None
+    ) -> LeadList:
+        if suppressed is None:
+            suppressed = Suppressed(run).all()
+        return self.leads(source, run.options().columns, icp, suppressed)
+
+    def _warn(self, what: str, source: Origin, fault: Fault) -> None:
+        # Advice on options and commands is left out, since nobody may have given one.
+        reason = " ".join(part for part in fault.message if isinstance(part, str))
+        self.warnings.append(
+            f"The {what} {source} could not be read again, so its last copy stands. {reason}"
+        )
+
+
+def leads_of(run: Run, suppressed: Collection[str] | None = None) -> LeadList:
+    """Return the list that the run has stored, under its own suppression list or under this one."""
+    column = run.options().usual_column
+    if suppressed is None:
+        return stored_leads(run.stored_list(), column, Suppressed(run).all())
+    return resuppressed_leads(run.stored_list(), column, suppressed)
