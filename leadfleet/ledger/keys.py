@@ -4,6 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 RUNS = "lf:runs"
+RUN_NAMES = "lf:run_names"
 ACTIVE = "lf:active"
 WORKERS = "lf:workers"
 ICPS = "lf:icps"
@@ -18,7 +19,7 @@ class Job(NamedTuple):
 
 
 def run_id(name: str) -> str:
-    """Return the short hash of a run's name that stands for it in keys and URLs."""
+    """Return the short hash of a run's first name, which stands for it in keys and URLs."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:10]
 
 

@@ -26,7 +26,7 @@ def test_from_the_demo_through_settings_to_a_download(new_tab, shell, world):
     press(tab, "Try a sample")
     expect(tab.locator("h1")).to_have_text("demo Sample done")
 
-    tab.goto(f"{origin(tab.url)}/settings")
+    go_to(tab, "Settings")
     tab.get_by_label("API key").fill("sk-mistyped")
     tab.keyboard.press("Enter")
     shows(tab, "The API refused the key")

@@ -178,11 +178,12 @@ def has_pushed(app: App) -> bool:
 
 
 def _summary(app: App, push: Push) -> PushSummary:
+    run = run_of(app.store, push)
     return PushSummary(
-        push,
+        push.model_copy(update={"run": run.name}) if run else push,  # it may have been renamed
         place=VENDORS[push.crm].place(push.portal),
         size=size_of(app.store, push),
-        is_run_deleted=run_of(app.store, push) is None,
+        is_run_deleted=run is None,
     )
 
 

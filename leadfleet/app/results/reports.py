@@ -1,5 +1,6 @@
 """Reports on runs: their progress, spending, failures and a sample's estimate."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,6 +43,7 @@ class Overview(NamedTuple):
     version: Version
     number: int  # of the version
     sample: Sample | None
+    created_at: datetime | None  # None for a run from before this was stored
 
     def as_json(self) -> dict[str, Any]:
         return self.status.as_json() | {"needs_review": self.totals.to_review}
@@ -103,6 +105,14 @@ def pass_rates_of(app: App, name: str) -> PassRates:
 def _overview(run: Run) -> Overview:
     run = run.at()
     number = int(run.about()["number"])
+    created_ms = run.created_at_ms()
+    created_at = datetime.fromtimestamp(created_ms / 1000, UTC) if created_ms else None
     return Overview(
-        RunRef(run.id, run.name), run.status(), totals(run), run.version(), number, run.sample()
+        RunRef(run.id, run.name),
+        run.status(),
+        totals(run),
+        run.version(),
+        number,
+        run.sample(),
+        created_at,
     )

@@ -11,13 +11,13 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from leadfleet.app.crm.push_jobs import PushJobs
+from leadfleet.app.results import reports
 from leadfleet.app.results.reports import Overview
 from leadfleet.app.runs import run_control
 from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
 from leadfleet.app.runtime.work import Work, check_workers
 from leadfleet.errors import Conflict, Fault, GiveOption, Message, RunCommand
-from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
 from leadfleet.local.fleet import SLOTS_PER_PROCESS
 from leadfleet.records.status import Pause, RunStatus, State
@@ -78,9 +78,9 @@ class Background:
         self._threads: dict[str, _RunThread] = {}
         self._list_slots = threading.Semaphore(LISTS_AT_ONCE)
         self._closing = stopping or threading.Event()
-        self._warm: list[str] = []  # the runs whose workers wait for a lead, the latest last
+        self._warm: list[str] = []  # the ids of runs whose workers wait for a lead, the latest last
         self.app.expects_events = beside.expects_events
-        self._retries: dict[str, list[str]] = {}  # by run name: the domains last tried again
+        self._retries: dict[str, list[str]] = {}  # by run id: the domains last tried again
         self._lock = threading.Lock()
 
     def run_to_completion(self, work: Work) -> None:
@@ -89,28 +89,28 @@ class Background:
             if not self.app.has_workers or self._closing.is_set():
                 return
             self.errors.pop(work.name, None)
-            if work.name not in self._threads:
-                thread = threading.Thread(target=self._serve, args=(work.name,), daemon=True)
-                self._threads[work.name] = _RunThread(thread, queue.SimpleQueue())
+            run_id = work.run.id
+            if run_id not in self._threads:
+                thread = threading.Thread(target=self._serve, args=(run_id,), daemon=True)
+                self._threads[run_id] = _RunThread(thread, queue.SimpleQueue())
                 thread.start()
-            self._threads[work.name].inbox.put(work)
+            self._threads[run_id].inbox.put(work)
 
     def take_up_unfinished(self) -> None:
         """Resume the unfinished runs that an API started, since no command will."""
         if not self.app.has_workers:
             return
-        for run in all_runs(self.app.store):
-            if run.options().from_values and run.status().state is State.RUNNING:
-                try:
-                    self.run_to_completion(run_control.follow(self.app, run.name))
-                except Fault as fault:
-                    self.errors[run.name] = fault.message
+        for status in run_control.resumed_at_start(self.app):
+            try:
+                self.run_to_completion(run_control.follow(self.app, status.name))
+            except Fault as fault:
+                self.errors[status.name] = fault.message
 
     def display_state(self, overview: Overview) -> DisplayState:
         """Return the state to display for a run."""
         status = overview.status
         if status.state is State.RUNNING and not status.workers:
-            has_thread = status.name in self._threads and status.name not in self.errors
+            has_thread = overview.run.id in self._threads and status.name not in self.errors
             if status.is_starting or has_thread:
                 return DisplayState.STARTING
             return DisplayState.STOPPED
@@ -121,15 +121,21 @@ class Background:
     def try_again(
         self, name: str, chosen: run_control.RequeueSelection, budget: Decimal | None
     ) -> None:
-        """Requeue the chosen domains, and remember them for `last_retry`."""
+        """Requeue the chosen domains, and remember them for `last_retry`.
+
+        In a run that is stopped or paused they wait with the rest, which workers would pay for too.
+        """
+        state = self.display_state(reports.overview(self.app, name))
         _, entries, work = run_control.try_again(self.app, name, chosen, budget)
-        if work:
-            self._retries[name] = [entry.domain for entry in entries]
+        if not work:
+            return
+        self._retries[work.run.id] = [entry.domain for entry in entries]
+        if state not in (DisplayState.STOPPED, DisplayState.PAUSED):
             self.run_to_completion(work)
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:
         """Return the progress of the domains that `try_again` last requeued in a run."""
-        domains = self._retries.get(overview.run.name, [])
+        domains = self._retries.get(overview.run.id, [])
         run = Run(self.app.store, overview.run.name)
 
         def count() -> RetryProgress:
@@ -173,10 +179,10 @@ class Background:
             for run_thread in run_threads:
                 run_thread.thread.join()
 
-    def _serve(self, name: str) -> None:
+    def _serve(self, run_id: str) -> None:
         """Do the work in a run's inbox until there is no more. This is the thread's body."""
         with self._lock:
-            inbox = self._threads[name].inbox
+            inbox = self._threads[run_id].inbox
         work = inbox.get()
         while work:
             run = work.run
@@ -190,7 +196,7 @@ class Background:
             with self._lock:
                 work = None if inbox.empty() else inbox.get()
                 if work is None:
-                    del self._threads[name]
+                    del self._threads[run_id]
 
     def _run_catching_errors(self, work: Work) -> bool:
         """Do the work, and record any error. Return whether its workers should stay."""
@@ -232,17 +238,17 @@ class Background:
     def _next_while_warm(self, run: Run, inbox: queue.SimpleQueue[Work | None]) -> Work | None:
         """Wait for more work while the run may keep idle workers. Return None if none comes."""
         give_up_at = time.monotonic() + WARM_S
-        self._warm.append(run.name)
+        self._warm.append(run.id)
         try:
             with suppress(Fault):
-                while run.name in self._warm[-WARM_AT_ONCE:] and time.monotonic() < give_up_at:
+                while run.id in self._warm[-WARM_AT_ONCE:] and time.monotonic() < give_up_at:
                     with suppress(queue.Empty):
                         return inbox.get(timeout=_POLL_S)
                     if not run.exists():
                         break
             return None
         finally:
-            self._warm.remove(run.name)
+            self._warm.remove(run.id)
 
     def _run_to_end(self, work: Work, stays_warm: bool) -> None:
         # While a command has workers on it, they do the work and it writes the output.

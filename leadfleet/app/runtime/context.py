@@ -43,7 +43,8 @@ class App:
         self.flower = flower
         self.folder = folder
         self.cache = BackgroundCache()
-        self._executors: dict[str, Executor] = {}  # by run name
+        self._executors: dict[str, Executor] = {}  # by run id
+        self._runs: dict[str, Run] = {}  # those that have an executor, by id
         self._list_locks = defaultdict[str | None, threading.Lock](threading.Lock)
         self._lock = threading.Lock()
 
@@ -64,10 +65,11 @@ class App:
         if not self.has_workers:
             return SharedFleet()
         with self._lock:
-            if run.name not in self._executors:
-                self._executors[run.name] = self.spare or private_fleet(self.settings)
+            if run.id not in self._executors:
+                self._executors[run.id] = self.spare or private_fleet(self.settings)
+                self._runs[run.id] = run
                 self.spare = None
-            return self._executors[run.name]
+            return self._executors[run.id]
 
     def start_workers(self, run: Run, domains: int) -> None:
         """Start private workers for that many domains, and Flower, unless the fleet is shared."""
@@ -77,19 +79,20 @@ class App:
 
     def is_at_work_on(self, run: Run) -> bool:
         """Tell whether this app has started a private fleet for the run."""
-        executor = self._executors.get(run.name)
+        executor = self._executors.get(run.id)
         return executor is not None and executor.is_started
 
     def release(self, run: Run) -> None:
         """End the run's private fleet, if it has one."""
         with self._lock:
-            executor = self._executors.pop(run.name, None)
+            executor = self._executors.pop(run.id, None)
+            self._runs.pop(run.id, None)
         if executor:
             executor.close()
 
     def release_idle(self) -> int:
         """End the fleets of stopped runs that nobody waits for. Return how many remain started."""
-        for run in [Run(self.store, name) for name in list(self._executors)]:
+        for run in [Run(self.store, run.name, run_id=run.id) for run in list(self._runs.values())]:
             has_stopped = not run.exists() or run.status().state is not State.RUNNING
             if (
                 self.is_at_work_on(run)
@@ -102,8 +105,9 @@ class App:
 
     def list_lock(self, name: str | None) -> threading.Lock:
         """Return the lock to hold while changing the named run's list."""
+        run_id = name and Run(self.store, name).id  # a run may answer to several names
         with self._lock:
-            return self._list_locks[name]
+            return self._list_locks[run_id]
 
     def stop_workers(self) -> None:
         """Stop every private fleet, letting the calls in flight finish."""

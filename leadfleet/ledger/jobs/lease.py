@@ -92,7 +92,7 @@ class Lease:
         fields = _pairs(flat_fields)
         self.store = store
         self.job = job
-        self.run = Run(store, name.decode(), job.version)
+        self.run = Run(store, name.decode(), job.version, run_id=job.run)
         self.run_key = self.run.key
         self.options = _options(options)
         self.token = int(fields["token"])

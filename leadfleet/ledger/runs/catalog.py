@@ -15,13 +15,20 @@ def all_runs(store: Store, down_to: Placement = Placement.LAST) -> list[Run]:
     """Return the runs, the latest first. `Placement.LATEST` leaves out those placed last."""
     min_score = 0 if down_to is Placement.LAST else 1  # a run that is placed last has 0
     listed = json.loads(store.script("catalog", [], min_score, 0))
-    return [Run(store, name) for name, _ in listed]
+    return [Run(store, name, run_id=run_id) for run_id, name, _ in listed]
+
+
+def runs_by_name(store: Store) -> dict[str, Run]:
+    """Return the runs by each name that they have, or have had."""
+    by_id = {run.id: run for run in all_runs(store)}
+    ids = store.fields(keys.RUN_NAMES) | {run.name: run.id for run in by_id.values()}
+    return {name: by_id[run_id] for name, run_id in ids.items() if run_id in by_id}
 
 
 def options_by_run(store: Store) -> dict[str, Options]:
     """Return the options of every run, by its name."""
     listed = json.loads(store.script("catalog", [], 0, 1))
-    return {name: Options.model_validate_json(options) for name, options in listed}
+    return {name: Options.model_validate_json(options) for _, name, options in listed}
 
 
 def runs_nearest_to(
@@ -44,7 +51,7 @@ def runs_nearest_to(
 
 def run_with_id(store: Store, run_id: str) -> Run | None:
     name = store.command("HGET", keys.run_key(run_id), "name") if run_id.isalnum() else None
-    return Run(store, name.decode()) if name else None
+    return Run(store, name.decode(), run_id=run_id) if name else None
 
 
 def find_run(store: Store, name: str | None, folder: Path | None = None) -> Run:

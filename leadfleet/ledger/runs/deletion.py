@@ -27,7 +27,10 @@ def delete_run(run: Run) -> None:
     for own_keys in store.scan(f"*{run.key}*"):
         store.command("UNLINK", *own_keys)
     store.command("SREM", keys.ACTIVE, run.id)
-    store.command("ZREM", keys.RUNS, run.id)  # last, so that the run can still be named till then
+    # These go last, so that the run can still be named till then.
+    names = [name for name, run_id in store.fields(keys.RUN_NAMES).items() if run_id == run.id]
+    forget_names = [("HDEL", keys.RUN_NAMES, name) for name in names]
+    store.commands([*forget_names, ("ZREM", keys.RUNS, run.id)])
 
 
 def forget_robots(run: Run) -> None:

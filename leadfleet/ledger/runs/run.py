@@ -28,16 +28,16 @@ class Run:
     Domains are read under the run's current version, unless `at` has pinned one.
     """
 
-    def __init__(self, store: Store, name: str, version_id: str = "") -> None:
-        self.name = name
-        self.id = keys.run_id(name)
+    def __init__(self, store: Store, name: str, version_id: str = "", *, run_id: str = "") -> None:
+        """Look up any name that the run has had, unless `run_id` comes with its present one."""
+        self.id, self.name = (run_id, name) if run_id else _identify(store, name)
         self.key = keys.run_key(self.id)
         self.store = store
         self._version_id = version_id
 
     def at(self, version_id: str = "") -> Self:
         """Return the run pinned to that version or, with none, to the one that it has now."""
-        return type(self)(self.store, self.name, version_id or self.version_id)
+        return type(self)(self.store, self.name, version_id or self.version_id, run_id=self.id)
 
     @property
     def version_id(self) -> str:
@@ -170,6 +170,16 @@ class Run:
 
     def _field(self, name: str) -> str:
         return self._fields()[name]
+
+
+def _identify(store: Store, name: str) -> tuple[str, str]:
+    """Return the id and the present name of the run that has, has had or would get this name."""
+    renamed_id = store.command("HGET", keys.RUN_NAMES, name.encode(errors="replace"))
+    if renamed_id is None:
+        return keys.run_id(name), name
+    run_id = renamed_id.decode()
+    present_name = store.command("HGET", keys.run_key(run_id), "name")
+    return run_id, present_name.decode() if present_name else name
 
 
 @lru_cache(maxsize=64)

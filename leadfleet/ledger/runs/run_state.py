@@ -1,6 +1,7 @@
-"""Pauses, resumes or cancels a run, and changes its options or its budget."""
+"""Pauses, resumes or cancels a run, and changes its name, its options or its budget."""
 
 from leadfleet.config.version import Version
+from leadfleet.ledger import keys
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
 from leadfleet.records.money import Micros
@@ -23,6 +24,11 @@ def resume(run: Run, budget: Micros | None = None) -> None:
 
 def cancel(run: Run) -> None:
     run.script("control", State.CANCELLED, "", "")
+
+
+def rename(run: Run, name: str) -> bool:
+    """Give the run this name. Return False if another run has it, or has had it."""
+    return bool(run.script("rename", name, keys.run_id(name)) != b"taken")
 
 
 def set_options(run: Run, options: Options) -> None:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from leadfleet.app.crm import pushing
 from leadfleet.app.results import reports
-from leadfleet.app.runs import amending, budgets, deleting, run_control
+from leadfleet.app.runs import amending, budgets, deleting, renaming, run_control
 from leadfleet.app.runtime.background import DisplayState
 from leadfleet.records.codes import Reason
 from leadfleet.web.rendering import TheBackground, ThePage, parse_dollars, redirect, render
@@ -84,6 +84,12 @@ def try_again(
     if domain:
         return page.redirect(f"/domains/{domain}")
     return page.redirect(tried=1)
+
+
+@router.post("/runs/{run_id}/rename")
+def rename(page: ThePage, name: Text = "") -> Response:
+    renaming.rename(page.app, page.name, name)
+    return page.redirect()
 
 
 @router.post("/runs/{run_id}/delete")
