@@ -108,6 +108,11 @@ class Version(Record):
         return bounds.max_steps * self.price.of(ordinary) + self._max_call_cost
 
     @property
+    def least_reservation(self) -> Micros:
+        """Return what is set aside for a call that has no text at all."""
+        return self.price.worst_case(0, self.output_tokens())
+
+    @property
     def usual_reservation(self) -> Micros:
         """Return what is set aside for a first call of the greatest size."""
         return self.price.worst_case(self._prompt_bytes + self.survey_chars, self.output_tokens())

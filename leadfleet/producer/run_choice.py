@@ -12,7 +12,7 @@ from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, Conflict, GiveOption
 from leadfleet.findings.identity import is_a_version_of
 from leadfleet.ledger.runs import intake
-from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.catalog import runs_by_name
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
 from leadfleet.records.clean_text import tidy
@@ -41,9 +41,7 @@ def submitted_version(run: Run) -> Version:
 
 def named_run(store: Store, asked: Submission) -> Run:
     """Return the run that has the submission's name or its file. It may not exist yet."""
-    run = Run(store, run_name(asked))
-    if asked.name is None:
-        run = _run_of_file(run, asked)
+    run = _run_of_file(store, asked) if asked.name is None else Run(store, run_name(asked))
     if asked.amends or not run.exists():
         return run
 
@@ -69,20 +67,21 @@ def named_run(store: Store, asked: Submission) -> Run:
     return run
 
 
-def _run_of_file(usual: Run, asked: Submission) -> Run:
+def _run_of_file(store: Store, asked: Submission) -> Run:
     """Return the file's run. Another folder's file or another product's ICP gets a numbered one."""
-    pattern = re.compile(rf"{re.escape(usual.name)}(-\d+)?")
-    runs = {run.name: run for run in all_runs(usual.store) if pattern.fullmatch(run.name)}
-    on_this_list = [run for run in runs.values() if run.options().origin == asked.origin]
-    candidates = [run for run in on_this_list if continues(run, asked)]
+    usual_name = run_name(asked)
+    pattern = re.compile(rf"{re.escape(usual_name)}(-\d+)?")
+    runs = {name: run for name, run in runs_by_name(store).items() if pattern.fullmatch(name)}
+    on_this_list = [name for name, run in runs.items() if run.options().origin == asked.origin]
+    candidates = [name for name in on_this_list if continues(runs[name], asked)]
     if not candidates:
-        return Run(usual.store, next(name for name in numbered(usual.name) if name not in runs))
+        return Run(store, next(name for name in numbered(usual_name) if name not in runs))
 
-    def rank(run: Run) -> tuple[bool, int, str]:
-        follows_another_file = run.options().icp_path != (asked.icp or asked.usual_icp)
-        return follows_another_file, len(run.name), run.name
+    def rank(name: str) -> tuple[bool, int, str]:
+        follows_another_file = runs[name].options().icp_path != (asked.icp or asked.usual_icp)
+        return follows_another_file, len(name), name
 
-    return min(candidates, key=rank)
+    return runs[min(candidates, key=rank)]
 
 
 def continues(run: Run, asked: Submission) -> bool:

@@ -1,5 +1,6 @@
 """Converts money between whole micro-dollars, which are stored, and dollars, which are shown."""
 
+import re
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
@@ -8,12 +9,16 @@ from leadfleet.errors import BadInput, GiveOption
 Micros = int
 PER_DOLLAR = 1_000_000
 MAX_BUDGET_USD = 10_000_000
+_WITH_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 def budget_of(text: str) -> Decimal:
-    """Parse a budget such as "25" or "$0.50", or raise `BadInput`."""
+    """Parse a budget such as "25", "$0.50" or "1,000", or raise `BadInput`."""
+    number = text.removeprefix("$")
+    if _WITH_THOUSANDS.fullmatch(number):  # "1,50" and "0,500" have a decimal comma, or a typo
+        number = number.replace(",", "")
     with suppress(InvalidOperation):
-        if 0 <= (amount := Decimal(text.removeprefix("$"))) <= MAX_BUDGET_USD:
+        if 0 <= (amount := Decimal(number)) <= MAX_BUDGET_USD:
             return amount
     raise BadInput(
         GiveOption(

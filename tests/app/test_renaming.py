@@ -66,7 +66,7 @@ def test_another_folders_file_of_the_old_name_gets_a_run_of_its_own(rig):
     rig.folder.mkdir()
     rig.enqueue("other.example")
 
-    assert len(all_runs(rig.store)) == 2
+    assert {run.name for run in all_runs(rig.store)} == {NEW, "leads-2"}
 
 
 def test_its_pushes_stay_its_own(rig, command, monkeypatch):

@@ -2,12 +2,15 @@
 
 from contextlib import closing
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 
 from leadfleet.app.runs.run_control import RequeueSelection
 from leadfleet.app.runtime.background import Background
+from leadfleet.errors import BadInput
 from leadfleet.ledger.runs import run_state
+from leadfleet.records.money import budget_of
 from leadfleet.records.status import Pause
 from tests.rig import ACME, acme
 from tests.shell import origin
@@ -58,3 +61,57 @@ def test_the_list_of_runs_shows_when_each_was_started(rig, review):
     rig.store.command("HSET", rig.run.key, "created_at", int(noon.timestamp() * 1000))
 
     assert "09 Mar 2026" in get(origin(review(rig.run))).data.decode()
+
+
+def test_a_cancelled_run_is_reopened_with_what_it_had_done(rig, stopped, review):
+    run_state.cancel(stopped)
+    url = review(stopped)
+    assert "cancelled, with 1 company to go" in get(url).data.decode()
+    post(f"{url}/reopen", budget="10")
+
+    assert (stopped.status().state, rig.entry(DEAD).status) == ("running", "failed")
+    assert rig.drain().done == 1
+
+
+def test_a_reopened_sample_stays_a_sample(rig, review):
+    rig.enqueue(*rig.firms(5), order={"sample": 2})
+    run_state.cancel(rig.run)
+    post(f"{review(rig.run)}/reopen", budget="10")
+
+    assert (rig.run.status().state, rig.run.status().total) == ("running", 2)
+
+
+def test_the_page_takes_any_budget_on_which_the_work_can_be_done(rig, review):
+    rig.enqueue(*rig.firms(2), order={"sample": 1})
+    rig.drain()
+
+    assert post(f"{review(rig.run)}/rest", budget="0.007").status == 303
+    assert rig.drain().done == 2
+
+
+def test_a_budget_that_buys_no_call_is_refused(rig, review):
+    rig.enqueue(*rig.firms(2), order={"sample": 1})
+    rig.drain()
+
+    assert b"too small" in post(f"{review(rig.run)}/rest", budget="0.001").data
+
+
+def test_a_retry_asks_for_its_worst_case_but_takes_less(rig, review):
+    rig.enqueue(DEAD, order={"budget": Decimal("0.01")}, max_attempts=1, model="claude-sonnet-5-6")
+    rig.drain()
+    requeue = f"{review(rig.run)}/requeue"
+
+    assert b"needs a little more budget" in post(requeue).data
+    assert post(requeue, budget="0.05").status == 303
+    assert (rig.run.status().queued, rig.run.budget()) == (1, 50_000)
+
+
+@pytest.mark.parametrize(("text", "dollars"), [("1,000", "1000"), ("$12,345.50", "12345.5")])
+def test_a_budget_may_have_thousands_separators(text, dollars):
+    assert budget_of(text) == Decimal(dollars)
+
+
+@pytest.mark.parametrize("text", ["1,50", "0,500", "1,0000", ",100"])
+def test_a_comma_that_may_be_a_decimal_one_is_refused(text):
+    with pytest.raises(BadInput):
+        budget_of(text)

@@ -1,4 +1,4 @@
-"""Continues a run from its stored list: with an edited ICP, or with the rest after a sample."""
+"""Continues a run from its stored list: with an edited ICP, after a sample, or after a cancel."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -76,7 +76,7 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     readable_share = 1 - sum(status.reasons.values()) / max(status.total, 1)
     # The low estimate is that of the change alone, without the work that was left anyway.
     cost = Cost(round(judged_cost.low * readable_share), judged_cost.high + unjudged_cost.high)
-    budget = max(budgets.least_budget(new, status, cost.high), status.budget)
+    budget = max(budgets.ample_budget(new, status, cost.high), status.budget)
     changes = list(changes_between(old, new))
     return IcpChange(changes, to_ask, companies, unfinished, rules, cost, budget)
 
@@ -131,6 +131,17 @@ def run_the_rest(app: App, name: str, budget: Decimal, *, batch: bool) -> Work:
         if not run.is_sampled():
             raise Conflict("The whole list has been started already.")
         return _amend(app, run, Submission(None, name=run.name, budget=budget, batch=batch))
+
+
+def reopen(app: App, name: str, budget: Decimal) -> Work:
+    """Reopen a cancelled run, and return its work, not yet started. A sample stays a sample."""
+    run = find_run(app.store, name)
+    with app.list_lock(run.name):
+        if run.status().state is not State.CANCELLED:
+            raise Conflict("This run has been reopened already.")
+        sample = run.sample()
+        size = sample.size if sample else None
+        return _amend(app, run, Submission(None, name=run.name, budget=budget, sample=size))
 
 
 def _amend(app: App, run: Run, asked: Submission) -> Work:

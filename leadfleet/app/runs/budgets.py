@@ -9,6 +9,7 @@ from leadfleet.records.money import Micros, to_micros, usd
 from leadfleet.records.status import RunStatus
 
 _CENT = 10_000  # in micro-dollars
+_HUNDREDTH_OF_A_CENT = 100  # the least that is displayed
 
 
 class BudgetTooSmall(BadInput):
@@ -24,12 +25,21 @@ def committed(status: RunStatus) -> Micros:
     return status.spent + status.batched.reserved
 
 
-def least_budget(version: Version, status: RunStatus | None, work: Micros = 0) -> Micros:
-    """Return enough for `work` and then one more call, in whole cents."""
-    one_more_call = version.usual_reservation if version.model_to_check else 0
+def least_budget(version: Version, status: RunStatus | None) -> Micros:
+    """Return the total below which not even one call could be made."""
+    one_call = version.least_reservation if version.model_to_check else 0
     already_committed = committed(status) if status else 0
-    needed = already_committed + work + one_more_call
-    return math.ceil(needed / _CENT) * _CENT
+    return _round_up(already_committed + one_call, _HUNDREDTH_OF_A_CENT)
+
+
+def ample_budget(version: Version, status: RunStatus, work: Micros = 0) -> Micros:
+    """Return a total to suggest: enough for `work` and one more large call, in whole cents."""
+    one_more_call = version.usual_reservation if version.model_to_check else 0
+    return _round_up(committed(status) + work + one_more_call, _CENT)
+
+
+def _round_up(amount: Micros, step: Micros) -> Micros:
+    return math.ceil(amount / step) * step
 
 
 def require(budget: Decimal | Micros, least: Micros) -> None:

@@ -106,7 +106,9 @@ def unpause(app: App, name: str, budget: Decimal | None) -> Work:
     if budget is not None and status.pause is not Pause.BUDGET:
         raise Conflict("This run is no longer waiting for a budget, so its budget was left alone.")
     if status.pause is Pause.BUDGET:
-        budgets.require(higher or status.budget, budgets.least_budget(run.version(), status))
+        # The budget that it has was not enough for a real call, however small that may be.
+        needed = budgets.least_budget if higher else budgets.ample_budget
+        budgets.require(higher or status.budget, needed(run.version(), status))
     if status.pause is Pause.BATCH_REFUSED:
         run_state.set_options(run, run.options().model_copy(update={"batch": False}))
     return resume(app, name, higher, will_write=False)
@@ -126,6 +128,7 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
     """Requeue domains from a web form, skipping overridden ones unless they are named.
 
     If a finished run's budget would not cover them, it asks for more, rather than pause later.
+    A `budget` that a person then gives only has to cover one call.
     """
     run = find_run(app.store, name)
     with app.list_lock(run.name):
@@ -138,7 +141,9 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
         amount = max(to_micros(budget or Decimal(0)), status.budget)
         cost = cost_of_asking(version, len(version.icp.for_the_model), len(domains), batch=False)
         if status.state is State.FINISHED:
-            budgets.require(amount, budgets.least_budget(version, status, cost.high))
+            if budget is None:
+                budgets.require(amount, budgets.ample_budget(version, status, cost.high))
+            budgets.require(amount, budgets.least_budget(version, status))
             run_state.resume(run, amount)
         return requeue(app, name, chosen._replace(domains=domains), will_write=False)
 

@@ -17,11 +17,12 @@ from typing import BinaryIO
 
 from leadfleet.app.crm.pulling import puller
 from leadfleet.app.runs import budgets, submitting
+from leadfleet.app.runs.renaming import name_is_taken
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp import Icp
 from leadfleet.config.submission import Submission
-from leadfleet.errors import Conflict, Fault, NotFound
+from leadfleet.errors import Fault, NotFound
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.columns.website_column import UnclearColumn
@@ -119,7 +120,7 @@ def start(
     with app.list_lock(name):
         path = _path(app, token)
         if Run(app.store, name).exists():
-            raise Conflict(f"There is a run named {name} already. Choose another name.")
+            raise name_is_taken(app, name)
         source = _origin(path)
         asked = Submission(
             source,

@@ -6,7 +6,7 @@ import requests
 
 from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection, Refused
-from leadfleet.errors import BadInput, Fault, Repeat
+from leadfleet.errors import BadInput, Fault, ForOperator, Repeat
 from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import field, number
 
@@ -64,7 +64,10 @@ class HubSpotApi(Connection):
                 number(response.headers, "Retry-After") or usual_s, message
             )
         if status == 401:
-            raise BadInput(f"HubSpot refused the token: {message} Check LEADFLEET_HUBSPOT_TOKEN.")
+            raise BadInput(
+                f"HubSpot refused the token: {message}",
+                ForOperator("Check LEADFLEET_HUBSPOT_TOKEN."),
+            )
         if status == 403:
             raise BadInput(
                 f"HubSpot does not allow this: {message} The token needs oauth, {_SCOPES}.",

@@ -7,7 +7,7 @@ import requests
 from leadfleet.config.settings import Settings
 from leadfleet.crm.connection import Connection, Refused, TryAgain
 from leadfleet.crm.salesforce import replies
-from leadfleet.errors import BadInput, Fault, Repeat
+from leadfleet.errors import BadInput, Fault, ForOperator, Repeat
 from leadfleet.records.crm_name import CrmName
 from leadfleet.responses import at_path, field
 
@@ -74,8 +74,9 @@ class SalesforceApi(Connection):
         if not self._token:
             text = self.redact(field(response, "error_description") or response.reason)
             raise BadInput(
-                f"Salesforce refused the sign-in: {text.rstrip('.')}. Check {_SETTINGS}. The URL "
-                "is the org's My Domain, such as https://acme.my.salesforce.com."
+                f"Salesforce refused the sign-in: {text.rstrip('.')}.",
+                ForOperator(f"Check {_SETTINGS}."),
+                "The URL is the org's My Domain, such as https://acme.my.salesforce.com.",
             )
         errors = field(response)
         error = errors[0] if isinstance(errors, list) and errors else errors

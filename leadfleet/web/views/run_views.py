@@ -35,7 +35,7 @@ def overview(page: ThePage, tried: bool = False) -> Response:
         estimate=reports.estimate_so_far(page.app, about) if is_sampled else None,
         trouble=background.errors.get(page.name),
         can_start_workers=page.app.has_workers,
-        least_budget=budgets.least_budget(about.version, about.status),
+        ample_budget=budgets.ample_budget(about.version, about.status),
     )
 
 
@@ -66,6 +66,12 @@ def run_the_rest(page: ThePage, budget: Text, batch: Annotated[bool, Form()] = F
     return page.redirect()
 
 
+@router.post("/runs/{run_id}/reopen")
+def reopen(page: ThePage, budget: Text) -> Response:
+    page.background.run_to_completion(amending.reopen(page.app, page.name, parse_dollars(budget)))
+    return page.redirect()
+
+
 @router.post("/runs/{run_id}/requeue")
 def try_again(
     page: ThePage,
@@ -80,6 +86,8 @@ def try_again(
     try:
         page.background.try_again(page.name, chosen, parse_dollars(budget) if budget else None)
     except budgets.BudgetTooSmall as short:
+        if budget:
+            raise
         return page.render("more_budget.html", 409, least=short.least, reason=reason, domain=domain)
     if domain:
         return page.redirect(f"/domains/{domain}")
