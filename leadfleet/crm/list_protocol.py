@@ -14,6 +14,11 @@ class SavedList(NamedTuple):
     name: str
     api_name: str = ""  # unique, where the name need not be
 
+    @property
+    def unique_name(self) -> str:
+        """Return what tells it from another list of the same name."""
+        return self.id if self.api_name in ("", self.name) else self.api_name
+
 
 class Kind(Enum):
     """Says how a property's values are read."""

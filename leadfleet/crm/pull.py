@@ -50,7 +50,7 @@ def _find_list(lists: CrmLists, name: str) -> SavedList:
         suggestion = _suggest(name, [saved.name for saved in known])
         raise NotFound(f'There is no {lists.term} "{tidy(name)}".{suggestion}', lists.advice)
     if len(found) > 1:
-        choices = ", ".join(saved.api_name or saved.id for saved in found)
+        choices = ", ".join(saved.unique_name for saved in found)
         raise BadInput(
             f'More than one {lists.term} is named "{tidy(name)}". Give one of these in place of '
             f"its name: {choices}."

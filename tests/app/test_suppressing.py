@@ -160,6 +160,31 @@ def test_a_lead_that_is_added_while_the_list_is_revised_is_kept(
     assert rig.run.stored_list().domains() == rig.run.domains() == {"a.example", "c.example"}
 
 
+def test_a_requeue_does_not_pay_for_a_new_customer(rig, judged, customers):
+    customers(judged[0], judged[2])
+    chosen = run_control.RequeueSelection(domains=judged[:2])
+
+    requeued = run_control.try_again(rig.app, "leads", chosen, None)
+
+    assert [entry.domain for entry in requeued.entries] == [judged[1]]
+    assert rig.run.domains() == {judged[1]}
+
+
+def test_a_resumed_run_follows_the_changed_file(rig, inbound_run, customers):
+    run_control.pause(rig.app, "in")
+    customers("a.example")
+
+    run_control.resume(rig.app, "in")
+
+    assert rig.run.domains() == {"b.example"}
+
+
+def test_resume_says_that_the_file_is_gone(rig, command, inbound_run, customers):
+    customers().unlink()
+
+    assert "its last copy stands" in command("resume", "in")
+
+
 def test_an_upload_leaves_companies_out_after_its_file_has_gone(rig, judged, customers):
     upload = customers(judged[0])
 

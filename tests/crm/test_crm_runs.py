@@ -1,10 +1,12 @@
 """Tests runs whose list or suppression list is in a CRM."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 
-from leadfleet.app.runs import amending, inbound, refreshing, suppressing
+import leadfleet
+from leadfleet.app.runs import amending, inbound, refreshing, suppressing, uploads
 from leadfleet.app.runtime.context import App
 from leadfleet.config.icp_file import example, parse_icp
 from leadfleet.config.settings import load_settings
@@ -16,6 +18,8 @@ from leadfleet.records.crm_name import CrmName
 from leadfleet.records.status import Pause
 from leadfleet.sandbox.loopback_server import Reply
 from tests.crm.steps import SEGMENT, answering, settings_for
+from tests.shell import Api, origin
+from tests.web.http import get, post
 
 BY_STAFF = '[[criteria]]\nid = "size"\ncolumn = "Staff count"\nmin = 50\n'
 only_hubspot = pytest.mark.parametrize("crm", ["hubspot"])
@@ -236,3 +240,75 @@ def test_an_added_lead_meets_new_customers_after_a_while(portal, firms, add_lead
     monkeypatch.setattr(suppressing, "PULL_EVERY", timedelta(0))
 
     assert not add_lead(list(firms)[-1]).leads.domains
+
+
+@pytest.fixture
+def served(portal, firms, review):
+    """Serve the page and the API, with two segments in the CRM, and return the address."""
+    ids = list(firms.values())
+    portal.save_list("Targets", ids[:3])
+    portal.save_list("Customers", ids[2:3])
+    return origin(
+        review(None, api_token=Api.TOKEN, hubspot_url=portal.url, hubspot_token=portal.TOKEN)
+    )
+
+
+@only_hubspot
+def test_http_takes_both_lists_from_the_crm_and_passes_on_warnings(portal, served):
+    api = Api(served)
+    body = {"leads": "hubspot:Targets", "suppress": "hubspot:Customers", "icp": BY_STAFF}
+    assert api.post("/runs", 201, name="q1", **body)["total"] == 2
+    portal.save_list("Customers", [])
+
+    (warning,) = api.post("/runs/q1/refresh", 202)["warnings"]
+
+    assert "hubspot:Customers could not be read again" in warning
+
+
+@only_hubspot
+@pytest.mark.parametrize("key", ["leads", "suppress"])
+def test_http_takes_no_path_for_a_list(served, tmp_path, key):
+    (path := tmp_path / "private.csv").write_text("Website\nacme.example\n")
+
+    refusal = Api(served).post("/runs", 400, name="q1", **{key: str(path)})
+
+    assert "give hubspot:SEGMENT" in refusal["error"]["message"]
+
+
+@only_hubspot
+def test_the_page_offers_the_segments_and_every_property_for_a_rule(served):
+    assert b"/new/from/hubspot" in get(f"{served}/new").data
+    assert b'value="Targets"' in get(f"{served}/new/from/hubspot").data
+
+    form = get(served + post(f"{served}/new/from/hubspot", name="Targets").headers["Location"])
+
+    assert b"Your list: hubspot:Targets" in form.data
+    assert b"Staff count" in form.data
+
+
+@only_hubspot
+def test_a_run_that_the_page_starts_follows_its_segment(rig, app, portal, firms):
+    portal.save_list("Targets", list(firms.values())[:1])
+    token = uploads.receive_crm_list(app, CrmList(CrmName.HUBSPOT, "Targets"))
+    given = {"column": None, "budget": Decimal(1), "sample": None, "batch": False}
+    name = uploads.free_name(app, uploads.look_at(app, token, None).file_name)
+    work = uploads.start(app, token, parse_icp(BY_STAFF), icp_id="", name=name, **given)
+    portal.save_list("Targets", firms.values())
+
+    refresh(app)
+
+    assert work.run.domains() == set(firms)
+
+
+@only_hubspot
+def test_python_takes_both_lists_from_the_crm_and_passes_on_warnings(command, portal, firms):
+    portal.save_list("Targets", firms.values())
+    portal.save_list("Customers", list(firms.values())[:1])
+    with leadfleet.Client() as client:
+        run = client.submit("hubspot:Targets", icp=BY_STAFF, suppress="hubspot:Customers")
+        portal.lists.clear()
+
+        with pytest.warns(UserWarning, match="its last copy stands"):
+            run.refresh()
+
+        assert run.status().total == 3

@@ -1,5 +1,6 @@
 """Pulls lists from a CRM, for a run or for its suppression list."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -25,9 +26,14 @@ def pull_list(settings: Settings, source: CrmList, columns: Sequence[str] = ()) 
 
 
 def lists_in(settings: Settings, crm: CrmName) -> list[CrmList]:
-    """Return the lists of companies that a CRM has, in the order of their names."""
+    """Return the lists of companies that a CRM has, in the order of their names.
+
+    Lists that share a name are given by their API names or IDs.
+    """
     from leadfleet.crm.registry import VENDORS
 
     with VENDORS[crm].open_lists(settings) as lists:
-        names = sorted({saved.name for saved in lists.all()}, key=str.casefold)
-    return [CrmList(crm, name) for name in names]
+        known = lists.all()
+    uses = Counter(saved.name for saved in known)
+    names = [saved.name if uses[saved.name] == 1 else saved.unique_name for saved in known]
+    return [CrmList(crm, name) for name in sorted(names, key=str.casefold)]

@@ -1,18 +1,19 @@
 """Controls an existing run: requeues its domains, and pauses, resumes or cancels it."""
 
+import logging
 from collections.abc import Collection
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from leadfleet.app.runs import budgets
+from leadfleet.app.runs import budgets, suppressing
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
 from leadfleet.config.price_lookup import priced_model
 from leadfleet.errors import Conflict, Fault
 from leadfleet.ledger.jobs.message_batches import Batches
-from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs import membership, run_state
 from leadfleet.ledger.runs.catalog import all_runs, find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.producer import requeue as producer
@@ -24,6 +25,8 @@ from leadfleet.records.money import to_micros, usd
 from leadfleet.records.status import Pause, RunStatus, State
 from leadfleet.results.forecast import cost_of_asking
 from leadfleet.results.output import check_output
+
+_log = logging.getLogger(__name__)
 
 
 class RequeueSelection(NamedTuple):
@@ -63,6 +66,8 @@ def requeue(
     if dry_run or not entries:
         return Requeued(run.name, entries, None)
     _make_ready(app, run, chosen.model or run.version().model_to_check, out, will_write)
+    remaining = set(membership.among(run, [entry.domain for entry in entries]))
+    entries = [entry for entry in entries if entry.domain in remaining]  # some may be customers now
     producer.requeue(
         run, entries, app.settings, second_model, follows_moves=Reason.MOVED in chosen.reasons
     )
@@ -210,7 +215,7 @@ def cancel_batches(app: App, run: Run) -> None:
 
 
 def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_write: bool) -> None:
-    """Check that a run can continue, store a new output path, and finish enqueuing its list."""
+    """Check that a run can continue, store a new output path, and bring its list up to date."""
     refuse_if_cancelled(run)
     options = run.options().model_copy(update={"sample": run.sample()}).writing_to(out)
     path = options.output_path
@@ -222,3 +227,5 @@ def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_wr
         run_state.set_options(run, options)
     if run.status().loading:
         enqueue(plan_the_rest(run))
+    for warning in suppressing.keep_current(app, run):
+        _log.warning(warning)

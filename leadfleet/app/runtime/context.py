@@ -1,5 +1,7 @@
 """Defines `App`, which every use case is given, and `open_app`, which creates one."""
 
+from __future__ import annotations
+
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -45,7 +47,7 @@ class App:
         self.cache = BackgroundCache()
         self._executors: dict[str, Executor] = {}  # by run id
         self._runs: dict[str, Run] = {}  # those that have an executor, by id
-        self._list_locks = defaultdict[str | None, threading.Lock](threading.Lock)
+        self._list_locks: dict[str | None, threading.RLock] = defaultdict(threading.RLock)
         self._lock = threading.Lock()
 
     @property
@@ -103,8 +105,8 @@ class App:
                 self.release(run)
         return sum(executor.is_started for executor in list(self._executors.values()))
 
-    def list_lock(self, name: str | None) -> threading.Lock:
-        """Return the lock to hold while changing the named run's list."""
+    def list_lock(self, name: str | None) -> threading.RLock:
+        """Return the lock to hold while changing the named run's list. It is reentrant."""
         run_id = name and Run(self.store, name).id  # a run may answer to several names
         with self._lock:
             return self._list_locks[run_id]

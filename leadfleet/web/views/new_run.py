@@ -1,12 +1,17 @@
-"""Takes an uploaded list through the set-up form, and starts its run."""
+"""Takes an uploaded list, or one from a CRM, through the set-up form, and starts its run."""
 
-from fastapi import APIRouter, Request, Response, UploadFile
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from starlette.datastructures import FormData
 
+from leadfleet.app.crm import pulling, pushing
 from leadfleet.app.results import reports
 from leadfleet.app.runs import uploads
 from leadfleet.app.runtime.background import Background
 from leadfleet.errors import BadInput, NotFound
+from leadfleet.records.crm_list import CrmList
+from leadfleet.records.crm_name import CrmName
 from leadfleet.web.icp_form import IcpForm, text_in
 from leadfleet.web.rendering import (
     TheApp,
@@ -32,8 +37,26 @@ _DEFAULTS = {
 
 
 @router.get("")
-def ask_for_a_list(request: Request) -> Response:
-    return render(request, "new.html", max_bytes=uploads.MAX_BYTES, too_large=uploads.TOO_LARGE)
+def ask_for_a_list(request: Request, app: TheApp) -> Response:
+    return render(
+        request,
+        "new.html",
+        max_bytes=uploads.MAX_BYTES,
+        too_large=uploads.TOO_LARGE,
+        crms=pushing.connected(app),
+    )
+
+
+@router.get("/from/{crm}")
+def offer_a_crms_lists(request: Request, app: TheApp, crm: CrmName) -> Response:
+    lists = pulling.lists_in(app.settings, crm)
+    return render(request, "crm_lists.html", crm=pushing.connected(app)[crm], lists=lists)
+
+
+@router.post("/from/{crm}")
+def take_a_crms_list(app: TheApp, crm: CrmName, name: Annotated[str, Form()]) -> Response:
+    """Pull the chosen list, and redirect to its set-up form."""
+    return redirect(f"/new/{uploads.receive_crm_list(app, CrmList(crm, name))}")
 
 
 @router.post("")
