@@ -56,3 +56,16 @@ def test_there_is_no_link_before_the_first_push(tab, review):
 
     shows(tab, "No runs yet")
     expect(tab.get_by_role("link", name="All pushes")).to_have_count(0)
+
+
+def test_the_form_for_a_push_starts_with_the_options_of_the_last(tab, run_url):
+    tab.goto(f"{run_url}/crm")
+    tab.get_by_label("Change at most").fill("5")
+    tab.get_by_label("match on the website").check()
+    tab.locator("[name=property]").first.check()
+    press(tab, "Preview for HubSpot")
+    go_to(tab, "Cancel")
+
+    expect(tab.get_by_label("Change at most")).to_have_value("5")
+    expect(tab.get_by_label("match on the website")).to_be_checked()
+    expect(tab.locator("[name=property]:checked")).to_have_count(1)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leadfleet.app.runtime.context import App
 from leadfleet.config.questions import Question
@@ -122,7 +122,9 @@ def propose_push(
         plan = plan_push(crm, run, matches, order.limit)
 
         def store_and_enqueue(lock: PortalLock, outcome: PushOutcome) -> None:
-            preferences.choose(run, "properties", [question.id for question in chosen])
+            ids = [question.id for question in chosen]
+            preferences.choose(run, "properties", ids)
+            preferences.update_push_form(run, {"properties": ids})
             apply_push(crm, plan, lock, outcome)
 
         found_no_ids = column is None and not order.by_domain
@@ -159,6 +161,17 @@ def chosen_properties(app: App, name: str) -> list[Question]:
     run = find_run(app.store, name)
     ids = preferences.chosen(run, "properties") or ()
     return [question for question in run.version().icp.questions if question.id in ids]
+
+
+def remember_order(app: App, name: str, order: PushOrder) -> None:
+    """Keep a push's options, for the form of the run's next push to start with."""
+    preferences.update_push_form(find_run(app.store, name), order._asdict())
+
+
+def remembered_options(app: App, name: str) -> dict[str, Any]:
+    """Return those fields of a `PushOrder` that the form for a run's push starts with."""
+    properties = [question.id for question in chosen_properties(app, name)]
+    return {"properties": properties} | preferences.push_form(find_run(app.store, name))
 
 
 def pushes(app: App) -> list[tuple[PushSummary, list[Write]]]:

@@ -33,7 +33,7 @@ def start(page: ThePage) -> Response:
     return page.render(
         "crm.html",
         crms=pushing.connected(page.app),
-        chosen=pushing.chosen_properties(page.app, page.name),
+        last=pushing.remembered_options(page.app, page.name),
         pushes=pushing.summaries(page.app, page.name),
         base_url=link(page.run, "/crm"),
     )
@@ -50,6 +50,7 @@ def preview_a_push(
 ) -> Response:
     max_changes = parse_count(limit, "Say how many companies it may change, such as 500.")
     order = pushing.PushOrder(crm, max_changes, properties or [], by_domain=by_domain)
+    pushing.remember_order(page.app, page.name, order)
     page.background.pushes.preview(job, partial(pushing.propose_push, page.app, page.name, order))
     return page.redirect(f"/crm/{job}")
 
