@@ -1,6 +1,7 @@
 """Defines a criterion: one of an ICP's yes-or-no tests of a company."""
 
 from enum import StrEnum, auto
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -12,15 +13,16 @@ from leadfleet.records.codes import FoundBy, Verdict
 
 
 class Kind(StrEnum):
-    """Says whether a criterion is a must-have, a disqualifier or a nice-to-have."""
+    """Says whether a criterion is a must-have, a disqualifier, a nice-to-have or none of them."""
 
     MUST = auto()
     DISQUALIFIER = auto()
     NICE = auto()
+    MEMBER = auto()  # it counts only through the groups that name it
 
 
 class Criterion(Record):
-    """Describes a yes-or-no test: a question, a rule on a column, or tools to look for."""
+    """Describes a yes-or-no test: a question, a rule on a column, tools, or a group of others."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -37,6 +39,15 @@ class Criterion(Record):
     contains: Values = ()
     uses: Values = ()
     max_age_days: Days = None
+    # These are not stored unless they are set, so an ICP from an earlier release keeps its digest.
+    none_of: Values = Field((), exclude_if=not_)
+    within_days: Days = Field(None, exclude_if=lambda days: days is None)
+    any_of: Values = Field((), exclude_if=not_)
+
+    @field_validator("any_of")
+    @classmethod
+    def _in_a_fixed_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(set(names)))
 
     @field_validator("uses")
     @classmethod
@@ -46,22 +57,30 @@ class Criterion(Record):
     @model_validator(mode="after")
     def _check_keys_fit_together(self) -> Self:
         has_range = self.min is not None or self.max is not None
-        tests = [has_range, bool(self.one_of), bool(self.contains)]
+        has_days = self.within_days is not None
+        tests = [has_range, has_days, bool(self.one_of), bool(self.none_of), bool(self.contains)]
+        for_the_site = self.look_at or self.if_absent != "unknown" or self.max_age_days is not None
+        if self.any_of and (self.question or self.column or self.uses or for_the_site):
+            raise ValueError("its members decide a group; keep only id, any_of, kind and weight")
+        if self.any_of:
+            raise ValueError("any_of is not supported")
         if self.uses and (self.question or self.column):
             raise ValueError("code decides `uses` alone; take out its question or its column")
         if any(tests) and not self.column:
             raise ValueError('name the list\'s column to test, like column = "Country"')
         if self.column and sum(tests) != 1:
-            raise ValueError("a column needs one test: min and max, or one_of, or contains")
+            raise ValueError(
+                "a column needs one test: min and max, one_of, none_of, contains or within_days"
+            )
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("its min is above its max, so nothing could meet it; swap them")
-        if not (self.question or self.column or self.uses):
-            raise ValueError("question: missing; add it, or a column, or uses")
+        if not (self.question or self.column or self.uses or self.any_of):
+            raise ValueError("question: missing; add it, or a column, uses or any_of")
         return self
 
     @property
     def on_site(self) -> FoundBy | None:
-        """Return what answers it from the site, or None for a rule that has only its cell."""
+        """Return what answers it from the site, or None for a group or a rule with no question."""
         if self.uses:
             return FoundBy.TECHNOLOGY
         return FoundBy.MODEL if self.question else None
@@ -78,10 +97,19 @@ class Criterion(Record):
         return list(map(tool_named, self.uses))
 
     @property
+    def values(self) -> tuple[str, ...]:
+        """Return the values that a rule compares its cells with, if it has any."""
+        return self.one_of or self.none_of or self.contains
+
+    @property
     def test(self) -> str:
         """Return a column rule's test in words, such as "is at least 50"."""
         if self.one_of:
             return f"is {_join_with_or(self.one_of)}"
+        if self.none_of:
+            return f"is not {_join_with_or(self.none_of)}"
+        if self.within_days is not None:
+            return f"is within the last {self.within_days:,.15g} days"
         if self.contains:
             return f"has {_join_with_or(self.contains)}"
         low = None if self.min is None else f"{self.min:,.15g}"
@@ -93,15 +121,17 @@ class Criterion(Record):
     @property
     def wording(self) -> str:
         """Return the criterion as it is shown to people."""
+        if self.any_of:
+            return f"Any of {', '.join(self.any_of)}"
         if self.uses:
             return f"Does its site use {_join_with_or(self.uses)}?"
         return f'"{self.column}" {self.test}' if self.column else self.question
 
     @property
     def points(self) -> float:
-        """Return its weight in the score, which by default is 1, or 0 for a disqualifier."""
+        """Return its weight in the score, by default 1, or 0 for a disqualifier or a member."""
         if self.weight is None:
-            return 0 if self.kind is Kind.DISQUALIFIER else 1
+            return 0 if self.kind in (Kind.DISQUALIFIER, Kind.MEMBER) else 1
         return self.weight
 
     def earns(self, verdict: Verdict) -> bool:

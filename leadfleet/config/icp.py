@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.field_spec import FieldSpec
+from leadfleet.config.groups import Groups, with_kinds_of_members
 from leadfleet.config.question_keys import Text
 from leadfleet.config.questions import Question, short_hash, words_of
 from leadfleet.config.tiers import Tiers
@@ -30,6 +31,12 @@ class Icp(Record):
     criteria: tuple[Criterion, ...] = Field(max_length=20)
     fields: tuple[FieldSpec, ...] = Field((), max_length=10)
     tiers: Tiers = ()  # the highest first
+
+    @field_validator("criteria")
+    @classmethod
+    def _check_groups(cls, criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...]:
+        Groups(criteria)
+        return with_kinds_of_members(criteria)
 
     @model_validator(mode="after")
     def _check_is_usable(self) -> Self:
@@ -53,18 +60,34 @@ class Icp(Record):
         """Return the criteria that test a column of the list."""
         return [criterion for criterion in self.criteria if criterion.column]
 
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.criteria)
+
     @property
     def for_the_model(self) -> list[Question]:
         """Return the questions that the model may be asked."""
         return [question for question in self.questions if question.on_site is FoundBy.MODEL]
 
     def only(self, ids: Collection[str]) -> "Icp":
-        """Return the ICP with only these questions. The result need not have a must-have."""
-        criteria = tuple(criterion for criterion in self.criteria if criterion.id in ids)
+        """Return the ICP with only these questions. The result need not have a must-have.
+
+        A criterion whose group is left out takes the kind that says what hangs on its answer.
+        """
+        criteria = tuple(self._on_its_own(c) for c in self.criteria if c.id in ids)
         fields = tuple(field for field in self.fields if field.id in ids)
         return Icp.model_construct(
             name=self.name, context=self.context, criteria=criteria, fields=fields
         )
+
+    def _on_its_own(self, criterion: Criterion) -> Criterion:
+        if criterion.id in self.groups.deciding(Kind.DISQUALIFIER):
+            kind = Kind.DISQUALIFIER
+        elif criterion.id in self.groups.deciding(Kind.MUST):
+            kind = Kind.MUST if criterion.kind is Kind.MUST else Kind.MEMBER
+        else:
+            kind = Kind.NICE
+        return criterion if kind is criterion.kind else criterion.model_copy(update={"kind": kind})
 
     def has_the_name_of(self, other: "Icp") -> bool:
         return self.name.casefold() == other.name.casefold()

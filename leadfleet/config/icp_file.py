@@ -21,13 +21,13 @@ _SECTIONS: dict[object, tuple[str, type[Record]]] = {
     "criteria": ("criterion", Criterion),
     "fields": ("field", FieldSpec),
 }
-# A key that is spelt nearly like a known one may mean its opposite, as none_of does of one_of.
+# A key that is spelt nearly like a known one may mean its opposite, as not_uses does of uses.
 _NEGATION = re.compile(
     r"(?:^|_)(?:(?:is_?|do_?|does_?)?(?:not|nt)(?!e)|none|non|no(?=_)|never|neither|without|except"
     r"|exclud(?:es?|ing))|^(?:no|un)(?=use|contain|one_?of)"
 )
 _OPPOSITES = (("min", "max"), ("max", "min"), ("present", "absent"))
-_NEGATABLE_TESTS = ("one_of", "contains", "uses")
+_NEGATABLE_TESTS = ("contains", "uses")
 
 
 def example_text(name: str = "saas") -> str:
@@ -137,13 +137,16 @@ def _suggest_key(unknown: str, known: list[str]) -> str:
     spelling = unknown.lower().replace("-", "_")
     positive = _NEGATION.sub("", spelling).strip("_")
     if _NEGATION.search(spelling):
-        if positive in ("", "of", "in"):  # exclude, none_of, not_in
+        if positive in ("", "of", "in"):  # exclude, not_in
             positive = "one_of"
         opposites = get_close_matches(positive, known, 1)
+        if opposites and opposites[0] in ("one_of", "none_of"):
+            return "none_of"
         if opposites and opposites[0] in _NEGATABLE_TESTS:
             return f'{opposites[0]} with kind = "disqualifier"'
         return " or ".join(key for key in known if key not in opposites)
     for word, opposite in _OPPOSITES:
         if word in spelling and opposite not in spelling:
             known = [key for key in known if opposite not in key]
-    return " or ".join(get_close_matches(unknown, known, 1) or known)
+    positive_keys = [key for key in known if key != "none_of"]
+    return " or ".join(get_close_matches(unknown, positive_keys, 1) or known)

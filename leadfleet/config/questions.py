@@ -11,7 +11,7 @@ Question = Criterion | FieldSpec
 
 # These keys name a question or weigh its answer, and never change the answer itself.
 _BOOKKEEPING = {"id", "kind", "weight", "max_age_days"}
-_COLUMN_TEST = {"column", "min", "max", "one_of", "contains"}
+_COLUMN_TEST = {"column", "min", "max", "one_of", "none_of", "contains", "within_days"}
 _HINTS = {"look_at", "if_absent"}
 
 

@@ -68,5 +68,9 @@ def share_a_question(icp: Icp, other: Icp) -> bool:
 
 
 def _wordings(icp: Icp, source: FoundBy | None = None) -> set[str]:
-    """Return the wording of each question, or of each that this source answers."""
-    return {words_of(q) for q in icp.questions if source in (None, q.source)}
+    """Return the wording of each question, or of each that this source answers.
+
+    A group has only the ids of its members, which two ICPs may share by chance.
+    """
+    questions = (q for q in icp.questions if q not in icp.groups.in_order)
+    return {words_of(q) for q in questions if source in (None, q.source)}

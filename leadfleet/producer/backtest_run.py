@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import Version
@@ -16,6 +17,7 @@ from leadfleet.producer.output_paths import default_out
 from leadfleet.producer.plan import Plan, budget_for
 from leadfleet.producer.run_choice import numbered, run_name
 from leadfleet.records.chunks import batched
+from leadfleet.records.note import Evidence
 from leadfleet.records.row import Cell, Row
 
 
@@ -76,8 +78,16 @@ def _cells_for_rules(icp: Icp, lists: Iterable[LeadList]) -> dict[tuple[str, str
     """Return the first cell that is not blank, by domain and column."""
     cells: dict[tuple[str, str], Cell] = {}
     for leads in lists:
-        for rule, by_domain in screen(leads, icp, may_lack_columns=True).by_rule.items():
-            for domain, evidence in by_domain.items():
+        screening = screen(leads, icp, may_lack_columns=True)
+        for domain in leads.domains:
+            # Of two rules on one column, each may quote another row.
+            judged = sorted(screening.of(domain), key=_rules_out, reverse=True)
+            for rule, evidence in judged:
                 if evidence.quote:
                     cells.setdefault((domain, rule.column), evidence.quote)
     return cells
+
+
+def _rules_out(judged: tuple[Criterion, Evidence]) -> bool:
+    rule, evidence = judged
+    return rule.rules_out(evidence.verdict)

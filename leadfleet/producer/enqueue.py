@@ -50,7 +50,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
     reuse = Reuse(plan)
     done_before = run.status().done
     for batch in batched(domain for domain in wanted if domain in listed):
-        reuse.settle(_domains_that_may_change(run, batch, plan))
+        reuse.settle(_domains_that_may_change(run, batch, plan, reuse))
         _suppress_moves(run, batch, plan)
     notes_kept = max(done_before - reuse.too_old, 0)
     queued = reuse.reopened
@@ -116,15 +116,18 @@ def _replace_list(run: Run, plan: Plan, rows: StoredList) -> None:
         run_state.set_options(run, plan.options)
 
 
-def _domains_that_may_change(run: Run, listed: list[str], plan: Plan) -> list[str]:
+def _domains_that_may_change(run: Run, listed: list[str], plan: Plan, reuse: Reuse) -> list[str]:
     """Return the domains to plan again. Another run may have judged the queued ones since."""
     if plan.is_new_version or plan.recheck.as_of:
         return listed
     retries = plan.recheck.retry is not Retry.NEVER
+    has_rules = bool(plan.screening.rules)
     return [
         entry.domain
-        for entry in run.entries(listed)
-        if not entry.ended or (retries and entry.has_failed)
+        for entry in run.entries(listed, notes=has_rules)
+        if not entry.ended
+        or (retries and entry.has_failed)
+        or (has_rules and reuse.has_new_verdicts_on_cells(entry))
     ]
 
 

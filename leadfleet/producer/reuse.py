@@ -14,7 +14,8 @@ from leadfleet.producer.job_plan import JobPlan, PlanContext
 from leadfleet.producer.plan import Plan
 from leadfleet.records.base import now
 from leadfleet.records.entry import Entry
-from leadfleet.records.finding import Finding
+from leadfleet.records.finding import Finding, Findings
+from leadfleet.records.judged_cell import JudgedRow
 
 _UNKNOWN_COMPANY = Company()
 _NO_EARLIER_WORK = EarlierWork()
@@ -51,6 +52,11 @@ class Reuse:
                     updates.append(update)
             domains = put(self._run, self._plan.version.icp, updates)
 
+    def has_new_verdicts_on_cells(self, entry: Entry) -> bool:
+        """Tell whether the rules now judge a company's rows otherwise, as when a date has aged."""
+        own = {name: f for name, f in entry.inputs.findings.items() if not f.is_from_the_site}
+        return self._judged_cells(entry)[0] != own
+
     def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
         plan, rules = self._plan, self._plan.version.icp.rules
         is_hidden = plan.listing is Placement.HIDDEN
@@ -62,14 +68,20 @@ class Reuse:
             is_known = entry.exists or domain in companies or domain in earlier
             if not (is_known or rules or self._context.for_others.asked_since):
                 continue  # admitting it to the run queues it, and there is nothing else to store
-            cells = ColumnSource(plan.screening, domain, entry.inputs.findings, self._started_at)
+            cells, _ = self._judged_cells(entry)
             yield JobPlan(
                 self._context,
                 entry,
-                cells.answer(rules),
+                cells,
                 companies.get(domain, _UNKNOWN_COMPANY),
                 earlier.get(domain, _NO_EARLIER_WORK),
             )
+
+    def _judged_cells(self, entry: Entry) -> tuple[Findings, tuple[JudgedRow, ...]]:
+        """Return what the rules make of a company, and of each of its rows."""
+        source = ColumnSource(self._plan.screening, entry, self._started_at)
+        cells = source.answer(self._plan.screening.rules)
+        return cells, source.rows_to_store(cells)
 
     def _earlier_work(self, entries: list[Entry]) -> dict[str, EarlierWork]:
         """Return what the run's other versions have on the domains that are new to this one."""

@@ -25,7 +25,7 @@ def test_an_icp_saved_on_windows_is_the_same_icp():
         ('name = "Mine"', r"add a \[\[criteria\]\] section"),
         (CRITERION + 'lookat = ["x"]', "criterion 1, lookat: unknown key; use look_at"),
         (CRITERION + 'look_at = "x"', "look_at: write a list"),
-        (CRITERION + 'kind = "bonus"', "'must', 'disqualifier' or 'nice'"),
+        (CRITERION + 'kind = "bonus"', "'must', 'disqualifier', 'nice' or 'member'"),
         (CRITERION + 'kind = "nice"', "add a must-have"),
         (CRITERION + 'weight = "2"', "criterion 1, weight: write a number"),
         (CRITERION + "weight = -1", "weight: .* greater than or equal to 0"),

@@ -42,10 +42,6 @@ def test_any_text_is_written_so_that_it_reads_back():
 @pytest.mark.parametrize(
     ("key", "positive"),
     [
-        ("none_of", "one_of"),
-        ("noneOf", "one_of"),
-        ("not_one_of", "one_of"),
-        ("not_in", "one_of"),
         ("not_contains", "contains"),
         ("does_not_contain", "contains"),
         ("not_uses", "uses"),
@@ -72,3 +68,8 @@ def test_a_key_of_the_opposite_meaning_is_not_suggested(key, opposite):
 @pytest.mark.parametrize(("key", "meant"), [("oneof", "one_of"), ("maximum", "max")])
 def test_a_misspelt_key_is_answered_with_the_nearest(key, meant):
     assert advice_on(key) == f"use {meant}"
+
+
+@pytest.mark.parametrize("key", ["noneOf", "not_one_of", "not_in", "exclude"])
+def test_a_negated_one_of_is_answered_with_none_of(key):
+    assert advice_on(key) == "use none_of"

@@ -22,8 +22,9 @@ def screened(rule, leads, column="Cell"):
 def verdicts(rule, *cells, column="Cell"):
     """Return a rule's verdict on each cell: y for met, n for not met and ? for unknown."""
     leads = [{"Website": f"firm{n}.example", column: cell} for n, cell in enumerate(cells)]
-    (found,) = screened(rule, leads, column).by_rule.values()
-    return " ".join({"met": "y", "not_met": "n", "unknown": "?"}[e.verdict] for e in found.values())
+    screening = screened(rule, leads, column)
+    found = (evidence for lead in leads for _, evidence in screening.of(lead["Website"]))
+    return " ".join({"met": "y", "not_met": "n", "unknown": "?"}[e.verdict] for e in found)
 
 
 @pytest.mark.parametrize(
@@ -95,8 +96,8 @@ def test_countries_are_one_value_by_any_name():
 def test_a_place_is_taken_for_its_country_or_is_unclear():
     places = ("Wilmington, DE, United States", "Greater Boston", "Austin, TX", "Köln, Germany")
 
-    assert verdicts('contains = ["Germany"]', *places, column="Location") == "n ? ? y"
-    assert verdicts('one_of = ["US", "UK"]', *places, column="Location") == "y ? ? n"
+    assert verdicts('contains = ["Germany"]', *places, column="Location") == "n ? n y"
+    assert verdicts('one_of = ["US", "UK"]', *places, column="Location") == "y ? y n"
 
 
 def test_a_placeholder_says_nothing():
@@ -134,11 +135,11 @@ def test_contains_finds_whole_words_among_several():
         ("must", [4, 80, 4], "met"),
         ("must", ["", 4], "not_met"),
         ("must", [4, "11-60"], "unknown"),
-        ("disqualifier", [80, 4], "not_met"),
+        ("disqualifier", [4, 80], "met"),
         ("disqualifier", [80, ""], "met"),
     ],
 )
-def test_a_company_passes_if_any_of_its_rows_does(kind, cells, verdict):
+def test_a_rule_is_met_if_any_row_of_the_company_meets_it(kind, cells, verdict):
     leads = [{"Website": "acme.example", "Cell": cell} for cell in cells]
     ((_, evidence),) = screened(f'min = 50\nkind = "{kind}"', leads).of("acme.example")
 
@@ -166,6 +167,9 @@ def test_a_rule_finds_its_column_whatever_the_case_and_spacing():
         ("min = 1", "name the list's column"),
         ('column = "A"\nmin = 5\nmax = 1', "swap them"),
         ('column = "A"\nmin = "5"', "no quotes"),
+        ('column = "A"\nwithin_days = 9\nnone_of = ["x"]', "needs one test"),
+        ("within_days = 9", "name the list's column"),
+        ('column = "A"\nwithin_days = -1', "greater than or equal to 0"),
         ('uses = ["hubspto"]', "use HubSpot"),
         ('uses = ["HubSpot"]\nquestion = "Does it?"', "take out its question"),
     ],

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from leadfleet.cli.output.terminal import by_reason, count, short_path
+from leadfleet.config.criterion import Kind
 from leadfleet.config.icp_file import example
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import usd
@@ -125,12 +126,16 @@ def _why_read_again(asked: Submission, plan: Plan) -> str:
 def describe_rules(screening: Screening, companies: int) -> list[str | Text]:
     """Return lines on how many companies each column rule excludes, or none if there is no rule."""
     lines: list[str | Text] = []
-    for rule, _, unclear, excluded, commonest in screening.reports():
-        line = f"  {rule.id} ({tidy(rule.wording)}): excludes {excluded:,}"
+    for rule, met, unclear, excluded, commonest in screening.reports():
+        decides = rule.kind in (Kind.MUST, Kind.DISQUALIFIER)
+        outcome = f"excludes {excluded:,}" if decides else f"met by {met:,}"
+        line = f"  {rule.id} ({tidy(rule.wording)}): {outcome}"
         if commonest:
             cells = ", ".join(f"{cell[:40]} ({number:,})" for cell, number in commonest)
             line += f", most often {cells}"
-        if unclear:
+        if unclear and rule.any_of:
+            line += f"; {unclear:,} not settled by the list"
+        elif unclear:
             fate = "asked of the site" if rule.question else "unknown"
             line += f"; {unclear:,} blank or unclear, so {fate}"
         lines.append(line)

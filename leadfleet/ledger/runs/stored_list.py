@@ -6,11 +6,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import BATCH
 from leadfleet.records.codes import Skip
+from leadfleet.records.percent import Percent
 from leadfleet.records.row import Row
 
 _FORGOTTEN = Row("", Skip.FORGOTTEN, ())
@@ -121,13 +122,13 @@ class StoredList:
 
 def pack_rows(rows: list[Row]) -> bytes:
     """Return a chunk of rows as compressed JSON."""
-    short = [row if row.source else row[:3] for row in rows]
+    short = [row if row.source else row[:3] for row in map(_encode_percentages, rows)]
     text = json.dumps(short, separators=(",", ":"), default=_encode_date)
     return zlib.compress(text.encode(), 1)
 
 
 def unpack_rows(chunk: bytes) -> list[Row]:
-    rows = json.loads(zlib.decompress(chunk), object_hook=_decode_date)
+    rows = json.loads(zlib.decompress(chunk), object_hook=_decode_cell)
     return [Row(row[0], Skip(row[1]) if row[1] else None, *row[2:]) for row in rows]
 
 
@@ -135,6 +136,16 @@ def _encode_date(when: date) -> dict[str, str]:
     return {"when": when.isoformat()}
 
 
-def _decode_date(stored: dict[str, str]) -> date:
+def _encode_percentages(row: Row) -> Row:
+    """Mark the percentages in a row, which JSON would store as plain numbers."""
+    if Percent not in map(type, row.cells):
+        return row
+    cells: list[Any] = [{"percent": c} if isinstance(c, Percent) else c for c in row.cells]
+    return row._replace(cells=cells)
+
+
+def _decode_cell(stored: dict[str, Any]) -> date | Percent:
+    if "percent" in stored:
+        return Percent(stored["percent"])
     text = stored["when"]
     return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

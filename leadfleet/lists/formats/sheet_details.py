@@ -1,14 +1,18 @@
-"""Reads a workbook's hyperlinks and leading zeros from its XML, since calamine omits them."""
+"""Reads a workbook's hyperlinks, leading zeros and percentages, which calamine omits."""
 
 import html
 import re
 import zipfile
+from collections.abc import Collection, Mapping
 from posixpath import basename, dirname
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from xml.etree import ElementTree
 
+T = TypeVar("T")
 Place = tuple[int, int]  # row and column, from 0
 _ZERO_PADDED = re.compile(r"0{2,}")
+_LITERAL_TEXT = re.compile(r'"[^"]*"|\\.|[_*].|\[[^]]*]')  # in a format, where % scales nothing
+_BUILT_IN_FORMATS: dict[str | None, str] = {"9": "0%", "10": "0.00%"}
 _HYPERLINK = re.compile(r"<(?:\w+:)?hyperlink\s[^>]*>")
 _FORMULA = re.compile(
     r'<c r="([A-Z]+)(\d+)"[^>]*><f[^>]*>'
@@ -23,11 +27,14 @@ class Details(NamedTuple):
 
     digits: dict[Place, int]  # of numbers that a format such as 00000 shows with leading zeros
     links: dict[Place, str]
+    percentages: Collection[Place] = ()
 
 
 def read_details(archive: zipfile.ZipFile) -> dict[str, Details]:
     """Return the details of each sheet, by its name."""
-    digits_by_style = _zero_padded_styles(archive)
+    formats = _formats_by_style(archive)
+    zero_padded = {style: len(code) for style, code in formats if _ZERO_PADDED.fullmatch(code)}
+    percentages = {style: code for style, code in formats if "%" in _LITERAL_TEXT.sub("", code)}
     parts = _targets(archive, "xl/workbook.xml")
     details = {}
     for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/*"):
@@ -35,7 +42,9 @@ def read_details(archive: zipfile.ZipFile) -> dict[str, Details]:
         part = part[1:] if part.startswith("/") else f"xl/{part}"
         xml = archive.read(part).decode(errors="replace")
         links = _hyperlinks(xml, _targets(archive, part)) | _formula_links(xml)
-        details[sheet.get("name", "")] = Details(_zero_padded_cells(xml, digits_by_style), links)
+        details[sheet.get("name", "")] = Details(
+            _cells_in(xml, zero_padded), links, _cells_in(xml, percentages).keys()
+        )
     return details
 
 
@@ -47,26 +56,22 @@ def column_number(letters: str) -> int:
     return number - 1
 
 
-def _zero_padded_styles(archive: zipfile.ZipFile) -> dict[str, int]:
-    """Return the number of digits that each style like 00000 shows, by the style's index."""
-    digits_by_format = {}
+def _formats_by_style(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
+    """Return the index of each style, with its number format if that is one that matters."""
+    codes = dict(_BUILT_IN_FORMATS)
     for number_format in _elements(archive, "xl/styles.xml", "{*}numFmts/*"):
-        code = number_format.get("formatCode", "")
-        if _ZERO_PADDED.fullmatch(code):
-            digits_by_format[number_format.get("numFmtId")] = len(code)
-    digits_by_style = {}
-    for index, style in enumerate(_elements(archive, "xl/styles.xml", "{*}cellXfs/*")):
-        if digits := digits_by_format.get(style.get("numFmtId")):
-            digits_by_style[str(index)] = digits
-    return digits_by_style
+        codes[number_format.get("numFmtId")] = number_format.get("formatCode", "")
+    styles = enumerate(_elements(archive, "xl/styles.xml", "{*}cellXfs/*"))
+    return [(str(index), codes.get(style.get("numFmtId"), "")) for index, style in styles]
 
 
-def _zero_padded_cells(xml: str, digits_by_style: dict[str, int]) -> dict[Place, int]:
-    if not digits_by_style:
+def _cells_in(xml: str, by_style: Mapping[str, T]) -> dict[Place, T]:
+    """Return the cells that have one of these styles, each with the value for its style."""
+    if not by_style:
         return {}
-    styles = "|".join(digits_by_style)
-    cells = re.finditer(rf'<c r="([A-Z]+)(\d+)"[^>]* s="({styles})"', xml)
-    return {_place(cell[1], cell[2]): digits_by_style[cell[3]] for cell in cells}
+    styles = "|".join(by_style)
+    cells = re.finditer(rf'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]* s="({styles})"', xml)
+    return {_place(cell[1], cell[2]): by_style[cell[3]] for cell in cells}
 
 
 def _hyperlinks(xml: str, targets: dict[str | None, str]) -> dict[Place, str]:

@@ -1,39 +1,85 @@
 """Answers an ICP's rules for one company from the cells of the list."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.questions import Question
-from leadfleet.lists.rules.screening import Screening, most_favourable
+from leadfleet.lists.rules.screening import Screening
 from leadfleet.records.codes import FoundBy, Verdict
+from leadfleet.records.entry import Entry
 from leadfleet.records.finding import Finding, Findings
+from leadfleet.records.judged_cell import BLANK, JudgedCell, JudgedRow
 from leadfleet.records.note import Evidence, Reading
 
 
-@dataclass(frozen=True)
 class ColumnSource:
-    """Turns the screening's evidence on one domain into findings."""
+    """Turns the screening's verdicts on one domain's rows into findings."""
 
-    screening: Screening
-    domain: str
-    earlier: Findings  # what the run has of the company so far
-    at: datetime
-    kind: FoundBy = FoundBy.COLUMN
+    kind = FoundBy.COLUMN
+
+    def __init__(self, screening: Screening, entry: Entry, at: datetime) -> None:
+        """Take the rows of the entry's domain, with those that it had if these are added."""
+        self._combiner = screening.combiner
+        self._earlier = entry.inputs.findings
+        self._at = at
+        self._rows = screening.rows_of(entry.domain)
+        if screening.adds_rows and entry.exists and self._rows:
+            earlier_rows = [_row_in(self._earlier, screening.rules)]
+            self._rows = _merged(earlier_rows, self._rows)
 
     def answer(self, questions: Sequence[Question]) -> dict[str, Finding]:
         """Answer the rules. One with an unclear cell and a question is left to the site."""
-        answers = {}
-        for rule, evidence in self.screening.of(self.domain):
-            if rule not in questions:
-                continue
-            old = self.earlier.get(rule.id)
-            if old and isinstance(old.answer, Evidence) and not old.is_from_the_site:
-                if self.screening.adds_rows:
-                    evidence = most_favourable(rule, (old.answer, evidence))
-                if (evidence.verdict, evidence.why) == (old.answer.verdict, old.answer.why):
-                    answers[rule.id] = old
-                    continue
-            if evidence.verdict is not Verdict.UNKNOWN or not rule.question:
-                answers[rule.id] = Finding(evidence, Reading(at=self.at, read_at=self.at))
-        return answers
+        if self._combiner is None:
+            return {}
+        asked = {question.id for question in questions}
+        judged = zip(self._combiner.rules, self._combiner.evidence(self._rows), strict=True)
+        return {
+            rule.id: self._finding(evidence)
+            for rule, evidence in judged
+            if rule.id in asked and (evidence.says_something or not rule.question)
+        }
+
+    def rows_to_store(self, answers: Findings) -> tuple[JudgedRow, ...]:
+        """Return the company's distinct rows, or none if the answers tell all of its only row."""
+        if self._combiner is None:
+            return ()
+        rows = tuple(sorted(self._rows))
+        return () if rows == (_row_in(answers, self._combiner.rules),) else rows
+
+    def _finding(self, evidence: Evidence) -> Finding:
+        """Return a new finding, or the earlier one with its date if that says the same."""
+        old = self._earlier.get(evidence.id)
+        answer = old.answer if old and not old.is_from_the_site else None
+        is_the_same = isinstance(answer, Evidence) and answer.why == evidence.why
+        if old and is_the_same:
+            return old
+        return Finding(evidence, Reading(at=self._at, read_at=self._at))
+
+
+def _row_in(findings: Findings, rules: Iterable[Criterion]) -> JudgedRow:
+    """Return the row that these findings quote."""
+    cells = []
+    for rule in rules:
+        answer = findings[rule.id].answer if rule.id in findings else None
+        if isinstance(answer, Evidence) and answer.source is FoundBy.COLUMN:
+            cells.append(JudgedCell(answer.quote, answer.verdict))
+        else:
+            cells.append(BLANK)
+    return tuple(cells)
+
+
+def _merged(earlier: Collection[JudgedRow], added: Collection[JudgedRow]) -> set[JudgedRow]:
+    """Join two sets of rows, so that each cell has one verdict: the latest that is not unknown.
+
+    A cell that the rest of a file made clear may be ambiguous when it is sent again on its own.
+    """
+    latest: dict[tuple[int, str], JudgedCell] = {}
+    for row in (*earlier, *added):
+        for place, cell in enumerate(row):
+            if cell.verdict is not Verdict.UNKNOWN or (place, cell.quote) not in latest:
+                latest[place, cell.quote] = cell
+    return {
+        tuple(latest[place, cell.quote] for place, cell in enumerate(row))
+        for row in (*earlier, *added)
+    }

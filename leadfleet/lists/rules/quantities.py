@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from leadfleet.config.scales import scales_in_cells
 from leadfleet.config.word_lists import CELLS
@@ -28,6 +28,8 @@ _ONE_COMMA_AND_THREE = re.compile(r"\d{1,3},\d{3}")
 _COMMA_IS_DECIMAL = re.compile(r"\d+,\d\d?")
 _DOT_IS_DECIMAL = re.compile(r"\d\.(?:\d{1,2}|\d{4,})(?![\d.]| ?[a-zA-Z])|\d,\d{3}\b|\b0\.\d")
 _DOT_GROUPS = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}\.\d{3}")
+_CONTINENTAL_SCALE = CELLS.compile(r"\d ?{continental_scale}(?![^\W\d_])", re.IGNORECASE)
+_MARK_IN_A_SCALED_NUMBER = re.compile(r"\d([.,])\d\d? ?[^\W\d_]")  # as in "2,5 Mio"
 
 
 class _OpenEnd(NamedTuple):
@@ -54,20 +56,52 @@ class Band(NamedTuple):
     low: float
     high: float
 
+    def covers(self, other: "Band") -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+    def overlaps(self, other: "Band") -> bool:
+        return self.low <= other.high and other.low <= self.high
+
 
 class NumberFormat(NamedTuple):
     """Says whether a dot or a comma before three digits groups thousands or starts a fraction."""
 
     dot_groups: bool = True
     comma_groups: bool = True
+    dot_groups_millions: bool = False  # as it does in a German "1.250 Mio", and not in "1.250M"
 
 
 USUAL_FORMAT = NumberFormat()
+_FORMATS_BY_DECIMAL_MARK = {
+    ".": USUAL_FORMAT,
+    ",": NumberFormat(dot_groups=True, comma_groups=False, dot_groups_millions=True),
+}
 
 
-def possible_formats(cells: Iterable[str]) -> list[NumberFormat]:
-    """Return the formats that a column may be in. There are several if its cells disagree."""
-    cells = [cell for cell in cells if "." in cell or "," in cell]
+class NumberFormats(NamedTuple):
+    """Holds the formats that a column may be in. There are several if its cells leave a doubt."""
+
+    usual: list[NumberFormat]
+    continental: list[NumberFormat]  # for a cell with a scale word such as "Mio"
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        marked = [cell for cell in cells if "." in cell or "," in cell]
+        marks = {mark for cell in marked for mark in _MARK_IN_A_SCALED_NUMBER.findall(cell)}
+        continental = [_FORMATS_BY_DECIMAL_MARK[mark] for mark in sorted(marks or ".,")]
+        usual = _usual_formats(marked)
+        if "," in marks:  # then "1,250 M" may be a decimal as well
+            usual.append(_FORMATS_BY_DECIMAL_MARK[","])
+        return cls(usual, continental)
+
+    def readings(self, cell: str) -> list[Band]:
+        """Return what a cell states in each format, or nothing if it is no number in one."""
+        formats = self.continental if _CONTINENTAL_SCALE.search(cell) else self.usual
+        bands = {band_of(cell, number_format) for number_format in formats}
+        return [] if None in bands else list(filter(None, bands))
+
+
+def _usual_formats(cells: Sequence[str]) -> list[NumberFormat]:
     decimal_dots = sum(bool(_DOT_IS_DECIMAL.search(cell)) for cell in cells)
     ambiguous_dots = sum(bool(_ONE_DOT_AND_THREE.search(cell)) for cell in cells)
     if not decimal_dots:
@@ -134,7 +168,8 @@ def _amount(text: str, number_format: NumberFormat) -> float | None:
         return None
     scale = _SCALES.get(scale_word, 1)
     # The dot is a decimal point in "1.250M" and "1.250k", but not in the German "7.500 Tsd."
-    if scale > 1000 or scale_word == "k" or exponent:
+    is_scaled = scale > 1000 or scale_word == "k"
+    if exponent or (is_scaled and not number_format.dot_groups_millions):
         number_format = NumberFormat(dot_groups=False, comma_groups=number_format.comma_groups)
     parts = _split_at_decimal_mark(digits, number_format)
     if parts is None:

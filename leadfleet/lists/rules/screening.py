@@ -1,20 +1,24 @@
 """Applies an ICP's column rules to every company on a list, before anything is fetched."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from leadfleet.config.criterion import Criterion, Kind
+from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import LeadList
+from leadfleet.lists.rules.company_rows import RowCombiner
 from leadfleet.lists.rules.rule import Rule
+from leadfleet.records.base import now
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Verdict
 from leadfleet.records.header import place_of, places_of, plain_name
+from leadfleet.records.judged_cell import BLANK, JudgedCell, JudgedRow
 from leadfleet.records.note import Evidence
 from leadfleet.records.row import Cell
 
@@ -41,82 +45,104 @@ class RuleReport(NamedTuple):
         }
 
 
-class ScreenedColumn(Mapping[str, Evidence]):
-    """Maps each domain to one rule's evidence, from the most favourable of its rows.
-
-    The evidence is worded on demand, so that a long list starts at once.
-    """
-
-    def __init__(self, criterion: Criterion, domains: list[str], cells: list[Cell]) -> None:
-        self._criterion = criterion
-        distinct = dict.fromkeys(cells)
-        self._rule = Rule(criterion, criterion.column, distinct)
-        self._verdicts = {cell: self._rule.verdict(cell) for cell in distinct}
-        self._cells: dict[str, Cell] = {}
-        for domain, cell in zip(domains, cells, strict=True):
-            best = self._cells.setdefault(domain, cell)
-            if best != cell:
-                self._cells[domain] = max(best, cell, key=self._favourability)
-
-    def __getitem__(self, domain: str) -> Evidence:
-        cell = self._cells[domain]
-        return self._rule.evidence(cell, self._verdicts[cell])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._cells)
-
-    def __len__(self) -> int:
-        return len(self._cells)
-
-    def excluded(self) -> dict[str, Cell]:
-        """Return the cell of each domain that the rule excludes."""
-        against = set(filter(self._criterion.rules_out, Verdict))
-        return {d: cell for d, cell in self._cells.items() if self._verdicts[cell] in against}
-
-    def report(self) -> RuleReport:
-        verdicts = Counter(map(self._verdicts.__getitem__, self._cells.values()))
-        quotes: Counter[str] = Counter()
-        for cell, companies in Counter(self.excluded().values()).items():
-            quotes[self._rule.quote(cell)] += companies
-        return RuleReport(
-            self._criterion,
-            met=verdicts[Verdict.MET],
-            unclear=verdicts[Verdict.UNKNOWN],
-            excluded=quotes.total(),
-            commonest=quotes.most_common(_VALUES_REPORTED),
-        )
-
-    def _favourability(self, cell: Cell) -> tuple[bool, bool, bool]:
-        return _favourability(self._criterion, self._verdicts[cell], self._rule.quote(cell))
-
-
 @dataclass(frozen=True)
 class Screening:
     """Holds the outcome of all of an ICP's rules on one list."""
 
-    by_rule: dict[Criterion, ScreenedColumn] = field(default_factory=dict)
+    icp: Icp | None = None  # None if it has no rule
+    rows: Mapping[str, Collection[JudgedRow]] = field(default_factory=dict)  # distinct, by domain
     adds_rows: bool = False  # its rows come in addition to those that the companies have had
+
+    @cached_property
+    def combiner(self) -> RowCombiner | None:
+        return RowCombiner(self.icp) if self.icp else None
+
+    @property
+    def rules(self) -> list[Criterion]:
+        return self.combiner.rules if self.combiner else []
+
+    def rows_of(self, domain: str) -> Collection[JudgedRow]:
+        return self.rows.get(domain, ())
 
     def of(self, domain: str) -> Iterator[tuple[Criterion, Evidence]]:
         """Yield each rule with its evidence on one domain."""
-        return ((rule, column[domain]) for rule, column in self.by_rule.items())
+        if self.combiner:
+            yield from zip(self.rules, self.combiner.evidence(self.rows[domain]), strict=True)
 
     def reports(self) -> Iterator[RuleReport]:
-        return (column.report() for column in self.by_rule.values())
+        """Yield a report on each rule, and on each group that has a rule among its members."""
+        if self.icp is None:
+            return
+        rule_ids = {rule.id for rule in self.rules}
+        for criterion in self.icp.criteria:
+            if self.icp.groups.with_members([criterion.id]) & rule_ids:
+                yield self._report(criterion)
 
     def excluded(self) -> set[str]:
-        """Return the domains that any rule excludes."""
-        return {domain for column in self.by_rule.values() for domain in column.excluded()}
+        """Return the domains that the cells alone rule out."""
+        criteria = self.icp.criteria if self.icp else ()
+        return {
+            domain
+            for verdicts, companies in self._by_outcome
+            if any(criterion.rules_out(verdicts[criterion.id]) for criterion in criteria)
+            for domain in companies
+        }
+
+    @cached_property
+    def _by_outcome(self) -> list[tuple[dict[str, Verdict], dict[str, JudgedRow]]]:
+        """Return each set of verdicts that occurs, with the deciding cells of its companies."""
+        if self.combiner is None:
+            return []
+        alike: dict[tuple[Verdict, ...], dict[str, JudgedRow]] = defaultdict(dict)
+        for domain, rows in self.rows.items():
+            cells = self.combiner.combined(rows)
+            alike[tuple(cell.verdict for cell in cells)][domain] = cells
+        return [
+            (self.combiner.verdicts(next(iter(companies.values()))), companies)
+            for companies in alike.values()
+        ]
+
+    def _report(self, criterion: Criterion) -> RuleReport:
+        counts: Counter[Verdict] = Counter()
+        quotes: Counter[str] = Counter()
+        for verdicts, companies in self._by_outcome:
+            counts[verdicts[criterion.id]] += len(companies)
+            if criterion.column and criterion.rules_out(verdicts[criterion.id]):
+                place = self.rules.index(criterion)
+                quotes.update(
+                    cells[place].band or cells[place].quote for cells in companies.values()
+                )
+        return RuleReport(
+            criterion,
+            met=counts[Verdict.MET],
+            unclear=counts[Verdict.UNKNOWN],
+            excluded=sum(
+                count for verdict, count in counts.items() if criterion.rules_out(verdict)
+            ),
+            commonest=quotes.most_common(_VALUES_REPORTED),
+        )
 
 
 def screen(leads: LeadList, icp: Icp, *, may_lack_columns: bool = False) -> Screening:
     """Apply the ICP's rules to a list. With `may_lack_columns`, a missing column is blank."""
-    if not icp.rules:
+    rules = icp.rules
+    if not rules:
         return Screening()
     if leads.rows and not may_lack_columns:
-        for rule in icp.rules:
+        for rule in rules:
             _require_column(leads.header, rule)
-    places = [place_of(leads.header, rule.column) for rule in icp.rules]
+    domains, columns = _cells_in(leads, [place_of(leads.header, rule.column) for rule in rules])
+    judged = map(_judge_column, rules, columns)
+    rows: dict[str, set[JudgedRow]] = defaultdict(set)
+    for domain, row in zip(domains, zip(*judged, strict=True), strict=True):
+        rows[domain].add(row)
+    for domain in leads.domains.keys() - rows.keys():
+        rows[domain].add((BLANK,) * len(rules))
+    return Screening(icp, rows)
+
+
+def _cells_in(leads: LeadList, places: Sequence[int | None]) -> tuple[list[str], list[list[Cell]]]:
+    """Return the domain of each row that has one, and those rows' cells in each of some columns."""
     domains: list[str] = []
     columns: list[list[Cell]] = [[] for _ in places]
     for chunk in leads.chunks:
@@ -124,25 +150,16 @@ def screen(leads: LeadList, icp: Icp, *, may_lack_columns: bool = False) -> Scre
         domains += (row.domain for row in rows)
         for place, cells in zip(places, columns, strict=True):
             cells += ("" if place is None else row.cell(place) for row in rows)
-    without_rows = leads.domains.keys() - domains
-    domains += without_rows
-    return Screening(
-        {
-            criterion: ScreenedColumn(criterion, domains, cells + [""] * len(without_rows))
-            for criterion, cells in zip(icp.rules, columns, strict=True)
-        }
-    )
+    return domains, columns
 
 
-def most_favourable(criterion: Criterion, evidence: Iterable[Evidence]) -> Evidence:
-    """Return the evidence that is best for the company."""
-    return max(evidence, key=lambda e: _favourability(criterion, e.verdict, e.quote))
-
-
-def _favourability(criterion: Criterion, verdict: Verdict, quote: str) -> tuple[bool, bool, bool]:
-    """Return a sort key by which a passing cell is best, and a blank one is worst."""
-    passing = Verdict.NOT_MET if criterion.kind is Kind.DISQUALIFIER else Verdict.MET
-    return verdict is passing, bool(quote), verdict is Verdict.UNKNOWN
+def _judge_column(criterion: Criterion, cells: Sequence[Cell]) -> list[JudgedCell]:
+    # Python takes 1, True and 100% for one key, so the type is a part of it.
+    keys = [(type(cell), cell) for cell in cells]
+    distinct = dict.fromkeys(keys)
+    rule = Rule(criterion, (cell for _, cell in distinct), now().date())
+    judged = {key: rule.judge(key[1]) for key in distinct}
+    return [judged[key] for key in keys]
 
 
 def _require_column(header: Sequence[str], rule: Criterion) -> None:
