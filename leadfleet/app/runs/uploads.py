@@ -8,12 +8,13 @@ import secrets
 import shutil
 import time
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from leadfleet.app.crm.pulling import puller
 from leadfleet.app.runs import budgets, submitting
@@ -22,17 +23,19 @@ from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp import Icp
 from leadfleet.config.submission import Submission
-from leadfleet.errors import Fault, NotFound
+from leadfleet.config.version import freeze
+from leadfleet.errors import BadInput, Fault, NotFound
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.columns.website_column import UnclearColumn
-from leadfleet.lists.lead_list import LeadList, read_list
+from leadfleet.lists.lead_list import LeadList
 from leadfleet.producer.run_choice import numbered
 from leadfleet.producer.sources import Sources
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
 from leadfleet.records.row import examples_of
+from leadfleet.results.forecast import Cost, cost_of_asking
 
 MAX_BYTES = 100_000_000
 TOO_LARGE = f"A list may have {MAX_BYTES // 10**6} MB here. Split it, or leave out some columns."
@@ -56,17 +59,24 @@ class Upload:
     remarks: list[str] = field(default_factory=list)
 
 
-def receive(app: App, file_name: str, content: BinaryIO) -> str:
+class Suppression(NamedTuple):
+    """Holds a list of companies to leave out."""
+
+    name: str
+    domains: Collection[str]
+
+
+def receive(app: App, file_name: str, content: BinaryIO, *, to_suppress: bool = False) -> str:
     """Store an upload, and return its token. A file that is not a list is refused, and not kept."""
-    return _keep(app, _safe_file_name(file_name), content)
+    return _keep(app, _safe_file_name(file_name), content, to_suppress)
 
 
-def receive_crm_list(app: App, source: CrmList) -> str:
+def receive_crm_list(app: App, source: CrmList, *, to_suppress: bool = False) -> str:
     """Pull a CRM's list to check it, and return a token that stands for it as for an upload."""
-    return _keep(app, _CRM_LIST, io.BytesIO(str(source).encode()))
+    return _keep(app, _CRM_LIST, io.BytesIO(str(source).encode()), to_suppress)
 
 
-def _keep(app: App, file_name: str, content: BinaryIO) -> str:
+def _keep(app: App, file_name: str, content: BinaryIO, to_suppress: bool) -> str:
     token = secrets.token_hex(16)
     folder = app.settings.home / "uploads" / token
     path = folder / file_name
@@ -75,7 +85,10 @@ def _keep(app: App, file_name: str, content: BinaryIO) -> str:
         folder.mkdir(mode=0o700, parents=True)
         with path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
-        look_at(app, token, None)
+        if to_suppress:
+            suppression(app, token)
+        else:
+            look_at(app, token, None)
     except (OSError, Fault) as error:
         shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, Fault):
@@ -84,12 +97,26 @@ def _keep(app: App, file_name: str, content: BinaryIO) -> str:
     return token
 
 
-def look_at(app: App, token: str, column: str | None) -> Upload:
-    """Summarize an upload, reading websites from `column` or else from the one detected."""
-    path = _path(app, token)
-    if isinstance(source := _origin(path), CrmList):
-        return _pull(app, path, source, column)
-    return _read(path, column)
+def look_at(app: App, token: str, column: str | None, suppress: str = "") -> Upload:
+    """Summarize an upload, reading websites from `column` or else from the one detected.
+
+    `suppress` is the token of a list of companies to leave out.
+    """
+    return _read(app, _path(app, token), column, _path(app, suppress) if suppress else None)
+
+
+def suppression(app: App, token: str) -> Suppression:
+    """Read an upload as a list of companies to leave out."""
+    return _read_suppression(app, _path(app, token))
+
+
+def cost_of_judging(app: App, icp: Icp, companies: int, *, batch: bool) -> Cost | None:
+    """Forecast what a new run would cost. Return None if its model has no known price."""
+    try:
+        version = freeze(icp, app.settings)
+    except BadInput:
+        return None
+    return cost_of_asking(version, len(icp.for_the_model), companies, batch=batch)
 
 
 def free_name(app: App, file_name: str) -> str:
@@ -110,11 +137,11 @@ def start(
     budget: Decimal,
     sample: int | None,
     batch: bool,
-    suppress: Origin | None = None,
+    suppress: str = "",
 ) -> Work:
     """Create a run from an upload and delete the upload. Return the work, not yet started.
 
-    A file of companies to `suppress` counts as an upload too, so it is read only now.
+    `suppress` is the token of a list of companies to leave out. One from a CRM is kept current.
     """
     name = tidy(name)
     with app.list_lock(name):
@@ -122,6 +149,8 @@ def start(
         if Run(app.store, name).exists():
             raise name_is_taken(app, name)
         source = _origin(path)
+        suppress_path = _path(app, suppress) if suppress else None
+        suppress_source = _origin(suppress_path) if suppress_path else None
         asked = Submission(
             source,
             icp,
@@ -130,15 +159,16 @@ def start(
             budget=budget,
             sample=sample,
             batch=batch,
-            suppress=suppress,
+            suppress=suppress_source,
             is_upload=isinstance(source, Path),
-            suppress_is_upload=isinstance(suppress, Path),
+            suppress_is_upload=isinstance(suppress_source, Path),
             icp_id=icp_id,
         )
         ready = submitting.prepare(app, asked)
         budgets.require(budget, budgets.least_budget(ready.plan.version, None))
         work = submitting.store_and_enqueue(app, ready, start=False).work
-        shutil.rmtree(path.parent, ignore_errors=True)
+        for used in filter(None, (path, suppress_path)):
+            shutil.rmtree(used.parent, ignore_errors=True)
     return work
 
 
@@ -176,22 +206,29 @@ def _origin(path: Path) -> Origin:
     return crm_list or path
 
 
-@lru_cache(maxsize=8)
-def _pull(app: App, _path: Path, source: CrmList, column: str | None) -> Upload:
-    """Summarize a CRM's list. The path is part of the cache's key, so a new choice pulls again."""
-    leads = Sources(puller(app.settings)).leads(source, [column] if column else [], None, ())
-    return _summary(str(source), leads)
+def _name_of(source: Origin) -> str:
+    return source.name if isinstance(source, Path) else str(source)
 
 
+# Each choice of a CRM's list has a path of its own, so it is pulled again.
 @lru_cache(maxsize=8)
-def _read(path: Path, column: str | None) -> Upload:
+def _read(app: App, path: Path, column: str | None, suppress: Path | None) -> Upload:
+    source = _origin(path)
+    suppressed = _read_suppression(app, suppress).domains if suppress else ()
+    sources = Sources(puller(app.settings))
     try:
-        leads = read_list(path, [column] if column else [])
+        leads = sources.leads(source, [column] if column else [], None, suppressed)
     except UnclearColumn as unclear:
         if not unclear.header:
             raise
-        return Upload(path.name, unclear.header, problem=unclear.cause)
-    return _summary(path.name, leads)
+        return Upload(_name_of(source), unclear.header, problem=unclear.cause)
+    return _summary(_name_of(source), leads)
+
+
+@lru_cache(maxsize=2)
+def _read_suppression(app: App, path: Path) -> Suppression:
+    source = _origin(path)
+    return Suppression(_name_of(source), Sources(puller(app.settings)).suppressed(source))
 
 
 def _summary(file_name: str, leads: LeadList) -> Upload:

@@ -1,5 +1,6 @@
 """Takes an uploaded list, or one from a CRM, through the set-up form, and starts its run."""
 
+from copy import deepcopy
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
@@ -9,6 +10,7 @@ from leadfleet.app.crm import pulling, pushing
 from leadfleet.app.results import reports
 from leadfleet.app.runs import uploads
 from leadfleet.app.runtime.background import Background
+from leadfleet.config.icp_file import example
 from leadfleet.errors import BadInput, NotFound
 from leadfleet.records.crm_list import CrmList
 from leadfleet.records.crm_name import CrmName
@@ -22,8 +24,9 @@ from leadfleet.web.rendering import (
     redirect,
     render,
 )
-from leadfleet.web.views import icp_editor
+from leadfleet.web.views import icp_editor, suppression_form
 from leadfleet.web.views.icp_editor import TheForm
+from leadfleet.web.views.suppression_form import SuppressionForm
 
 router = APIRouter(prefix="/new")
 _DEFAULTS = {
@@ -83,7 +86,7 @@ def set_up(request: Request, background: TheBackground, token: str) -> Response:
     first = next(iter(starts))
     _, icp = starts[first]
     form = FormData(_DEFAULTS | {"start": first, "origin": first})
-    return _render_set_up(request, background, token, form, IcpForm.of(icp))
+    return _render_set_up(request, background, token, form, IcpForm.of(icp), SuppressionForm())
 
 
 @router.post("/{token}")
@@ -94,11 +97,12 @@ def edit_or_start(
     app = background.app
     column = text_in(form, "column") or None
     action = text_in(form, "do")
-    upload = uploads.look_at(app, token, column)
+    suppression = suppression_form.edited(app, form, token)
+    upload = uploads.look_at(app, token, column, suppression.token)
     draft, remark = icp_editor.edited(app, request, form, upload.header)
     icp = draft.icp(upload.header) if action in ("sample", "all") else None
-    if icp is None:
-        return _render_set_up(request, background, token, form, draft, remark)
+    if icp is None or suppression.problem:
+        return _render_set_up(request, background, token, form, draft, suppression, remark)
     advice = "Say how many companies to try, such as 50."
     work = uploads.start(
         app,
@@ -110,6 +114,7 @@ def edit_or_start(
         budget=parse_dollars(text_in(form, "budget")),
         sample=parse_count(text_in(form, "sample"), advice) if action == "sample" else None,
         batch=action == "all" and "batch" in form,
+        suppress=suppression.token,
     )
     background.run_to_completion(work)
     return redirect(link(reports.overview(app, work.name).run))
@@ -121,12 +126,15 @@ def _render_set_up(
     token: str,
     form: FormData,
     draft: IcpForm,
+    suppression: SuppressionForm,
     remark: str = "",
 ) -> Response:
     given = {name: text_in(form, name) for name in _DEFAULTS}
     given["origin"] = icp_editor.origin_of(form)
     app = background.app
-    upload = uploads.look_at(app, token, given["column"] or None)
+    upload = uploads.look_at(app, token, given["column"] or None, suppression.token)
+    # The wording of the questions hardly changes the cost, so any ICP stands in for a draft.
+    icp = deepcopy(draft).icp() or example()
     draft.check_columns(upload.header)
     return render(
         request,
@@ -137,5 +145,10 @@ def _render_set_up(
         given=given | {"name": text_in(form, "name") or uploads.free_name(app, upload.file_name)},
         draft=draft,
         remark=remark,
+        suppression=suppression,
+        suppressed=uploads.suppression(app, suppression.token) if suppression.token else None,
+        crms=pushing.connected(app),
+        cost=uploads.cost_of_judging(app, icp, upload.domains, batch=False),
+        batch_cost=uploads.cost_of_judging(app, icp, upload.domains, batch=True),
         **icp_editor.template_values(app, request, upload.header, upload.examples),
     )
