@@ -50,7 +50,15 @@ def age(store, domain, by):
             store.command("PEXPIRE", key, left_ms)
     if domain is None:
         change("lf:icp:*:decisions", older)
+        _age_scores(store, by)
         change("lf:run:*:rechecks", older)
         change("lf:run:??????????", older, lambda field: field == "options")
         for key in store.command("KEYS", "lf:robots:*"):
             store.command("DEL", key)
+
+
+def _age_scores(store, by):
+    """The times of news and of schedules."""
+    for key in [b"lf:watches", *store.command("KEYS", "lf:run:*:news")]:
+        for member in store.command("ZRANGE", key, 0, -1):
+            store.command("ZINCRBY", key, -int(by.total_seconds() * 1000), member)

@@ -26,6 +26,7 @@ from leadfleet.cli.commands import (
     override_command,
     report_commands,
     server_commands,
+    watch_commands,
 )
 from leadfleet.cli.faults import exit_code_of, for_terminal
 from leadfleet.cli.grouped_help import GroupedHelp
@@ -43,7 +44,11 @@ COMMAND_GROUPS: dict[str, list[Any]] = {
         list_commands.run,
         list_commands.check,
         list_commands.inspect,
+    ],
+    "Keep up with the companies": [
         control_commands.refresh,
+        watch_commands.watch,
+        watch_commands.changes,
     ],
     "Read the results": [
         server_commands.review,

@@ -14,16 +14,21 @@ from leadfleet.config.option import FrontEnd
 from leadfleet.config.submission import options_of
 from leadfleet.records.money import budget_of
 
+_UNITS = {
+    r"w|weeks?": timedelta(weeks=1),
+    r"d?|days?": timedelta(days=1),
+    r"h|hours?": timedelta(hours=1),
+    r"min|minutes?": timedelta(minutes=1),
+    r"s|seconds?": timedelta(seconds=1),
+}
+
 
 def age_of(text: str) -> timedelta:
-    """Parse an age in days ("30", "30d") or in hours ("12h")."""
-    match = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(d|days?|h|hours?)?", text.strip())
-    if not match:
-        raise typer.BadParameter("give days, such as 30, or hours, such as 12h.")
-    amount, unit = match.groups(default="days")
-    if unit.startswith("h"):
-        return float(amount) * timedelta(hours=1)
-    return float(amount) * timedelta(days=1)
+    """Parse a length of time in days ("30", "30d"), or in another unit ("2w", "12h")."""
+    for names, unit in _UNITS.items():
+        if match := re.fullmatch(rf"(\d{{1,5}}(?:\.\d+)?) ?(?:{names})", text.strip()):
+            return min(float(match[1]) * unit, timedelta(days=99_999))
+    raise typer.BadParameter("give days, such as 30, or weeks or hours, such as 2w or 12h.")
 
 
 _SUBMISSION_OPTIONS = options_of(FrontEnd.CLI)

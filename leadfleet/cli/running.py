@@ -118,7 +118,7 @@ def wait_for_refresh(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
     """Wait for a refresh, and print what flipped and what it cost. Return the exit code."""
     work = begun.work
     budget = usd(begun.budget)
-    if begun.ambiguous_id_heading:
+    if begun.sampled_version:
         terminal.say("Its latest version is only a sample, so this is of the last whole one.")
     terminal.say(
         f"Refreshing {work.name}: {terminal.count(begun.domains, 'domain')}, for at most {budget}."
@@ -127,7 +127,10 @@ def wait_for_refresh(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
     def advice(status: RunStatus) -> list[str | Text]:
         diff = refining.diff(app, work.name, old=None, new=None)
         analysis_output.print_diff(diff, at_most=_FLIPS_SHOWN)
-        spent = f"This refresh spent {usd(status.spent - begun.spent_before)} of {budget}."
+        report = reports.overview(app, work.name).last_refresh
+        assert report is not None
+        spent = f"This refresh spent {usd(report.cost)} of {budget}."
+        terminal.say(report.summary)
         if status.pause is Pause.BUDGET:
             return [spent, f"To go on: leadfleet refresh {shlex.quote(work.name)} --budget USD"]
         return [spent, *terminal.advice(status)]

@@ -2,10 +2,12 @@
 
 import weakref
 from contextlib import ExitStack
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from leadfleet.app.results import reports
+from leadfleet.app.results.changes import changes
 from leadfleet.app.runs import submitting
 from leadfleet.app.runtime.context import App, open_app
 from leadfleet.client import arguments
@@ -68,6 +70,11 @@ class Client:
     def runs(self) -> list[RunStatus]:
         """Return the status of every run, the latest first."""
         return [overview.status for overview in reports.overviews(self._require_app())]
+
+    def changes(self, since: float | timedelta | None = None) -> list[dict[str, Any]]:
+        """Return the news of the last `since` days across all runs, as `changes --json` has it."""
+        digest = changes(self._require_app(), arguments.age_of(since))
+        return [company.as_json() for company in digest.companies]
 
     def _require_app(self) -> App:
         """Return the app, or raise `BadInput` if the client has been closed."""

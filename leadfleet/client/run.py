@@ -9,7 +9,7 @@ from typing import Any
 
 from leadfleet.app.icps import refining
 from leadfleet.app.results import company_details, exporting, reports
-from leadfleet.app.runs import deleting, refreshing, run_control
+from leadfleet.app.runs import deleting, refreshing, run_control, watching
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
@@ -147,6 +147,20 @@ class Run:
         for warning in begun.warnings:
             warnings.warn(warning, stacklevel=2)
         return begun.domains
+
+    def watch(
+        self, every: float | timedelta | None = None, budget: Dollars | None = None
+    ) -> dict[str, Any]:
+        """Have any running app, server or worker refresh the run every so many days.
+
+        Return the schedule, as `status --json` has it.
+        """
+        period = age_of(every)
+        return watching.watch(self._app(), self.name, period, dollars_of(budget)).as_json()
+
+    def stop_watching(self) -> None:
+        """Remove the run's schedule."""
+        watching.stop_watching(self._app(), self.name)
 
     def diff(self, against: str | None = None) -> dict[str, Any]:
         """Return the latest change, or the change from another run, as `diff --json` gives it."""

@@ -1,14 +1,16 @@
-"""Keeps a company's segments over time, as milestones that the runs of one ICP share."""
+"""Keeps a company's segments and changed answers as milestones, which an ICP's runs share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import groupby
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import short_hash
+from leadfleet.findings.changes import changed_answers, for_the_history
 from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.records.base import now
 from leadfleet.records.codes import FoundBy, Segment
-from leadfleet.records.note import Milestone, Note
+from leadfleet.records.note import Change, Milestone, Note
 
 History = tuple[Milestone, ...]  # the earliest first
 
@@ -24,17 +26,65 @@ def extended(
     A change that another run of the ICP has found since keeps its date, and so is no news.
     """
     history = history or of_the_icp
-    if history and history[-1].segment is note.segment:
+    changes = _new_changes(history, of_the_icp, note, before)
+    is_a_flip = not history or history[-1].segment is not note.segment
+    if not (is_a_flip or changes):
         return history
-    is_known = len(of_the_icp) > 1 and of_the_icp[-1].segment is note.segment
-    if is_known and of_the_icp[-1].at > history[-1].at:
+    if _tells_the_same(of_the_icp, note.segment, changes) and of_the_icp[-1].at > history[-1].at:
         return of_the_icp
 
-    causes = tuple(_causes(icp, before, note)) if history else ()
+    causes = tuple(_causes(icp, before, note)) if history and is_a_flip else ()
     milestone = milestone_after(history, now(), note.segment, causes)
-    if any(answer.second_model for answer in note.answers):
-        milestone = milestone.model_copy(update={"is_a_second_opinion": True})
-    return (*history, milestone)[-MOST_SHOWN:]
+    is_an_opinion = any(answer.second_model for answer in note.answers)
+    parts = {"changes": changes, "is_a_second_opinion": is_an_opinion}
+    return _trimmed((*history, milestone.model_copy(update=parts)))
+
+
+def with_changes(history: History, of_the_icp: History, note: Note, before: Note | None) -> History:
+    """Return the history with the note's changed answers, while its segment is not yet final."""
+    changes = _new_changes(history, of_the_icp, note, before)
+    if not (history and changes):
+        return history
+    milestone = milestone_after(history, now(), history[-1].segment, ())
+    parts = {"changes": changes, "is_a_second_opinion": history[-1].is_a_second_opinion}
+    return _trimmed((*history, milestone.model_copy(update=parts)))
+
+
+def changes_in(history: History) -> list[Change]:
+    return [change for step in history for change in step.changes]
+
+
+def _new_changes(
+    history: History, of_the_icp: History, note: Note, before: Note | None
+) -> tuple[Change, ...]:
+    """Return the changes that the history lacks, as another run recorded them if one has."""
+    if before is None:
+        return ()
+    changes = []
+    for old, new in changed_answers(before, note):
+        known = [c for c in changes_in(of_the_icp) if c.new.is_to_the_same_question_as(new)]
+        latest = max(known, key=lambda change: change.at, default=None)
+        is_the_same = latest and latest.new.stated == new.stated
+        if latest and is_the_same and latest.at >= (before.read_at(old) or latest.at):
+            changes.append(latest)
+        else:
+            changes.append(Change(at=now(), old=for_the_history(old), new=for_the_history(new)))
+    return tuple(change for change in changes if change not in changes_in(history))
+
+
+def _tells_the_same(history: History, segment: Segment, changes: Iterable[Change]) -> bool:
+    """Tell whether a history has come to this segment, and has all of these changes."""
+    has_the_segment = len(history) > 1 and history[-1].segment is segment
+    return has_the_segment and all(change in changes_in(history) for change in changes)
+
+
+def _trimmed(history: History) -> History:
+    """Keep the latest milestones, and the latest changes of segment however long ago they were."""
+    if len(history) <= MOST_SHOWN:
+        return history
+    flips = [next(steps) for _, steps in groupby(history, lambda step: step.segment)]
+    kept = {step.id for step in (*flips[-MOST_SHOWN:], *history[-MOST_SHOWN:])}
+    return tuple(step for step in history if step.id in kept)
 
 
 def shared_history(milestones: Mapping[str, Milestone]) -> History:
@@ -56,10 +106,10 @@ def milestone_after(
 def history_up_to(last: str, milestones: Mapping[str, Milestone]) -> History:
     """Return the history that ends with the milestone whose id is `last`."""
     latest_first: list[Milestone] = []
-    while last in milestones and len(latest_first) < MOST_SHOWN:
+    while last in milestones and len(latest_first) < len(milestones):
         latest_first.append(milestones[last])
         last = milestones[last].parent
-    return tuple(reversed(latest_first))
+    return _trimmed(tuple(reversed(latest_first)))
 
 
 def _causes(icp: Icp, before: Note | None, after: Note) -> Iterator[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
-from leadfleet.findings.history import History, extended
+from leadfleet.findings.history import History, changes_in, extended, with_changes
 from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
 from leadfleet.records.note import Note, Reading
@@ -18,18 +18,41 @@ class Outcome(NamedTuple):
     inputs: NoteInputs
     note: Note | None = None  # None while the inputs are too few for a verdict
     is_new_fit: bool = False
+    has_changes: bool = False  # an answer has changed since the run's last note
+    news_at: datetime | None = None  # set if it is a new fit or has changes that no run knew of
 
 
 def final_outcome(
     icp: Icp, inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
 ) -> Outcome:
-    """Add the note's segment to the company's history, if it is a change."""
+    """Add the note's segment and answers to the company's history, where they have changed."""
     history = extended(icp, inputs.history, icp_history, note, before)
-    is_news = history not in (inputs.history, icp_history)
+    outcome = _with_history(history, inputs, note, icp_history)
+    was_a_fit = any(step.segment is Segment.FIT for step in history[-2:-1])
+    is_a_new_milestone = history not in (inputs.history, icp_history)
+    if is_a_new_milestone and note.segment is Segment.FIT and not was_a_fit:
+        return outcome._replace(is_new_fit=True, news_at=outcome.news_at or history[-1].at)
+    return outcome
+
+
+def interim_outcome(
+    inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
+) -> Outcome:
+    """Add the note's changed answers to the history, while other questions are still open."""
+    history = with_changes(inputs.history, icp_history, note, before)
+    return _with_history(history, inputs, note, icp_history)
+
+
+def _with_history(
+    history: History, inputs: NoteInputs, note: Note, icp_history: History
+) -> Outcome:
+    gained = [change for change in changes_in(history) if change not in changes_in(inputs.history)]
+    unknown = [change for change in gained if change not in changes_in(icp_history)]
     return Outcome(
         inputs._replace(history=history),
         note.model_copy(update={"history": history}),
-        is_new_fit=is_news and note.segment is Segment.FIT,
+        has_changes=bool(gained),
+        news_at=min((change.at for change in unknown), default=None),
     )
 
 

@@ -13,7 +13,7 @@ from leadfleet.findings.company import Company
 from leadfleet.findings.derive_note import make_note, writeups_of
 from leadfleet.findings.matching import is_outdated
 from leadfleet.findings.open_questions import is_too_old, open_questions, ruling_out
-from leadfleet.findings.outcome import Outcome, final_outcome
+from leadfleet.findings.outcome import Outcome, final_outcome, interim_outcome
 from leadfleet.ledger.jobs.updates import Location, Update
 from leadfleet.producer.finding_choice import EarlierWork, best_findings
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Reason, Segment, Status
@@ -237,16 +237,17 @@ class JobPlan:
         history = before.inputs.history or self.company.history
         inputs = NoteInputs(findings, self._unreadable, self._described_by(), history=history)
         note = make_note(self.entry.domain, version, self.context.icp_id, inputs)
+        earlier_note = self.earlier.entry.note if self.earlier.entry else None
+        note_before = before.note or earlier_note
         if not self.needs_work:
-            earlier_note = self.earlier.entry.note if self.earlier.entry else None
-            note_before = before.note or earlier_note
             return final_outcome(version.icp, inputs, note, note_before, self.company.history)
 
         # While the rest is asked, the note is shown only if no missing answer is needed for it.
         has_every_answer = version.question_keys.keys() <= findings.keys()
         is_complete = has_every_answer or bool(ruling_out(version.icp, findings))
         is_decided = inputs.knows_the_site and note.segment is not Segment.UNKNOWN
-        return Outcome(inputs, note if is_complete or is_decided else None)
+        outcome = interim_outcome(inputs, note, note_before, self.company.history)
+        return outcome if is_complete or is_decided else outcome._replace(note=None)
 
     def _described_by(self) -> Visit | None:
         """Return a visit that names the company, for one whose stand-ins have all been dropped."""

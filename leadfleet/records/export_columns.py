@@ -84,7 +84,15 @@ def _time(moment: datetime) -> str:
 
 
 def _has_its_segment_since(note: Note) -> str | None:
-    return _time(note.history[-1].at) if note.history else None
+    return _time(note.segment_history[-1].at) if note.history else None
+
+
+def _signals(note: Note) -> str:
+    """Describe the answers that have changed lately, as in "hiring: met (2027-01-04)"."""
+    described = []
+    for name, change in note.signals.items():
+        described.append(f"{name}: {change.new.stated_text} ({change.at.astimezone(UTC).date()})")
+    return "; ".join(described)
 
 
 _LEADING = (
@@ -116,6 +124,7 @@ _TRAILING = (
     ),
     Column("lf_edit_key", _of_entry(lambda entry: str(EditKey.of(entry))), Holds.ASIDE),
     Column("lf_tier", lambda result: result.tier or None),
+    Column("lf_signals", _of_note(_signals), Holds.PROSE),
 )
 
 

@@ -4,16 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 from types import MappingProxyType
-from typing import Annotated, NamedTuple
-
-from pydantic import Field
+from typing import NamedTuple
 
 from leadfleet.records.base import Record
 from leadfleet.records.codes import Failure, FoundBy, Segment
-from leadfleet.records.note import Answer, Milestone, Reading, Source
-
-# Only evidence has a verdict, so the first type that fits is the right one.
-StoredAnswer = Annotated[Answer, Field(union_mode="left_to_right")]
+from leadfleet.records.note import Answer, Milestone, Reading, Source, StoredAnswer
 
 
 class Advice(Record):

@@ -1,12 +1,13 @@
 """Defines a company's note, which is what people see, and the answers that it is made of."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import groupby
 from typing import Annotated, Any
 
-from pydantic import PlainSerializer
+from pydantic import Field, PlainSerializer
 
-from leadfleet.records.base import Record
+from leadfleet.records.base import Record, now
 from leadfleet.records.codes import NOTHING_TO_JUDGE, FoundBy, Reason, Segment, Verdict
 
 Dollars = Annotated[Decimal, PlainSerializer(float, when_used="json")]
@@ -52,6 +53,12 @@ class _Answer(Record):
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment
     unanswered_text_hash: str = ""  # a hash of a later text, in which the model found no answer
 
+    def is_to_the_same_question_as(self, other: "_Answer") -> bool:
+        """Compare by the question's words, which a new id leaves alone. A cell has only the id."""
+        if self.wording or other.wording:
+            return self.wording == other.wording
+        return (self.id, self.source) == (other.id, other.source)
+
 
 class Evidence(_Answer):
     """Answers a criterion with a verdict, and the quote that shows it."""
@@ -64,6 +71,15 @@ class Evidence(_Answer):
     def says_something(self) -> bool:
         return self.verdict is not Verdict.UNKNOWN
 
+    @property
+    def stated(self) -> Verdict:
+        """Return what the answer says, without its evidence."""
+        return self.verdict
+
+    @property
+    def stated_text(self) -> str:
+        return self.verdict
+
 
 class FieldValue(_Answer):
     """Answers a field with a value, and the quote that shows it."""
@@ -74,19 +90,53 @@ class FieldValue(_Answer):
     def says_something(self) -> bool:
         return self.value is not None
 
+    @property
+    def stated(self) -> str | int | float | None:
+        """Return what the answer says, without its evidence."""
+        return self.value
+
+    @property
+    def stated_text(self) -> str:
+        return "not found" if self.value is None else str(self.value)
+
 
 Answer = Evidence | FieldValue
 
 
+# Only evidence has a verdict, so the first type that fits is the right one.
+StoredAnswer = Annotated[Answer, Field(union_mode="left_to_right")]
+
+LATELY = timedelta(days=30)
+
+
+class Change(Record):
+    """Records that an answer has changed because the company has, with both pieces of evidence."""
+
+    at: datetime  # when it was first found, by any run
+    old: StoredAnswer
+    new: StoredAnswer
+
+    def as_json(self) -> dict[str, Any]:
+        sides = {"old": answer_json(self.old), "new": answer_json(self.new)}
+        return {"id": self.new.id, **self.model_dump(mode="json", include={"at"}), **sides}
+
+
 class Milestone(Record):
-    """Records a company's first segment, or a change of it."""
+    """Records a company's first segment, or a change of its segment or of some answers."""
 
     at: datetime
     segment: Segment
-    causes: tuple[str, ...] = ()
+    causes: tuple[str, ...] = ()  # of a change of segment
+    changes: tuple[Change, ...] = ()
     id: str
     parent: str = ""  # the id of the milestone before it
     is_a_second_opinion: bool = False  # if so, other runs do not start from it
+
+    @property
+    def other_causes(self) -> list[str]:
+        """Return the causes that are not among its changes, which say more."""
+        changed = tuple(f"{change.new.id}:" for change in self.changes)
+        return [cause for cause in self.causes if not cause.startswith(changed)]
 
 
 class Note(Record):
@@ -130,7 +180,38 @@ class Note(Record):
 
     @property
     def previous_segment(self) -> Segment | None:
-        return self.history[-2].segment if len(self.history) > 1 else None
+        steps = self.segment_history
+        return steps[-2].segment if len(steps) > 1 else None
+
+    @property
+    def segment_history(self) -> list[Milestone]:
+        """Return the milestones at which the company got another segment."""
+        return [next(steps) for _, steps in groupby(self.history, lambda step: step.segment)]
+
+    @property
+    def changes(self) -> list[Change]:
+        """Return each change of an answer, the earliest first."""
+        changes = (change for step in self.history for change in step.changes)
+        return sorted(changes, key=lambda change: change.at)
+
+    def changes_between(self, since: datetime, until: datetime | None = None) -> dict[str, Change]:
+        """Return the latest change of each question in that time, by the id that it has now."""
+        latest: dict[str, Change] = {}
+        for change in self.changes:
+            if since <= change.at <= (until or change.at):
+                same = (a for a in self.answers if a.is_to_the_same_question_as(change.new))
+                latest |= {answer.id: change for answer in same}
+        return latest
+
+    @property
+    def signals(self) -> dict[str, Change]:
+        """Return the answers that have changed lately and still hold, by id, the latest first."""
+        if not any(step.changes for step in self.history):
+            return {}
+        current = {answer.id: answer.stated for answer in self.answers}
+        lately = self.changes_between(now() - LATELY).items()
+        holding = [(name, change) for name, change in lately if current[name] == change.new.stated]
+        return dict(sorted(holding, key=lambda pair: pair[1].at, reverse=True))
 
     def read_at(self, answer: Answer) -> datetime | None:
         return None if answer.reading is None else self.readings[answer.reading].read_at
@@ -143,11 +224,13 @@ class Note(Record):
             return answer_json(answer) | {"read_at": at and at.isoformat().replace("+00:00", "Z")}
 
         public = {"url", "fetched_at", "sha256"}
-        internal = {"id", "parent", "is_a_second_opinion"}
+        internal = {"id", "parent", "is_a_second_opinion", "changes"}
+        steps = self.segment_history
         return self.model_dump(mode="json", exclude={"readings"}) | {
             "evidence": list(map(shown, self.evidence)),
             "fields": list(map(shown, self.fields)),
-            "history": [step.model_dump(mode="json", exclude=internal) for step in self.history],
+            "history": [step.model_dump(mode="json", exclude=internal) for step in steps],
+            "changes": [change.as_json() for change in self.changes],
             "pages": [page.model_dump(mode="json", include=public) for page in self.pages],
         }
 

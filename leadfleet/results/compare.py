@@ -1,8 +1,9 @@
-"""Finds which companies changed segment, and why: in a refresh, or between versions or runs."""
+"""Finds which companies changed segment or answers: in a refresh, or between versions or runs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from leadfleet.config.criterion import Criterion
@@ -10,15 +11,18 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, GiveOption
+from leadfleet.findings.changes import changed_answers
 from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.ledger.jobs import updates
 from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.news import latest_news
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Placement
 from leadfleet.ledger.runs.versions import RunVersion, find_version, history
 from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Evidence, Note, answer_json
+from leadfleet.results.digest import ChangedAnswer
 
 
 class NothingToCompare(BadInput):
@@ -51,6 +55,19 @@ class Flip(NamedTuple):
     override: Segment | None
 
 
+class News(NamedTuple):
+    """Lists the answers about one company that have changed because the company has."""
+
+    domain: str
+    segment: Segment  # a person's, if there is one
+    has_flipped: bool
+    answers: list[ChangedAnswer]
+
+    def as_json(self) -> dict[str, Any]:
+        answers = [answer.as_json() for answer in self.answers]
+        return {"domain": self.domain, "segment": self.segment, "answers": answers}
+
+
 @dataclass(frozen=True)
 class LazyFlips:
     """Reads flips a slice at a time, so that a page loads only the notes that it shows."""
@@ -66,13 +83,7 @@ class LazyFlips:
         return iter(self[:])
 
     def __getitem__(self, part: slice) -> list[Flip]:
-        domains = self.domains[part]
-        old_entries = self.old.run.entries(domains, notes=True)
-        new_entries = self.new.run.entries(domains, notes=True)
-        pairs = (
-            (old.note, new) for old, new in zip(old_entries, new_entries, strict=True) if old.note
-        )
-        return _flips(self.old, self.new, pairs)
+        return _flips(self.old, self.new, _pairs(self.old, self.new, self.domains[part]))
 
 
 @dataclass(frozen=True)
@@ -85,12 +96,28 @@ class Diff:
     uncompared: int  # domains of the new version that lack a note in either
     flips: list[Flip] | LazyFlips
     first_fits: list[str]  # those that had no verdict before
+    news: list[News]  # whether or not they have flipped, the best first
     since: datetime | None = None  # when the pass began, if it is within one version
 
     @property
     def against(self) -> str | None:
         """Return the other run's name, if two runs are compared."""
         return self.old.run.name if self.old.run.id != self.new.run.id else None
+
+    @property
+    def news_beside_flips(self) -> list[News]:
+        """Return the news of the companies whose segment is as it was."""
+        return [company for company in self.news if not company.has_flipped]
+
+    def answers_beside(self, flip: Flip) -> list[ChangedAnswer]:
+        """Return a flipped company's changed answers, less those that caused the flip."""
+        causes = {cause.criterion.id for cause in flip.causes}
+        answers = self._answers_by_domain.get(flip.domain, [])
+        return [answer for answer in answers if answer.question.id not in causes]
+
+    @cached_property
+    def _answers_by_domain(self) -> dict[str, list[ChangedAnswer]]:
+        return {company.domain: company.answers for company in self.news}
 
     def changes(self) -> list[str]:
         """List what differs between the two versions' ICPs, models and bounds."""
@@ -112,6 +139,7 @@ class Diff:
             "uncompared": self.uncompared,
             "flips": [_flip_json(flip) for flip in self.flips],
             "first_fits": self.first_fits,
+            "news": [company.as_json() for company in self.news],
         }
 
 
@@ -166,6 +194,7 @@ def _within_version(
         uncompared=status.total - compared,
         flips=_flips(version, version, pairs),
         first_fits=[entry.domain for entry in first_verdicts if entry.segment is Segment.FIT],
+        news=_news(version.version.icp, pairs),
         since=since,
     )
 
@@ -183,7 +212,36 @@ def _between(old: RunVersion, new: RunVersion) -> Diff:
         elif after.segment is Segment.FIT:
             first_fits.append(after.domain)
     flips = LazyFlips(old, new, [domain for _, _, domain in sorted(moves)])
-    return Diff(old, new, compared, len(domains) - compared, flips, first_fits)
+    with_news = sorted(latest_news(new.run, old.opened_at))
+    news = _news(new.version.icp, _pairs(old, new, with_news))
+    return Diff(old, new, compared, len(domains) - compared, flips, first_fits, news)
+
+
+def _pairs(old: RunVersion, new: RunVersion, domains: list[str]) -> Iterator[tuple[Note, Entry]]:
+    """Yield the old note and the new entry of each domain that had a note."""
+    old_entries = old.run.entries(domains, notes=True)
+    new_entries = new.run.entries(domains, notes=True)
+    for old_entry, new_entry in zip(old_entries, new_entries, strict=True):
+        if old_entry.note:
+            yield old_entry.note, new_entry
+
+
+def _news(icp: Icp, pairs: Iterable[tuple[Note, Entry]]) -> list[News]:
+    """Return the changed answers of each pair that has any: fits first, and good news first."""
+    questions = {question.id: question for question in icp.questions}
+    found = []
+    for old_note, entry in pairs:
+        if entry.note is None or entry.final_segment is None:
+            continue
+        changed = changed_answers(old_note, entry.note)
+        if answers := [ChangedAnswer(questions[new.id], old, new) for old, new in changed]:
+            has_flipped = old_note.segment is not entry.note.segment
+            found.append(News(entry.domain, entry.final_segment, has_flipped, answers))
+
+    def rank(news: News) -> tuple[bool, bool]:
+        return news.segment is not Segment.FIT, not any(one.is_good for one in news.answers)
+
+    return sorted(found, key=rank)
 
 
 def _without_later_verdicts(found: Diff) -> Diff:

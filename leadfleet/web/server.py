@@ -75,6 +75,7 @@ class ReviewServer:
         assert self._site is not None
         self._link_from_flower(app)
         self._site.replace(app, around)
+        self._site.background.keep_watch()
 
     def wait(self, each_second: Callable[[], None] = lambda: None) -> None:
         """Block until Ctrl-C or SIGTERM, calling `each_second` meanwhile."""
@@ -118,5 +119,6 @@ class ReviewServer:
             self._server.should_exit = self._closing.is_set()
             if not self._on_demand:
                 site.background.take_up_unfinished()
+                site.background.keep_watch()
                 uploads.forget_old(self._app)
             self._server.run([self._listener])

@@ -62,7 +62,7 @@ def test_every_row_comes_back_in_order_with_our_columns_after_the_users(finished
         *("lf_checked_at", "lf_pages_fetched", "lf_cost_usd", "lf_model", "lf_icp_version"),
         *("lf_score", "lf_overridden", "lf_machine_segment", "lf_override_comment"),
         *("lf_final_domain", "lf_previous_segment", "lf_changed_at"),
-        *("lf_address_from", "lf_edit_key", "lf_tier"),
+        *("lf_address_from", "lf_edit_key", "lf_tier", "lf_signals"),
     ]
     assert [(r["ID"], r["lf_status"], r["lf_segment"], r["lf_reason"]) for r in rows] == [
         ("007", "done", "fit", ""),
@@ -105,7 +105,7 @@ def test_a_workbook_has_a_filter_a_frozen_header_and_links(finished, tmp_path):
     export(finished, out := tmp_path / "out.xlsx")
     xml = sheet_xml(out)
 
-    assert '<autoFilter ref="A1:AM5"' in xml
+    assert '<autoFilter ref="A1:AN5"' in xml
     assert 'state="frozen"' in xml
     assert "<hyperlink " in xml
 

@@ -8,11 +8,13 @@ from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import App
 from leadfleet.config.version import Version
 from leadfleet.errors import NotFound
+from leadfleet.ledger.runs import watches, webhook_events
 from leadfleet.ledger.runs.catalog import all_runs, find_run, run_with_id
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
 from leadfleet.records.entry import Entry
 from leadfleet.records.status import RunStatus, State
+from leadfleet.records.watch import RefreshReport, Watch
 from leadfleet.results.pass_rates import PassRates, pass_rates
 from leadfleet.results.totals import Totals, totals
 
@@ -44,9 +46,17 @@ class Overview(NamedTuple):
     number: int  # of the version
     sample: Sample | None
     created_at: datetime | None  # None for a run from before this was stored
+    watch: Watch | None
+    last_refresh: RefreshReport | None
+    undelivered: int  # the events about it that no webhook has taken yet
 
     def as_json(self) -> dict[str, Any]:
-        return self.status.as_json() | {"needs_review": self.totals.to_review}
+        return self.status.as_json() | {
+            "needs_review": self.totals.to_review,
+            "watch": self.watch.as_json() if self.watch else None,
+            "last_refresh": self.last_refresh.as_json() if self.last_refresh else None,
+            "undelivered_events": self.undelivered,
+        }
 
 
 def overviews(app: App) -> list[Overview]:
@@ -115,4 +125,7 @@ def _overview(run: Run) -> Overview:
         number,
         run.sample(),
         created_at,
+        watches.watch_of(run),
+        watches.last_refresh(run),
+        webhook_events.undelivered(run),
     )

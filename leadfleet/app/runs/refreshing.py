@@ -12,7 +12,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.errors import Conflict, RunCommand
 from leadfleet.ledger.fleet import presence
-from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs import intake, watches
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Pass
@@ -27,8 +27,7 @@ class StartedRefresh(NamedTuple):
     work: Work
     domains: int  # that are read again
     budget: Micros
-    spent_before: Micros
-    ambiguous_id_heading: str  # the id of a later version that is only a sample, if there is one
+    sampled_version: str  # the id of a later version that is only a sample, if there is one
     warnings: list[str]  # what the user must be told, each in whole sentences
     joined: int = 0  # domains that are new on the list, or no longer suppressed
     left: int = 0  # domains that have left the list, or are now suppressed
@@ -54,16 +53,15 @@ def refresh(
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         _refuse_unless_ready(run)
-        spent_before = run.status().spent
         plan = plan_refresh(run, max_age, budget, out, puller(app.settings))
         prepared = submitting.validate_plan(app, plan, will_write=will_write)
         submitted = submitting.store_and_enqueue(app, prepared, start=start)
+        watches.record_warnings(run, prepared.warnings)
     return StartedRefresh(
         submitted.work,
         domains=submitted.change.queued,
         budget=plan.budget.amount,
-        spent_before=spent_before,
-        ambiguous_id_heading=plan.options.sampled_version,
+        sampled_version=plan.options.sampled_version,
         warnings=prepared.warnings,
         joined=submitted.change.new,
         left=submitted.change.gone,

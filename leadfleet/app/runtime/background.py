@@ -5,7 +5,7 @@ import queue
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from decimal import Decimal
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from leadfleet.app.results.reports import Overview
 from leadfleet.app.runs import run_control
 from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
+from leadfleet.app.runtime.scheduler import Scheduler, keeping_watch
 from leadfleet.app.runtime.work import Work, check_workers
 from leadfleet.errors import Conflict, Fault, GiveOption, Message, RunCommand
 from leadfleet.ledger.runs.run import Run
@@ -81,6 +82,7 @@ class Background:
         self._warm: list[str] = []  # the ids of runs whose workers wait for a lead, the latest last
         self.app.expects_events = beside.expects_events
         self._retries: dict[str, list[str]] = {}  # by run id: the domains last tried again
+        self._scheduling = ExitStack()
         self._lock = threading.Lock()
 
     def run_to_completion(self, work: Work) -> None:
@@ -105,6 +107,11 @@ class Background:
                 self.run_to_completion(run_control.follow(self.app, status.name))
             except Fault as fault:
                 self.errors[status.name] = fault.message
+
+    def keep_watch(self) -> None:
+        """Carry out the runs' schedules until this is closed."""
+        scheduler = Scheduler(self.app, self.run_to_completion)
+        self._scheduling.enter_context(keeping_watch(scheduler))
 
     def display_state(self, overview: Overview) -> DisplayState:
         """Return the state to display for a run."""
@@ -170,6 +177,7 @@ class Background:
 
     def close(self) -> None:
         """Let the calls in flight finish, and end every thread and worker."""
+        self._scheduling.close()
         with self._lock:
             self._closing.set()
             run_threads = list(self._threads.values())

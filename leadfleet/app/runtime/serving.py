@@ -8,6 +8,8 @@ from leadfleet.app.runtime.context import App
 from leadfleet.errors import BadInput, Fault
 from leadfleet.ledger.health import check_server
 
+_PATIENCE_S = 3
+
 
 class WorkerStarted(NamedTuple):
     """Describes a worker that is about to take work."""
@@ -18,7 +20,8 @@ class WorkerStarted(NamedTuple):
 
 
 def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> bool:
-    """Work on every run until SIGTERM or Ctrl-C. Return whether it ended cleanly."""
+    """Work on every run and its schedule until it is stopped. Return whether it ended cleanly."""
+    from leadfleet.app.runtime.scheduler import Scheduler, keeping_watch
     from leadfleet.worker.model.access import Access
     from leadfleet.worker.runner import JobRunner
     from leadfleet.worker.serve import serve
@@ -32,7 +35,10 @@ def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> boo
     except Fault as outage:  # a worker may start during one
         warnings.append(str(outage))
     on_start(WorkerStarted(runner.name, app.store.address, warnings))
-    return serve(runner, slots) == 0
+    # A server goes first, since it has the CRM's credentials and may write the output file.
+    scheduler = Scheduler(App(app.settings, app.store, has_workers=False), patience_s=_PATIENCE_S)
+    with keeping_watch(scheduler):
+        return serve(runner, slots) == 0
 
 
 def show_flower(app: App, listener: socket.socket) -> None:

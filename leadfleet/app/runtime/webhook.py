@@ -1,27 +1,25 @@
-"""Notifies a webhook that a run has finished or paused, as Standard Webhooks describes."""
+"""Notifies a webhook of runs and of news, as Standard Webhooks describes."""
 
 import base64
 import hmac
-import html
-import json
 import logging
+import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
 from tenacity import Retrying, retry_if_result, stop_after_attempt, stop_after_delay, wait_fixed
 
+from leadfleet.app.runtime.webhook_messages import body_of
 from leadfleet.config.listening import is_loopback
 from leadfleet.config.settings import Settings, signing_key
 from leadfleet.errors import Fault
 from leadfleet.ledger.runs.webhook_events import Outbox, RunEvent
 from leadfleet.ledger.store import Store
-from leadfleet.records.codes import Segment
-from leadfleet.records.money import usd
-from leadfleet.records.status import RunStatus
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())
@@ -33,7 +31,6 @@ _TIMEOUT_S = 15
 _HOLD_S = 60  # how long other senders leave an event alone once it is taken
 _NO_RESPONSE = 0  # in place of an HTTP status
 _GONE = 410
-_NAMED_IN_TEXT = 20
 
 
 @contextmanager
@@ -47,6 +44,7 @@ def sending_events(
     done = threading.Event()
     with closing(store.waiting_up_to(2)) as own_store:
         webhook = Webhook(settings, own_store)
+        webhook.outbox.set_in(_places(is_a_server=for_every_run))
 
         def send() -> None:
             with suppress(Fault):  # the events stay in the ledger
@@ -77,6 +75,7 @@ class Webhook:
         assert settings.webhook_url is not None
         self._url = settings.webhook_url.get_secret_value()
         self._key = signing_key(settings.webhook_secret) if settings.webhook_secret else None
+        self._store = store
         self.outbox = Outbox(store, self._url)
 
     def send_due(self) -> None:
@@ -103,7 +102,7 @@ class Webhook:
 
     def _post(self, event: RunEvent) -> int:
         """Post one event, and return the HTTP status or `_NO_RESPONSE`."""
-        body = body_of(event)
+        body = body_of(event, self._store)
         message_id = f"msg_{event.id}"
         timestamp = str(int(time.time()))
         headers = {
@@ -129,39 +128,8 @@ class Webhook:
         return _NO_RESPONSE
 
 
-def body_of(event: RunEvent) -> bytes:
-    """Return an event's JSON body: the run's status, and a sentence for chat tools."""
-    data = event.status.as_json()
-    for transient_key in ("workers", "waiting_for", "in_batches", "reserved_for_batches_usd"):
-        del data[transient_key]
-    data |= {"new_fits": event.new_fits, "new_fit_count": event.new_fit_count}
-    payload = {
-        "type": f"run.{event.status.state}",
-        "timestamp": event.at.isoformat(),
-        "text": _escape_for_slack(_sentence(event.status) + _new_fits(event)),
-        "data": data,
-    }
-    return json.dumps(payload).encode()
-
-
-def _sentence(status: RunStatus) -> str:
-    why = f" ({status.pause})" if status.pause else ""
-    counts = ", ".join(f"{status.segments[segment]:,} {segment}" for segment in Segment)
-    return (
-        f"The run {status.name} is {status.state}{why}: {status.ended:,} of {status.total:,} "
-        f"domains; {counts}, {status.failed:,} failed; {usd(status.spent)} spent."
-    )
-
-
-def _new_fits(event: RunEvent) -> str:
-    named = event.new_fits[:_NAMED_IN_TEXT]
-    if not named:
-        return ""
-    unnamed = event.new_fit_count - len(named)
-    more = f" and {unnamed:,} more" if unnamed else ""
-    return f" New fits: {', '.join(named)}{more}."
-
-
-def _escape_for_slack(text: str) -> str:
-    """Escape text for Slack, where <!channel> pings everyone and <url|words> hides a link."""
-    return html.escape(text, quote=False)
+def _places(*, is_a_server: bool) -> list[str]:
+    """Name where this process has its settings from. A server's host changes with its container."""
+    folder = Path.cwd()
+    places = [f"{socket.gethostname()} {folder}"]
+    return [*places, f"server {folder}"] if is_a_server else places

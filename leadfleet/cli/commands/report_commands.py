@@ -169,9 +169,17 @@ def print_summary(app: "App", name: str) -> None:
     """Print a run's summary, its sample's estimate and what to do next."""
     from leadfleet.app.results import reports
     from leadfleet.cli.output import terminal
+    from leadfleet.cli.output.news_output import describe_watch
 
     overview = reports.overview(app, name)
     terminal.say(*terminal.summary(overview))
+    terminal.say(*describe_watch(overview.watch, overview.last_refresh))
+    if overview.undelivered:
+        events = terminal.count(overview.undelivered, "event")
+        terminal.say(
+            f"Not yet taken by the webhook: {events}. If LEADFLEET_WEBHOOK_URL was wrong, correct "
+            "it, and any command in the same folder sends them there."
+        )
     print_estimate(app, name, overview.sample)
     terminal.say(*terminal.advice(overview.status))
 

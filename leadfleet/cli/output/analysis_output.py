@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from leadfleet.cli.output.news_output import print_change
 from leadfleet.cli.output.terminal import count, print_columns, say, styled
 from leadfleet.config.criterion import Kind
 from leadfleet.config.version import Version
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from leadfleet.app.icps.refining import VersionSummary
     from leadfleet.lists.labels import Labels
     from leadfleet.results.backtest import Backtest, Truth
-    from leadfleet.results.compare import Cause, Diff
+    from leadfleet.results.compare import Cause, Diff, Flip
     from leadfleet.results.estimate import Estimate, Range
     from leadfleet.results.pass_rates import PassRates
 
@@ -116,11 +117,8 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
     for (before, after), flips in groupby(shown, lambda flip: (flip.before, flip.after)):
         say("", Text.assemble(styled(before), " -> ", styled(after)))
         for flip in flips:
-            remark = f" ({flip.remark})" if flip.remark else ""
-            kept = f" (your override, {flip.override}, still wins)" if flip.override else ""
-            say(Text.assemble("  ", (flip.domain, "bold"), remark, kept))
-            for cause in flip.causes:
-                _print_cause(cause)
+            _print_flip(diff, flip)
+    _print_other_news(diff, at_most)
     if fits := diff.first_fits:
         named = ", ".join(fits[:_MAX_DOMAINS_NAMED])
         if len(fits) > _MAX_DOMAINS_NAMED:
@@ -128,8 +126,33 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
         say("", f"Fits that had no verdict before: {named}")
     rest = " `leadfleet diff` lists them all." if len(shown) < len(diff.flips) else ""
     say("", f"{len(diff.flips):,} of {count(diff.compared, 'domain')} flipped.{rest}")
+    if diff.news:
+        say(f"Answers have changed for {count(len(diff.news), 'domain')}.")
     if diff.uncompared:
         say(f"Not compared, for want of a verdict on both sides: {diff.uncompared:,}.")
+
+
+def _print_flip(diff: Diff, flip: Flip) -> None:
+    remark = f" ({flip.remark})" if flip.remark else ""
+    kept = f" (your override, {flip.override}, still wins)" if flip.override else ""
+    say(Text.assemble("  ", (flip.domain, "bold"), remark, kept))
+    for cause in flip.causes:
+        _print_cause(cause)
+    for answer in diff.answers_beside(flip):
+        print_change(answer.question.id, answer.old, answer.new)
+
+
+def _print_other_news(diff: Diff, at_most: int | None) -> None:
+    """Print the changed answers of the companies that have not flipped."""
+    others = diff.news_beside_flips
+    if others:
+        say("", "In the same segment, with new answers")
+    for news in others[:at_most]:
+        say(Text.assemble("  ", (news.domain, "bold"), " (", styled(news.segment), ")"))
+        for answer in news.answers:
+            print_change(answer.question.id, answer.old, answer.new)
+    if at_most and len(others) > at_most:
+        say(f"  And {len(others) - at_most:,} more, which `leadfleet diff` lists.")
 
 
 def print_labels(labels: Labels, truths: Mapping[str, Truth]) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from leadfleet.cli.output.news_output import print_change
 from leadfleet.cli.output.terminal import STYLES, count, say, styled
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import usd
@@ -83,4 +84,6 @@ def _print_history(note: Note) -> None:
     say("", Text("History", style="bold"))
     for step in note.history:
         say(Text.assemble((f"{step.at.astimezone():%Y-%m-%d %H:%M} ", "dim"), styled(step.segment)))
-        say(*(f"  {cause}" for cause in step.causes))
+        say(*(f"  {cause}" for cause in step.other_causes))
+        for change in step.changes:
+            print_change(change.new.id, change.old, change.new, indent="  ")

@@ -1,14 +1,16 @@
 """Packs a job's references to a company's findings, and the summary that the run's index needs."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from pydantic import Field
 
 from leadfleet.config.icp import Icp
-from leadfleet.findings.history import history_up_to
+from leadfleet.findings.history import changes_in, history_up_to
 from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger import codec
+from leadfleet.ledger.store import milliseconds
 from leadfleet.records.base import Record
 from leadfleet.records.clean_text import folded
 from leadfleet.records.finding import Finding, NoteInputs, Visit
@@ -94,7 +96,20 @@ def outcome_for_lua(outcome: Outcome, icp: Icp) -> dict[str, Any]:
         for milestone in outcome.inputs.history
     ]
     summary = summary_of(outcome.note, icp) if outcome.note else []
-    return {"summary": summary, "is_new_fit": outcome.is_new_fit, "milestones": milestones}
+    changed_at = (change.at for change in changes_in(outcome.inputs.history))
+    return {
+        "summary": summary,
+        "milestones": milestones,
+        "is_new_fit": outcome.is_new_fit,
+        "has_changes": outcome.has_changes,
+        "news_at": _time_for_lua(outcome.news_at),
+        "last_change_at": _time_for_lua(max(changed_at, default=None)),
+    }
+
+
+def _time_for_lua(moment: datetime | None) -> str | bool:
+    # It is text, since Lua would write so large a number with an exponent.
+    return str(milliseconds(moment.timestamp())) if moment else False
 
 
 def summary_of(note: Note, icp: Icp) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from leadfleet.domains.names import is_covered
 from leadfleet.ledger import keys
 from leadfleet.ledger.icps import icp_records
+from leadfleet.ledger.runs import watches
 from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.store import Store
@@ -27,6 +28,7 @@ def delete_run(run: Run) -> None:
     for own_keys in store.scan(f"*{run.key}*"):
         store.command("UNLINK", *own_keys)
     store.command("SREM", keys.ACTIVE, run.id)
+    watches.turn_off(run)
     # These go last, so that the run can still be named till then.
     names = [name for name, run_id in store.fields(keys.RUN_NAMES).items() if run_id == run.id]
     forget_names = [("HDEL", keys.RUN_NAMES, name) for name in names]
@@ -100,7 +102,8 @@ def _forget_in_undo_logs(store: Store, domain: str) -> None:
 def _forget_in_events(store: Store, domain: str) -> None:
     for events in store.scan("lf:event:*"):
         for key in events:
-            fits = (store.command("HGET", key, "new_fits") or b"").decode().split()
-            if domain in fits:
-                fits.remove(domain)
-                store.command("HSET", key, "new_fits", " ".join(fits))
+            for field in ("new_fits", "news"):
+                words = (store.command("HGET", key, field) or b"").decode().split()
+                others = [word for word in words if domain not in word.split("/")]
+                if others != words:
+                    store.command("HSET", key, field, " ".join(others))

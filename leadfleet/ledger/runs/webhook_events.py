@@ -1,6 +1,7 @@
 """Hands out the events that wait for a webhook. The scripts that end or pause a run store them."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -13,14 +14,23 @@ _FLEET_WEBHOOK_S = 86_400
 
 
 class RunEvent(NamedTuple):
-    """Reports that a run has finished or paused."""
+    """Reports that a run has finished or paused or, with no status, what schedules have found."""
 
     id: str
     at: datetime
-    status: RunStatus  # as it was then
+    status: RunStatus | None  # as it was then
     tries: int  # this one included
     new_fits: list[str]  # the first 1,000
     new_fit_count: int
+    news: str  # as `news.unpack_items` takes it
+    run_keys: list[str]  # of the runs that it is about
+
+
+def undelivered(run: Run) -> int:
+    """Count the events about the run that no webhook has taken yet."""
+    now_s, _ = run.store.command("TIME")
+    key = f"{run.key}:undelivered"
+    return int(run.store.command("ZCOUNT", key, milliseconds(int(now_s)), "+inf"))
 
 
 class Outbox:
@@ -28,8 +38,12 @@ class Outbox:
 
     def __init__(self, store: Store, url: str) -> None:
         self._store = store
-        self._name = hashlib.sha256(url.encode()).hexdigest()[:16]
+        self._name = _short_hash(url)
         self._key = f"lf:events:{self._name}"
+
+    def set_in(self, places: Iterable[str]) -> None:
+        """Record where this webhook is set, and take over from any that was set there before."""
+        self._store.script("set_webhook", [], self._name, *map(_short_hash, places))
 
     def subscribe(self, run: Run) -> None:
         """Send the run's events to this webhook."""
@@ -46,16 +60,15 @@ class Outbox:
             return None
         event_id, flat_fields = taken
         fields = _pairs([part.decode() for part in flat_fields])
-        counts = {name: int(count) for name, count in _pairs(fields["counts"].split()).items()}
-        if fields["state"] == State.PAUSED:
-            fields["loading"] = ""  # a run may be paused while its list is still being enqueued
         return RunEvent(
             id=event_id.decode(),
             at=datetime.fromtimestamp(int(fields["at"]) / 1000, UTC),
-            status=replace(read_status(fields, counts), loading=False),
+            status=_status_in(fields) if "counts" in fields else None,
             tries=int(fields["tries"]),
-            new_fits=fields["new_fits"].split(),
-            new_fit_count=int(fields["new_fit_count"]),
+            new_fits=fields.get("new_fits", "").split(),
+            new_fit_count=int(fields.get("new_fit_count", 0)),
+            news=fields.get("news", ""),
+            run_keys=fields.get("runs", "").split(),
         )
 
     def postpone(self, event: RunEvent, seconds: float) -> None:
@@ -66,6 +79,19 @@ class Outbox:
     def remove(self, event: RunEvent) -> None:
         self._store.command("ZREM", self._key, event.id)
         self._store.command("UNLINK", f"lf:event:{event.id}")
+        for run_key in event.run_keys:
+            self._store.command("ZREM", f"{run_key}:undelivered", event.id)
+
+
+def _status_in(fields: dict[str, str]) -> RunStatus:
+    counts = {name: int(count) for name, count in _pairs(fields["counts"].split()).items()}
+    if fields["state"] == State.PAUSED:
+        fields["loading"] = ""  # a run may be paused while its list is still being enqueued
+    return replace(read_status(fields, counts), loading=False)
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def _pairs(parts: list[str]) -> dict[str, str]:

@@ -38,6 +38,7 @@ def create_api(background: Background, usual_icp: Path | None) -> FastAPI:
     api.state.background = background
     api.state.usual_icp = usual_icp
     api.include_router(routes.router)
+    api.include_router(routes.changes_router)
     for kind in (Fault, HTTPException, RequestValidationError, Exception):
         api.add_exception_handler(kind, _error_response)
     secret = background.app.settings.api_token

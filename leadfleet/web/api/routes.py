@@ -14,8 +14,8 @@ from fastapi.security import HTTPBearer
 from starlette.types import Message
 
 from leadfleet.app.icps import refining
-from leadfleet.app.results import exporting, reports
-from leadfleet.app.runs import inbound
+from leadfleet.app.results import changes, exporting, reports
+from leadfleet.app.runs import inbound, watching
 from leadfleet.app.runtime.background import Background
 from leadfleet.config.submission import Submission
 from leadfleet.errors import for_programs
@@ -48,13 +48,19 @@ class _SizeLimitedRoute(APIRoute):
         return within_the_limit
 
 
-router = APIRouter(
-    prefix="/runs",
-    route_class=_SizeLimitedRoute,
-    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the document; the guard checks it
-    responses={"4XX": {"model": schemas.ErrorReply}, "5XX": {"model": schemas.ErrorReply}},
-    generate_unique_id_function=lambda route: route.name,
-)
+def _router(prefix: str) -> APIRouter:
+    return APIRouter(
+        prefix=prefix,
+        route_class=_SizeLimitedRoute,
+        # This is for the document. The guard checks the token.
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses={"4XX": {"model": schemas.ErrorReply}, "5XX": {"model": schemas.ErrorReply}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+router = _router("/runs")
+changes_router = _router("/changes")
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -134,6 +140,32 @@ def refresh_run(
     background.run_to_completion(work)
     state = _run_state(background, reports.overview(background.app, work.name))
     return schemas.AcceptedWork(**dict(state), warnings=list(warnings))
+
+
+@router.put("/{name:path}/watch")
+def watch_run(
+    background: TheBackground, name: str, body: schemas.Schedule | None = None
+) -> schemas.RunState:
+    """Refresh the run on a schedule."""
+    asked = body or schemas.Schedule()
+    every = None if asked.every is None else timedelta(days=asked.every)
+    watching.watch(background.app, name, every, asked.budget)
+    return _run_state(background, reports.overview(background.app, name))
+
+
+@router.delete("/{name:path}/watch")
+def stop_watching_run(background: TheBackground, name: str) -> schemas.RunState:
+    """Remove the run's schedule."""
+    watching.stop_watching(background.app, name)
+    return _run_state(background, reports.overview(background.app, name))
+
+
+@changes_router.get("")
+def get_changes(
+    app: TheApp, since: Annotated[float, Query(ge=0, le=36_500, description="In days.")] = 7
+) -> dict[str, Any]:
+    """Return what is new across all runs, as `changes --json` does."""
+    return changes.changes(app, timedelta(days=since)).as_json()
 
 
 @router.get("/{name:path}/diff")

@@ -112,6 +112,13 @@ class Refresh(_Request):
     )
 
 
+class Schedule(_Request):
+    every: float | None = Field(None, gt=0, le=366, description="In days. Default: 7.")
+    budget: Decimal | None = Field(
+        None, ge=0, le=MAX_BUDGET_USD, description="For each period. Default: 10."
+    )
+
+
 class ResultQuery(_Request):
     segment: Segment | None = None
     status: Status | None = None
@@ -143,6 +150,9 @@ class RunState(BaseModel):
     reserved_for_batches_usd: float
     budget_usd: float
     workers: int
+    watch: dict[str, Any] | None = Field(description="Its schedule, if it has one.")
+    last_refresh: dict[str, Any] | None = Field(description="What that read, cost and found.")
+    undelivered_events: int
     trouble: str | None = Field(description="Why the run is not getting on, and the fix.")
 
 

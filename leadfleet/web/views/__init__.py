@@ -1,6 +1,7 @@
 """Collects the page's routes. A GET changes nothing."""
 
 from leadfleet.web.views import (
+    change_views,
     company_views,
     crm_views,
     downloads,
@@ -19,6 +20,7 @@ ROUTERS = [
     company_views.router,
     edit_views.router,
     icp_views.router,
+    change_views.router,
     crm_views.router,
     downloads.router,
     crm_views.pushes_router,

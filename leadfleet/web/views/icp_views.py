@@ -1,21 +1,16 @@
-"""Changes a run's ICP, refreshes the run, and shows which companies flipped."""
+"""Shows a run's ICP in the editor, and applies a change to it."""
 
-from datetime import timedelta
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
 
-from leadfleet.app.icps import refining
 from leadfleet.app.results import list_view
-from leadfleet.app.runs import amending, budgets, refreshing
+from leadfleet.app.runs import amending
 from leadfleet.web.icp_form import IcpForm, text_in
-from leadfleet.web.rendering import RunPage, ThePage, parse_count, parse_dollars
+from leadfleet.web.rendering import RunPage, ThePage, parse_dollars
 from leadfleet.web.views import icp_editor
 from leadfleet.web.views.icp_editor import TheForm
 
 router = APIRouter(prefix="/runs/{run_id}")
-_FLIPS_PER_PAGE = 50
 
 
 @router.get("/icp")
@@ -54,37 +49,6 @@ def edit_or_apply(page: ThePage, form: TheForm) -> Response:
         amending.change_icp(page.app, page.name, new, based_on, budget)
     )
     return page.redirect("/changes" if is_new_version else "/domains")
-
-
-@router.get("/changes")
-def changes(
-    page: ThePage, number: Annotated[int, Query(ge=1, alias="page")] = 1, since: int | None = None
-) -> Response:
-    """Show the flips of the latest change, or those since the version `since`."""
-    return page.render(
-        "changes.html",
-        diff=refining.latest_change(page.app, page.name, since),
-        since=since,
-        listing=list_view.listing_of(page.app, page.name).value,
-        start=(number - 1) * _FLIPS_PER_PAGE,
-        length=_FLIPS_PER_PAGE,
-        page=number,
-        trouble=page.background.errors.get(page.name),
-    )
-
-
-@router.post("/refresh")
-def refresh(
-    page: ThePage, days: Annotated[str, Form()], budget: Annotated[str, Form()]
-) -> Response:
-    """Start reading again the sites that were last read more than `days` ago."""
-    advice = "Give the age in whole days, such as 7. With 0, every site is read again."
-    age = timedelta(days=parse_count(days, advice, least=0, most=36_500))
-    dollars = parse_dollars(budget)
-    budgets.require(dollars, budgets.least_budget(page.overview.version, None))
-    begun = refreshing.refresh(page.app, page.name, age, dollars, will_write=False, start=False)
-    page.background.run_to_completion(begun.work)
-    return page.redirect("/changes")
 
 
 def _render_editor(

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from leadfleet.app.crm import pushing
-from leadfleet.app.results import reports
+from leadfleet.app.results import changes, reports
 from leadfleet.app.runs import amending, budgets, deleting, renaming, run_control
 from leadfleet.app.runtime.background import DisplayState
 from leadfleet.records.codes import Reason
@@ -20,7 +20,9 @@ def runs(request: Request, background: TheBackground) -> Response:
     found = [
         (about, background.display_state(about)) for about in reports.overviews(background.app)
     ]
-    return render(request, "runs.html", runs=found, has_pushed=pushing.has_pushed(background.app))
+    digest = changes.changes_so_far(background.app, changes.DEFAULT_AGE).value
+    has_pushed = pushing.has_pushed(background.app)
+    return render(request, "runs.html", runs=found, digest=digest, has_pushed=has_pushed)
 
 
 @router.get("/runs/{run_id}")

@@ -23,7 +23,7 @@ for _, version in ipairs(call('HKEYS', run .. ':versions')) do
   unlist(j)
   delete_entry(j)
   for _, key in ipairs({'leases', 'sent', 'resent'}) do call('ZREM', run .. ':' .. key, j.id) end
-  for _, key in ipairs({j.due, j.ready, j.refused}) do call('ZREM', key, domain) end
+  for _, key in ipairs({j.due, j.ready, j.refused, j.news}) do call('ZREM', key, domain) end
   for _, key in ipairs({j.bodies, j.rechecks, j.readers}) do call('HDEL', key, domain) end
   call('SREM', j.answered, domain)
   call('SREM', run .. ':' .. version .. ':suppressed', domain)
@@ -40,6 +40,7 @@ for _, queue_key in ipairs({run .. ':queue', run .. ':queue/1'}) do
   end
 end
 call('HDEL', run .. ':flags', domain)
+call('HDEL', run .. ':unreported', domain)
 call('SREM', run .. ':sites', domain)
 call('UNLINK', run .. ':witnesses')
 record_if_finished()

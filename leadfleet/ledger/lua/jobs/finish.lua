@@ -47,6 +47,7 @@ local function take_back_refusals()
 end
 
 store_visit(j, how.visit, visit, journal, lines)
+count_for_refresh(how.failure and 'unread' or 'read')
 how.outcome.refs = refs
 if how.failure then
   fail(j, how.failure.reason, how.failure.detail, how.outcome)

@@ -41,10 +41,12 @@ local function put(j, how)
   end
   if not how.needs_work then
     end_job(j, how)
+    count_for_refresh('updated')
   elseif has_ended then
     if status == 'failed' then call('HSETNX', j.before, j.domain, '') end
     call('HDEL', j.entry, 'token')
-    queue(j, 0, how.outcome)
+    -- Those that an earlier refresh had no budget for go first, or they might never be read.
+    queue(j, number(run, 'refreshes'), how.outcome)
   else
     move(j, 'queued', {}, how.outcome)
   end

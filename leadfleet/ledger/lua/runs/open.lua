@@ -32,6 +32,11 @@ elseif new_budget == '1' then
   local spent = number(run, 'spent')
   call('HSETNX', run, 'budget_left', math.max(number(run, 'budget') - spent, 0))
   set_budget(spent + budget)
+  local report = run .. ':refresh'
+  call('HINCRBY', run, 'refreshes', 1)
+  call('DEL', report)
+  call('HSET', report, 'at', now(), 'spent_before', spent)
+  if call('HEXISTS', run .. ':watch', 'spent_before') == 1 then call('HSET', report, 'is_scheduled', 1) end
 end
 call('DEL', run .. ':outage:api', run .. ':outage:network')
 if listing ~= 'latest' then call('HSET', run, 'has_own_history', 1) end

@@ -30,7 +30,7 @@ local function job(version, domain, of_run)
     readers = base .. ':readers', waiting = base .. ':waiting:' .. domain,
     rechecks = base .. ':rechecks', before = base .. ':refs_before',
     ready = base .. ':ready', bodies = base .. ':bodies', refused = base .. ':refused',
-    answered = base .. ':answered',
+    answered = base .. ':answered', news = base .. ':news',
     pages = owner .. ':pages:' .. domain,
   }
 end
@@ -41,6 +41,11 @@ local function keep_pages(j, milliseconds)
     milliseconds = math.max(milliseconds, 30 * 86400000)
   end
   call('PEXPIRE', j.pages, milliseconds)
+end
+
+-- Count towards the report on the run's refresh, if one is underway.
+local function count_for_refresh(name)
+  if call('HGET', run, 'pass') == 'refresh' then call('HINCRBY', run .. ':refresh', name, 1) end
 end
 
 local function listed(j)

@@ -22,23 +22,47 @@ local function take_new_fits()
   return fits
 end
 
+local function webhook_of(of_run)
+  return call('GET', of_run .. ':webhook') or call('GET', 'lf:webhook')
+end
+
+-- Answers the news that no event has named yet, as words of the form RUN/DOMAIN/TIME.
+local function take_unreported(of_run)
+  local key, id = of_run .. ':unreported', string.match(of_run, '[^:]+$')
+  local fields, items = call('HGETALL', key), {}
+  for i = 1, #fields, 2 do table.insert(items, id .. '/' .. fields[i] .. '/' .. fields[i + 1]) end
+  call('UNLINK', key)
+  return table.concat(items, ' ')
+end
+
+-- Put an event about these runs in the webhook's outbox, and answer its key.
+local function add_event(webhook, of_runs)
+  local id = redis.sha1hex(of_runs[1] .. ' ' .. now() .. ' ' .. call('INCR', 'lf:token'))
+  local event, lasts = 'lf:event:' .. id, 7 * 86400000
+  call('HSET', event, 'at', now(), 'runs', table.concat(of_runs, ' '))
+  call('PEXPIRE', event, lasts)
+  call('ZADD', 'lf:events:' .. webhook, 0, id)
+  for _, of_run in ipairs(of_runs) do
+    call('ZADD', of_run .. ':undelivered', now() + lasts, id)
+    call('ZREMRANGEBYSCORE', of_run .. ':undelivered', 0, now())
+  end
+  return event
+end
+
 -- Stored in the script that changes the run, so that no crash can come between the two.
 local function record_event(state)
-  local webhook = call('GET', run .. ':webhook') or call('GET', 'lf:webhook')
+  local webhook = webhook_of(run)
   local is_hidden = not call('ZSCORE', 'lf:runs', run_id)
-  local new_fits = take_new_fits()
+  local new_fits, news = take_new_fits(), take_unreported(run)
   if is_hidden or not webhook then return end
-  local id = redis.sha1hex(run .. ' ' .. now() .. ' ' .. call('INCR', 'lf:token'))
-  local event = 'lf:event:' .. id
+  local event = add_event(webhook, {run})
   local counts = call('HGETALL', run .. ':' .. call('HGET', run, 'version') .. ':counts')
-  call('HSET', event, 'state', state, 'at', now(), 'counts', table.concat(counts, ' '))
+  call('HSET', event, 'state', state, 'counts', table.concat(counts, ' '), 'news', news)
   call('HSET', event, 'new_fit_count', #new_fits,
     'new_fits', table.concat(new_fits, ' ', 1, math.min(#new_fits, 1000)))
   for _, field in ipairs({'name', 'why', 'spent', 'doubtful', 'budget'}) do
     call('HSET', event, field, call('HGET', run, field) or 0)
   end
-  call('EXPIRE', event, 7 * 86400)
-  call('ZADD', 'lf:events:' .. webhook, 0, id)
 end
 
 -- A pass goes over a version's domains again. One that was cut short goes on.
@@ -60,8 +84,15 @@ end
 -- A refresh spends a budget of its own, and leaves the run what it had left.
 local function restore_budget()
   local left = call('HGET', run, 'budget_left')
-  if left then set_budget(number(run, 'spent') + left) end
+  if not left then return end
+  set_budget(number(run, 'spent') + left)
   call('HDEL', run, 'budget_left')
+  call('HSET', run .. ':refresh', 'spent_after', number(run, 'spent'))
+end
+
+local function is_a_scheduled_refresh()
+  return call('HGET', run, 'pass') == 'refresh' and call('EXISTS', run .. ':watch') == 1
+    and call('HEXISTS', run .. ':refresh', 'is_scheduled') == 1
 end
 
 local function record_if_finished()
@@ -70,9 +101,11 @@ local function record_if_finished()
   if not underway or loading or state == 'cancelled' then return end
   local counts = run .. ':' .. version .. ':counts'
   if number(counts, 'queued') + number(counts, 'running') == 0 then
+    local is_scheduled = is_a_scheduled_refresh()
     call('HDEL', run, 'underway', 'pass')
     restore_budget()
-    record_event('finished')
+    -- The news of all the scheduled refreshes goes into one event, once the last has finished.
+    if is_scheduled then call('UNLINK', run .. ':new_fits') else record_event('finished') end
   end
 end
 

@@ -37,20 +37,39 @@ local function tally_in_each_version(of_run, domain, by)
   end
 end
 
+-- Keep what the job pointed to before this pass, for a diff.
+local function keep_before(j)
+  local refs = call('HGET', j.refs, j.domain) or ''
+  if call('HSETNX', j.before, j.domain, refs) == 1 then
+    hold_visits(j, refs)
+    count_for_refresh('changed')
+  end
+end
+
+-- A changed answer is news. So is a new fit that a refresh finds, but not each fit of a new list.
+local function note_news(j, outcome)
+  if outcome.last_change_at then call('ZADD', j.news, 'GT', outcome.last_change_at, j.domain) end
+  if outcome.has_changes and call('HEXISTS', j.entry, 'segment') == 1 then keep_before(j) end
+  if outcome.news_at and (outcome.has_changes or call('HGET', run, 'pass') == 'refresh') then
+    call('ZADD', j.news, 'GT', outcome.news_at, j.domain)
+    call('HSETNX', run .. ':unreported', j.domain, outcome.news_at)
+  end
+end
+
 -- `summary` has the entry's fields that are derived from its note. It is empty for no verdict.
 local function replace_summary(j, summary)
   local was = call('HGET', j.entry, 'segment')
   call('HDEL', j.entry, 'segment', 'reason', 'score', 'company')
   if #summary > 0 then call('HSET', j.entry, unpack(summary)) end
   if was and was ~= call('HGET', j.entry, 'segment') then
-    local refs = call('HGET', j.refs, j.domain) or ''
-    if call('HSETNX', j.before, j.domain, refs) == 1 then hold_visits(j, refs) end
+    keep_before(j)
     call('SREM', run .. ':new_fits', j.domain)
   end
 end
 
 -- `outcome` may have a summary, and references with the milestones that they lead to.
 local function apply_outcome(j, outcome)
+  note_news(j, outcome)
   if outcome.summary then replace_summary(j, outcome.summary) end
   if outcome.is_new_fit then call('SADD', run .. ':new_fits', j.domain) end
   if outcome.refs then

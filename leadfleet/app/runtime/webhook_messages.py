@@ -1,0 +1,90 @@
+"""Writes the body of a webhook's event: data for programs, and a text for chat tools."""
+
+import html
+import json
+from typing import Any
+
+from leadfleet.ledger.runs.news import unpack_items
+from leadfleet.ledger.runs.webhook_events import RunEvent
+from leadfleet.ledger.store import Store
+from leadfleet.records.codes import Segment
+from leadfleet.records.money import usd
+from leadfleet.records.status import RunStatus
+from leadfleet.results.digest import ChangedAnswer, CompanyNews, digest_of
+
+_NAMED_IN_TEXT = 20
+_MOST_CHANGES = 200
+_ANSWERS_IN_TEXT = 3  # for one company
+_QUOTE_CHARS = 120
+
+
+def body_of(event: RunEvent, store: Store) -> bytes:
+    """Return an event's JSON body. Its news is read now, so a forgotten company is not in it."""
+    news = digest_of(unpack_items(store, event.news), until=event.at)
+    changes = [company.as_json() for company in news[:_MOST_CHANGES]]
+    data: dict[str, Any] = {"changes": changes, "change_count": len(news)}
+    if event.status is None:
+        kind, lines = "changes.found", _news_lines(news) or ["No change is left to report."]
+    else:
+        kind = f"run.{event.status.state}"
+        data = _run_data(event, event.status) | data
+        wanted = (company for company in news if company.override is not Segment.NOT_FIT)
+        others = [company for company in wanted if company.domain not in event.new_fits]
+        lines = [_sentence(event.status) + _new_fits(event), *_news_lines(others)]
+    text = _escape_for_slack("\n".join(lines))
+    payload = {"type": kind, "timestamp": event.at.isoformat(), "text": text, "data": data}
+    return json.dumps(payload).encode()
+
+
+def _run_data(event: RunEvent, status: RunStatus) -> dict[str, Any]:
+    data = status.as_json()
+    for transient_key in ("workers", "waiting_for", "in_batches", "reserved_for_batches_usd"):
+        del data[transient_key]
+    return data | {"new_fits": event.new_fits, "new_fit_count": event.new_fit_count}
+
+
+def _sentence(status: RunStatus) -> str:
+    why = f" ({status.pause})" if status.pause else ""
+    counts = ", ".join(f"{status.segments[segment]:,} {segment}" for segment in Segment)
+    return (
+        f"The run {status.name} is {status.state}{why}: {status.ended:,} of {status.total:,} "
+        f"domains; {counts}, {status.failed:,} failed; {usd(status.spent)} spent."
+    )
+
+
+def _new_fits(event: RunEvent) -> str:
+    named = event.new_fits[:_NAMED_IN_TEXT]
+    if not named:
+        return ""
+    unnamed = event.new_fit_count - len(named)
+    more = f" and {unnamed:,} more" if unnamed else ""
+    return f" New fits: {', '.join(named)}{more}."
+
+
+def _news_lines(news: list[CompanyNews]) -> list[str]:
+    if not news:
+        return []
+    heading = "1 company has news:" if len(news) == 1 else f"{len(news):,} companies have news:"
+    lines = [heading, *map(_company_line, news[:_NAMED_IN_TEXT])]
+    if len(news) > _NAMED_IN_TEXT:
+        lines.append(f"And {len(news) - _NAMED_IN_TEXT:,} more.")
+    return lines
+
+
+def _company_line(news: CompanyNews) -> str:
+    segment = news.segment if news.before is news.segment else f"now {news.segment}"
+    if news.override:
+        segment = f"decided as {news.override}"
+    answers = " ".join(map(_answer_text, news.answers[:_ANSWERS_IN_TEXT]))
+    return f"- {news.domain} ({segment}, {news.icp}). {answers}".rstrip()
+
+
+def _answer_text(answer: ChangedAnswer) -> str:
+    old, new = (side.stated_text for side in (answer.old, answer.new))
+    quote = f' "{answer.new.quote[:_QUOTE_CHARS]}"' if answer.new.quote else ""
+    return f"{answer.question.wording} {new}, was {old}.{quote}"
+
+
+def _escape_for_slack(text: str) -> str:
+    """Escape text for Slack, where <!channel> pings everyone and <url|words> hides a link."""
+    return html.escape(text, quote=False)
