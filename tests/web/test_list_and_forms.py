@@ -65,3 +65,13 @@ def test_a_preview_suggests_matching_by_website_when_ids_find_nothing(rig, revie
         eventually(lambda: "to change" in text_of(get(f"{url}/1")))
 
         assert ("choose to match on the website" in text_of(get(f"{url}/1"))) is are_ids_wrong
+
+
+def test_the_table_sorts_amounts_by_size_with_unread_cells_last_either_way(rig):
+    rig.enqueue(text="Website,Revenue\na.example,$2B\nb.example,n/a\nc.example,$900K")
+    list_view.choose_columns(rig.app, rig.run.name, ["Revenue"])
+    listing = list_view.whole_listing(rig.run)
+
+    for reverse, expected in ((False, "cab"), (True, "acb")):
+        found = find(rig.run, Search(sort="1", reverse=reverse), listing=listing)
+        assert "".join(domain[0] for domain in found.domains) == expected

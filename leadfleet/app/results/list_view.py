@@ -1,6 +1,5 @@
 """Indexes a run's list in memory, so that the page can show, search and sort its columns."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -16,14 +15,15 @@ from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.columns.name_column import name_column
 from leadfleet.lists.columns.website_column import address_kind
+from leadfleet.lists.rules.ordering import in_order
+from leadfleet.records.base import now
 from leadfleet.records.clean_text import folded
 from leadfleet.records.codes import Skip
 from leadfleet.records.header import place_of
-from leadfleet.records.row import FIRST_ROW, Row, examples_of
+from leadfleet.records.row import FIRST_ROW, Cell, Row, examples_of
 
 MOST_COLUMNS = 6
 _MAX_CELL_CHARS = 200
-_NUMBER = re.compile(r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)")
 
 
 class UnjudgedRow(NamedTuple):
@@ -38,7 +38,7 @@ class UnjudgedRow(NamedTuple):
 
 
 class Order(NamedTuple):
-    """Lists the domains sorted by one column, with those whose cell is blank kept apart."""
+    """Lists the domains sorted by one column, with those whose cell has no value kept apart."""
 
     ascending: list[str]
     blank: list[str]
@@ -124,6 +124,7 @@ def _build_view(run: Run, places: list[int]) -> ListView:
         words = folded(f"{name}\n{address}")
         listing.left_out.append(UnjudgedRow(number, name, address, skip, row.domain, words))
 
+    values: dict[str, list[Cell]] = {}
     rows = chain.from_iterable(stored.chunks())
     for number, row in enumerate(rows, FIRST_ROW):
         name = "" if listing.name_place is None else row.text(listing.name_place)[:_MAX_CELL_CHARS]
@@ -138,8 +139,9 @@ def _build_view(run: Run, places: list[int]) -> ListView:
             cells = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
             listing.names[row.domain] = name
             listing.cells[row.domain] = cells
+            values[row.domain] = [row.cell(place) for place in places]
             listing.words[row.domain] = folded("\n".join((name, to_unicode(row.domain), *cells)))
-    _add_orders(listing)
+    _add_orders(listing, values)
     return listing
 
 
@@ -151,25 +153,18 @@ def _add_duplicate_name(listing: ListView, domain: str, name: str) -> None:
         listing.words[domain] += f"\n{words}"
 
 
-def _add_orders(listing: ListView) -> None:
+def _add_orders(listing: ListView, values: dict[str, list[Cell]]) -> None:
+    """Sort the domains by name and by each chosen column. `values` has their cells, as stored."""
     by_name = sorted(listing.words, key=lambda domain: listing.words[domain].lstrip())
     listing.orders["name"] = Order(by_name, blank=[])
     for position, place in enumerate(listing.places):
-        texts = {domain: cells[position] for domain, cells in listing.cells.items()}
-        listing.orders[str(place)] = _order(texts)
+        cells = {domain: chosen[position] for domain, chosen in values.items()}
+        listing.orders[str(place)] = _order(listing.header[place], cells)
 
 
-def _order(texts: dict[str, str]) -> Order:
-    keys = {text: _sort_key(text) for text in set(texts.values())}
-    filled = [domain for domain, text in texts.items() if text]
-    filled.sort(key=lambda domain: keys[texts[domain]])
-    blank = [domain for domain, text in texts.items() if not text]
-    return Order(filled, blank)
-
-
-def _sort_key(text: str) -> tuple[bool, float, str]:
-    """Sort numbers and ranges first, by size, and then other text alphabetically."""
-    number = _NUMBER.match(text)
-    if number is None:
-        return True, 0, folded(text)
-    return False, float(number[1].replace(",", "")), folded(text)
+def _order(heading: str, cells: dict[str, Cell]) -> Order:
+    ascending = in_order(heading, cells.values(), now().date())
+    ranks = {cell: rank for rank, cell in enumerate(ascending)}
+    ranked = [domain for domain, cell in cells.items() if cell in ranks]
+    ranked.sort(key=lambda domain: ranks[cells[domain]])
+    return Order(ranked, blank=[domain for domain, cell in cells.items() if cell not in ranks])

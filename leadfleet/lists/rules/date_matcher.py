@@ -1,4 +1,4 @@
-"""Judges a column of dates by `within_days`."""
+"""Reads a column of dates, and judges it by `within_days`."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -15,19 +15,29 @@ _LAST_DAY_ZERO = date(1904, 1, 1)
 _UNIX_DAY_ZERO = (date(1969, 12, 31), date(1970, 1, 1))
 
 
+class DateReader:
+    """Gives every period that a cell may stand for, in the light of the whole column."""
+
+    def __init__(self, column: Column) -> None:
+        self._today = column.today
+        self._orders = _possible_orders(column.cells, column.today)
+
+    def readings(self, cell: Cell) -> list[Period]:
+        """Return the cell's possible readings, in the order of `Order`."""
+        periods = periods_of(cell, self._today)
+        return [p for order, p in periods.items() if order is None or order in self._orders]
+
+
 class DateMatcher:
     """Tells whether a date lies in the last so many days, today included."""
 
     def __init__(self, days: float, column: Column) -> None:
-        self._today = column.today
         self._earliest = column.today - timedelta(days=days)
         self._latest = column.today + timedelta(days=1)  # it is tomorrow in some time zones
-        self._orders = _possible_orders(column.cells, column.today)
+        self._dates = DateReader(column)
 
     def verdict(self, cell: Cell) -> Verdict:
-        periods = periods_of(cell, self._today)
-        possible = (p for order, p in periods.items() if order is None or order in self._orders)
-        return agreed(map(self._verdict_on, possible))
+        return agreed(map(self._verdict_on, self._dates.readings(cell)))
 
     def _verdict_on(self, period: Period) -> Verdict:
         if period.first <= _LAST_DAY_ZERO or period.last in _UNIX_DAY_ZERO:

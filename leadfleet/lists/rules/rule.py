@@ -21,6 +21,13 @@ _QUOTE_CHARS = 300
 _OPPOSITES = {Verdict.MET: Verdict.NOT_MET, Verdict.NOT_MET: Verdict.MET}
 
 
+def is_placeholder(text: str) -> bool:
+    """Tell whether a cell's text is blank, or stands for a missing value, as "n/a" does."""
+    if text.isdecimal():  # most cells, and a list may have a million
+        return False
+    return bool(_PLACEHOLDER.fullmatch(normalize(text)))
+
+
 class Quoter:
     """Gives the text by which one rule cites a cell."""
 
@@ -30,10 +37,7 @@ class Quoter:
     def quote(self, cell: Cell) -> str:
         """Return the cell's text, or "" for a placeholder that is not one of the rule's values."""
         text = cell_text(cell)
-        if text.isdecimal():  # most cells, and a list may have a million
-            return text[:_QUOTE_CHARS]
-        normalized = normalize(text)
-        is_blank = normalized not in self._values and _PLACEHOLDER.fullmatch(normalized)
+        is_blank = is_placeholder(text) and normalize(text) not in self._values
         return "" if is_blank else text[:_QUOTE_CHARS]
 
 
