@@ -19,7 +19,7 @@ from leadfleet.findings.derive_note import make_note
 from leadfleet.findings.outcome import Outcome, store_in_a_visit
 from leadfleet.ledger import codec, keys
 from leadfleet.ledger.jobs.updates import Update, put
-from leadfleet.ledger.runs import intake
+from leadfleet.ledger.runs import intake, preferences
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Placement
 from leadfleet.ledger.runs.stored_list import StoredList
@@ -43,6 +43,7 @@ def view_ms(domains: int) -> dict[str, tuple[float, float]]:
             (shell.folder / "icp.toml").write_text(icp)
             shell("run", shell.write_list([real]))
             fill(run := Run(store, "leads").at(), shell, real, domains)
+        preferences.choose(run, "columns", ["ID", *(f"Field {n}" for n in range(5))])
 
         server = shell.start("review")
         root, _, token = printed_url(server).partition("/?token=")
@@ -57,6 +58,8 @@ def view_ms(domains: int) -> dict[str, tuple[float, float]]:
             "table, searched": f"/runs/{run.id}/domains?q=tao",
             "table, searched for what all have": f"/runs/{run.id}/domains?q=example",
             "table, sorted by name": f"/runs/{run.id}/domains?sort=name",
+            "table, sorted by a column": f"/runs/{run.id}/domains?sort=0&reverse=1",
+            "table, searched and sorted": f"/runs/{run.id}/domains?q=e&sort=0",
             "table, filtered and sorted": f"/runs/{run.id}/domains?show=fit&sort=name",
             "skipped rows": f"/runs/{run.id}/rows",
             "one domain": f"/runs/{run.id}/domains/{real}",
