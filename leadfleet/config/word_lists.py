@@ -1,4 +1,4 @@
-"""Turns the word lists in hosts.toml, headings.toml and cells.toml into regular expressions.
+"""Turns the word lists in hosts.toml, headings.toml and the like into regular expressions.
 
 An entry in one of those files matches any of its `words`, which are literal text, and any of its
 `patterns`. A pattern is a regular expression, with an example that a test checks. Inside a
@@ -45,3 +45,4 @@ class WordLists:
 HOSTS = WordLists("hosts.toml")
 HEADINGS = WordLists("headings.toml")
 CELLS = WordLists("cells.toml")
+COMPANY_NAMES = WordLists("company_names.toml")

@@ -23,7 +23,7 @@ _REPLY_TIMEOUT_S = 10
 _CONNECT_TIMEOUT_S = 5
 _LUA_FOLDERS = ("jobs", "runs", "batches", "companies", "icps", "fleet", "upgrade")
 # The files that go before every script. Each may call the functions of those before it.
-_SHARED_LUA = ("job", "company", "status", "run", "queue", "fence", "money")
+_SHARED_LUA = ("job", "company", "status", "run", "queue", "fence", "money", "websites")
 
 
 class LedgerUnavailable(Fault):

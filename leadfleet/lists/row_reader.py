@@ -12,9 +12,11 @@ from leadfleet.lists.columns.name_column import name_column
 from leadfleet.lists.columns.website_column import column_name
 from leadfleet.lists.formats.layout import Layout
 from leadfleet.lists.formats.table import Line, address_in
+from leadfleet.lists.names.doubtful_links import DoubtfulLinks
 from leadfleet.records.codes import Skip
 from leadfleet.records.row import Row
 
+NO_COLUMN = -1  # in a list that has only names
 # A cell that has a word in it, and no address.
 _POSSIBLE_NAME = re.compile(r"(?!.*(@|/|\w\.\w\w)).*\b[^\W\d_]{3,}\b.*")
 
@@ -24,15 +26,16 @@ class RowReader:
     """Reads the rows of one table, and notes the directories that they link to."""
 
     layout: Layout
-    main_column: int  # the one that most addresses come from
+    main_column: int  # the one that most addresses come from, or NO_COLUMN
     places_in: Callable[[Line], Sequence[int]]  # where a line's address may be, the best first
     suppressed: Container[str]
     directories: Directories = field(default_factory=Directories)  # whole once all rows are read
+    links: DoubtfulLinks = field(default_factory=DoubtfulLinks)  # likewise
 
     @classmethod
     def of(cls, layout: Layout, places: Sequence[int], suppressed: Container[str]) -> Self:
         """Return a reader that tries the same columns, in the same order, for every line."""
-        return cls(layout, places[0], lambda _: places, suppressed)
+        return cls(layout, places[0] if places else NO_COLUMN, lambda _: places, suppressed)
 
     def __post_init__(self) -> None:
         header = self.layout.header
@@ -103,7 +106,10 @@ class RowReader:
         if domain in self.directories.found:
             return True
         others = (clean(address_in(line[place])) for place in fallbacks)
-        return any(not isinstance(other, Skip) and is_named_for(other, name) for other in others)
+        if any(not isinstance(other, Skip) and is_named_for(other, name) for other in others):
+            return True
+        self.links.record(domain, page, "" if self._name_column is None else name)
+        return False
 
     def _name_in(self, line: Line) -> str:
         """Return the company's name or, with no column of names, all the cells that could be it."""

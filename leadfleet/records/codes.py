@@ -51,6 +51,12 @@ class Skip(StrEnum):
     NOT_SAMPLED = auto()
     CANCELLED = auto()
     FORGOTTEN = auto()
+    NO_WEBSITE_FOUND = auto()
+    SEVERAL_WEBSITES = auto()
+
+
+# The row's cells give no domain of the company's own.
+NO_ADDRESS = frozenset({Skip.BLANK, Skip.INVALID, Skip.SHARED_PLATFORM})
 
 
 class Reason(StrEnum):

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from leadfleet.records.base import Record, now
 from leadfleet.records.money import Micros
+from leadfleet.records.website import Match
 
 Block = dict[str, Any]  # a content block, exactly as the API gave it
 
@@ -57,6 +58,16 @@ class Moved(_Event):
     shared_with: str = ""  # the domain whose reading of that site is taken over, at no cost
 
 
+class Checked(_Event):
+    """Records whether a domain is the website of the company that is being looked up."""
+
+    kind: Literal["checked"] = "checked"
+    domain: str
+    match: Match | None = None
+    leads_to: str = ""  # another domain, which is checked in its place
+    is_unread: bool = False  # it answered, and could not be read
+
+
 class Opening(_Event):
     """Records the first message of a transcript."""
 
@@ -72,6 +83,7 @@ class Usage(Record):
     cache_write_tokens: int = 0
     cache_read_tokens: int = 0
     output_tokens: int = 0
+    web_searches: int = 0
     is_us_only: bool = False
     in_batch: bool = False
 
@@ -169,6 +181,7 @@ Event = Annotated[
     | LeaseLost
     | Request
     | Moved
+    | Checked
     | Opening
     | Turn
     | ToolResult

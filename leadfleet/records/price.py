@@ -10,6 +10,7 @@ from leadfleet.records.money import Micros
 # Tools bring a prompt of the API's own, which no request shows.
 HIDDEN_PROMPT_TOKENS = 1000
 BATCH_PRICE_FACTOR = Decimal("0.5")
+SEARCH_FEE: Micros = 10_000  # for each web search, in a batch too
 _US_ONLY_FACTOR = Decimal("1.1")
 
 
@@ -43,7 +44,7 @@ class Price(Record):
             factor *= _US_ONLY_FACTOR
         if usage.in_batch:
             factor *= BATCH_PRICE_FACTOR
-        return math.ceil(listed * factor)
+        return math.ceil(listed * factor) + usage.web_searches * SEARCH_FEE
 
     def worst_case(self, input_tokens: int, output_tokens: int) -> Micros:
         """Return the most that a call of this size can cost, which is reserved beforehand."""

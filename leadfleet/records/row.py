@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
+from leadfleet.records.website import Website
 
 Cell = str | int | float | bool | date  # all but text come from workbooks, JSON and Python
 Cells = dict[str, Cell]  # a row, by the names of its columns
@@ -21,6 +22,17 @@ class Row(NamedTuple):
     skip: Skip | None
     cells: Sequence[Cell]
     source: str = ""  # the column that its address came from, if not the list's usual one
+    # A stored row may have a key in place of its domain. `resolved` fills in these two from that.
+    key: str = ""
+    website: Website | None = None
+
+    def resolved(self, website: Website | None) -> "Row":
+        """Return a row that has a key for a domain, with what is known of its website."""
+        if website is None:
+            return self._replace(key=self.domain)
+        return self._replace(
+            domain=website.domain, skip=website.skip, key=self.domain, website=website
+        )
 
     def cell(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else ""

@@ -73,6 +73,8 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
             case journal.Moved():
                 text = f"{event.site} was read for {event.shared_with}, so this costs nothing."
                 yield AuditLine(event, "reused", text)
+            case journal.Checked():
+                yield AuditLine(event, "candidate", f"{event.domain} {_describe_check(event)}.")
             case journal.Opening():
                 yield AuditLine(event, "prompt", f"{event.text} ({event.prompt_version})")
             case journal.Turn():
@@ -125,6 +127,15 @@ def _describe_response(request: journal.Request) -> str:
         return request.error
     what = f"to {request.redirect}" if request.redirect else f"{request.size:,} bytes"
     return f"{request.status}, {what}, {request.seconds:.2f} s"
+
+
+def _describe_check(checked: journal.Checked) -> str:
+    if checked.match:
+        more = checked.match.agrees_on
+        return f"has the name and the {more}" if more else "has the name alone"
+    if checked.leads_to:
+        return f"leads to {checked.leads_to}"
+    return "could not be read" if checked.is_unread else "is not the company's site"
 
 
 def _doubtful_cost_remark(amount: int) -> str:

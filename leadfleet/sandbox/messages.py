@@ -37,6 +37,7 @@ class Say:
     stop_reason: str = ""  # by default, whatever fits
     output_tokens: int = 0  # past the request's limit, the turn is cut off in its thinking
     thinks: bool = True
+    server_blocks: tuple[Json, ...] = ()  # the calls and results of a tool that the API runs itself
 
 
 # A function may answer None, to leave the request to the stand-in's own rules.
@@ -88,6 +89,7 @@ class Writer:
         stop_reason = turn.stop_reason or ("tool_use" if turn.calls else "end_turn")
         thinking_tokens = THINKING_TOKENS if turn.thinks else 0
         output_tokens = turn.output_tokens or (tokens(content) + thinking_tokens)
+        content = [*turn.server_blocks, *content]
         if output_tokens > request["max_tokens"]:
             content = []
             stop_reason = "max_tokens"
@@ -103,7 +105,8 @@ class Writer:
             "content": content,
             "stop_reason": stop_reason,
             "stop_sequence": None,
-            "usage": self._input_usage(request) | {"output_tokens": output_tokens},
+            "usage": _with_searches(self._input_usage(request), content)
+            | {"output_tokens": output_tokens},
         }
 
     def _input_usage(self, request: Json) -> Json:
@@ -131,3 +134,15 @@ class Writer:
         else:
             usage["cache_creation_input_tokens"] = prefix_tokens
         return usage
+
+
+def _with_searches(usage: Json, content: list[Json]) -> Json:
+    """Add the turn's searches, whose results count as input. One that failed is not billed."""
+    results = [block["content"] for block in content if block["type"] == "web_search_tool_result"]
+    found = [result for result in results if isinstance(result, list)]
+    if not found:
+        return usage
+    return usage | {
+        "input_tokens": usage["input_tokens"] + tokens(found),
+        "server_tool_use": {"web_search_requests": len(found)},
+    }

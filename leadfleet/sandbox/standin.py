@@ -11,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from leadfleet.sandbox import batch_standin, judge
+from leadfleet.sandbox.finding_websites import WebsiteKnowledge
 from leadfleet.sandbox.loopback_server import Handler, Reply, Server
 from leadfleet.sandbox.messages import Say, Step, Writer, error, json_reply
 from leadfleet.sandbox.strictness import Json, blocks, objections
@@ -48,6 +49,7 @@ class StandIn(Server):
         self.calls: list[ReceivedCall] = []  # those in batches too
         self.scripts: defaultdict[str, deque[Step]] = defaultdict(deque)  # by domain, one per call
         self.always: Step | None = None  # for every call that has no script
+        self.websites = WebsiteKnowledge()
         self.batches = batch_standin.StandInBatches(self.url, partial(self.messages, in_batch=True))
         self._writer = Writer()
         self._bucket = math.inf  # the requests that the rate limit still allows
@@ -73,14 +75,18 @@ class StandIn(Server):
         scripted = step(request) if callable(step) else step
         if isinstance(scripted, Reply):
             return self._logged(request, scripted)
-        default = Say(calls=(judge.answer(request),)) if "tools" in request else Say(text="OK")
-        message = self._writer.message(request, scripted or default)
+        message = self._writer.message(request, scripted or self._by_its_rules(request))
         tier = "batch" if in_batch else "standard"
         message["usage"] |= {"inference_geo": self.inference_geo, "service_tier": tier}
         stated_limit = self.requests_per_minute if self.states_its_limit else 0
         headers = {"anthropic-ratelimit-requests-limit": str(stated_limit)} if stated_limit else {}
         reply = replace(json_reply(message), headers=headers, delay_s=self.delay_s)
         return self._logged(request, reply, message["usage"])
+
+    def _by_its_rules(self, request: Json) -> Say:
+        if "tools" not in request:
+            return Say(text="OK")
+        return self.websites.answer(request) or Say(calls=(judge.answer(request),))
 
     def _within_limit(self) -> bool:
         """Take a request from a token bucket that holds one second's worth, as the API's may."""

@@ -43,11 +43,22 @@ def objections(request: Json, *, on_bedrock: bool = False) -> Iterator[str]:
     if request.get("output_config", {}).get("effort") not in _EFFORTS:
         yield "output_config.effort: no such effort"
     for tool in request.get("tools", []):
-        if on_bedrock and "strict" in tool:
+        if tool.get("type", "custom") != "custom":
+            yield from _server_tool_objections(tool, on_bedrock=on_bedrock)
+        elif on_bedrock and "strict" in tool:
             yield "tools: strict is not supported on Bedrock"
         elif tool.get("strict"):
             yield from _schema_objections(tool["input_schema"])
     yield from _history_objections(request)
+
+
+def _server_tool_objections(tool: Json, *, on_bedrock: bool) -> Iterator[str]:
+    if on_bedrock or (tool["type"], tool.get("name")) != ("web_search_20250305", "web_search"):
+        yield f"tools: {tool['type']} with this name is not supported"
+    for key in tool.keys() - {"type", "name", "max_uses"}:
+        yield f"tools: {key}: Extra inputs are not permitted"
+    if tool.get("max_uses", 1) < 1:
+        yield "tools: max_uses must be at least 1"
 
 
 def _schema_objections(schema: Json) -> Iterator[str]:
@@ -62,7 +73,8 @@ def _schema_objections(schema: Json) -> Iterator[str]:
 
 def _history_objections(request: Json) -> Iterator[str]:
     messages = request["messages"]
-    if messages[0]["role"] != "user" or messages[-1]["role"] != "user":
+    is_paused = any(block["type"] == "server_tool_use" for block in blocks(messages[-1]))
+    if messages[0]["role"] != "user" or not (messages[-1]["role"] == "user" or is_paused):
         yield "messages: must start and end with a user message; prefill is not supported"
     unanswered: list[str] = []
     for number, message in enumerate(messages):

@@ -3,12 +3,12 @@
 import pytest
 
 from leadfleet.config.data_files import read_table
-from leadfleet.config.word_lists import CELLS, HEADINGS, HOSTS
+from leadfleet.config.word_lists import CELLS, COMPANY_NAMES, HEADINGS, HOSTS
 from leadfleet.lists.rules.countries import country_of
 
 ENTRIES = [
     pytest.param(lists, name, entry, id=f"{lists.file_name}:{name}")
-    for lists in (HOSTS, HEADINGS, CELLS)
+    for lists in (HOSTS, HEADINGS, CELLS, COMPANY_NAMES)
     for name, entry in read_table(lists.file_name).items()
 ]
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
+from leadfleet.domains.names import is_covered
 from leadfleet.ledger.companies import snapshots
 from leadfleet.ledger.store import Store
 from leadfleet.records.base import now
 from leadfleet.records.journal import Event
 from leadfleet.records.page import Page
 from leadfleet.records.snapshot import ShownText, Snapshot
+from leadfleet.records.website import is_row_key
 
 
 class JobPages:
@@ -68,9 +71,13 @@ class JobPages:
     def share(self, domain: str, site: str, save: Callable[..., Any]) -> None:
         """Merge the job's pages into the snapshot of `site`, by calling `save`.
 
-        A page that only redirects to the site goes into the snapshot of `domain`.
+        A page that only redirects to the site goes into the snapshot of `domain`. A look-up has
+        read other companies' sites too, and those pages go nowhere.
         """
         pages = self._own.pages
+        if is_row_key(domain):
+            hosts = {url: urlsplit(url).hostname or "" for url in pages}
+            pages = {url: page for url, page in pages.items() if is_covered(hosts[url], [site])}
         by_company: dict[str, list[str]] = {}
         for url, page in pages.items():
             by_company.setdefault(domain if page.moved_to else site, []).append(url)

@@ -117,6 +117,11 @@ def unfinished_pass(run: Run) -> Pass | None:
     return Pass(kind.decode()) if kind else None
 
 
+def is_loading(run: Run) -> bool:
+    """Tell whether the run's list is not yet wholly admitted."""
+    return bool(run.store.command("HEXISTS", run.key, "loading"))
+
+
 def has_added_rows(run: Run) -> bool:
     """Tell whether rows have been appended to the run's list."""
     return bool(run.store.command("HEXISTS", run.key, "has_added_rows"))

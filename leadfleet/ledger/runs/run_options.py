@@ -73,6 +73,9 @@ class Options(Record):
     columns: Annotated[tuple[str, ...], BeforeValidator(_as_columns)] = Field(
         (), validation_alias=AliasChoices("columns", "column")
     )
+    sheet: str | None = None
+    find_domains: bool = False
+    search_web: bool = False
     usual_column: str = ""  # the one that most addresses came from
     suppress: StoredOrigin | None = None  # an upload has none, and only its domains are stored
     sample: Sample | None = None

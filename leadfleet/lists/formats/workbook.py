@@ -1,5 +1,6 @@
 """Reads .xlsx workbooks."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -16,21 +17,24 @@ from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
 from leadfleet.lists.formats import table
 from leadfleet.lists.formats.sheet_details import Details, column_number, read_details
+from leadfleet.lists.formats.sparse_sheets import Grid, without_gaps
 from leadfleet.lists.formats.table import Line, Linked, Table
 from leadfleet.records.codes import Skip
 from leadfleet.records.row import Cell
 
 _MAX_CELLS = 100_000_000  # a sheet is held as a full grid, however few cells are filled
+_MAX_SPARSE_CELLS = 10_000_000
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
 def read_workbook(path: Path, name: str) -> list[Table]:
     """Return a table for each visible sheet that has cells."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(archive, name)
-            details = read_details(archive)
-        with path.open("rb") as stream:  # by its content, whatever its name ends in
+        with path.open("rb") as file:  # by its content, whatever its name ends in
+            stream = _compacted(file, name)
+            with zipfile.ZipFile(stream) as archive:
+                details = read_details(archive)
+            stream.seek(0)
             book = CalamineWorkbook.from_filelike(stream)
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown]
@@ -44,6 +48,33 @@ def read_workbook(path: Path, name: str) -> list[Table]:
             sheet_details = details.get(sheet.name, Details({}, {}))
             tables.append(Table(partial(_lines, sheet, sheet_details), sheet.name))
     return tables
+
+
+def _compacted(file: BinaryIO, name: str) -> BinaryIO:
+    """Return the workbook as it is or, if a sheet's cells lie far apart, a copy without gaps."""
+    with zipfile.ZipFile(file) as archive:
+        _check_size(archive, name)
+        sheets = (part for part in archive.namelist() if "worksheets/" in part)
+        sparse = {part for part in sheets if Grid.of(archive.read(part)).is_sparse}
+        if not sparse:
+            return file
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as compact:
+            for part in dict.fromkeys(archive.namelist()):
+                content = archive.read(part)
+                compact.writestr(part, _compact_sheet(content, name) if part in sparse else content)
+        return copy
+
+
+def _compact_sheet(xml: bytes, name: str) -> bytes:
+    compact = without_gaps(xml)
+    grid = Grid.of(compact)
+    if grid.is_sparse and grid.size > _MAX_SPARSE_CELLS:
+        raise BadInput(
+            f"{name} has a sheet with a few cells scattered over {grid.columns:,} columns. Copy "
+            "the list to a new workbook, or save it as CSV."
+        )
+    return compact
 
 
 def _check_size(archive: zipfile.ZipFile, name: str) -> None:

@@ -12,12 +12,17 @@ from leadfleet.records.journal import Block, ToolCall, Turn, Usage
 from leadfleet.records.money import Micros
 
 
+class _ServerToolUse(Record):
+    web_search_requests: NonNegativeInt = 0
+
+
 class _TokenCounts(Record):
     input_tokens: NonNegativeInt
     output_tokens: NonNegativeInt
     cache_creation_input_tokens: NonNegativeInt | None = None
     cache_read_input_tokens: NonNegativeInt | None = None
     inference_geo: str | None = None
+    server_tool_use: _ServerToolUse | None = None
 
 
 class _Message(Record):
@@ -69,6 +74,7 @@ def _usage(stated: object, in_batch: bool) -> Usage | None:
         cache_write_tokens=counts.cache_creation_input_tokens or 0,
         cache_read_tokens=counts.cache_read_input_tokens or 0,
         output_tokens=counts.output_tokens,
+        web_searches=counts.server_tool_use.web_search_requests if counts.server_tool_use else 0,
         is_us_only=counts.inference_geo == "us",
         in_batch=in_batch,
     )

@@ -1,0 +1,104 @@
+"""Reads a company's place from a row's cells, and tells whether two places can be the same."""
+
+import re
+from functools import cache, lru_cache
+
+from leadfleet.config.word_lists import CELLS, COMPANY_NAMES
+from leadfleet.domains.company_names import words_of
+from leadfleet.lists.rules.countries import country_of
+from leadfleet.records.website import Place
+
+_MAX_PART_CHARS = 60
+_COUNTRIES_WITH_STATES = ("US", "CA", "AU")  # whose addresses name one
+_PLACEHOLDER = CELLS.compile("{no_website}", re.IGNORECASE)
+_STREET = COMPANY_NAMES.compile(r"\b{street}\b")
+_AROUND_A_CITY = COMPANY_NAMES.compile(r"\b{around_a_city}\b", re.IGNORECASE)
+# Not a year, which stands beside a city in any piece of news.
+POSTCODE = re.compile(
+    r"\b(?:\d{5,6}(?:-\d{3,4})?|\d{2,3}-\d{3,4}|\d{3} \d\d|(?!19|20)\d{4}(?: ?[A-Z]{2})?"
+    r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+)
+
+
+@lru_cache(maxsize=4096)
+def read_place(
+    city: str = "",
+    state: str = "",
+    country: str = "",
+    postcode: str = "",
+    location: str = "",
+    address: str = "",
+) -> Place:
+    """Return the place that these cells give.
+
+    A `location` is like "Austin, Texas, United States". An `address` begins with the street.
+    """
+    whole = _parse(city or location, has_street=False)
+    if not whole.city:
+        whole = _parse(address, has_street=True) if address else whole
+    return Place(
+        city=whole.city or _usable(city),
+        state=_usable(state) or whole.state,
+        country=country_named(country) or whole.country,
+        postcode=_usable(postcode) or whole.postcode,
+    )
+
+
+def disagree(one: Place, other: Place) -> bool:
+    """Tell whether two places differ in a part that both of them give."""
+    if one.country and other.country and one.country != other.country:
+        return True
+    if one.state and other.state and not is_same_state(one.state, other.state):
+        return True
+    return bool(one.city and other.city) and words_of(one.city) != words_of(other.city)
+
+
+def is_same_state(one: str, other: str) -> bool:
+    """Tell whether two texts name one state, as TX and Texas do."""
+    return words_of(one) == words_of(other) or bool(states_named(one) & states_named(other))
+
+
+def country_named(text: str) -> str:
+    """Return the code of the country that has this name or code, or "" if none has."""
+    return (country_of(text) or "") if text else ""
+
+
+def states_named(text: str) -> frozenset[str]:
+    """Return the ISO codes, such as US-TX, of the states that have this name or abbreviation."""
+    return _state_codes().get("".join(words_of(text)), frozenset())
+
+
+def _parse(text: str, *, has_street: bool) -> Place:
+    """Split a place that is written in one cell, from the country backwards."""
+    postcode = POSTCODE.search(text.partition(",")[2] if has_street else text)
+    parts = [part for raw in text.split(",") if (part := _usable(POSTCODE.sub("", raw)))]
+    country = state = ""
+    if parts and not states_named(parts[-1]) and (country := country_named(parts[-1])):
+        parts.pop()
+    if len(parts) > 1 and states_named(parts[-1]):
+        state = parts.pop()
+    cities = [part for part in parts[has_street:] if not _is_a_street(part)]
+    city = " ".join(_AROUND_A_CITY.sub("", cities[0]).split()) if cities else ""
+    return Place(city=city, state=state, country=country, postcode=postcode[0] if postcode else "")
+
+
+def _is_a_street(part: str) -> bool:
+    return any(map(str.isdigit, part)) or bool(_STREET.search(" ".join(words_of(part))))
+
+
+def _usable(cell: str) -> str:
+    text = cell.strip()
+    return "" if len(text) > _MAX_PART_CHARS or _PLACEHOLDER.fullmatch(text) else text
+
+
+@cache
+def _state_codes() -> dict[str, frozenset[str]]:
+    import pycountry  # slow to import, and few lists need it
+
+    codes: dict[str, frozenset[str]] = {}
+    for state in pycountry.subdivisions:
+        if state.country_code in _COUNTRIES_WITH_STATES:
+            for spelling in (state.name, state.code.partition("-")[2]):
+                key = "".join(words_of(spelling))
+                codes[key] = codes.get(key, frozenset()) | {state.code}
+    return codes

@@ -1,0 +1,1 @@
+"""Finds the website of a company that a row only names. docs/finding-websites.md has the steps."""

@@ -1,0 +1,161 @@
+"""Finds where a site agrees with a row on more than the name: on its phone number or its place."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from leadfleet.config.word_lists import COMPANY_NAMES
+from leadfleet.domains.company_names import name_words, words_of
+from leadfleet.domains.guesses import country_of_domain
+from leadfleet.lists.names.places import POSTCODE, country_named, is_same_state, states_named
+from leadfleet.records.clean_text import folded
+from leadfleet.records.page import Page
+from leadfleet.records.website import NameQuery, Place, Quote
+from leadfleet.worker.lookup.site_name import own_lines, quote_of
+
+PHONE = "phone number"
+_PHONE_DIGITS = 8  # the last of them, which are the same with or without a country's code
+_FEWEST_PHONE_DIGITS = 7
+_SHORTEST_POSTCODE = 5
+_NUMBER = re.compile(r"\d[\d\s()./\-–‑]{5,24}\d")
+_COUNTING = "01234567890"
+_NEAR = 45  # characters
+_SHORT_LINE = 60
+_BASED_IN = COMPANY_NAMES.compile(r"{based_in} (?:\w+ )?$")
+_STREET_BEFORE = re.compile(r"(?:\b\d{1,5}[a-z]?,? [^\W\d][^,]{3,30}|[^\W\d]{4}\.? \d{1,4}), $")
+_PLACE_AFTER = re.compile(r"[\s,/–-]+([^\W\d]+)(?:\s([^\W\d]+))?(?:\s([^\W\d]+))?")
+_WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+_STATE_IN_AN_ADDRESS = re.compile(r", ([A-Z][A-Za-z]+(?: [A-Z][a-z]+){0,2}),? (?=\S)")
+
+
+class Agreement(NamedTuple):
+    """Names what a site agrees on, with its words for it."""
+
+    on: str
+    quote: Quote
+
+
+class _Line(NamedTuple):
+    text: str
+    page: Page
+    is_about_the_site: bool  # a home page's title or description, or data with an address
+
+
+def find_agreement(query: NameQuery, domain: str, pages: Sequence[Page]) -> Agreement | None:
+    """Return the strongest agreement between a row and a site. The first page is its home page."""
+    place = query.place
+    lines = [line for page in pages for line in _lines(page, is_home=page is pages[0])]
+    tests: list[tuple[str, str, Callable[[_Line], bool]]] = [
+        (PHONE, phone[-4:], _phone_test(phone)) for phone in query.phones
+    ]
+    ending = country_of_domain(domain)
+    if not (ending and place.country and ending != place.country):
+        if place.city:
+            tests.append(("city", place.city, _city_test(query)))
+        if len(place.postcode) >= _SHORTEST_POSTCODE:
+            tests.append(("postcode", place.postcode, _postcode_test(place.postcode)))
+        if place.state and not place.city:  # or a namesake in the next town would pass
+            tests.append(("state", place.state, _state_test(place.state)))
+    for on, words, agrees in tests:
+        if line := next(filter(agrees, lines), None):
+            return Agreement(on, quote_of(line.text, line.page, words))
+    return None
+
+
+def _lines(page: Page, *, is_home: bool) -> list[_Line]:
+    """Return a page's lines, and then its short ones in pairs, as an address is often broken."""
+    about = {page.title, page.description} if is_home else set()
+    about.update(line for line in page.structured[:1] if "address: " in line)
+    texts = own_lines(page)
+    short_pairs = (pair for pair in pairwise(texts) if max(map(len, pair)) <= _SHORT_LINE)
+    texts += [" ".join(pair) for pair in short_pairs]
+    return [_Line(text, page, text in about) for text in texts]
+
+
+def _phone_test(phone: str) -> Callable[[_Line], bool]:
+    number = _NUMBER.search(phone)  # without an extension
+    digits = _digits(number[0] if number else "").lstrip("0")[-_PHONE_DIGITS:]
+    is_a_placeholder = len(set(digits)) < 3 or digits in _COUNTING
+    if len(digits) < _FEWEST_PHONE_DIGITS or is_a_placeholder:
+        return lambda _: False
+    return lambda line: any(digits in _digits(found) for found in _NUMBER.findall(line.text))
+
+
+def _postcode_test(postcode: str) -> Callable[[_Line], bool]:
+    """Return a test for a postcode beside a place's name, which a price or a quantity is not."""
+    code = r"[ -]?".join(map(re.escape, words_of(postcode)))
+    pattern = re.compile(rf"(?:^|, |〒)(?i:{code}) [A-Z]|, [A-Z][\w ]+,? (?i:{code})(?!\w)")
+    return lambda line: bool(pattern.search(line.text))
+
+
+def _state_test(state: str) -> Callable[[_Line], bool]:
+    def agrees(line: _Line) -> bool:
+        return any(
+            is_same_state(found[1], state) and POSTCODE.match(line.text, found.end())
+            for found in _STATE_IN_AN_ADDRESS.finditer(line.text)
+        )
+
+    return agrees
+
+
+def _city_test(query: NameQuery) -> Callable[[_Line], bool]:
+    """Return a test for the row's city as the site's own place, and not as one that it mentions."""
+    city, name = _phrase(words_of(query.place.city)), _phrase(name_words(query.name))
+
+    def agrees(line: _Line) -> bool:
+        text = folded(line.text)
+        if not city.search(text):
+            return False
+        text = name.sub("#", text)  # "Leeds Plumbing" does not say where it is
+        sides = ((text[: found.start()], text[found.end() :]) for found in city.finditer(text))
+        return any(_is_its_place(query.place, line, before, after) for before, after in sides)
+
+    return agrees
+
+
+def _is_its_place(place: Place, line: _Line, before: str, after: str) -> bool:
+    """Tell whether a city, with this text around it, is the row's and stands in an address."""
+    region_agrees = _region_agrees(place, after, line.text)
+    if region_agrees is False:
+        return False
+    nearby = f"{before[-_NEAR // 2 :]} {after[: _NEAR // 2]}".upper()
+    is_an_address = (
+        (region_agrees and len(line.text) <= 2 * _SHORT_LINE)
+        or POSTCODE.search(nearby)
+        or _STREET_BEFORE.search(before[-_NEAR:])
+        or _BASED_IN.search(before[-_NEAR:])
+    )
+    return line.is_about_the_site or bool(is_an_address)
+
+
+def _region_agrees(place: Place, after: str, line: str) -> bool | None:
+    """Compare the state or country after a city with the row's. Return None if there is none."""
+    found = _PLACE_AFTER.match(after)
+    words = [word for word in found.groups() if word] if found else []
+    has_a_state = bool(states_named(place.state))
+    for length in range(len(words), 0, -1):
+        region = " ".join(words[:length])
+        if len(region) <= 3 and not re.search(rf"\b{region.upper()}\b", line):
+            continue  # a word such as "in" or "or", and not a code
+        states, country = states_named(region), country_named(region)
+        if place.state and is_same_state(region, place.state):
+            return True
+        if country and country == place.country and not (states and has_a_state):
+            return True
+        if states:
+            is_in_the_country = any(state.startswith(place.country) for state in states)
+            return is_in_the_country and not has_a_state
+        if country:
+            return not place.country
+    return None
+
+
+def _phrase(words: Sequence[str]) -> re.Pattern[str]:
+    """Return a pattern for these words in a row, with any punctuation between them."""
+    text = r"\W{0,3}".join(map(re.escape, words)) or "(?!)"
+    return re.compile(text if _WITHOUT_SPACES.search(text) else rf"(?<!\w){text}(?!\w)")
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
