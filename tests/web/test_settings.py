@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from leadfleet.config import saved_settings
 from leadfleet.sandbox.standin import KEY
-from tests.rig import ACME, acme, eventually, hold_the_model
+from tests.rig import ACME, acme, eventually, firms, hold_the_model
 from tests.shell import Api, origin, printed_url, read_csv
 from tests.standins.portal import Portal
 from tests.web.http import get, post
@@ -89,6 +89,10 @@ def test_the_page_says_what_the_environment_decides(run_url):
     assert 'name="anthropic_api_key"' not in page
 
 
+def test_the_page_says_where_the_environment_sends_a_secret(run_url):
+    assert b"is sent to <strong>127.0.0.1" in get(f"{origin(run_url)}/settings").data
+
+
 @pytest.mark.parametrize("headers", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "null"}, {}])
 def test_another_site_cannot_save_a_setting(run_url, portal, headers):
     answer = post(f"{origin(run_url)}/settings/hubspot", headers, hubspot_token=portal.TOKEN)
@@ -102,6 +106,23 @@ def test_a_shared_fleets_page_says_where_to_set_them(review):
     assert "<code>.env</code>" in page
     assert "<code>LEADFLEET_HUBSPOT_TOKEN</code>" in page
     assert "<input" not in page
+
+
+def test_workers_that_are_running_take_new_credentials(shell, world):
+    first, second = firms(world, 2)
+    saved = {"anthropic_api_key": KEY, "anthropic_base_url": world.api.url}
+    saved_settings.write(Path("home"), saved)
+    del shell.env["ANTHROPIC_API_KEY"]
+    api = Api.started_by(shell)
+    api.post("/runs", 201, name="inbound")
+    api.post("/runs/inbound/leads", 202, leads=[first])
+    api.finished("inbound")
+
+    world.api.workspace = "new"  # calls without it are refused from now on
+    post(f"{origin(api.url)}/settings/anthropic", anthropic_workspace_id="new")
+    api.post("/runs/inbound/leads", 202, leads=[second])
+
+    assert api.finished("inbound")["segments"]["fit"] == 2
 
 
 def test_ctrl_c_answers_at_once_and_names_the_run_that_will_go_on(shell, world):

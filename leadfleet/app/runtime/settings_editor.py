@@ -43,6 +43,7 @@ class ServiceState(NamedTuple):
     is_connected: bool  # it has a secret, from wherever
     secret_variable: str  # the variable that gives the secret, or "" if none does
     has_saved_secret: bool
+    given_host: str  # where the environment sends the secret, or "" if it gives no address
 
     @property
     def is_saved_for_another_address(self) -> bool:
@@ -123,11 +124,14 @@ class SettingsEditor:
             is_locked = name not in savable
             described.append(Setting(name, variable_for(name), value, is_secret, is_locked))
         given_secret = settings.given_secret(service)
+        is_address_given = service.address in settings.model_fields_set
+        given_address = getattr(settings, service.address) if is_address_given else ""
         return ServiceState(
             described,
             is_connected=bool(given_secret or getattr(settings, service.secret)),
             secret_variable=variable_for(given_secret) if given_secret else "",
             has_saved_secret=service.secret in saved,
+            given_host=urlsplit(given_address or "").hostname or "",
         )
 
     def _merged(self, service: Service, values: dict[str, str]) -> dict[str, str]:
