@@ -39,6 +39,8 @@ class FoundBy(StrEnum):
     COLUMN = auto()
     TECHNOLOGY = auto()
     MODEL = auto()
+    CONTACT = auto()
+    OPENER = auto()
 
 
 class Skip(StrEnum):

@@ -74,6 +74,7 @@ class Opening(_Event):
     kind: Literal["opening"] = "opening"
     prompt_version: str
     text: str
+    opener: str = ""  # the id of the field, if the transcript is for an opener
 
 
 class Usage(Record):
@@ -202,10 +203,23 @@ def of_round(events: Sequence[Event], number: int) -> list[Event]:
     return []
 
 
+def last_conversation(events: Sequence[Event], opener: str = "") -> list[Event]:
+    """Return the events of the agent's last transcript, or of the one after it for an opener."""
+    kept: list[Event] = []
+    current = ""
+    for event in events:
+        if isinstance(event, Opening):
+            current = event.opener
+            if current in (opener, ""):
+                kept = []
+        if current == opener:
+            kept.append(event)
+    return kept
+
+
 def paid_pages(events: Sequence[Event]) -> set[str]:
     """Return the URLs of the pages in the latest transcript, if the model has answered in it."""
-    openings = [index for index, event in enumerate(events) if isinstance(event, Opening)]
-    transcript = events[openings[-1] :] if openings else []
+    transcript = last_conversation(events)
     if not any(isinstance(event, Turn) and event.model for event in transcript):
         return set()
     return {event.url for event in transcript if isinstance(event, ToolResult) and event.shows_page}

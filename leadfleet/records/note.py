@@ -9,6 +9,7 @@ from pydantic import Field, PlainSerializer
 
 from leadfleet.records.base import Record, now
 from leadfleet.records.codes import NOTHING_TO_JUDGE, FoundBy, Reason, Segment, Verdict
+from leadfleet.records.person import Person
 
 Dollars = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 
@@ -59,6 +60,11 @@ class _Answer(Record):
             return self.wording == other.wording
         return (self.id, self.source) == (other.id, other.source)
 
+    @property
+    def quoted_urls(self) -> list[str]:
+        """Return the pages that the answer has a quote from."""
+        return [self.url] if self.quote else []
+
 
 class Evidence(_Answer):
     """Answers a criterion with a verdict, and the quote that shows it."""
@@ -85,6 +91,11 @@ class FieldValue(_Answer):
     """Answers a field with a value, and the quote that shows it."""
 
     value: str | int | float | None = None
+    people: tuple[Person, ...] = ()  # of a people field, whose value is the first one's name
+
+    @property
+    def quoted_urls(self) -> list[str]:
+        return [person.url for person in self.people] or super().quoted_urls
 
     @property
     def says_something(self) -> bool:
@@ -237,4 +248,7 @@ class Note(Record):
 
 def answer_json(answer: Answer) -> dict[str, Any]:
     own = ("verdict", "why") if isinstance(answer, Evidence) else ("value",)
-    return {name: getattr(answer, name) for name in ("id", *own, "quote", "url", "source")}
+    shown = {name: getattr(answer, name) for name in ("id", *own, "quote", "url", "source")}
+    if isinstance(answer, FieldValue) and answer.people:
+        shown["people"] = [person.model_dump() for person in answer.people]
+    return shown

@@ -82,6 +82,8 @@ def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
             case journal.ToolResult() if event.shows_page:
                 size = f"{len(event.text):,} characters" if event.text else "its text has expired"
                 yield AuditLine(event, "result", f"{event.url}, {size}", event.text)
+            case journal.ToolResult(is_error=False):
+                yield AuditLine(event, "result", "the quotes for an opener", event.text)
             case journal.ToolResult():
                 yield AuditLine(event, "refused", tidy(event.text))
             case journal.Nudge():

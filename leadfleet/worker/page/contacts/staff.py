@@ -1,0 +1,183 @@
+"""Confirms that a site names a person as its own staff, with the title and details claimed."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from leadfleet.config.contact_words import words
+from leadfleet.records.page import COMMENT, TESTIMONIAL
+from leadfleet.records.person import Person
+from leadfleet.worker.page.contacts.cards import Card, cards_of
+from leadfleet.worker.page.contacts.mentions import Channel, Mention, digits_of, mentions_in
+from leadfleet.worker.page.contacts.ownership import (
+    CompanySite,
+    PageKind,
+    is_a_placeholder,
+    is_about_a_third_party,
+    is_at_a_mail_provider,
+    own_words,
+)
+from leadfleet.worker.page.contacts.phones import PhoneReader, is_fax
+from leadfleet.worker.page.contacts.pieces import Splitter
+
+_QUOTATION = re.compile(r"[\"“„«「].{30,}[\"”“»」]\W*$")
+_EMPLOYER = re.compile(
+    r"(?:(?P<any> at| bei| chez| @)| of| von| de|,| [|–-]) ?(?P<name>[A-Z][^,|.]*)"
+)
+_LONGEST_NAME = 80
+_LONGEST_TITLE = 120
+_HEADING_CHARS = 45
+_SECTION_LINES = 40
+_LONGEST_QUOTE = 400
+_QUOTE_MARGIN = 80
+_SHORTEST_NUMBER = 7
+
+
+class _Block(NamedTuple):
+    """Holds a page's body, or its menus and footer."""
+
+    url: str
+    kind: PageKind
+    marked: Sequence[str]  # as the page has them
+    lines: Sequence[str]  # without testimonials and marks
+
+
+class Staff:
+    """Checks claims about people against the pages of one site."""
+
+    def __init__(self, site: CompanySite) -> None:
+        self._site = site
+        self._own_lines = site.own_lines()
+        self._phones = PhoneReader(site.domain, self._own_lines)
+        kinds = ((page, site.kind_of(page)) for page in site.pages)
+        self._blocks = [
+            _Block(page.url, kind, marked, own_words(marked))
+            for page, kind in kinds
+            if kind is not PageKind.OF_OTHERS
+            for marked in (page.body, page.chrome)
+        ]
+
+    def confirm(self, claim: Person) -> Person | None:
+        """Return the person with what one place on the site bears out, or None if none names them.
+
+        A title or a detail that does not stand with the name is left empty.
+        """
+        name, title = (unicodedata.normalize("NFKC", text) for text in (claim.name, claim.title))
+        if not _may_be_a_name(name):
+            return None
+        splitter = Splitter(name, title if len(title) <= _LONGEST_TITLE else "")
+        found = (
+            self._person(claim, splitter, card, block.url)
+            for block in self._blocks
+            for card in cards_of(splitter, block.lines)
+            if not self._is_an_outsider(splitter, card, block)
+        )
+        return max(found, key=_completeness, default=None)
+
+    def _is_an_outsider(self, splitter: Splitter, card: Card, block: _Block) -> bool:
+        name = splitter.name.search(block.lines[card.line])
+        return (
+            _signs_a_testimonial(block.marked, card)
+            or is_about_a_third_party(
+                block.lines, card.line, name.start() if name else 0, block.kind
+            )
+            or self._works_elsewhere(splitter, card)
+        )
+
+    def _works_elsewhere(self, splitter: Splitter, card: Card) -> bool:
+        """Tell whether the title goes on to name another company, as "CEO of Globex" does."""
+        if card.title is None:
+            return False
+        line = card.lines[card.title.line]
+        for employer in _EMPLOYER.finditer(line, max(line.find(card.title.text.rstrip(":")), 0)):
+            word_before = " ".join(line[: employer.start()].split()[-1:])
+            follows_a_title = words("role" if employer["any"] else "top_title").occur_in(
+                word_before
+            )
+            name = employer["name"]
+            is_a_company = not (words("role").occur_in(name) or words("filler").occur_in(name))
+            if follows_a_title and is_a_company and not splitter.name.search(name):
+                return not self._site.goes_by(name)
+        return False
+
+    def _person(self, claim: Person, splitter: Splitter, card: Card, url: str) -> Person:
+        """Return the part of the claim that the card bears out, and the card as its quote."""
+        found = {Channel.EMAIL: "", Channel.PHONE: ""}
+        quoted = {card.line, card.title.line if card.title else card.line}
+        for piece in card.details:
+            for mention in piece.mentions:
+                if value := self._value_claimed(claim, mention, card.lines, piece.line):
+                    found[mention.channel] = value
+                    quoted.add(piece.line)
+        return Person(
+            name=claim.name,
+            title=claim.title if card.title else "",
+            email=found[Channel.EMAIL],
+            phone=found[Channel.PHONE],
+            quote=_quote(splitter, card.lines[min(quoted) : max(quoted) + 1]),
+            url=url,
+        )
+
+    def _value_claimed(self, claim: Person, mention: Mention, lines: Sequence[str], at: int) -> str:
+        """Return the mention as it is exported, if it is the claim's address or number."""
+        if mention.channel is Channel.EMAIL:
+            claimed = [one.text for one in mentions_in(claim.email.removeprefix("mailto:"))]
+            return (
+                mention.text if mention.text in claimed and self._is_at_work(mention.text) else ""
+            )
+        if is_fax(mention, lines, at):
+            return ""
+        # Digits under a name are a phone number, just as those in a link to call are.
+        number = self._phones.number(mention._replace(link=mention.link or mention.text), lines, at)
+        digits = digits_of(claim.phone)
+        is_claimed = digits in (digits_of(mention.text), digits_of(number))
+        return number if is_claimed and len(digits) >= _SHORTEST_NUMBER else ""
+
+    def _is_at_work(self, address: str) -> bool:
+        """Tell whether an address may be that of one of the staff, and not of another company's."""
+        if self._site.has_mail_at(address):
+            return True
+        if is_a_placeholder(address):
+            return False
+        mentions = (mention for line in self._own_lines for mention in mentions_in(line))
+        hosts = {m.text.partition("@")[2] for m in mentions if m.channel is Channel.EMAIL}
+        return is_at_a_mail_provider(address) or hosts == {address.partition("@")[2]}
+
+
+def _may_be_a_name(name: str) -> bool:
+    """Tell whether a claimed name is more than a department, a title or a greeting."""
+    if not 1 < len(name) <= _LONGEST_NAME or re.search(r"[\d@|]", name):
+        return False
+    lists = [words(kind) for kind in ("role", "team", "filler")]
+    is_a_group = words("not_a_name").occur_in(name.split()[-1]) and name.split()[-1] != name
+    return not is_a_group and not all(any(one.make_up(w) for one in lists) for w in name.split())
+
+
+def _signs_a_testimonial(marked: Sequence[str], card: Card) -> bool:
+    """Tell whether the name is under a heading of testimonials, or next to a quotation."""
+    for line in reversed(card.lines[max(card.line - _SECTION_LINES, 0) : card.line]):
+        if len(line) <= _HEADING_CHARS and words("testimonials").occur_in(line):
+            return True
+        is_a_title = words("role").occur_in(line) and len(line.split()) > 1
+        if len(line) <= _HEADING_CHARS and words("team").occur_in(line) and not is_a_title:
+            return False
+    nearby = marked[max(card.line - 2, 0) : card.line + 3]
+    is_marked = any(mark in line for line in nearby[:3] for mark in (TESTIMONIAL, COMMENT))
+    is_signed = re.search(r"[\"”»」] ?[–—-]", card.lines[card.line])
+    return not card.details and bool(is_marked or is_signed or any(map(_QUOTATION.match, nearby)))
+
+
+def _quote(splitter: Splitter, lines: Sequence[str]) -> str:
+    """Return the card's lines as one, or the words around the name if they are too long."""
+    text = " ".join(filter(None, lines))
+    name = splitter.name.search(text)
+    if len(text) <= _LONGEST_QUOTE or name is None:
+        return text[:_LONGEST_QUOTE]
+    start = text.rfind(" ", 0, max(name.start() - _QUOTE_MARGIN, 0)) + 1
+    start = max(start, name.start() - 2 * _QUOTE_MARGIN)
+    return text[start : start + _LONGEST_QUOTE].rsplit(" ", 1)[0]
+
+
+def _completeness(person: Person) -> int:
+    return sum(map(bool, (person.title, person.email, person.phone)))
