@@ -62,8 +62,6 @@ class Criterion(Record):
         for_the_site = self.look_at or self.if_absent != "unknown" or self.max_age_days is not None
         if self.any_of and (self.question or self.column or self.uses or for_the_site):
             raise ValueError("its members decide a group; keep only id, any_of, kind and weight")
-        if self.any_of:
-            raise ValueError("any_of is not supported")
         if self.uses and (self.question or self.column):
             raise ValueError("code decides `uses` alone; take out its question or its column")
         if any(tests) and not self.column:

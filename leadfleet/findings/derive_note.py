@@ -7,7 +7,8 @@ from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
-from leadfleet.findings.open_questions import ruling_out
+from leadfleet.findings.group_evidence import with_groups
+from leadfleet.findings.open_questions import needless_members, ruling_out
 from leadfleet.records.codes import NEEDS_REVIEW, USUAL_ADVICE, FoundBy, Reason, Segment, Verdict
 from leadfleet.records.finding import Advice, Findings, NoteInputs, Visit, Writeup
 from leadfleet.records.note import Answer, Evidence, FieldValue, Note, Reading
@@ -38,7 +39,11 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
     error = unreadable.error if unreadable else None
 
     answers, readings = _answers(icp, inputs.findings)
-    evidence = [_evidence(c, answers, ruled_out_by, inputs.has_failed) for c in icp.criteria]
+    needless = needless_members(icp, inputs.findings)
+    evidence = [
+        _evidence(c, answers, ruled_out_by, needless, inputs.has_failed) for c in icp.criteria
+    ]
+    evidence = with_groups(icp, evidence)
     fields = [answers.get(f.id) or FieldValue(id=f.id, source=f.source) for f in icp.fields]
     judged = list(zip(icp.criteria, evidence, strict=True))
     segment = Segment.UNKNOWN if error else segment_of(judged)
@@ -168,7 +173,11 @@ def _placed(answer: Answer, question: Question, reading: int) -> Answer:
 
 
 def _evidence(
-    criterion: Criterion, answers: dict[str, Answer], ruled_out_by: list[str], has_failed: bool
+    criterion: Criterion,
+    answers: dict[str, Answer],
+    ruled_out_by: list[str],
+    needless: set[str],
+    has_failed: bool,
 ) -> Evidence:
     """Return the criterion's answer, or an `unknown` that says why it was not asked."""
     if isinstance(answer := answers.get(criterion.id), Evidence):
@@ -178,6 +187,8 @@ def _evidence(
     if ruled_out_by:
         why = f"Not asked, since {ruled_out_by[0]} rules the company out."
         return unasked.model_copy(update={"why": why})
+    if criterion.id in needless:
+        return unasked.model_copy(update={"why": "Not asked, since its group is met."})
     if has_failed:
         why = "Not asked, since the last attempt failed."
         doubt = {"doubt": Reason.PARTIAL, "doubt_is_slight": True}
@@ -187,6 +198,8 @@ def _evidence(
 
 def _gravest_doubt(judged: Judged, segment: Segment) -> Reason | None:
     def matters(criterion: Criterion, evidence: Evidence) -> bool:
+        if criterion.kind is Kind.MEMBER:
+            return False  # its group has the doubt too, unless another member settles it
         if evidence.source is FoundBy.TECHNOLOGY and segment is Segment.NOT_FIT:
             return False  # half of all sites have a tag manager, and this one is decided anyway
         return not (evidence.doubt_is_slight and criterion.kind is Kind.NICE)

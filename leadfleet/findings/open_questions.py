@@ -7,7 +7,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question, own_max_age
 from leadfleet.config.version import Version
 from leadfleet.findings.matching import is_outdated
-from leadfleet.records.codes import FoundBy
+from leadfleet.records.codes import FoundBy, Verdict
 from leadfleet.records.finding import Finding, Findings
 from leadfleet.records.note import Evidence
 from leadfleet.records.recheck import LONG_AGO, Recheck
@@ -24,8 +24,15 @@ def open_questions(
         finding = findings.get(question.id)
         return finding is None or not will_do(version, question, finding, recheck)
 
-    is_ruled_out = any(not is_open(criterion) for criterion in ruling_out(version.icp, findings))
-    return [] if is_ruled_out else list(filter(is_open, version.icp.questions))
+    icp = version.icp
+    questions = list(filter(is_open, icp.questions))
+    open_ids = {question.id for question in questions}
+    standing = {name: finding for name, finding in findings.items() if name not in open_ids}
+    if ruling_out(icp, standing):
+        return []
+    # One that has been answered before is kept up to date, since its evidence is shown.
+    needless = needless_members(icp, standing) - findings.keys()
+    return [question for question in questions if question.id not in needless]
 
 
 def will_do(version: Version, question: Question, finding: Finding, recheck: Recheck) -> bool:
@@ -56,11 +63,16 @@ def may_be_renewed(
 
 def ruling_out(icp: Icp, findings: Findings) -> list[Criterion]:
     """Return the criteria by which code alone has ruled the company out."""
-    criteria = []
-    for criterion in icp.criteria:
-        answer = findings[criterion.id].answer if criterion.id in findings else None
-        if not isinstance(answer, Evidence) or answer.source is FoundBy.MODEL:
-            continue
-        if criterion.rules_out(answer.verdict):
-            criteria.append(criterion)
-    return criteria
+    by_code = {name: f for name, f in findings.items() if f.answer.source is not FoundBy.MODEL}
+    verdicts = icp.groups.verdicts(_verdicts_in(by_code))
+    return [criterion for criterion in icp.criteria if criterion.rules_out(verdicts[criterion.id])]
+
+
+def needless_members(icp: Icp, findings: Findings) -> set[str]:
+    """Return the ids of the criteria that need no answer, since their groups are met already."""
+    return icp.groups.needless(_verdicts_in(findings)) if icp.groups.in_order else set()
+
+
+def _verdicts_in(findings: Findings) -> dict[str, Verdict]:
+    answers = ((name, finding.answer) for name, finding in findings.items())
+    return {name: answer.verdict for name, answer in answers if isinstance(answer, Evidence)}

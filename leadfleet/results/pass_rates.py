@@ -27,6 +27,7 @@ class PassRate(NamedTuple):
 class PassRates(NamedTuple):
     judged: int
     rates: list[PassRate]
+    tiers: dict[str, int]  # the number of fits in each, the highest first
 
 
 def pass_rates(icp: Icp, entries: Iterable[Entry]) -> PassRates:
@@ -39,4 +40,5 @@ def pass_rates(icp: Icp, entries: Iterable[Entry]) -> PassRates:
         asked = [item for item in evidence if item.reading is not None]
         sources = sorted({item.source for item in asked} or {criterion.source})
         rates.append(PassRate(criterion, Counter(item.verdict for item in asked), sources))
-    return PassRates(len(notes), rates)
+    in_tier = Counter(icp.tier(icp.score(note.verdicts), note.segment) for note in notes)
+    return PassRates(len(notes), rates, {tier.name: in_tier[tier.name] for tier in icp.tiers})

@@ -21,9 +21,10 @@ from leadfleet.records.clean_text import folded
 from leadfleet.records.export_columns import columns
 from leadfleet.records.header import place_of
 
-SORTS = ("question", "rule", "tools", "fact")
-_TESTS = ("one_of", "contains")
-_NUMBERS = ("weight", "min", "max", "max_age_days")
+SORTS = ("question", "rule", "tools", "group", "fact")
+_VALUE_TESTS = ("one_of", "none_of", "contains")
+_KEYS_OF_TESTS = {"range": ("min", "max"), "within_days": ("within_days",)}
+_NUMBERS = ("weight", "min", "max", "within_days", "max_age_days")
 _LISTS = ("look_at", "choices")
 _KEYS = ("id", "question", "kind", "if_absent", "column", "type", *_NUMBERS, *_LISTS)
 _INPUTS = (*_KEYS, "test", "values", "hosts")
@@ -38,9 +39,15 @@ _LABELS = {
     "weight": "The weight",
     "min": "The least",
     "max": "The most",
+    "within_days": "The days",
     "max_age_days": "The days",
 }
-_RANGES = {"weight": " from 0 to 1,000", "max_age_days": " from 0 to 36,500"}
+_RANGES = {
+    "weight": " from 0 to 1,000",
+    "within_days": " from 0 to 36,500",
+    "max_age_days": " from 0 to 36,500",
+}
+_GROUPED_BY_DOTS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+", re.ASCII)
 # The form's wording for a validation message, by how that message starts.
 _FORM_MESSAGES = {
     "question: missing": "Fill this in, or remove it.",
@@ -61,30 +68,41 @@ class Card:
     sort: str  # one of SORTS
     texts: dict[str, str] = field(default_factory=dict)  # by the name of its input
     tools: list[str] = field(default_factory=list)  # those that are ticked
+    members: list[int] = field(default_factory=list)  # of a group, by their places in the form
     problems: list[str] = field(default_factory=list)
     is_column_missing: bool = False  # from the list
 
     @classmethod
-    def of(cls, question: Question) -> Self:
-        """Fill a card from a question of an ICP."""
+    def of(cls, question: Question, icp: Icp) -> Self:
+        """Fill a card from one of an ICP's questions."""
         given = question.model_dump(mode="json")
         texts = {key: _format_value(given.get(key)) for key in _KEYS}
         if not isinstance(question, Criterion):
             return cls("fact", texts)
-        test = next((test for test in _TESTS if given[test]), "range")
-        texts["test"] = test
-        texts["values"] = _format_value(given.get(test))
+        if question.any_of:
+            members = [n for n, other in enumerate(icp.criteria) if other.id in question.any_of]
+            return cls("group", texts, members=members)
+        other_test = "range" if question.within_days is None else "within_days"
+        texts["test"] = next((test for test in _VALUE_TESTS if given.get(test)), other_test)
+        texts["values"] = _format_value(list(question.values))
         if question.uses:
             return cls("tools", texts, list(question.uses))
         return cls("rule" if question.column else "question", texts)
 
+    @property
+    def title(self) -> str:
+        """Return a few words by which a group offers this card as a member."""
+        texts = (self.texts.get("column"), self.texts.get("question"), ", ".join(self.tools))
+        return next(filter(None, texts), self.texts.get("id") or f"The new {self.sort}")
+
     def data(self) -> dict[str, Any]:
         """Return the question as an ICP file would give it, not yet validated."""
         given: dict[str, Any] = {key: self.texts[key] for key in _KEYS if self.texts.get(key)}
-        test = self.texts.get("test")
-        if test in _TESTS:
-            given.pop("min", None)
-            given.pop("max", None)
+        test = self.texts.get("test") or "range"
+        for other_test in _KEYS_OF_TESTS.keys() - {test}:  # their inputs are hidden, not empty
+            for key in _KEYS_OF_TESTS[other_test]:
+                given.pop(key, None)
+        if test in _VALUE_TESTS:
             given[test] = _parse_list(self.texts.get("values", ""))
         if given.get("type") != "choice":
             given.pop("choices", None)
@@ -108,7 +126,9 @@ class IcpForm:
     def of(cls, icp: Icp) -> Self:
         """Fill the form from an ICP."""
         tiers = _format_value([f"{tier.name} = {tier.lowest_score}" for tier in icp.tiers])
-        return cls(icp.name, icp.context, list(map(Card.of, icp.questions)), tiers)
+        return cls(
+            icp.name, icp.context, [Card.of(question, icp) for question in icp.questions], tiers
+        )
 
     @classmethod
     def read(cls, form: FormData) -> Self:
@@ -119,7 +139,9 @@ class IcpForm:
             if sort in SORTS:
                 texts = {name: text_in(form, f"{number}.{name}") for name in _INPUTS}
                 tools = [str(tool) for tool in form.getlist(f"{number}.uses")]
-                cards.append(Card(sort, texts, tools))
+                ticked = form.getlist(f"{number}.members")
+                members = [other for other in range(_MAX_CARDS) if str(other) in ticked]
+                cards.append(Card(sort, texts, tools, members))
         return cls(
             text_in(form, "icp_name"), text_in(form, "context"), cards, text_in(form, "tiers")
         )
@@ -127,12 +149,18 @@ class IcpForm:
     def edited(self, action: str) -> Self:
         """Return the form after "add SORT" or "remove NUMBER", with fields after criteria."""
         verb, _, argument = action.partition(" ")
-        cards = list(self.cards)
+        numbered = list(enumerate(self.cards))
         if verb == "remove":
-            cards = [card for number, card in enumerate(cards) if str(number) != argument]
+            numbered = [(number, card) for number, card in numbered if str(number) != argument]
         elif verb == "add" and argument in SORTS:
-            cards.append(Card(argument))
-        return replace(self, cards=sorted(cards, key=lambda card: card.sort == "fact"))
+            numbered.append((len(numbered), Card(argument)))
+        numbered.sort(key=lambda pair: pair[1].sort == "fact")
+        moved_to = {old: new for new, (old, _) in enumerate(numbered)}
+        cards = [
+            replace(card, members=[moved_to[old] for old in card.members if old in moved_to])
+            for _, card in numbered
+        ]
+        return replace(self, cards=cards)
 
     def icp(self, header: Sequence[str] = ()) -> Icp | None:
         """Return the ICP, or None after filling in the `problems` of the form and its cards.
@@ -145,9 +173,9 @@ class IcpForm:
         }
         data: dict[str, Any] = {"name": self.name or "My ICP", "context": self.context}
         data["tiers"] = self._tiers()
-        taken_ids = {card.texts.get("id", "") for card in self.cards}
-        for name, cards in sections.items():
-            data[name] = [_data_with_id(card, taken_ids) for card in cards]
+        questions = list(zip(self.cards, self._questions(), strict=True))
+        data["criteria"] = [given for card, given in questions if card.sort != "fact"]
+        data["fields"] = [given for card, given in questions if card.sort == "fact"]
         self.check_columns(header)
         try:
             icp = Icp.model_validate(data)
@@ -159,6 +187,16 @@ class IcpForm:
         if any(card.problems for card in self.cards):
             self.problems = ["Something below needs a change. It is marked in red."]
         return None if self.problems else icp
+
+    def _questions(self) -> list[dict[str, Any]]:
+        """Return each card's data with an id, and each group's with the ids of its members."""
+        taken_ids = {card.texts.get("id", "") for card in self.cards}
+        questions = [_data_with_id(card, taken_ids) for card in self.cards]
+        for card, given in zip(self.cards, questions, strict=True):
+            if card.sort == "group":
+                members = (other for n, other in enumerate(questions) if n in card.members)
+                given["any_of"] = [member["id"] for member in members]
+        return questions
 
     def _tiers(self) -> dict[str, float | str]:
         """Return the tiers as an ICP file would give them, and note any that cannot be read."""
@@ -195,7 +233,10 @@ def _format_value(value: object) -> str:
         for item in value:
             csv.writer(line, lineterminator=", ").writerow([item])
         return line.getvalue().removesuffix(", ")
-    return f"{value:.15g}" if isinstance(value, float) else str(value or "")
+    if not isinstance(value, float):
+        return str(value or "")
+    text = f"{value:.15g}"
+    return f"{text}0" if _GROUPED_BY_DOTS.fullmatch(text) else text  # 1.125 could be 1,125
 
 
 def _parse_list(text: str) -> list[str]:
@@ -205,7 +246,13 @@ def _parse_list(text: str) -> list[str]:
 
 
 def _parse_number(text: str) -> float | str:
-    """Parse a plain number. Any other text is returned as it is, for the ICP to refuse."""
+    """Parse a plain number. Any other text is returned as it is, for the ICP to refuse.
+
+    1.000 is a thousand, as it is in a cell. 1.125 may as well be a fraction, and is refused.
+    """
+    if _GROUPED_BY_DOTS.fullmatch(text):
+        is_clear = text.endswith("0") or text.count(".") > 1
+        return float(text.replace(".", "")) if is_clear else text
     is_plain = re.fullmatch(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[+-]?\d+)?", text, re.ASCII)
     return float(text.replace(",", "")) if is_plain else text
 
@@ -227,7 +274,7 @@ def _candidate_ids(data: dict[str, Any]) -> Iterator[str]:
     """Yield an ID made of a question's first telling words, and then numbered forms of it."""
     subject = data.get("column") or data.get("question")
     if not subject:
-        subject = " ".join(["uses", *data.get("uses", ())])
+        subject = " ".join(["uses", *data["uses"]]) if "uses" in data else "group"
     words = re.findall(r"[a-z][a-z0-9]*", folded(subject))
     keywords = [word for word in words if not _STOP_WORDS.fullmatch(word)]
     stem = "_".join(keywords[:3])[:34].rstrip("_") or "question"
@@ -239,6 +286,8 @@ def _candidate_ids(data: dict[str, Any]) -> Iterator[str]:
 def _explain(problem: ErrorDetails) -> str:
     """Word one of pydantic's validation errors for the person who is filling in the form."""
     key = str(problem["loc"][2]) if len(problem["loc"]) > 2 else ""
+    if key in _LABELS and _GROUPED_BY_DOTS.fullmatch(typed := str(problem["input"])):
+        return f"{typed} can be read in two ways. Write {typed.replace('.', '')} or {typed}0."
     if key in _LABELS:
         return f"{_LABELS[key]} should be a number{_RANGES.get(key, '')}, such as 50."
     if key == "id":

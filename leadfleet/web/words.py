@@ -19,7 +19,12 @@ OUTCOMES: dict[str, str] = {
     Status.RUNNING: "Being read",
 }
 VERDICTS = {Verdict.MET: "Yes", Verdict.NOT_MET: "No", Verdict.UNKNOWN: "Not clear"}
-KINDS = {Kind.MUST: "Must-have", Kind.DISQUALIFIER: "Disqualifier", Kind.NICE: "Nice to have"}
+KINDS = {
+    Kind.MUST: "Must-have",
+    Kind.DISQUALIFIER: "Disqualifier",
+    Kind.NICE: "Nice to have",
+    Kind.MEMBER: "Counts only in a group",
+}
 SOURCES = {
     FoundBy.COLUMN: "From your list",
     FoundBy.TECHNOLOGY: "From what the site loads",

@@ -38,11 +38,15 @@ _PROMPT = Prompt.of(
 You turn a sales team's description of whom it sells to into an ideal customer profile. Call \
 write_icp once.
 
-Write three to eight criteria, each of one of three sorts, with the other sorts' keys left empty.
+Write three to eight criteria, each of one of four sorts, with the other sorts' keys left empty.
 - A rule on a column of the team's list, where it has one for the fact, such as size or country: \
-the column's exact name, and then min and max as digits, or one_of, or contains for cells that \
-list several things. Add a question if the site could answer when the cell is blank.
+the column's exact name, and then min and max as digits, or one_of, or none_of, or contains for \
+cells that list several things, or within_days as digits for a column of past dates. Values may \
+be countries, states, or regions such as EU, EMEA, DACH, Nordics, APAC and LATAM. \
+Add a question if the site could answer when the cell is blank.
 - uses, for tools that a company's site loads: any of those named below, or a host.
+- any_of, with the ids of other criteria, where any one of them is enough. Give those the kind \
+member and the weight 0, or make them nice if they should also rank the leads.
 - Otherwise one yes-or-no question that a company's own public website could answer; leave out \
 what sites do not say, such as revenue or budget. Open jobs are read from its job board.
 
@@ -53,6 +57,8 @@ strong sign, and 0 for a disqualifier. look_at has one or two words likely to be
 the page with the answer, or none for the home page. if_absent is not_met only where a site that \
 had the thing would surely say so. Add up to three fields for facts that the team would sort or \
 route by; choices are for the type choice alone, and the type technologies lists every tool found. \
+Add tiers only if the description ranks its customers: each has the lowest score, from 0 to 100, \
+of the fits in it, and a score is the share of all the weights that a company earns. \
 Ids are short, in lower case with underscores. context says in a sentence or two who is selling \
 what, from the description alone.
 
@@ -75,8 +81,11 @@ The tools: """
                 min=STRING,
                 max=STRING,
                 one_of=list_of(STRING),
+                none_of=list_of(STRING),
                 contains=list_of(STRING),
+                within_days=STRING,
                 uses=list_of(STRING),
+                any_of=list_of(STRING),
             )
         ),
         fields=list_of(
@@ -88,6 +97,7 @@ The tools: """
                 look_at=list_of(STRING),
             )
         ),
+        tiers=list_of(object_of(name=STRING, lowest_score={"type": "number"})),
     ),
 )
 
@@ -185,9 +195,13 @@ def _normalise(data: Any) -> Any:
         for key in given.keys() & {"kind", "if_absent", "type"}:
             given[key] = str(given[key]).lower()
         # These come as text, since a strict tool's number cannot be empty.
-        for key in given.keys() & {"min", "max"}:
+        for key in given.keys() & {"min", "max", "within_days"}:
             with suppress(ValueError, TypeError):
                 given[key] = float(given[key])
+        # These come as a list, since a strict tool's object has fixed keys.
+        if "tiers" in given:
+            with suppress(KeyError, TypeError):
+                given["tiers"] = {tier["name"]: tier["lowest_score"] for tier in given["tiers"]}
         return given
     if isinstance(data, list):
         return list(map(_normalise, data))

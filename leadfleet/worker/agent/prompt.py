@@ -100,7 +100,12 @@ _CONTEXT = """
 The sales team says of itself (background for your judgement, and never a source of quotes):
 {context}"""
 
-_KINDS = {Kind.MUST: "must-have", Kind.DISQUALIFIER: "disqualifier", Kind.NICE: "nice to have"}
+_KINDS = {
+    Kind.MUST: "must-have",
+    Kind.DISQUALIFIER: "disqualifier",
+    Kind.NICE: "nice to have",
+    Kind.MEMBER: "one of several ways to qualify",
+}
 
 
 class Purpose(Enum):

@@ -261,7 +261,7 @@ def _check_claim(
     if claim.verdict is Verdict.NOT_MET and not claim.quote:
         if criterion.if_absent == "not_met":
             return _check_absence(criterion, claim, sources)
-        if criterion.kind is not Kind.MUST:
+        if criterion.kind in (Kind.DISQUALIFIER, Kind.NICE):
             # For these two kinds a no and an unknown decide the same, so no turn is spent on it.
             return _unknown(criterion, claim.why)
     problem = "this verdict needs a quote. Copy a phrase exactly, or answer unknown."
