@@ -7,8 +7,8 @@ import webbrowser
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
-from leadfleet.app.runs import run_control
 from leadfleet.app.runtime.context import App
+from leadfleet.app.runtime.scheduler import unfinished_at_next_start
 from leadfleet.app.runtime.settings_editor import SettingsEditor
 from leadfleet.cli.invocation import open_app_here, usual_icp
 from leadfleet.cli.output.terminal import say
@@ -82,7 +82,7 @@ def _serve_until_ctrl_c(page: ReviewServer, *, open_browser: bool) -> None:
     say("", "Closing. Calls in flight finish first, which may take a few seconds.")
     if not holds_demo_data(page.app.settings.home):
         with suppress(Fault):
-            for status in run_control.resumed_at_start(page.app):
+            for status in unfinished_at_next_start(page.app):
                 say(_unfinished_warning(status, is_shared=page.app.is_shared))
 
 

@@ -4,10 +4,12 @@ import pytest
 
 import leadfleet
 from leadfleet.app.crm import pushing
+from leadfleet.app.runs import watching
 from leadfleet.app.runs.renaming import rename
 from leadfleet.config.icp_file import example_text
 from leadfleet.errors import BadInput, Conflict
 from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.watches import watched_runs
 from tests.crm.steps import decided, define_ours, hurry, settings_for
 from tests.rig import ACME, NICE, acme
 from tests.shell import Api
@@ -113,3 +115,11 @@ def test_deleting_it_frees_all_its_names(rig, command):
     command("delete", NEW)
 
     assert not rig.store.command("EXISTS", "lf:run_names")
+
+
+def test_its_schedule_stays_its_own(rig):
+    rig.judge()
+    watching.watch(rig.app, "leads")
+    rename(rig.app, "leads", NEW)
+
+    assert [run.name for run in watched_runs(rig.store)] == [NEW]

@@ -135,6 +135,14 @@ class Scheduler:
             self._follow(started)
 
 
+def unfinished_at_next_start(app: App) -> list[RunStatus]:
+    """Return the runs that the next server will go on with, by their schedule or by itself."""
+    refreshes = (run.status() for run in watches.watched_runs(app.store) if _is_underway(run))
+    running = [status for status in refreshes if status.state is State.RUNNING]
+    by_name = {status.name: status for status in (*run_control.resumed_at_start(app), *running)}
+    return list(by_name.values())
+
+
 def _is_underway(run: Run) -> bool:
     report = watches.last_refresh(run)
     return report is not None and report.is_scheduled and not report.is_finished
