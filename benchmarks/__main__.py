@@ -9,6 +9,7 @@ from benchmarks import (
     commands,
     cost,
     inbound,
+    news,
     reader,
     review,
     second_pass,
@@ -145,9 +146,9 @@ def second_passes(pages: list[MadeUpSite]) -> None:
             "none by another",
             not by_others,
         )
-    share, calls, flips = second_pass.refresh()
-    told = f"{share:.1%} of the first run's cost; {calls} calls and {flips} flips"
-    row("a refresh of 10,000 domains, 500 of them changed", told, "under 8%", share < 0.08)
+    found = news.refresh(pages)
+    is_met = found.share < 0.15 and found.found == found.news
+    row("a refresh with teasers and news", str(found), "all the news, for under 15%", is_met)
     growth = second_pass.growth_in_ten_weeks()
     row("ten weekly refreshes with no change", f"Redis {growth:+.0%}", "under 20%", growth < 0.2)
 

@@ -1,4 +1,4 @@
-"""What a second pass costs, against the first: one more criterion, and a refresh.
+"""What a second pass costs, against the first: one more criterion, and weeks of refreshes.
 
 python -m benchmarks.second_pass [DATA_FOLDER]
 """
@@ -40,12 +40,6 @@ class Added(NamedTuple):
     by_others: int  # flips that name another criterion
 
 
-class Refreshed(NamedTuple):
-    share: float  # of the first run's cost
-    calls: int
-    flips: int
-
-
 def one_more_criterion(pages: list[MadeUpSite], domains: int = 1000) -> Added:
     """One site in twenty is an agency, which the new criterion rules out."""
     load = Load(pages, domains, slots=0)
@@ -57,20 +51,6 @@ def one_more_criterion(pages: list[MadeUpSite], domains: int = 1000) -> Added:
         flips = shell.json("diff")["flips"]
     by_others = sum([cause["id"] for cause in flip["causes"]] != ["agency"] for flip in flips)
     return Added(share, len(flips), by_others)
-
-
-def refresh(domains: int = 10_000) -> Refreshed:
-    """Every site has a new date and counter, and one in twenty has begun to hire."""
-    load = Load([_in_week(0)], domains, slots=0)
-    with load.staged() as (world, shell, _):
-        _run(world, shell, load, example_text() + HIRING)
-        first = shell.json("status")["spent_usd"]
-        same, hiring = _in_week(1), _in_week(1, SDR)
-        world.web.sites |= {name: same if n % 20 else hiring for n, name in enumerate(load.names())}
-        _start_fleet(shell)
-        shell("refresh", "--max-age", 0, timeout=3600)
-        spent = shell.json("status")["spent_usd"] - first
-        return Refreshed(spent / first, len(world.api.calls), len(shell.json("diff")["flips"]))
 
 
 def growth_in_ten_weeks(domains: int = 500) -> float:
@@ -93,8 +73,8 @@ def growth_in_ten_weeks(domains: int = 500) -> float:
         return used() / first - 1
 
 
-def _in_week(number: int, *jobs: str) -> MadeUpSite:
-    return employer(*jobs, at_home=f"On {number + 1} March, {900 + 13 * number} businesses use it.")
+def _in_week(number: int) -> MadeUpSite:
+    return employer(at_home=f"Updated on {number + 1} March.")
 
 
 def _run(world: World, shell: Shell, load: Load, icp: str) -> int:
@@ -116,4 +96,4 @@ def _start_fleet(shell: Shell) -> None:
 if __name__ == "__main__":
     real = sites.whole(Path(sys.argv[1])) if sys.argv[1:] else sites.generated()
     print(one_more_criterion(real), one_more_criterion([employer()]), sep="\n", flush=True)
-    print(refresh(), f"{growth_in_ten_weeks():.1%}", sep="\n")
+    print(f"{growth_in_ten_weeks():.1%}")

@@ -1,34 +1,24 @@
 """Events for a run that finishes or pauses."""
 
-import json
-
 import pytest
-from standardwebhooks import Webhook as Verifier
 
 from leadfleet.app.results import company_details
-from leadfleet.app.runs import run_control
+from leadfleet.app.runs import run_control, watching
 from leadfleet.app.runtime import webhook
+from leadfleet.app.runtime.scheduler import Scheduler
 from leadfleet.app.runtime.work import subscribe_webhook
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import Segment
-from leadfleet.sandbox.loopback_server import Handler, Reply, Server
+from tests.app.receiver import SECRET, Receiver
 from tests.rig import ACME, HIRING, SDR, acme, employer, eventually
 
-SECRET = "whsec_" + "c2VjcmV0" * 4
+SAAS = '[[criteria]]\nid = "saas"\nquestion = "Is it SaaS?"\n'
 
 
 @pytest.fixture
 def receiver(rig, monkeypatch):
-    class Receive(Handler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["content-length"]))
-            Verifier(SECRET).verify(body, dict(self.headers))
-            server.got.append((self.headers["webhook-id"], json.loads(body)))
-            self.answer(Reply(status=server.status))
-
     monkeypatch.setattr(webhook, "_QUICK_RETRY_S", 0)
-    with Server(Receive) as server:
-        server.got, server.status = [], 200
+    with Receiver() as server:
         rig.overrides |= {"webhook_url": f"{server.url}/hook-secret", "webhook_secret": SECRET}
         server.send_due = webhook.Webhook(rig.settings, rig.store).send_due
         rig.web.sites[ACME] = acme()
@@ -116,3 +106,68 @@ def test_an_event_names_each_new_fit_once_and_none_that_a_person_has_decided(rig
     events = sorted((event for _, event in receiver.got), key=lambda event: event["timestamp"])
     assert [event["data"]["new_fits"] for event in events] == [[always], [starts], []]
     assert events[1]["text"].endswith(f"New fits: {starts}.")
+
+
+def test_an_event_has_the_changed_answers_of_a_company_that_was_a_fit_already(rig, receiver):
+    subscribe_webhook(rig.app, Run(rig.store, "leads"))
+    rig.judge(employer(), icp=f'{HIRING}kind = "nice"\n{SAAS}')
+    rig.web.sites[ACME] = employer(SDR)
+    rig.refresh(max_age=0)
+    rig.drain()
+    receiver.send_due()
+
+    event = max((event for _, event in receiver.got), key=lambda event: event["timestamp"])
+    ((answer,),) = [company["answers"] for company in event["data"]["changes"]]
+    assert (answer["old"]["verdict"], answer["new"]["quote"]) == ("not_met", SDR)
+    assert f'Is it hiring SDRs? met, was not_met. "{SDR}"' in event["text"]
+
+
+def test_the_schedules_of_three_lists_give_one_message(rig, receiver):
+    for name in "abc":
+        rig.judge(employer(), icp=HIRING, name=name)
+        watching.watch(rig.app, name)
+    rig.web.sites[ACME] = employer(SDR)
+    rig.age(None, 7)
+
+    def finish(work):
+        rig.run = work.run
+        rig.drain()
+
+    for _ in range(6):
+        Scheduler(rig.app, finish).tick()
+    receiver.send_due()
+
+    ((_, event),) = receiver.got
+    assert (event["type"], event["data"]["change_count"]) == ("changes.found", 1)
+
+
+@pytest.fixture
+def pending(rig, receiver, command, monkeypatch):
+    """Leave an event pending at a wrong address, and return a function that sets the right one."""
+    with Receiver() as wrong:
+        wrong.status = 404
+        for name, value in wrong.environment.items():
+            monkeypatch.setenv(name, value)
+        rig.overrides["webhook_url"] = wrong.url
+        start(rig)
+        rig.drain()
+        assert command("status", "--json")["undelivered_events"] == 1
+        assert "Not yet taken by the webhook: 1 event" in command("status")
+    return lambda: monkeypatch.setenv("LEADFLEET_WEBHOOK_URL", receiver.url)
+
+
+def test_a_pending_event_goes_to_the_corrected_address(pending, receiver, command):
+    pending()
+    command("runs")
+
+    assert [event["type"] for _, event in receiver.got] == ["run.finished"]
+    assert command("status", "--json")["undelivered_events"] == 0
+
+
+def test_another_folders_webhook_does_not_get_it(pending, receiver, command, monkeypatch, tmp_path):
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir("other")
+    pending()
+    command("runs")
+
+    assert receiver.got == []
