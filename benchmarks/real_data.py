@@ -17,10 +17,12 @@ from benchmarks.labelled_sites import measure_labelled_sites
 from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
 from benchmarks.site_cases import measure_cases
 from leadfleet.cli.faults import for_terminal
+from leadfleet.config.icp_file import load_icp
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.lead_list import read_list
+from leadfleet.lists.rules.screening import screen
 from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.templates import page
 from leadfleet.worker.fetch.robots import Robots, robots_text
@@ -109,6 +111,7 @@ def measure_lists(data: Path) -> Iterator[Measure]:
             is_right = "or_refused" in case and case["or_refused"] in str(refusal)
         misses += [] if is_right else [folder.name]
     yield Measure("made-up list cases right", len(cases), misses, 0)
+    yield measure_rules(data / "icp-cases")
 
     lists = rows_of(data / "lists" / "manifest.csv")
     misses = []
@@ -120,6 +123,21 @@ def measure_lists(data: Path) -> Iterator[Measure]:
             [] if (leads.column, leads.rows) == (column, int(right["rows"])) else [right["file"]]
         )
     yield Measure("real lists with the right column and rows", len(lists), misses, 0)
+
+
+def measure_rules(folder: Path) -> Measure:
+    """Check which companies the rules exclude in each made-up list that comes with an ICP."""
+    cases = {file.parent: read_json(file) for file in sorted(folder.glob("*/expected.json"))}
+    cases = {place: case for place, case in cases.items() if "excluded" in case}
+    misses = []
+    for place, case in cases.items():
+        leads = read_list(place / case["file"])
+        excluded = screen(leads, load_icp(place / "icp.toml")).excluded()
+        if excluded != set(case["excluded"]) or leads.domains.keys() - excluded != set(
+            case["kept"]
+        ):
+            misses.append(place.name)
+    return Measure("made-up lists with rules right", len(cases), misses, 0)
 
 
 def main(data: Path) -> int:
