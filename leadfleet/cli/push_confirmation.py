@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from leadfleet.app.crm.pushing import Proposal
 from leadfleet.cli.confirmation import Consent
+from leadfleet.cli.faults import for_terminal
 from leadfleet.cli.output import crm_output, terminal
 from leadfleet.records.push_records import FAULTS
 
@@ -34,7 +35,7 @@ class PushConfirmation(Consent):
                 outcome = proposal.apply()
                 crm_output.print_outcome(proposal, outcome)
         if self.as_json:
-            print(json.dumps(crm_output.as_json(proposal, outcome), indent=2))
+            print(json.dumps(proposal.as_json(outcome, for_terminal), indent=2))
         if outcome is None:
             return 0
         has_failures = any(omission.why in FAULTS for omission in plan.left + outcome.left)

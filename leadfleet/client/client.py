@@ -17,7 +17,7 @@ from leadfleet.client.unfinished import Unfinished
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.settings import load_settings
 from leadfleet.config.submission import Submission
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, for_programs
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus, State
 
@@ -75,6 +75,15 @@ class Client:
         """Return the news of the last `since` days across all runs, as `changes --json` has it."""
         digest = changes(self._require_app(), arguments.age_of(since))
         return [company.as_json() for company in digest.companies]
+
+    def undo(
+        self, push: int | None = None, *, apply: bool = False, limit: int = 500
+    ) -> dict[str, Any]:
+        """Restore what a push replaced, by default the latest. Without `apply`, it is a dry run."""
+        from leadfleet.app.crm.pushing import propose_undo  # it is slow to import
+
+        with propose_undo(self._require_app(), push, limit, dry_run=not apply) as proposal:
+            return proposal.as_json(proposal.apply() if apply else None, for_programs)
 
     def _require_app(self) -> App:
         """Return the app, or raise `BadInput` if the client has been closed."""

@@ -13,8 +13,9 @@ from leadfleet.app.runs import deleting, refreshing, run_control, watching
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
-from leadfleet.errors import Fault, RunCommand
+from leadfleet.errors import BadInput, Fault, RunCommand, for_programs
 from leadfleet.records.codes import Reason, Segment, Status, code_of
+from leadfleet.records.crm_name import CrmName
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus
 
@@ -165,6 +166,38 @@ class Run:
     def diff(self, against: str | None = None) -> dict[str, Any]:
         """Return the latest change, or the change from another run, as `diff --json` gives it."""
         return refining.diff(self._app(), self.name, None, None, against).as_json()
+
+    def push(
+        self,
+        crm: str,
+        *,
+        apply: bool = False,
+        limit: int = 500,
+        properties: Iterable[str] | None = None,
+        prefix: str | None = None,
+        overwrite: bool = False,
+        id_column: str | int | None = None,
+        by_domain: bool = False,
+    ) -> dict[str, Any]:
+        """Write the verdicts to "hubspot" or "salesforce". Without `apply`, it is a dry run.
+
+        It returns what `push --json` prints. Look there for what was `left` out, or `stopped`.
+        """
+        from leadfleet.app.crm.pushing import PushOrder, propose_push  # it is slow to import
+
+        if crm not in tuple(CrmName):
+            raise BadInput(f"{crm!r} is no CRM. Use one of: {', '.join(CrmName)}.")
+        order = PushOrder(
+            CrmName(crm),
+            limit,
+            properties=None if properties is None else _as_list(properties),
+            id_column=text_of(id_column, "id_column"),
+            by_domain=by_domain,
+            prefix=text_of(prefix, "prefix"),
+            overwrite=overwrite,
+        )
+        with propose_push(self._app(), self.name, order, dry_run=not apply) as proposal:
+            return proposal.as_json(proposal.apply() if apply else None, for_programs)
 
     def pause(self) -> None:
         """Stop starting work. Calls in flight finish."""

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from leadfleet.config.questions import Question
-from leadfleet.crm.properties import FIXED, SEGMENT, Property, property_of, values_for
+from leadfleet.crm.property_set import PropertySet
 from leadfleet.crm.protocol import Crm, CrmCompany
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.run import Run
-from leadfleet.records.codes import needs_review
+from leadfleet.records.codes import Segment, needs_review
 from leadfleet.records.push_records import Omission, OmissionReason, Values
 from leadfleet.records.row import FIRST_ROW
 from leadfleet.results.export import results
@@ -27,6 +26,7 @@ class Lead(NamedTuple):
     record: str | None  # the ID in it; empty if there is none, and None if it is damaged
     domain: str
     site: str  # the domain that it has moved to, if any
+    segment: Segment
     values: Values
     flagged: bool
     decided_at: datetime | None  # by a person
@@ -36,20 +36,16 @@ class Lead(NamedTuple):
 class Matches:
     """Holds the leads that each match one company, and those that are left out."""
 
-    properties: list[Property]
+    written: PropertySet
     pairs: list[tuple[Lead, CrmCompany]] = field(default_factory=list)  # each company once
     left: list[Omission] = field(default_factory=list)
     no_verdict: int = 0  # rows
 
 
-def match(crm: Crm, run: Run, id_column: int | None, chosen: Sequence[Question] = ()) -> Matches:
-    """Pair the run's rows with the CRM's companies. Ambiguous rows are left out, with the reason.
-
-    `chosen` are the criteria and fields that get properties of their own.
-    """
-    own = [(question.id, property_of(question)) for question in chosen]
-    matches = Matches([*FIXED, *(ours for _, ours in own)])
-    leads, held_back = _leads(crm, run, id_column, own, matches)
+def match(crm: Crm, run: Run, id_column: int | None, written: PropertySet) -> Matches:
+    """Pair the run's rows with the CRM's companies. Leave out ambiguous rows, with the reason."""
+    matches = Matches(written)
+    leads, held_back = _leads(crm, run, id_column, matches)
 
     pairs_by_company = defaultdict(list)
     for lead, found in _look_up(crm, leads):
@@ -123,23 +119,23 @@ def _conflict(pairs: Sequence[tuple[Lead, CrmCompany]], held_back: set[str]) -> 
     _, company = pairs[0]
     if held_back & {company.id, company.domain, *company.merged}:
         return "another row of this company needs review"
-    if len({lead.values[SEGMENT] for lead, _ in pairs}) > 1:
-        return ", ".join(f"row {lead.row} is {lead.values[SEGMENT]}" for lead, _ in pairs)
+    if len({lead.segment for lead, _ in pairs}) > 1:
+        return ", ".join(f"row {lead.row} is {lead.segment}" for lead, _ in pairs)
     return ""
 
 
 def _leads(
-    crm: Crm, run: Run, id_column: int | None, own: Sequence[tuple[str, Property]], matches: Matches
+    crm: Crm, run: Run, id_column: int | None, matches: Matches
 ) -> tuple[list[Lead], set[str]]:
     """Return the rows to write, and the domains and IDs of those that need review first.
 
     The rows that are not returned are recorded in `matches`.
     """
-    icp = run.version().icp
     leads: dict[tuple[str | None, str], Lead] = {}
     to_review: dict[str, Omission] = {}
     held_back: set[str] = set()
-    for number, (row, entry, *_) in enumerate(results(run), FIRST_ROW):
+    for number, result in enumerate(results(run), FIRST_ROW):
+        row, entry = result.row, result.entry
         cell = "" if id_column is None else row.text(id_column)
         record = crm.id_in(cell)
         if entry is None or entry.final_segment is None:
@@ -157,7 +153,8 @@ def _leads(
                 record=record,
                 domain=row.domain,
                 site=entry.site,
-                values=values_for(entry, icp, own),
+                segment=entry.final_segment,
+                values=matches.written.values_for(result, entry),
                 flagged=bool(entry.flag),
                 decided_at=entry.override.at if entry.override else None,
             )

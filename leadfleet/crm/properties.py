@@ -1,8 +1,8 @@
-"""Defines leadfleet's company properties and their values. No other property is ever written."""
+"""Defines leadfleet's company properties and the form of their values. No other is written."""
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
@@ -10,23 +10,18 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leadfleet.config.criterion import Criterion
-from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
-from leadfleet.errors import BadInput, GiveOption
+from leadfleet.errors import BadInput
 from leadfleet.records.codes import Segment, Verdict
-from leadfleet.records.entry import Entry
-from leadfleet.records.note import Answer, Evidence
-from leadfleet.records.push_records import Values
-from leadfleet.results.score import score_of
+from leadfleet.records.export_columns import Holds
+from leadfleet.records.row import Cell
 
 PREFIX = "leadfleet_"
-SEGMENT = "leadfleet_segment"
-SCORE = "leadfleet_score"
-DATE = "leadfleet_date"
 DECIMALS = 4
 LINE_CHARS = 255
-_LONG_CHARS = 30_000  # Salesforce's fields are made for 32,768, and may count a line break as two
+LONG_CHARS = 30_000  # Salesforce's fields are made for 32,768, and may count a line break as two
 _NAME_CHARS = 40  # Salesforce's limit
+_PREFIX_CHARS = _NAME_CHARS - len(f"{PREFIX}_icp_version")  # so that no fixed name is cut
 
 
 class Type(Enum):
@@ -52,68 +47,79 @@ class Property(NamedTuple):
         return self.name.replace("_", " ")
 
 
-# Every push writes these. Criteria and fields get properties of their own only on request.
-FIXED = (
-    Property(SEGMENT, Type.CHOICE, tuple(Segment)),
-    Property(SCORE, Type.WHOLE_NUMBER),
-    Property("leadfleet_summary", Type.LONG_TEXT),
-    Property("leadfleet_evidence", Type.LONG_TEXT),
-    Property("leadfleet_icp_version", Type.TEXT),
-    Property(DATE, Type.DATE),
-)
-_FIELD_TYPES = {
-    "text": Type.TEXT,
-    "number": Type.NUMBER,
-    "choice": Type.CHOICE,
-    "technologies": Type.LONG_TEXT,
+# Every push writes these. Other columns of the export get properties of their own only on request.
+FIXED_TYPES = {
+    "segment": Type.CHOICE,
+    "score": Type.WHOLE_NUMBER,
+    "summary": Type.LONG_TEXT,
+    "evidence": Type.LONG_TEXT,
+    "icp_version": Type.TEXT,
+    "date": Type.DATE,
 }
+_COLUMN_TYPES = {
+    Holds.PROSE: Type.LONG_TEXT,
+    Holds.LINK: Type.LONG_TEXT,  # an address may be longer than a line
+    Holds.NUMBER: Type.NUMBER,
+    Holds.AMOUNT: Type.NUMBER,
+    Holds.SWITCH: Type.CHOICE,
+    Holds.TIME: Type.DATE,
+}
+_FIELD_TYPES = {"choice": Type.CHOICE, "technologies": Type.LONG_TEXT}  # others go by their column
 
 
-def questions_named(icp: Icp, asked: Collection[str]) -> list[Question]:
-    """Return the questions whose IDs are in `asked`, which may also hold "all" or "none"."""
-    ids = [question.id for question in icp.questions]
-    if unknown := [name for name in asked if name not in (*ids, "all", "none")]:
+def parse_prefix(text: str) -> str:
+    """Return a prefix as it stands in names. It is empty for "none", and for no text."""
+    prefix = text.strip().lower()
+    if prefix in ("", "none"):
+        return ""
+    if len(prefix) > _PREFIX_CHARS or not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", prefix):
         raise BadInput(
-            f"The ICP has no criterion or field {unknown[0]!r}.",
-            GiveOption("Give {} all, none, or one of: {ids}.", "property", ids=", ".join(ids)),
+            f"{text[:40]!r} cannot be a prefix. Give up to {_PREFIX_CHARS} letters from a to z and "
+            "digits, with single underscores between them."
         )
-    takes_all = "all" in asked and "all" not in ids
-    return [question for question in icp.questions if takes_all or question.id in asked]
+    return prefix
 
 
-def property_of(question: Question) -> Property:
-    """Return a question's property. A name that a CRM would refuse is cut, and ends in a hash."""
-    name = PREFIX + question.id
-    is_taken = name in (fixed.name for fixed in FIXED)
-    if is_taken or len(name) > _NAME_CHARS or "__" in name or name.endswith("_"):
-        start = re.sub("_+", "_", name)[: _NAME_CHARS - 7].rstrip("_")
-        name = f"{start}_{hashlib.sha256(question.id.encode()).hexdigest()[:6]}"
+def property_name(id_: str, prefix: str) -> str:
+    """Return a name such as leadfleet_score or, with a prefix, leadfleet_payroll_score."""
+    return f"{PREFIX}{prefix}_{id_}" if prefix else PREFIX + id_
+
+
+def fixed_properties(prefix: str = "") -> list[Property]:
+    """Return the properties that every push under this prefix writes."""
+    return [
+        Property(property_name(id_, prefix), kind, tuple(Segment) if id_ == "segment" else ())
+        for id_, kind in FIXED_TYPES.items()
+    ]
+
+
+def question_property(question: Question, holds: Holds, prefix: str) -> Property:
+    """Return the property for the answer to a criterion or a field, whose column `holds` it."""
+    name = _usable_name(question.id, prefix)
     if isinstance(question, Criterion):
         return Property(name, Type.CHOICE, tuple(Verdict))
     options = dict.fromkeys(map(_option, question.choices))
-    return Property(name, _FIELD_TYPES[question.type], tuple(options))
+    kind = _FIELD_TYPES.get(question.type) or _COLUMN_TYPES.get(holds, Type.TEXT)
+    return Property(name, kind, tuple(options))
 
 
-def values_for(entry: Entry, icp: Icp, chosen: Sequence[tuple[str, Property]]) -> Values:
-    """Return the values to write for a domain that has a note or an override.
+def column_property(id_: str, holds: Holds, prefix: str) -> Property:
+    """Return the property for any other column of the export."""
+    options = ("true", "false") if holds is Holds.SWITCH else ()
+    return Property(_usable_name(id_, prefix), _COLUMN_TYPES.get(holds, Type.TEXT), options)
 
-    `chosen` pairs question IDs with their properties. No value depends on when it is pushed.
-    """
-    note = entry.note
-    score = score_of(entry, icp)
-    values = {SEGMENT: str(entry.final_segment), SCORE: "" if score is None else str(score)}
-    if note:
-        values["leadfleet_summary"] = note.summary.strip()
-    values["leadfleet_evidence"] = _evidence_text(entry)
-    values["leadfleet_icp_version"] = icp.version
-    values[DATE] = _verdict_date(entry)
-    if note and note.verdicts:
-        # A question that was never asked must not wipe what an earlier push wrote.
-        asked = {a.id: a for a in note.answers if a.reading is not None or a.says_something}
-        for question_id, ours in chosen:
-            if question_id in asked:
-                values[ours.name] = _value(asked[question_id], ours.type)
-    return values
+
+def value_of(cell: Cell, kind: Type) -> str:
+    """Convert a cell of the export to the value of a property of that type."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, int | float):
+        return normalize_value(kind, str(round(cell, DECIMALS)))
+    if kind is Type.CHOICE:
+        return _option(str(cell))
+    if kind is Type.TEXT:
+        return " ".join(str(cell).split())[:LINE_CHARS].strip()
+    return normalize_value(kind, str(cell)[:LONG_CHARS])
 
 
 def normalize_value(kind: Type, value: str) -> str:
@@ -135,35 +141,13 @@ def require_ours(names: Iterable[str]) -> None:
         raise ValueError(f"{foreign} are not ours to write")
 
 
-def _evidence_text(entry: Entry) -> str:
-    lines = []
-    if entry.override:
-        said = f"leadfleet said {entry.segment}" if entry.segment else "leadfleet had no verdict"
-        lines.append(f"Decided by a person ({said}). {entry.override.comment}".rstrip())
-    if entry.note and entry.note.verdicts:
-        for item in entry.note.evidence:
-            proof = f'"{item.quote}" {item.url}' if item.url and item.quote else item.why
-            lines.append(f"{item.id}: {item.verdict}. {proof}".rstrip())
-    return "\n".join(lines)[:_LONG_CHARS].strip()
-
-
-def _verdict_date(entry: Entry) -> str:
-    """Return the day on which the domain was last checked or decided."""
-    moments = []
-    if entry.note:
-        moments.append(entry.note.checked_at)
-    if entry.override:
-        moments.append(entry.override.at)
-    return max(moments).astimezone(UTC).date().isoformat()
-
-
-def _value(answer: Answer, kind: Type) -> str:
-    value = answer.verdict if isinstance(answer, Evidence) else answer.value
-    if value is None:
-        return ""
-    if isinstance(value, int | float):
-        return normalize_value(kind, str(round(value, DECIMALS)))
-    return _option(value) if kind is Type.CHOICE else normalize_value(kind, value)
+def _usable_name(id_: str, prefix: str) -> str:
+    """Return a chosen property's name. One that a CRM would refuse is cut, and ends in a hash."""
+    name = property_name(id_, prefix)
+    if id_ in FIXED_TYPES or len(name) > _NAME_CHARS or "__" in name or name.endswith("_"):
+        start = re.sub("_+", "_", name)[: _NAME_CHARS - 7].rstrip("_")
+        return f"{start}_{hashlib.sha256(id_.encode()).hexdigest()[:6]}"
+    return name
 
 
 def _option(choice: str) -> str:

@@ -70,6 +70,11 @@ class Crm(Protocol):
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
         """Return the properties that cannot be written yet. Raise if one has another type."""
 
+    def warnings_about(
+        self, missing: Collection[Property], writes: Collection[Values]
+    ) -> list[str]:
+        """Say what would keep the CRM from creating these properties, or holding these values."""
+
     def create(self, properties: Collection[Property]) -> None:
         """Create the properties, or what they lack. It is safe to repeat."""
 

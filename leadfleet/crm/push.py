@@ -27,7 +27,9 @@ def apply_push(crm: Crm, plan: PushPlan, lock: PortalLock, outcome: PushOutcome)
             run=plan.run.name,
             version=plan.run.version_id,
             started_at=now(),
+            prefix=plan.written.prefix,
         )
+        push = _with_its_icp(push, plan)
     if push is None:
         return
     outcome.push = push
@@ -38,6 +40,19 @@ def apply_push(crm: Crm, plan: PushPlan, lock: PortalLock, outcome: PushOutcome)
         settled = _deliver_and_flag(crm, plan, writes, outcome)
         lock.record(push, settled)
     lock.record(push.model_copy(update={"open": plan.remaining > 0}))
+
+
+def _with_its_icp(push: Push, plan: PushPlan) -> Push:
+    """Return the push with what a later one needs to tell whose values it would replace."""
+    icp = plan.written.icp
+    names = [*push.properties, *(ours.name for ours in plan.written.properties)]
+    known = {
+        "icp_id": plan.run.icp_id(),
+        "icp_name": icp.name,
+        "icp_version": icp.version,
+        "properties": tuple(dict.fromkeys(names)),
+    }
+    return push.model_copy(update=known)
 
 
 def unchanged_since_preview(crm: Crm, batch: list[CrmChange], outcome: PushOutcome) -> list[Write]:

@@ -57,7 +57,7 @@ def plan_undo(crm: Crm, store: Store, push: Push, limit: int) -> UndoPlan:
             f"{vendor.place(crm.portal)}. Set LEADFLEET_{push.crm.upper()}_* for the right one."
         )
     plan = UndoPlan(push, {w.company: w for w in writes_of(store, push) if w.stands})
-    latest = standing_writes(store, push.portal, plan.writes)
+    latest = standing_writes(store, push.portal, push.prefix, plan.writes)
     companies = crm.read(plan.writes)
     # Those refused before come last, so that they cannot use up the limit again and again.
     for write in sorted(plan.writes.values(), key=lambda write: write.undo_tries):

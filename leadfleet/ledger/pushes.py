@@ -29,6 +29,11 @@ def all_pushes(store: Store) -> list[Push]:
     return sorted(found, key=lambda push: -push.number)
 
 
+def pushes_to(store: Store, portal: str, prefix: str) -> list[Push]:
+    """Return the pushes that wrote one prefix's properties in one portal, the latest first."""
+    return [push for push in all_pushes(store) if (push.portal, push.prefix) == (portal, prefix)]
+
+
 def has_pushes(store: Store) -> bool:
     return bool(store.command("EXISTS", PUSHES_KEY))
 
@@ -74,15 +79,19 @@ def took_effect(store: Store, push: Push) -> bool:
     return any(write.state is not WriteState.REFUSED for write in writes_of(store, push))
 
 
-def standing_writes(store: Store, portal: str, companies: Iterable[str]) -> dict[str, Write]:
+def standing_writes(
+    store: Store, portal: str, prefix: str, companies: Iterable[str]
+) -> dict[str, Write]:
     """Return each company's latest write that was neither refused nor undone, if it has one."""
-    writes = _writes_in_order(store, portal, companies)
+    writes = _writes_in_order(store, portal, prefix, companies)
     return {write.company: write for write in writes if write.stands}
 
 
-def last_refusals(store: Store, portal: str, companies: Iterable[str]) -> dict[str, float]:
+def last_refusals(
+    store: Store, portal: str, prefix: str, companies: Iterable[str]
+) -> dict[str, float]:
     """Return the time of each company's latest write, if the CRM refused that write."""
-    latest = {write.company: write for write in _writes_in_order(store, portal, companies)}
+    latest = {write.company: write for write in _writes_in_order(store, portal, prefix, companies)}
     return {
         company: write.at.timestamp()
         for company, write in latest.items()
@@ -90,9 +99,11 @@ def last_refusals(store: Store, portal: str, companies: Iterable[str]) -> dict[s
     }
 
 
-def _writes_in_order(store: Store, portal: str, companies: Iterable[str]) -> Iterator[Write]:
+def _writes_in_order(
+    store: Store, portal: str, prefix: str, companies: Iterable[str]
+) -> Iterator[Write]:
     """Yield each company's writes, the oldest first, leaving out the pushes that were undone."""
-    pushes = [push for push in all_pushes(store) if push.portal == portal and not push.undone]
+    pushes = [push for push in pushes_to(store, portal, prefix) if not push.undone]
     for batch in batched(companies):
         for push in reversed(pushes):
             stored = filter(None, store.command("HMGET", _writes_key(push), *batch))

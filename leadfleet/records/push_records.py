@@ -21,6 +21,12 @@ class Push(Record):
     started_at: datetime
     open: bool = True  # cut short, or stopped by its limit: pushing again goes on with it
     undone: bool = False
+    prefix: str = ""  # in the names of its properties. Pushes under others do not affect it.
+    # Pushes from before format 4 lack these.
+    icp_id: str = ""
+    icp_name: str = ""
+    icp_version: str = ""
+    properties: tuple[str, ...] = ()
 
 
 class WriteState(StrEnum):

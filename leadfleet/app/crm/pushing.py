@@ -7,16 +7,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from leadfleet.app.runtime.context import App
-from leadfleet.config.questions import Question
 from leadfleet.crm.match_companies import match, refuse_foreign_ids
+from leadfleet.crm.other_icps import refuse_to_overwrite
 from leadfleet.crm.planning import PushPlan, plan_push
-from leadfleet.crm.properties import questions_named
+from leadfleet.crm.properties import parse_prefix
+from leadfleet.crm.property_set import PropertySet, ids_named, pushable_columns
 from leadfleet.crm.protocol import Crm, Vendor
 from leadfleet.crm.push import apply_push
 from leadfleet.crm.registry import VENDORS
 from leadfleet.crm.report import PushOutcome
 from leadfleet.crm.undo import UndoPlan, apply_undo, find_push, plan_undo
-from leadfleet.errors import BadInput, Fault, GiveOption
+from leadfleet.errors import BadInput, Fault, GiveOption, Message
 from leadfleet.ledger.pushes import (
     PortalLock,
     all_pushes,
@@ -30,6 +31,7 @@ from leadfleet.ledger.pushes import (
 )
 from leadfleet.ledger.runs import preferences
 from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.columns.id_columns import ambiguous_id_heading, company_id_column
 from leadfleet.records.crm_name import CrmName
 from leadfleet.records.push_records import OmissionReason, Push, Write
@@ -40,9 +42,11 @@ class PushOrder(NamedTuple):
 
     crm: CrmName
     limit: int
-    properties: Sequence[str] | None = None  # ids of criteria and fields; None: as the last time
+    properties: Sequence[str] | None = None  # ids of questions or columns; None: as the last time
     id_column: str | None = None
     by_domain: bool = False
+    prefix: str | None = None  # None: as the ICP's last push
+    overwrite: bool = False  # the verdicts of another ICP
 
 
 class PushSummary(NamedTuple):
@@ -81,6 +85,32 @@ class Proposal:
         is_by_id = bool(self.id_column)
         return is_by_id and any(left.why is OmissionReason.NO_MATCH for left in self.plan.left)
 
+    @property
+    def warnings(self) -> list[str]:
+        """Return what a person should know before applying it."""
+        return self.push.warnings if self.push else []
+
+    def as_json(
+        self, outcome: PushOutcome | None, word: Callable[[Message], str]
+    ) -> dict[str, Any]:
+        """Return a report. `outcome` is None for a dry run, and `word` puts a fault in words."""
+        plan = self.plan
+        fields = {"company", "name", "domain", "before", "after"}
+        omissions = plan.left + outcome.left if outcome else plan.left
+        return {
+            "applied": outcome is not None,
+            "push": outcome.push.number if outcome and outcome.push else None,
+            "changes": [
+                write.model_dump(include=fields) | {"company_domain": company.domain}
+                for write, company in plan.changes
+            ],
+            "done": outcome.done if outcome else 0,
+            "stopped": word(outcome.stopped) if outcome and outcome.stopped else None,
+            "remaining": plan.remaining,
+            "left": [omission._asdict() for omission in omissions],
+            "warnings": self.warnings,
+        }
+
     def apply(self) -> PushOutcome:
         """Write to the CRM. A fault after the first write is in the outcome, and is not raised."""
         assert self._lock is not None
@@ -104,6 +134,7 @@ def propose_push(
 
     Unless it is a dry run, no other push can start until the block ends.
     """
+    _require_limit(order.limit)
     if order.by_domain and order.id_column:
         raise BadInput(GiveOption("Give {} or {}, and not both.", "by_domain", "id_column"))
     run = find_run(app.store, name).at()
@@ -112,19 +143,20 @@ def propose_push(
     column = None
     if not order.by_domain:
         column = company_id_column(vendor.id_headings, header, order.id_column)
-    chosen = chosen_properties(app, run.name)
-    if order.properties is not None:
-        chosen = questions_named(run.version().icp, order.properties)
+    icp = run.version().icp
+    chosen = _last_chosen(run) if order.properties is None else ids_named(icp, order.properties)
+    prefix = _last_prefix(run) if order.prefix is None else parse_prefix(order.prefix)
     with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
-        matches = match(crm, run, column, chosen)
+        matches = match(crm, run, column, PropertySet(icp, prefix, chosen))
         if order.id_column is None:
             refuse_foreign_ids(matches)
         plan = plan_push(crm, run, matches, order.limit)
+        if not order.overwrite:
+            refuse_to_overwrite(plan, crm.portal)
 
         def store_and_enqueue(lock: PortalLock, outcome: PushOutcome) -> None:
-            ids = [question.id for question in chosen]
-            preferences.choose(run, "properties", ids)
-            preferences.update_push_form(run, {"properties": ids})
+            preferences.choose(run, "properties", chosen)
+            preferences.update_push_form(run, {"properties": chosen, "prefix": prefix})
             apply_push(crm, plan, lock, outcome)
 
         found_no_ids = column is None and not order.by_domain
@@ -143,6 +175,7 @@ def propose_push(
 @contextmanager
 def propose_undo(app: App, number: int | None, limit: int, *, dry_run: bool) -> Iterator[Proposal]:
     """Yield the undo of the push with that number, or of the latest. It locks as a push does."""
+    _require_limit(limit)
     push = find_push(app.store, number)
     vendor = VENDORS[push.crm]
     with vendor.connect(app.settings) as crm, _lock(app, crm, dry_run) as lock:
@@ -156,11 +189,10 @@ def connected(app: App) -> dict[CrmName, Vendor]:
     return {name: vendor for name, vendor in VENDORS.items() if vendor.is_configured(app.settings)}
 
 
-def chosen_properties(app: App, name: str) -> list[Question]:
-    """Return the criteria and fields that the run's last push gave properties of their own."""
-    run = find_run(app.store, name)
-    ids = preferences.chosen(run, "properties") or ()
-    return [question for question in run.version().icp.questions if question.id in ids]
+def other_columns(app: App, name: str) -> list[str]:
+    """Return the ids of the export's columns that can be pushed, apart from the answers."""
+    known = pushable_columns(find_run(app.store, name).version().icp)
+    return [id_ for id_, pushable in known.items() if not pushable.is_part_of_an_answer]
 
 
 def remember_order(app: App, name: str, order: PushOrder) -> None:
@@ -170,8 +202,9 @@ def remember_order(app: App, name: str, order: PushOrder) -> None:
 
 def remembered_options(app: App, name: str) -> dict[str, Any]:
     """Return those fields of a `PushOrder` that the form for a run's push starts with."""
-    properties = [question.id for question in chosen_properties(app, name)]
-    return {"properties": properties} | preferences.push_form(find_run(app.store, name))
+    run = find_run(app.store, name)
+    last_push = {"properties": _last_chosen(run), "prefix": _last_prefix(run)}
+    return last_push | preferences.push_form(run)
 
 
 def pushes(app: App) -> list[tuple[PushSummary, list[Write]]]:
@@ -188,6 +221,24 @@ def summaries(app: App, name: str | None = None) -> list[PushSummary]:
 def has_pushed(app: App) -> bool:
     """Tell whether the ledger has any push."""
     return has_pushes(app.store)
+
+
+def _require_limit(limit: object) -> None:
+    if not isinstance(limit, int) or limit < 1:
+        raise BadInput(GiveOption("{} is a number of companies. Give 1 or more.", "limit"))
+
+
+def _last_chosen(run: Run) -> list[str]:
+    """Return the questions and columns that the run's last push gave properties of their own."""
+    known = pushable_columns(run.version().icp)
+    return [id_ for id_ in preferences.chosen(run, "properties") or () if id_ in known]
+
+
+def _last_prefix(run: Run) -> str:
+    """Return the prefix of the latest push of the run's ICP, from any run, that still stands."""
+    icp_id = run.icp_id()
+    its_own = (push for push in all_pushes(run.store) if push.icp_id == icp_id and not push.undone)
+    return next((push.prefix for push in its_own), "")
 
 
 def _summary(app: App, push: Push) -> PushSummary:

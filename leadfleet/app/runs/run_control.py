@@ -163,7 +163,7 @@ def follow(app: App, name: str | None) -> Work:
 
 def resumed_at_start(app: App) -> list[RunStatus]:
     """Return the unfinished runs that the page or an API started, which no command resumes."""
-    statuses = (run.status() for run in all_runs(app.store) if run.options().from_values)
+    statuses = (run.status() for run in all_runs(app.store) if run.options().has_no_command)
     return [status for status in statuses if status.state is State.RUNNING]
 
 

@@ -12,9 +12,20 @@ Properties = Annotated[
     typer.Option(
         "--property",
         metavar="ID",
-        help="A criterion or field that gets its own property; or all, or none. Repeatable. "
-        "The run keeps this.",
+        help="A criterion, a field or an export's column, such as lf_tier, that gets its own "
+        "property; or all, or none. Repeatable. The run keeps this.",
     ),
+]
+Prefix = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Give this ICP properties of its own, such as leadfleet_NAME_segment; or none. "
+        "The ICP keeps this.",
+    ),
+]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace the verdicts that another ICP has pushed.")
 ]
 Limit = Annotated[
     int,
@@ -36,6 +47,8 @@ def push(
     yes: parameters.Yes = False,
     limit: Limit = 500,
     properties: Properties = None,
+    prefix: Prefix = None,
+    overwrite: Overwrite = False,
     id_column: parameters.IdColumn = None,
     by_domain: Annotated[bool, typer.Option("--by-domain", help="Ignore any Record IDs.")] = False,
     as_json: parameters.Json = False,
@@ -54,7 +67,7 @@ def push(
     if properties is not None:
         property_ids = [part.strip() for text in properties for part in text.split(",")]
     confirmation = PushConfirmation(apply, yes, as_json)
-    order = PushOrder(crm, limit, property_ids, id_column, by_domain)
+    order = PushOrder(crm, limit, property_ids, id_column, by_domain, prefix, overwrite)
     with (
         open_app_here() as app,
         propose_push(app, resolve_run_name(app, name), order, dry_run=not apply) as proposal,

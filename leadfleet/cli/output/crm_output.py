@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -60,6 +60,7 @@ def print_plan(proposal: Proposal) -> None:
     say("", Text(", ".join(parts) + ".", style="bold"))
     if plan.remaining:
         say(f"The limit allows the {len(plan.changes):,} shown; --limit raises it.")
+    warn(*proposal.warnings)
 
 
 def print_outcome(proposal: Proposal, outcome: PushOutcome) -> None:
@@ -83,25 +84,6 @@ def print_outcome(proposal: Proposal, outcome: PushOutcome) -> None:
         say(f"To take it back: leadfleet undo {outcome.push.number} --apply")
 
 
-def as_json(proposal: Proposal, outcome: PushOutcome | None) -> dict[str, Any]:
-    """Return the report for --json. `outcome` is None for a dry run."""
-    plan = proposal.plan
-    fields = {"company", "name", "domain", "before", "after"}
-    omissions = plan.left + outcome.left if outcome else plan.left
-    return {
-        "applied": outcome is not None,
-        "push": outcome.push.number if outcome and outcome.push else None,
-        "changes": [
-            write.model_dump(include=fields) | {"company_domain": company.domain}
-            for write, company in plan.changes
-        ],
-        "done": outcome.done if outcome else 0,
-        "stopped": for_terminal(outcome.stopped) if outcome and outcome.stopped else None,
-        "remaining": plan.remaining,
-        "left": [omission._asdict() for omission in omissions],
-    }
-
-
 def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
     """Print a table of the pushes, with their companies counted by the state of the write."""
     if not pushes:
@@ -114,12 +96,15 @@ def print_pushes(pushes: list[tuple[PushSummary, list[Write]]]) -> None:
         counts = ", ".join(f"{states[state]:,} {state}" for state in WriteState if states[state])
         started = f"{push.started_at.astimezone():%Y-%m-%d %H:%M}"
         run = f"{push.run} (deleted)" if summary.is_run_deleted else push.run
-        rows.append((str(push.number), started, run, summary.place, counts))
+        place = f"{summary.place}, prefix {push.prefix}" if push.prefix else summary.place
+        rows.append((str(push.number), started, run, place, counts))
     print_columns(rows)
 
 
 def _heading(proposal: Proposal) -> str:
     where = f"{proposal.run} to {proposal.crm.place(proposal.portal)}"
+    if proposal.push and proposal.push.written.prefix:
+        where += f", under the prefix {proposal.push.written.prefix}"
     if proposal.undo:
         return f"Undoing push {proposal.undo.push.number}, of {where}"
     if proposal.unused_ids:

@@ -11,7 +11,7 @@ from leadfleet.crm.properties import Property
 from leadfleet.crm.protocol import CrmCompany
 from leadfleet.errors import Fault, Repeat
 from leadfleet.records.chunks import batched
-from leadfleet.records.push_records import Write
+from leadfleet.records.push_records import Values, Write
 
 # These keep a search within HubSpot's limits.
 _SEARCH_PAGE = 200
@@ -39,6 +39,11 @@ class HubSpot:
 
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
         return self._schema.missing(wanted)
+
+    def warnings_about(
+        self, missing: Collection[Property], writes: Collection[Values]
+    ) -> list[str]:
+        return self._schema.warnings_about_limit(missing)
 
     def create(self, properties: Collection[Property]) -> None:
         self._schema.create(properties)

@@ -28,6 +28,18 @@ class Properties(CrmReply):
     results: tuple[PropertyReply, ...]
 
 
+class ObjectLimit(CrmReply):
+    objectTypeId: str  # noqa: N815
+    limit: int
+    usage: int
+
+
+class PropertyLimits(CrmReply):
+    overallLimit: int  # noqa: N815
+    overallUsage: int  # noqa: N815
+    byObjectType: Many[ObjectLimit] = ()  # noqa: N815
+
+
 class FoundCompany(CrmReply):
     id: str
     properties: dict[str, str | None] = {}  # noqa: RUF012 - pydantic copies it

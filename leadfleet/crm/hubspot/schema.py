@@ -5,10 +5,11 @@ from typing import Any
 
 from leadfleet.crm.connection import CrmReply, Refused
 from leadfleet.crm.hubspot import replies
-from leadfleet.crm.hubspot.api import PROPERTIES, HubSpotApi
+from leadfleet.crm.hubspot.api import COMPANY_TYPE, PROPERTIES, HubSpotApi
 from leadfleet.crm.properties import PREFIX, Property, Type
 from leadfleet.errors import BadInput, Fault
 
+_LIMITS = "/crm/limits/2026-03/custom-properties"
 _GROUP = "leadfleet"
 _SETTLE_S = 1  # a new property takes a moment to be usable
 _TYPES = {  # HubSpot's type, and its kind of form field
@@ -54,6 +55,28 @@ class HubSpotSchema:
             if not found or not {*ours.options} <= {option.value for option in found.options}:
                 missing.append(ours)
         return missing
+
+    def warnings_about_limit(self, missing: Iterable[Property]) -> list[str]:
+        """Return a warning if the portal's plan has no room for the properties that are absent."""
+        needed = sum(ours.name not in self._existing for ours in missing)
+        room = self._room() if needed else None
+        if room is None or needed <= room:
+            return []
+        return [
+            f"The portal's plan has room for {room:,} more of its custom properties, and this push "
+            f"needs {needed:,}, so HubSpot will refuse it. Push fewer properties, or delete some "
+            "that are not used."
+        ]
+
+    def _room(self) -> int | None:
+        """Return how many more company properties the plan allows, if HubSpot will say."""
+        try:
+            limits = self._api.call(replies.PropertyLimits, "GET", _LIMITS)
+        except Fault:  # a push must not fail for want of a warning
+            return None
+        own = (kind for kind in limits.byObjectType if kind.objectTypeId == COMPANY_TYPE)
+        rooms = [limits.overallLimit - limits.overallUsage, *(k.limit - k.usage for k in own)]
+        return max(min(rooms), 0)
 
     def create(self, properties: Collection[Property]) -> None:
         """Create the properties in our group, or add the options that they lack."""

@@ -13,7 +13,7 @@ from leadfleet.crm.salesforce.api import DATA, SalesforceApi
 from leadfleet.crm.salesforce.schema import CUSTOM, SalesforceSchema
 from leadfleet.errors import Fault, Repeat
 from leadfleet.records.chunks import batched
-from leadfleet.records.push_records import Write
+from leadfleet.records.push_records import Values, Write
 
 _ID = re.compile(r"001[0-9A-Za-z]{12}([0-5A-Za-z]{3})?")  # an Account's starts with 001
 _CASE_DIGITS = string.ascii_uppercase + "012345"
@@ -43,6 +43,11 @@ class Salesforce:
 
     def missing(self, wanted: Iterable[Property]) -> list[Property]:
         return self._schema.missing(wanted)
+
+    def warnings_about(
+        self, missing: Collection[Property], writes: Collection[Values]
+    ) -> list[str]:
+        return self._schema.warnings_about_lengths(writes)
 
     def create(self, properties: Collection[Property]) -> None:
         self._schema.create(properties)

@@ -25,6 +25,8 @@ class Definition(CrmReply):
     label: str = ""
     type: str
     length: int = 0
+    precision: int = 0
+    scale: int = 0
     updateable: bool
     restrictedPicklist: bool = False  # noqa: N815
     picklistValues: Many[PicklistValue] = ()  # noqa: N815

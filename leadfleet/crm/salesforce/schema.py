@@ -8,6 +8,7 @@ from leadfleet.crm.properties import DECIMALS, LINE_CHARS, PREFIX, Property, Typ
 from leadfleet.crm.salesforce import replies
 from leadfleet.crm.salesforce.api import DATA, SalesforceApi
 from leadfleet.errors import BadInput, Fault
+from leadfleet.records.push_records import Values
 
 CUSTOM = "__c"
 _PERMISSION_SET = "leadfleet"
@@ -44,6 +45,24 @@ class SalesforceSchema:
                     "or delete it there, then push again."
                 )
         return missing
+
+    def warnings_about_lengths(self, writes: Collection[Values]) -> list[str]:
+        """Return a warning for each field that is too short for some of the values."""
+        warnings = []
+        for name, field in self._existing.items():
+            is_a_number = field.type == "double"
+            room = field.precision - field.scale if is_a_number else field.length
+            measure = _whole_digits if is_a_number else _stored_length
+            sizes = [measure(values[name]) for values in writes if name in values]
+            too_long = [size for size in sizes if size > room > 0]
+            if too_long:
+                unit = "digits" if is_a_number else "characters"
+                warnings.append(
+                    f"The Account field {field.name} holds {room:,} {unit}, and this push has up "
+                    f"to {max(too_long):,}. Salesforce will refuse {len(too_long):,} of the "
+                    "Accounts. Make the field longer in Setup."
+                )
+        return warnings
 
     def create(self, properties: Collection[Property]) -> None:
         """Create the fields, and let the app's user edit them. A new field starts out hidden."""
@@ -101,6 +120,15 @@ class SalesforceSchema:
                     "changed. The app's user needs Customize Application, and to manage and "
                     "assign permission sets; or an admin can make the fields by hand."
                 ) from None
+
+
+def _stored_length(text: str) -> int:
+    """Return the most that Salesforce may count: UTF-16 units, with two for a line break."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2 + text.count("\n")
+
+
+def _whole_digits(number: str) -> int:
+    return len(number.lstrip("-").partition(".")[0])
 
 
 def _metadata(ours: Property) -> dict[str, Any]:

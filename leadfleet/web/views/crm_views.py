@@ -34,6 +34,7 @@ def start(page: ThePage) -> Response:
         "crm.html",
         crms=pushing.connected(page.app),
         last=pushing.remembered_options(page.app, page.name),
+        other_columns=pushing.other_columns(page.app, page.name),
         pushes=pushing.summaries(page.app, page.name),
         base_url=link(page.run, "/crm"),
     )
@@ -47,9 +48,13 @@ def preview_a_push(
     limit: Annotated[str, Form()] = "",
     properties: Annotated[list[str] | None, Form(alias="property")] = None,
     by_domain: Annotated[bool, Form()] = False,
+    prefix: Annotated[str, Form(max_length=100)] = "",
+    overwrite: Annotated[bool, Form()] = False,
 ) -> Response:
     max_changes = parse_count(limit, "Say how many companies it may change, such as 500.")
-    order = pushing.PushOrder(crm, max_changes, properties or [], by_domain=by_domain)
+    order = pushing.PushOrder(
+        crm, max_changes, properties or [], by_domain=by_domain, prefix=prefix, overwrite=overwrite
+    )
     pushing.remember_order(page.app, page.name, order)
     page.background.pushes.preview(job, partial(pushing.propose_push, page.app, page.name, order))
     return page.redirect(f"/crm/{job}")

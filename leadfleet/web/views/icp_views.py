@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
 
-from leadfleet.app.results import list_view
 from leadfleet.app.runs import amending
 from leadfleet.web.icp_form import IcpForm, text_in
 from leadfleet.web.rendering import RunPage, ThePage, parse_dollars
@@ -23,7 +22,7 @@ def icp(page: ThePage) -> Response:
 @router.post("/icp")
 def edit_or_apply(page: ThePage, form: TheForm) -> Response:
     """Handle any button of the editor. A change is applied only after a preview of its cost."""
-    header, _ = list_view.columns_of(page.app, page.name)
+    header, _ = amending.columns_for_rules(page.app, page.name)
     draft, remark = icp_editor.edited(page.app, page.request, form, header)
     action = text_in(form, "do")
     new = draft.icp(header) if action in ("preview", "apply") else None
@@ -60,7 +59,7 @@ def _render_editor(
     previewed: str = "",
     typed: str = "",
 ) -> Response:
-    header, examples = list_view.columns_of(page.app, page.name)
+    header, examples = amending.columns_for_rules(page.app, page.name)
     draft.check_columns(header)
     return page.render(
         "icp.html",
