@@ -78,9 +78,11 @@ def test_a_cell_that_is_no_number_leaves_a_range_unknown():
 def test_the_rest_of_a_column_tells_what_a_dot_means():
     assert verdicts("min = 1000", "1.200", "85") == "y n"
     assert verdicts("min = 1000", "1.200", "4.5") == "n n"
-    assert verdicts("min = 1000", "1.200", "1,200", "1.200,5") == "? y y"
+    assert verdicts("min = 1000", "1.200", "1,200", "1.200,5") == "? ? y"
     assert verdicts("min = 50", "1.200", "2.500", "ca. 1.5") == "? ? n"
     assert verdicts("min = 10", "2,500", "0,75") == "? n"
+    assert verdicts("min = 10", "2,500%", "7,5%", "12,25%") == "n n y"
+    assert verdicts("min = 10", "2,500", "10,000", "12,34,567") == "y y y"
 
 
 def test_countries_are_one_value_by_any_name():

@@ -22,12 +22,11 @@ _BAND = CELLS.compile(
     r" ?{range_separator} ?(?P<high>.+)"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d\d\1)*\d{3})(?:\1\d{3})*")  # 1'200, 12,34,567
-# 1.200 and 1,200 can each be read in two ways. The last three find the cells that tell which.
+# 1.200 and 1,200 can each be read in two ways. The last two find the cells that tell which.
 _ONE_DOT_AND_THREE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _ONE_COMMA_AND_THREE = re.compile(r"\d{1,3},\d{3}")
-_COMMA_IS_DECIMAL = re.compile(r"\d+,\d\d?")
 _DOT_IS_DECIMAL = re.compile(r"\d\.(?:\d{1,2}|\d{4,})(?![\d.]| ?[a-zA-Z])|\d,\d{3}\b|\b0\.\d")
-_DOT_GROUPS = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}\.\d{3}")
+_COMMA_IS_DECIMAL = re.compile(r"\d,\d{1,2}(?![\d,])|\d\.\d{3}\.\d{3}|(?<![\d,])0,\d")
 _CONTINENTAL_SCALE = CELLS.compile(r"\d ?{continental_scale}(?![^\W\d_])", re.IGNORECASE)
 _MARK_IN_A_SCALED_NUMBER = re.compile(r"\d([.,])\d\d? ?[^\W\d_]")  # as in "2,5 Mio"
 
@@ -104,13 +103,19 @@ class NumberFormats(NamedTuple):
 def _usual_formats(cells: Sequence[str]) -> list[NumberFormat]:
     decimal_dots = sum(bool(_DOT_IS_DECIMAL.search(cell)) for cell in cells)
     ambiguous_dots = sum(bool(_ONE_DOT_AND_THREE.search(cell)) for cell in cells)
+    decimal_commas = sum(bool(_COMMA_IS_DECIMAL.search(cell)) for cell in cells)
     if not decimal_dots:
         dot_groups = [True]
-    elif ambiguous_dots > decimal_dots or any(map(_DOT_GROUPS.search, cells)):
+    elif ambiguous_dots > decimal_dots or decimal_commas:
         dot_groups = [True, False]
     else:
         dot_groups = [False]
-    comma_groups = [True, False] if any(map(_COMMA_IS_DECIMAL.fullmatch, cells)) else [True]
+    if not decimal_commas:
+        comma_groups = [True]
+    elif decimal_commas > decimal_dots:  # which counts the cells such as 1,200 too
+        comma_groups = [False]
+    else:
+        comma_groups = [True, False]
     return [NumberFormat(dot, comma) for dot in dot_groups for comma in comma_groups]
 
 
