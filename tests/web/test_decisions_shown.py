@@ -9,7 +9,7 @@ import pytest
 from leadfleet.app.icps.deciding import Reviewer, stamp_of
 from leadfleet.config.icp_file import example_text
 from leadfleet.records.edit_key import decision_checksum
-from tests.rig import ACME, AGENCY, agency, decide
+from tests.rig import ACME, AGENCY, agency, decide, eventually
 from tests.web.test_review import OURS, get, post
 
 BOOKS = "xn--bcher-kva.example"
@@ -102,3 +102,16 @@ def test_a_question_that_was_not_asked_names_the_rule_by_its_wording(rig, review
     shown = text_of(get(f"{review(rig.run)}/domains/{ACME}"))
 
     assert 'Not asked, since it had failed on “"Staff" is at least 50”' in shown
+
+
+def test_the_changes_tab_names_questions_and_companies_as_people_do(rig, review):
+    rig.web.sites[BOOKS] = agency()
+    for icp in (example_text(), example_text() + AGENCY):
+        rig.enqueue(BOOKS, icp=icp)
+        rig.drain()
+    url = f"{review(rig.run)}/changes"
+    eventually(lambda: "changed segment" in text_of(get(url)))
+    shown = text_of(get(url))
+
+    assert "added “Is it an agency?”" in shown
+    assert "bücher.example" in shown

@@ -116,8 +116,8 @@ def change_icp(app: App, name: str, icp: Icp, based_on: str, budget: Decimal | N
             if current == icp:  # the form was sent twice
                 return Work(app, run)
             raise Conflict(
-                "Someone else has changed this run's ICP since you opened it, so yours was not "
-                "saved. Copy what you need, and open the ICP again."
+                "This run's ICP has been changed since you began to edit it, so yours was not "
+                "saved. Copy what you need, and then discard your draft."
             )
         sample = run.sample()
         size = sample.size if sample else None
