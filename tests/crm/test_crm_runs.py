@@ -287,6 +287,17 @@ def test_the_page_offers_the_segments_and_every_property_for_a_rule(served):
 
 
 @only_hubspot
+@pytest.mark.parametrize(("column", "lacks"), [("numberofemployees", False), ("headcount", True)])
+def test_the_page_takes_a_rule_on_an_internal_name(rig, served, column, lacks):
+    icp = BY_STAFF.replace("Staff count", column)
+    rig.enqueue(text=f"Website,{column}\nacme.example,5", icp=icp)  # the form starts from its ICP
+
+    form = get(served + post(f"{served}/new/from/hubspot", name="Targets").headers["Location"])
+
+    assert (b"Your list has no column" in form.data) == lacks
+
+
+@only_hubspot
 def test_a_run_that_the_page_starts_follows_its_segment(rig, app, portal, firms):
     portal.save_list("Targets", list(firms.values())[:1])
     token = uploads.receive_crm_list(app, CrmList(CrmName.HUBSPOT, "Targets"))

@@ -37,3 +37,11 @@ def lists_in(settings: Settings, crm: CrmName) -> list[CrmList]:
     uses = Counter(saved.name for saved in known)
     names = [saved.name if uses[saved.name] == 1 else saved.unique_name for saved in known]
     return [CrmList(crm, name) for name in sorted(names, key=str.casefold)]
+
+
+def internal_names(settings: Settings, crm: CrmName) -> list[str]:
+    """Return the internal names of the properties that a list from this CRM can have as columns."""
+    from leadfleet.crm.registry import VENDORS
+
+    with VENDORS[crm].open_lists(settings) as lists:
+        return [column.name for column in lists.columns()]

@@ -8,15 +8,15 @@ import secrets
 import shutil
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from leadfleet.app.crm.pulling import puller
+from leadfleet.app.crm.pulling import internal_names, puller
 from leadfleet.app.runs import budgets, submitting
 from leadfleet.app.runs.renaming import name_is_taken
 from leadfleet.app.runtime.context import App
@@ -34,6 +34,7 @@ from leadfleet.producer.sources import Sources
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
+from leadfleet.records.header import place_of
 from leadfleet.records.row import examples_of
 from leadfleet.results.forecast import Cost, cost_of_asking
 
@@ -103,6 +104,21 @@ def look_at(app: App, token: str, column: str | None, suppress: str = "") -> Upl
     `suppress` is the token of a list of companies to leave out.
     """
     return _read(app, _path(app, token), column, _path(app, suppress) if suppress else None)
+
+
+def with_columns(app: App, token: str, upload: Upload, named: Iterable[str]) -> Upload:
+    """Add to a CRM's list those `named` columns that are the internal names of its properties.
+
+    Its header has only their labels, which is what a person would choose from.
+    """
+    source = _origin(_path(app, token))
+    unknown = [name for name in dict.fromkeys(named) if place_of(upload.header, name) is None]
+    if not (unknown and isinstance(source, CrmList)):
+        return upload
+    known = internal_names(app.settings, source.crm)
+    added = [name for name in unknown if place_of(known, name) is not None]
+    examples = [*upload.examples, *([] for _ in added)]
+    return replace(upload, header=[*upload.header, *added], examples=examples)
 
 
 def suppression(app: App, token: str) -> Suppression:

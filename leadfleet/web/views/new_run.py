@@ -100,6 +100,7 @@ def edit_or_start(
     suppression = suppression_form.edited(app, form, token)
     upload = uploads.look_at(app, token, column, suppression.token)
     draft, remark = icp_editor.edited(app, request, form, upload.header)
+    upload = uploads.with_columns(app, token, upload, _columns_in(draft))
     icp = draft.icp(upload.header) if action in ("sample", "all") else None
     if icp is None or suppression.problem:
         return _render_set_up(request, background, token, form, draft, suppression, remark)
@@ -120,6 +121,10 @@ def edit_or_start(
     return redirect(link(reports.overview(app, work.name).run))
 
 
+def _columns_in(draft: IcpForm) -> list[str]:
+    return [column for card in draft.cards if (column := card.texts.get("column"))]
+
+
 def _render_set_up(
     request: Request,
     background: Background,
@@ -133,6 +138,7 @@ def _render_set_up(
     given["origin"] = icp_editor.origin_of(form)
     app = background.app
     upload = uploads.look_at(app, token, given["column"] or None, suppression.token)
+    upload = uploads.with_columns(app, token, upload, _columns_in(draft))
     # The wording of the questions hardly changes the cost, so any ICP stands in for a draft.
     icp = deepcopy(draft).icp() or example()
     draft.check_columns(upload.header)
