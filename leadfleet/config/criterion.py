@@ -1,5 +1,6 @@
 """Defines a criterion: one of an ICP's yes-or-no tests of a company."""
 
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from operator import not_
 from typing import Literal, Self
@@ -43,6 +44,7 @@ class Criterion(Record):
     none_of: Values = Field((), exclude_if=not_)
     within_days: Days = Field(None, exclude_if=lambda days: days is None)
     any_of: Values = Field((), exclude_if=not_)
+    _member_wordings: tuple[str, ...] = ()  # a group's ICP fills these in, and they are not stored
 
     @field_validator("any_of")
     @classmethod
@@ -116,11 +118,18 @@ class Criterion(Record):
             return f"is from {low} to {high}"
         return f"is at least {low}" if low else f"is at most {high}"
 
+    def with_member_wordings(self, wordings: Iterable[str]) -> Self:
+        """Return a copy of a group, whose own wording quotes these and not its members' ids."""
+        group = self.model_copy()
+        group._member_wordings = tuple(wordings)
+        return group
+
     @property
     def wording(self) -> str:
         """Return the criterion as it is shown to people."""
         if self.any_of:
-            return f"Any of {', '.join(self.any_of)}"
+            members = (f"“{wording}”" for wording in self._member_wordings or self.any_of)
+            return f"Any of {', '.join(members)}"
         if self.uses:
             return f"Does its site use {_join_with_or(self.uses)}?"
         return f'"{self.column}" {self.test}' if self.column else self.question

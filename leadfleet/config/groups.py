@@ -43,6 +43,16 @@ class Groups:
                 found.update(group.any_of)
         return found
 
+    def worded(self) -> tuple[Criterion, ...]:
+        """Return the criteria, with each group worded by the tests that it comes down to."""
+        tests = [criterion for criterion in self._criteria if not criterion.any_of]
+
+        def with_wording(group: Criterion) -> Criterion:
+            members = self.with_members([group.id])
+            return group.with_member_wordings(test.wording for test in tests if test.id in members)
+
+        return tuple(with_wording(c) if c.any_of else c for c in self._criteria)
+
     def needless(self, known: Mapping[str, Verdict]) -> set[str]:
         """Return the ids of the members that could change nothing, since their groups are met."""
         verdicts = self.verdicts(known)

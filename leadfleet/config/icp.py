@@ -35,8 +35,7 @@ class Icp(Record):
     @field_validator("criteria")
     @classmethod
     def _check_groups(cls, criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...]:
-        Groups(criteria)
-        return with_kinds_of_members(criteria)
+        return with_kinds_of_members(Groups(criteria).worded())
 
     @model_validator(mode="after")
     def _check_is_usable(self) -> Self:

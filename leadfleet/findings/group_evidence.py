@@ -15,23 +15,27 @@ def with_groups(icp: Icp, evidence: Sequence[Evidence]) -> list[Evidence]:
     by_id = {item.id: item for item in evidence}
     for group in icp.groups.in_order:
         members = [item for item in by_id.values() if item.id in group.any_of]
-        by_id[group.id] = _of_a_group(group.id, members)
+        by_id[group.id] = _of_a_group(group.id, members, icp)
     return list(by_id.values())
 
 
-def _of_a_group(name: str, members: Sequence[Evidence]) -> Evidence:
+def _of_a_group(name: str, members: Sequence[Evidence], icp: Icp) -> Evidence:
+    def named(*items: Evidence) -> str:
+        ids = {item.id for item in items}
+        return ", ".join(f"“{c.wording}”" for c in icp.criteria if c.id in ids)
+
     verdict = any_of(member.verdict for member in members)
     deciding = [member for member in members if member.verdict is verdict]
     if verdict is Verdict.MET:
         member = min(deciding, key=_rank_of_its_source)
-        why = f"{member.id} is met. {member.why}".rstrip()
+        why = f"{named(member)} is met. {member.why}".rstrip()
         return member.model_copy(update={"id": name, "why": why})
 
     dearest = max(deciding, key=_rank_of_its_source)
     if verdict is Verdict.NOT_MET:
-        lead = f"None of {', '.join(member.id for member in members)} is met."
+        lead = "None of them is met."
     else:
-        lead = f"None is met, and {', '.join(member.id for member in deciding)} may be."
+        lead = f"None is met, and {named(*deciding)} may be."
     doubted = [member for member in deciding if member.doubt]
     return Evidence(
         id=name,

@@ -81,6 +81,12 @@ def test_members_count_through_their_group_and_a_nice_one_scores_too(verdicts, s
     assert (derived.segment, VERSION.icp.score(derived.verdicts)) == (segment, score)
 
 
+def test_a_group_is_worded_by_its_members_at_any_depth():
+    (taken,) = (criterion for criterion in parse_icp(ICP).criteria if criterion.id == "taken")
+
+    assert taken.wording.startswith('Any of “Does its site use Shopify?”, “"Customer" is')
+
+
 def test_a_group_shows_the_evidence_of_the_member_that_meets_it():
     proof = {"quote": "We are hiring.", "url": "https://crumb.example/jobs"}
     findings = found(raised="not_met") | {
@@ -88,7 +94,7 @@ def test_a_group_shows_the_evidence_of_the_member_that_meets_it():
     }
     group = note_of(findings).evidence[0]
 
-    assert (group.id, group.why) == ("signal", "hiring is met.")
+    assert (group.id, group.why) == ("signal", "“Is it hiring?” is met.")
     assert (group.quote, group.url, group.source) == (*proof.values(), "model")
 
 
@@ -168,5 +174,6 @@ def test_inspect_counts_what_a_group_of_rules_excludes(rig, command):
     rig.enqueue(text="Website,Raised,Jobs\na.example,0,0\nb.example,0,2\nc.example,0,", icp=icp)
     said = command("inspect", "leads.csv", "--icp", "icp.toml")
 
-    assert "signal (Any of hiring, raised): excludes 1; 1 not settled by the list" in said
+    assert 'signal (Any of “"Jobs" is at least 1”, ' in said
+    assert "excludes 1; 1 not settled by the list" in said
     assert 'hiring ("Jobs" is at least 1): met by 1' in said

@@ -20,7 +20,7 @@ def test_a_draft_may_have_groups_dates_regions_and_tiers(rig, command):
 
     assert icp.tiers == (("A", 80),)
     assert [criterion.wording for criterion in icp.criteria] == [
-        "Any of raised",
+        'Any of “"Raised" is within the last 90 days”',
         '"Raised" is within the last 90 days',
         '"Country" is not DACH',
     ]
