@@ -19,6 +19,7 @@ from leadfleet.producer.finding_choice import EarlierWork, best_findings
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Reason, Segment, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Visit
+from leadfleet.records.judged_cell import JudgedRow
 from leadfleet.records.recheck import LONG_AGO, Recheck, Retry
 
 
@@ -41,6 +42,7 @@ class JobPlan:
     cells: Findings  # what the ICP's column rules make of the company's rows
     company: Company
     earlier: EarlierWork
+    rows: tuple[JudgedRow, ...] = ()  # what the rules make of each of those rows
 
     def update(self) -> Update | None:
         """Return the change to make, or None if the entry is to be left as it is."""
@@ -188,9 +190,8 @@ class JobPlan:
     def _changes_anything(self) -> bool:
         entry = self.entry
         if entry.status is Status.RUNNING:  # its worker is disturbed only where it must be
-            own = entry.inputs.findings.items()
-            own_cells = {name: finding for name, finding in own if not finding.is_from_the_site}
-            return self._restarts or self.cells != own_cells
+            own = entry.inputs
+            return self._restarts or self.cells != own.cells or self.rows != own.rows
         if self._has_new_inputs:
             return True
         if not self.needs_work:
@@ -215,7 +216,7 @@ class JobPlan:
     def _has_new_inputs(self) -> bool:
         """Tell whether the note would be derived from anything else than it is now."""
         own = self.entry.inputs
-        if own.findings.keys() != self._findings.keys():
+        if own.findings.keys() != self._findings.keys() or own.rows != self.rows:
             return True
         if not all(f.is_same_as(own.findings[name]) for name, f in self._findings.items()):
             return True
@@ -235,7 +236,9 @@ class JobPlan:
         version, before = self.context.version, self._entry_with_the_history
         findings = dict(self.cells) if self._unreadable else self._findings
         history = before.inputs.history or self.company.history
-        inputs = NoteInputs(findings, self._unreadable, self._described_by(), history=history)
+        inputs = NoteInputs(
+            findings, self._unreadable, self._described_by(), history=history, rows=self.rows
+        )
         note = make_note(self.entry.domain, version, self.context.icp_id, inputs)
         earlier_note = self.earlier.entry.note if self.earlier.entry else None
         note_before = before.note or earlier_note

@@ -54,8 +54,7 @@ class Reuse:
 
     def has_new_verdicts_on_cells(self, entry: Entry) -> bool:
         """Tell whether the rules now judge a company's rows otherwise, as when a date has aged."""
-        own = {name: f for name, f in entry.inputs.findings.items() if not f.is_from_the_site}
-        return self._judged_cells(entry)[0] != own
+        return self._judged_cells(entry) != (entry.inputs.cells, entry.inputs.rows)
 
     def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
         plan, rules = self._plan, self._plan.version.icp.rules
@@ -68,13 +67,14 @@ class Reuse:
             is_known = entry.exists or domain in companies or domain in earlier
             if not (is_known or rules or self._context.for_others.asked_since):
                 continue  # admitting it to the run queues it, and there is nothing else to store
-            cells, _ = self._judged_cells(entry)
+            cells, rows = self._judged_cells(entry)
             yield JobPlan(
                 self._context,
                 entry,
                 cells,
                 companies.get(domain, _UNKNOWN_COMPANY),
                 earlier.get(domain, _NO_EARLIER_WORK),
+                rows,
             )
 
     def _judged_cells(self, entry: Entry) -> tuple[Findings, tuple[JudgedRow, ...]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from leadfleet.records.base import Record
 from leadfleet.records.codes import Failure, FoundBy, Segment
+from leadfleet.records.judged_cell import JudgedRow
 from leadfleet.records.note import Answer, Milestone, Reading, Source, StoredAnswer
 
 
@@ -109,6 +110,12 @@ class NoteInputs(NamedTuple):
     described_by: Visit | None = None  # its write-up is used, though none of its answers is
     has_failed: bool = False  # the questions with no finding were left open by a failure
     history: tuple[Milestone, ...] = ()
+    rows: tuple[JudgedRow, ...] = ()  # the distinct ones; none if the findings tell all of them
+
+    @property
+    def cells(self) -> Findings:
+        """Return the findings that the list's cells gave."""
+        return {name: f for name, f in self.findings.items() if not f.is_from_the_site}
 
     @property
     def visits(self) -> list[Visit]:

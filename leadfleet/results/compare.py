@@ -23,6 +23,7 @@ from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Evidence, Note, answer_json
 from leadfleet.results.digest import ChangedAnswer
+from leadfleet.results.score import tier_of
 
 
 class NothingToCompare(BadInput):
@@ -53,6 +54,7 @@ class Flip(NamedTuple):
     causes: list[Cause]
     remark: str  # the reason code, if no criterion explains the change
     override: Segment | None
+    tier: str = ""  # if it is now a fit
 
 
 class News(NamedTuple):
@@ -291,6 +293,7 @@ def _flips(old: RunVersion, new: RunVersion, pairs: Iterable[tuple[Note, Entry]]
             causes=causes,
             remark=str(reason) if reason and not causes else "",
             override=entry.override.segment if entry.override else None,
+            tier=tier_of(entry, new.version.icp),
         )
         flips.append(flip)
     return sorted(flips, key=lambda flip: (flip.before, flip.after))
@@ -301,6 +304,7 @@ def _flip_json(flip: Flip) -> dict[str, Any]:
         "domain": flip.domain,
         "from": flip.before,
         "to": flip.after,
+        "tier": flip.tier or None,
         "override": flip.override,
         "remark": flip.remark,
         "causes": [_cause_json(cause) for cause in flip.causes],

@@ -1,8 +1,10 @@
 """Builds a filtered export: some of a run's rows, the best first, with some of its columns."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.run import Run
@@ -13,6 +15,7 @@ from leadfleet.records.export_columns import Column, Result
 from leadfleet.records.row import Row
 from leadfleet.results.export import results, sheet_of
 from leadfleet.results.icp_sheet import icp_sheet
+from leadfleet.results.row_evidence import RowEvidence
 from leadfleet.results.writers import Sheet
 
 _BEST_FIRST = (Segment.FIT, Segment.UNKNOWN, Segment.NOT_FIT, None)
@@ -53,7 +56,7 @@ def selected(run: Run, wanted: Selection) -> Sheet:
         ]
         rows = (row for _, row in sorted(ranked, key=lambda pair: pair[0]))
     if wanted.per_company:
-        rows = _first_row_per_company(rows)
+        rows = best_row_per_company(run, rows)
     return _sheet(run, rows, columns)
 
 
@@ -66,8 +69,24 @@ def of_companies(run: Run, domains: Sequence[str], columns: list[Column] | None)
     run = run.at()
     chunks = run.stored_list().chunks()
     rows = (row for chunk in chunks for row in chunk if row.domain in place and not row.skip)
-    wanted = _first_row_per_company(rows) if columns else rows
+    wanted = best_row_per_company(run, rows) if columns else rows
     return _sheet(run, sorted(wanted, key=lambda row: place[row.domain]), columns)
+
+
+def best_row_per_company(run: Run, rows: Iterable[Row]) -> list[Row]:
+    """Return each company's first row that passed the rules, or else the nearest to passing."""
+    by_company = defaultdict(list)
+    for row in rows:
+        if not row.skip:
+            by_company[row.domain].append(row)
+    best = {domain: own[0] for domain, own in by_company.items()}
+    icp = run.version().icp
+    if icp.rules:
+        evidence = RowEvidence(icp, run.stored_list().header())
+        with_several = (domain for domain, own in by_company.items() if len(own) > 1)
+        for entry in run.entries(with_several, notes=True):
+            best[entry.domain] = max(by_company[entry.domain], key=partial(evidence.rank, entry))
+    return list(best.values())
 
 
 def list_column(header: Sequence[str], place: int) -> Column:
@@ -81,14 +100,6 @@ def _sheet(run: Run, rows: Iterable[Row], columns: list[Column] | None) -> Sheet
         return sheet_of(run, found)
     lines = ([column.cell(result) for column in columns] for result in found)
     return Sheet([], columns, lines, icp_sheet(run))
-
-
-def _first_row_per_company(rows: Iterable[Row]) -> Iterable[Row]:
-    seen = set()
-    for row in rows:
-        if not row.skip and row.domain not in seen:
-            seen.add(row.domain)
-            yield row
 
 
 def _sort_key(result: Result) -> tuple[int, int, str]:

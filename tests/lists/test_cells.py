@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 
 import pytest
+from xlsxwriter import Workbook
 
 from leadfleet.config.criterion import Criterion
 from leadfleet.config.data_files import read_table
@@ -161,6 +162,22 @@ def test_a_mark_before_a_continental_scale_word_is_read_as_its_column_writes_it(
     assert verdicts("Umsatz", ["1,250 Mio", "1.250 Mio", "2,5 Mio"], **limits) == "y n y"
     assert verdicts("Umsatz", ["1,250 Mio", "1.250 Mio", "2.5 Mio"], **limits) == "n y y"
     assert each_alone("Revenue", ["$1,250M", "$1.250M"], **limits) == "n y"
+
+
+def test_a_workbooks_percentage_is_what_its_cell_shows(tmp_path):
+    cells = [(0.25, 9), (0.07, "0.0%"), (0.06, 10), (1, 9), (25, '0"%"')]
+    with Workbook(tmp_path / "leads.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Website", "Growth"])
+        for row, (value, code) in enumerate(cells, 1):
+            sheet.write(row, 0, f"firm{row}.example")
+            sheet.write(row, 1, value, book.add_format({"num_format": code}))
+    icp = Icp(criteria=[Criterion(id="growth", column="Growth", min=7, max=30)])
+    leads = read_list(tmp_path / "leads.xlsx")
+    found = [item for domain in leads.domains for _, item in screen(leads, icp).of(domain)]
+
+    assert [item.quote for item in found] == ["25%", "7%", "6%", "100%", "25"]
+    assert " ".join(MARKS[item.verdict] for item in found) == "y y n n y"
 
 
 def test_a_fraction_that_may_be_a_percentage_is_unknown_where_that_matters():

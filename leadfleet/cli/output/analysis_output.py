@@ -46,6 +46,9 @@ def print_pass_rates(found: PassRates) -> None:
         say(Text("  A company passes a disqualifier unless it is met.", style="dim"))
     if any(rate.verdicts.total() < found.judged for rate in found.rates):
         say(Text("  One that code has ruled out is not asked the rest.", style="dim"))
+    if found.tiers:
+        by_tier = ", ".join(f"{fits:,} in {name}" for name, fits in found.tiers.items())
+        say(f"  Fits by tier: {by_tier}")
 
 
 def print_estimate(estimate: Estimate) -> None:
@@ -135,7 +138,8 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
 def _print_flip(diff: Diff, flip: Flip) -> None:
     remark = f" ({flip.remark})" if flip.remark else ""
     kept = f" (your override, {flip.override}, still wins)" if flip.override else ""
-    say(Text.assemble("  ", (flip.domain, "bold"), remark, kept))
+    tier = f" (tier {flip.tier})" if flip.tier else ""
+    say(Text.assemble("  ", (flip.domain, "bold"), tier, remark, kept))
     for cause in flip.causes:
         _print_cause(cause)
     for answer in diff.answers_beside(flip):

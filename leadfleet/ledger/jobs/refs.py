@@ -14,6 +14,7 @@ from leadfleet.ledger.store import milliseconds
 from leadfleet.records.base import Record
 from leadfleet.records.clean_text import folded
 from leadfleet.records.finding import Finding, NoteInputs, Visit
+from leadfleet.records.judged_cell import JudgedRow
 from leadfleet.records.note import Evidence, Milestone, Note, Reading
 
 _NAME_CHARS = 64  # past 64 bytes, Redis stores the whole entry in a larger form, so few may
@@ -24,6 +25,7 @@ class _Refs(Record):
 
     findings: dict[str, tuple[int, int]] = Field(default_factory=dict)  # a visit, and its answer
     cells: tuple[tuple[Evidence, Reading], ...] = ()  # these are the list's, not the company's
+    rows: tuple[JudgedRow, ...] = ()
     unreadable: int | None = None
     described_by: int | None = None
     has_failed: bool = False
@@ -44,6 +46,7 @@ def pack_refs(domain: str, inputs: NoteInputs) -> bytes:
     refs = _Refs(
         findings=findings,
         cells=tuple(cells),
+        rows=inputs.rows,
         unreadable=index_of[inputs.unreadable.id] if inputs.unreadable else None,
         described_by=index_of[inputs.described_by.id] if inputs.described_by else None,
         has_failed=inputs.has_failed,
@@ -69,6 +72,7 @@ def unpack_refs(
         described_by=None if refs.described_by is None else visits[refs.described_by],
         has_failed=refs.has_failed,
         history=history_up_to(refs.milestone, milestones),
+        rows=refs.rows,
     )
 
 

@@ -16,10 +16,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
 from leadfleet.lists.formats import table
-from leadfleet.lists.formats.sheet_details import Details, column_number, read_details
+from leadfleet.lists.formats.sheet_details import Details, Place, column_number, read_details
 from leadfleet.lists.formats.sparse_sheets import Grid, without_gaps
 from leadfleet.lists.formats.table import Line, Linked, Table
 from leadfleet.records.codes import Skip
+from leadfleet.records.percent import Percent
 from leadfleet.records.row import Cell
 
 _MAX_CELLS = 100_000_000  # a sheet is held as a full grid, however few cells are filled
@@ -97,7 +98,7 @@ def _lines(sheet: CalamineSheet, details: Details) -> Iterator[Line]:
     first_column = sheet.start[1] if sheet.start else 0
     for row, values in enumerate(sheet.iter_rows()):
         line = [
-            value if type(value) is str else _cell(value, details.digits.get((row, column), 0))
+            value if type(value) is str else _cell(value, (row, column), details)
             for column, value in enumerate(values, first_column)
         ]
         if details.links:
@@ -118,8 +119,11 @@ def _with_its_link(cell: Cell, target: str | None) -> Cell:
     return linked
 
 
-def _cell(value: Any, digits: int) -> Cell:
-    """Convert a value to a cell. If `digits` is not 0, a whole number is padded with zeros."""
+def _cell(value: Any, place: Place, details: Details) -> Cell:
+    """Convert a value to a cell that keeps its percent sign or its leading zeros."""
+    if place in details.percentages and type(value) in (int, float):
+        return Percent(value)
+    digits = details.digits.get(place)
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
         value = int(value)
     if digits and type(value) is int:

@@ -123,6 +123,7 @@ class Assignment:
             unreadable=visit if has_nothing_to_judge else None,
             has_failed=failure is not None and not has_nothing_to_judge,
             history=self.before.history,
+            rows=self.before.rows,
         )
         domain, icp_id = self.origin.domain, self.origin.icp_id
         note = make_note(domain, self.version, icp_id, inputs)
