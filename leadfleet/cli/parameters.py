@@ -96,6 +96,8 @@ NamedRun = Annotated[str, typer.Argument(metavar="RUN", help="Its name, as `runs
 Domain = Annotated[str, typer.Argument(metavar="DOMAIN", help="Such as acme.com.")]
 Icp = Annotated[Path | None, _typer_option("icp")]
 Column = Annotated[list[str] | None, _typer_option("column")]
+Sheet = Annotated[str | None, _typer_option("sheet")]
+FindDomains = Annotated[bool | None, _typer_option("find_domains")]
 Budget = Annotated[Decimal | None, _typer_option("budget")]
 Suppress = Annotated[str | None, _typer_option("suppress")]
 OutOrStream = Annotated[

@@ -40,6 +40,9 @@ class QualifyOptions(TypedDict, total=False):
 
     icp: FilePath | None
     column: str | int | Sequence[str | int] | None
+    sheet: str | int | None
+    find_domains: bool | None
+    search_web: bool | None
     name: str | None
     budget: Dollars | None
     suppress: FilePath | Literal[False] | None
@@ -105,6 +108,7 @@ def _convert(field: OptionField, given: Any) -> object:
     converters: dict[str, Callable[[Any], object]] = {
         "icp": icp_of,
         "column": columns_of,
+        "sheet": lambda given: None if given is None else str(given),
         "budget": dollars_of,
         "max_age": age_of,
         "suppress": suppression_of,

@@ -57,6 +57,29 @@ class Submission:
             metavar="NAME",
         ),
     ] = ()
+    sheet: Annotated[
+        str | None,
+        Option(
+            offered_by=FrontEnd.CLI | FrontEnd.PYTHON,
+            help="A workbook's sheet, by name or number. Default: the first with websites.",
+            metavar="NAME",
+        ),
+    ] = None
+    find_domains: Annotated[
+        bool | None,
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="Look up the website of a row that has only a name. This may send the model "
+            "its name, place and industry. The run keeps this.",
+        ),
+    ] = None
+    search_web: Annotated[
+        bool | None,
+        Option(
+            offered_by=FrontEnd.ALL,
+            help="The same, and pay about $0.01 for a web search for each name still missing.",
+        ),
+    ] = None
     name: Annotated[
         str | None,
         Option(
@@ -150,6 +173,10 @@ class Submission:
     def __post_init__(self) -> None:
         if self.suppress and self.no_suppress:
             raise BadInput(GiveOption("Give {} or {}, and not both.", "suppress", "no_suppress"))
+        if self.search_web and self.find_domains is False:
+            raise BadInput(
+                GiveOption("Give {} or {}, and not both.", "search_web", "no_find_domains")
+            )
         if self.sample is not None and not (isinstance(self.sample, int) and self.sample > 0):
             raise BadInput(
                 GiveOption("{} is a number of domains. Give 1 or more, or leave it out.", "sample")

@@ -13,6 +13,7 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import Segment, needs_review
 from leadfleet.records.push_records import Omission, OmissionReason, Values
 from leadfleet.records.row import FIRST_ROW
+from leadfleet.records.website import is_row_key
 from leadfleet.results.export import results
 
 _MIN_MISMATCHES = 2  # a single company may just have changed its domain
@@ -40,6 +41,7 @@ class Matches:
     pairs: list[tuple[Lead, CrmCompany]] = field(default_factory=list)  # each company once
     left: list[Omission] = field(default_factory=list)
     no_verdict: int = 0  # rows
+    unconfirmed: set[str] = field(default_factory=set)  # domains that may be the wrong website
 
 
 def match(crm: Crm, run: Run, id_column: int | None, written: PropertySet) -> Matches:
@@ -76,6 +78,7 @@ def refuse_foreign_ids(matches: Matches) -> None:
     The IDs of another portal, or of contacts, can be those of unrelated companies in this one.
     """
     checkable = [(lead, c) for lead, c in matches.pairs if lead.record and c.domain]
+    checkable = [(lead, c) for lead, c in checkable if not is_row_key(lead.domain)]
     mismatches = [(lead, c) for lead, c in checkable if c.domain not in (lead.domain, lead.site)]
     if len(mismatches) >= _MIN_MISMATCHES and len(mismatches) * 2 > len(checkable):
         lead, company = mismatches[0]
@@ -140,6 +143,12 @@ def _leads(
         record = crm.id_in(cell)
         if entry is None or entry.final_segment is None:
             matches.no_verdict += 1
+        elif result.has_a_doubtful_website:
+            # Only this row is in doubt. Another may have the same domain for certain.
+            detail = "nobody has confirmed its website"
+            to_review[row.domain] = Omission(OmissionReason.NEEDS_REVIEW, row.domain, detail)
+            matches.unconfirmed.add(row.domain)
+            held_back.update(filter(None, [record]))
         elif needs_review(entry.reason, overridden=bool(entry.override), flagged=False):
             to_review[row.domain] = Omission(
                 OmissionReason.NEEDS_REVIEW, row.domain, str(entry.reason)

@@ -47,6 +47,7 @@ def plan_push(crm: Crm, run: Run, matches: Matches, limit: int) -> PushPlan:
     written = matches.written
     new_properties = crm.missing(written.properties)
     plan = PushPlan(run, written, new_properties, matches.no_verdict, list(matches.left))
+    plan.flags_to_keep |= matches.unconfirmed
     ids = [id_ for _, company in matches.pairs for id_ in (company.id, *company.merged)]
     earlier = standing_writes(run.store, crm.portal, written.prefix, ids)
     refused = last_refusals(run.store, crm.portal, written.prefix, ids)

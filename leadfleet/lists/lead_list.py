@@ -2,45 +2,44 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
-from collections.abc import Collection, Container, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import BinaryIO, NamedTuple
 
-from leadfleet.config.word_lists import HEADINGS
 from leadfleet.domains.names import is_covered
 from leadfleet.errors import BadInput, GiveOption
-from leadfleet.ledger.runs.stored_list import ListState, StoredList, pack_rows
+from leadfleet.ledger.runs.stored_list import ListState, StoredList, pack_rows, unpack_rows
 from leadfleet.lists.columns.address_keys import AddressKeys
-from leadfleet.lists.columns.website_column import (
-    AddressKind,
-    NoWebsiteColumn,
-    UnclearColumn,
-    address_kind,
-    column_name,
-    is_address_heading,
-    pick_columns,
-)
+from leadfleet.lists.columns.website_column import NoWebsiteColumn, column_name, pick_columns
 from leadfleet.lists.formats import table
 from leadfleet.lists.formats.file_formats import tables_in
-from leadfleet.lists.formats.layout import Layout, find_layout
+from leadfleet.lists.formats.layout import find_layout
 from leadfleet.lists.formats.table import Table
 from leadfleet.lists.formats.value_lists import WEBSITE, table_of
-from leadfleet.lists.row_reader import RowReader
+from leadfleet.lists.names.company_columns import CompanyColumns
+from leadfleet.lists.names.refusals import explained
+from leadfleet.lists.names.same_name import SAME_NAME, SameName
+from leadfleet.lists.row_reader import NO_COLUMN, RowReader
+from leadfleet.lists.sheet_choice import sheet_named, sheet_of_leads
 from leadfleet.lists.spool import Spool
 from leadfleet.records.chunks import batched
-from leadfleet.records.codes import Skip
+from leadfleet.records.codes import NO_ADDRESS, Skip
 from leadfleet.records.pulled_list import PulledList
 from leadfleet.records.row import Row
-
-_SAMPLE_ROWS = 200
-_MAX_LINKS_ON_A_COVER = 5
-_COVER_SHEET = HEADINGS.compile("{cover_sheet}", re.IGNORECASE)
+from leadfleet.records.website import NameQuery, Website
 
 Source = Path | BinaryIO | list[object]  # a file, a pipe, or domains and mappings
+
+
+class Lookups(NamedTuple):
+    """Holds what is known, and what is to be looked up, for a list's rows that have keys."""
+
+    websites: Mapping[str, Website] = MappingProxyType({})
+    queries: Mapping[str, NameQuery] = MappingProxyType({})
+    stored: Mapping[str, Website] = MappingProxyType({})  # as the run had them before
 
 
 @dataclass
@@ -62,6 +61,21 @@ class LeadList:
     stored_as: str = ""  # its digest, if it was read back from the ledger
     revises: ListState | None = None  # the stored list, if this is it with other rows suppressed
     crm_columns: Sequence[str] = ()  # the properties that its CRM has besides its columns
+    sheets: Sequence[str] = ()  # of a workbook that has several, the one that was read first
+    named_skips: int = 0  # skipped rows whose websites could be looked up
+    doubtful: Mapping[str, bool] = field(default_factory=dict)  # see `DoubtfulLinks.found`
+    lookups: Lookups = field(default_factory=Lookups)
+    keyed: "LeadList | None" = None  # the same list, with keys in place of those websites
+
+    @property
+    def as_stored(self) -> "LeadList":
+        """Return the list in the form that the ledger holds."""
+        return self.keyed or self
+
+    @property
+    def has_no_address(self) -> bool:
+        """Tell whether no row gives a domain."""
+        return self.rows == sum(self.skipped[skip] for skip in NO_ADDRESS)
 
     @property
     def is_the_runs_own(self) -> bool:
@@ -84,29 +98,47 @@ class LeadList:
             if not row.skip:
                 self.domains.setdefault(row.domain, chunk)
 
+    def each_row(self) -> Iterator[Row]:
+        return (row for chunk in self.chunks for row in unpack_rows(chunk))
+
+    def mapped(self, change: Callable[[Row], Row]) -> "LeadList":
+        """Return a copy of the list, with each row as `change` makes it."""
+        copy = replace(
+            self, chunks=Spool(), rows=0, domains={}, skipped=Counter(), sources=Counter()
+        )
+        for chunk in self.chunks:
+            copy.add(list(map(change, unpack_rows(chunk))))
+        return copy
+
     def digest(self) -> str:
-        """Return a hash of the header and the rows."""
+        """Return a hash of the header and the rows, as they are stored."""
         if self.stored_as:
             return self.stored_as
         digest = hashlib.sha256(json.dumps(self.header).encode())
-        for chunk in self.chunks:
+        for chunk in self.as_stored.chunks:
             digest.update(chunk)
         return digest.hexdigest()[:12]
 
 
 def read_list(
-    source: Source, columns: Sequence[str] = (), suppressed: Collection[str] = ()
+    source: Source,
+    columns: Sequence[str] = (),
+    suppressed: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    by_name: bool = False,
 ) -> LeadList:
     """Read a list, and skip the `suppressed` domains.
 
     Each row's address is the first that `columns` give. With no `columns`, they are detected.
+    So is a workbook's sheet. With `by_name`, a list that has only company names will do.
     """
     if isinstance(source, list):
-        leads = read_values(source, columns, suppressed)
+        leads = read_values(source, columns, suppressed, by_name=by_name)
     else:
         name = source.name if isinstance(source, Path) else "Standard input"
         with tables_in(source, name) as tables:
-            leads = _read_tables(tables, name, columns, suppressed)
+            leads = _read_tables(tables, name, columns, suppressed, sheet, by_name)
     leads.suppressed = suppressed
     return leads
 
@@ -117,6 +149,7 @@ def read_values(
     suppressed: Container[str],
     *,
     may_lack_column: bool = False,
+    by_name: bool = False,
 ) -> LeadList:
     """Read leads that are given as domains or mappings, and keep a row for every one.
 
@@ -134,25 +167,33 @@ def read_values(
     if columns or not keys.kinds or any(map(keys.disagree_in, layout.leads())):
         try:
             places = pick_columns(layout.header, layout.leads(), columns, name)
-        except NoWebsiteColumn:
-            if not (keys.kinds and may_lack_column):
-                raise
+        except NoWebsiteColumn as error:
+            has_names = by_name and CompanyColumns(layout.header).has_names(layout)
+            can_do_without = may_lack_column or (has_names and not columns)
+            if not ((keys.kinds or has_names) and can_do_without):
+                raise explained(error, layout, by_name=by_name) from None
         else:
             return _read_rows(RowReader.of(layout, places, suppressed), name)
     first_choices = Counter(place for line in layout.leads() for place in keys.places_in(line)[:1])
-    main_column = max(keys.kinds, key=first_choices.__getitem__)
+    main_column = max(keys.kinds, key=first_choices.__getitem__, default=NO_COLUMN)
     return _read_rows(RowReader(layout, main_column, keys.places_in, suppressed), name)
 
 
 def read_pulled(
-    pulled: PulledList, name: str, columns: Sequence[str], suppressed: Collection[str]
+    pulled: PulledList,
+    name: str,
+    columns: Sequence[str],
+    suppressed: Collection[str],
+    *,
+    by_name: bool = False,
 ) -> LeadList:
     """Read a list that was pulled from a CRM. `columns` replace its usual website columns."""
     leads = read_list(list(pulled.rows), columns or pulled.website_columns, suppressed)
-    if leads.rows == leads.skipped[Skip.INVALID] + leads.skipped[Skip.BLANK]:
+    if leads.has_no_address and not (by_name and leads.named_skips):
         raise BadInput(
             f'No company in {name} has a website in "{leads.column}".',
             GiveOption("If another property holds them, name it with {}.", "column"),
+            GiveOption("To have them looked up by name, give {}.", "find_domains"),
         )
     leads.crm_columns = pulled.other_columns
     return leads
@@ -162,7 +203,7 @@ def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -
     """Read back a list that the ledger already holds."""
     leads = LeadList(column, is_workbook=False, header=stored.header(), stored_as=stored.digest)
     leads.suppressed = suppressed
-    for rows in stored.chunks():
+    for rows in stored.keyed_chunks():
         leads.add(rows)
     return leads
 
@@ -171,7 +212,7 @@ def resuppressed_leads(stored: StoredList, column: str, suppressed: Collection[s
     """Read back a stored list, and skip as suppressed exactly the rows that `suppressed` covers."""
     state = ListState(stored.digest, stored.tail_state())  # first, so that no added row is missed
     leads = LeadList(column, is_workbook=False, header=stored.header(), suppressed=suppressed)
-    for rows in stored.chunks():
+    for rows in stored.keyed_chunks():
         marked = [_marked(row, suppressed) for row in rows]
         if marked != rows:
             leads.revises = state
@@ -189,8 +230,9 @@ def _marked(row: Row, suppressed: Container[str]) -> Row:
 
 
 def _read_once(reader: RowReader, name: str) -> LeadList:
+    has_column = reader.main_column != NO_COLUMN
     leads = LeadList(
-        column=column_name(reader.layout.header, reader.main_column),
+        column=column_name(reader.layout.header, reader.main_column) if has_column else "",
         is_workbook=bool(reader.layout.table.sheet),
         header=reader.header,
         is_an_export=reader.is_an_export,
@@ -213,68 +255,53 @@ def _read_rows(reader: RowReader, name: str) -> LeadList:
             "several differently named rows lead there. To have such a site judged, cut a row's "
             "link down to the domain."
         )
+    links = reader.links.found().items()
+    leads.doubtful = {domain: is_likely for domain, is_likely in links if domain in leads.domains}
+    if likely := sorted(domain for domain, is_likely in leads.doubtful.items() if is_likely):
+        leads.remarks.append(
+            f"Pages on {', '.join(likely[:10])} may be a directory's pages about other companies. "
+            "Only the site itself can be judged, so its verdict goes to review."
+        )
+    leads = _with_namesakes(leads)
     for source, rows in leads.sources.items():
-        leads.remarks.append(f'Rows with their address from "{source}" instead: {rows:,}.')
+        where = source if source == SAME_NAME else f'"{source}" instead'
+        leads.remarks.append(f"Rows with their address from {where}: {rows:,}.")
     return leads
 
 
-class _Sheet(NamedTuple):
-    layout: Layout
-    places: list[int]  # the website column, and then its fallbacks
-    companies: int  # among its first rows
-
-
-def _sheet_of_leads(tables: list[Table], columns: Sequence[str], name: str) -> _Sheet:
-    """Return the first sheet with websites, unless it may be a cover and a later one has more."""
-    errors: list[UnclearColumn] = []
-    sheets: list[_Sheet] = []
-    for candidate in tables:
-        layout = find_layout(candidate, columns)
-        try:
-            sheet = _inspect_sheet(layout, columns, name)
-        except NoWebsiteColumn as error:
-            errors.append(error)
-        except UnclearColumn as error:
-            if any(map(is_address_heading, layout.header)):
-                raise  # this is the sheet, and only the user can choose its column
-            errors.append(error)
-        else:
-            sheets.append(sheet)
-            if not _may_be_a_cover(sheet):
-                break
-    if not sheets:
-        raise errors[0]
-    return max(sheets, key=lambda sheet: sheet.companies)
-
-
-def _inspect_sheet(layout: Layout, columns: Sequence[str], name: str) -> _Sheet:
-    if next(layout.leads(), None) is None:
-        raise NoWebsiteColumn(f"{name} has a header and no rows. Export the list again.")
-    places = pick_columns(layout.header, layout.leads(), columns, name)
-    sample = islice(RowReader.of(layout, places, ()).rows(), _SAMPLE_ROWS)
-    return _Sheet(layout, places, companies=len({row.domain for row in sample if row.domain}))
-
-
-def _may_be_a_cover(sheet: _Sheet) -> bool:
-    heading = column_name(sheet.layout.header, sheet.places[0])
-    has_website_heading = address_kind(heading) is AddressKind.WEBSITE
-    if has_website_heading and not _COVER_SHEET.search(sheet.layout.table.sheet):
-        return sheet.companies <= 1
-    return sheet.companies <= _MAX_LINKS_ON_A_COVER
+def _with_namesakes(leads: LeadList) -> LeadList:
+    """Fill in the rows that share a name with another, and count those that have only a name."""
+    columns = CompanyColumns(leads.header)
+    if columns.name_place is None or NO_ADDRESS.isdisjoint(leads.skipped):
+        return leads
+    same_name = SameName(columns, leads.each_row, leads.doubtful)
+    if same_name.has_any:
+        leads = leads.mapped(same_name.filled)
+    skipped = (row for row in leads.each_row() if row.skip in NO_ADDRESS)
+    leads.named_skips = sum(map(columns.can_be_looked_up, skipped))
+    return leads
 
 
 def _read_tables(
-    tables: list[Table], name: str, columns: Sequence[str], suppressed: Container[str]
+    tables: list[Table],
+    name: str,
+    columns: Sequence[str],
+    suppressed: Container[str],
+    sheet: str | None,
+    by_name: bool,
 ) -> LeadList:
-    layout, places, _ = _sheet_of_leads(tables, columns, name)
+    offered = [sheet_named(tables, sheet, name)] if sheet else tables
+    layout, places, _ = sheet_of_leads(offered, columns, name, by_name=by_name)
     leads = _read_rows(RowReader.of(layout, places, suppressed), name)
     if len(tables) > 1:
-        others = ", ".join(repr(t.sheet) for t in tables if t is not layout.table)
+        leads.sheets = [layout.table.sheet, *(t.sheet for t in tables if t is not layout.table)]
+        others = ", ".join(map(repr, leads.sheets[1:]))
         leads.remarks.append(f"Read the sheet {layout.table.sheet!r}, and not {others}.")
     if layout.left_out:
         leads.remarks.append(f"Title and footer lines left out: {layout.left_out}.")
-    if leads.rows == leads.skipped[Skip.INVALID] + leads.skipped[Skip.BLANK]:
-        raise NoWebsiteColumn(
+    # Rows on a directory that the list itself shows up get a remark, which says what to do.
+    if leads.has_no_address and not (by_name and leads.named_skips) and not leads.directories:
+        error = NoWebsiteColumn(
             f'{name} has no website in "{leads.column}".',
             GiveOption(
                 "It needs a column of company websites or work e-mail addresses; {} names it.",
@@ -282,6 +309,7 @@ def _read_tables(
             ),
             header=leads.header,
         )
+        raise explained(error, layout, by_name=by_name)
     return leads
 
 

@@ -14,6 +14,12 @@ from leadfleet.lists.lead_list import LeadList, read_values
 from leadfleet.lists.rules.screening import screen
 from leadfleet.producer.plan import Plan, policy_of
 from leadfleet.producer.reuse import Reuse
+from leadfleet.producer.websites import (
+    review_websites,
+    store_websites,
+    with_row_keys,
+    with_websites,
+)
 from leadfleet.records.base import now
 from leadfleet.records.recheck import Retry
 from leadfleet.records.row import Row
@@ -21,7 +27,11 @@ from leadfleet.records.row import Row
 
 def read_added(run: Run, values: list[object]) -> LeadList:
     """Read leads that are to be added, with the run's columns and its suppression list."""
-    return read_values(values, run.options().columns, Suppressed(run), may_lack_column=True)
+    options, suppressed = run.options(), Suppressed(run)
+    by_name = options.find_domains
+    leads = read_values(values, options.columns, suppressed, may_lack_column=True, by_name=by_name)
+    keyed = with_row_keys(run.store, leads, find_domains=by_name)
+    return with_websites(run, keyed, options, suppressed)
 
 
 def append(run: Run, leads: LeadList, request: RequestKey) -> None:
@@ -29,6 +39,7 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
 
     A domain that the run has already is judged again only if it failed or its note is old.
     """
+    store_websites(run, leads.lookups)
     while True:  # another request may add rows between the reading and the writing
         current = run.at()
         tail = current.stored_list().tail()
@@ -40,6 +51,7 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
 
         # Before the rows are stored, so that a request that is sent again has nothing left to do.
         Reuse(_plan_for(current, leads)).settle(domains)
+        review_websites(current, leads.lookups, is_whole_list=False)
         if intake.append(current, request, tail, header, rows_under(header, leads), new):
             return
 
@@ -61,9 +73,9 @@ def _plan_for(run: Run, leads: LeadList) -> Plan:
 
 
 def rows_under(header: list[str], leads: LeadList) -> list[Row]:
-    """Return the leads' rows, with their cells in the order of another header."""
+    """Return the leads' rows, as they are stored, with their cells in another header's order."""
     rows = []
-    for chunk in leads.chunks:
+    for chunk in leads.as_stored.chunks:
         for row in unpack_rows(chunk):
             by_name = dict(zip(leads.header, row.cells, strict=False))
             cells = [by_name.get(name, "") for name in header]

@@ -11,6 +11,7 @@ from leadfleet.ledger.runs.run_options import Pass
 from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
+from leadfleet.producer.websites import review_websites, store_websites
 from leadfleet.records.chunks import BATCH, batched
 from leadfleet.records.recheck import Retry
 
@@ -62,6 +63,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
         if plan.again is Pass.REFRESH:
             queued += sum(not entry.ended for entry in run.entries(admitted))
         intake.admit(run, rows.digest, number * BATCH, admitted)
+    review_websites(run, plan.leads.lookups, is_whole_list=True)
     intake.seal(run, rows.digest)
 
     domains = plan.leads.domains.keys()
@@ -87,8 +89,9 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
     if not leads.stored_as:
         # Another process may have made the same revision, and added leads to it since.
         overwrite = leads.revises is None
-        rows.write(leads.header, leads.chunks, overwrite=overwrite)
-        rows.write_domain_index(leads.domains, overwrite=overwrite)
+        rows.write(leads.header, leads.as_stored.chunks, overwrite=overwrite)
+        rows.write_domain_index(leads.as_stored.domains, overwrite=overwrite)
+    store_websites(run, leads.lookups)
     if plan.only_the_list:
         _replace_list(run, plan, rows)
     else:

@@ -21,6 +21,7 @@ from leadfleet.producer.icp_choice import choose_icp, icp_id_in_run
 from leadfleet.producer.output_paths import unclaimed_out
 from leadfleet.producer.run_choice import named_run, submitted_version
 from leadfleet.producer.sources import Sources, without_a_crm
+from leadfleet.producer.websites import with_row_keys, with_websites
 from leadfleet.records.base import now
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.money import to_micros
@@ -70,7 +71,11 @@ class Plan:
             return self.leads.domains
         if self.again is Pass.REFRESH or self.only_the_list:
             return sorted(self.run.domains() & self.leads.domains.keys())
-        return sample_of(self.leads.domains, sample.size)
+        # By their keys, so that finding a website does not change who is in the sample.
+        found = self.leads.lookups.websites
+        chosen = sample_of(self.leads.as_stored.domains, sample.size)
+        domains = (found[key].domain if key in found else key for key in chosen)
+        return dict.fromkeys(domain for domain in domains if domain in self.leads.domains)
 
 
 def plan(store: Store, settings: Settings, asked: Submission, pull: Pull = without_a_crm) -> Plan:
@@ -98,7 +103,9 @@ class _Planner:
 
         self.columns = tuple(asked.columns) or self.stored.columns
         self.suppress = None if asked.no_suppress else asked.suppress or self.stored.suppress
-        self.leads = self._leads(existing)
+        self.sheet = asked.sheet or self.stored.sheet
+        self.find_domains, self.search_web = _lookup_choice(asked, self.stored)
+        self.leads = with_row_keys(store, self._leads(existing), find_domains=self.find_domains)
 
         self.run = named or self._run_named_after_its_input(store)
         if named is None and self.run.exists():
@@ -107,6 +114,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         icp = self.chosen.icp
+        self.leads = with_websites(self.run, self.leads, self._lookup_options())
         screening = screen(self.leads, icp, may_lack_columns=self._repeats_the_last_submission)
         sample = self._sample()
         resumes_fresh = self._resumes_a_fresh_pass(sample)
@@ -139,7 +147,17 @@ class _Planner:
         if suppressed is None:
             suppressed = Suppressed(existing).all() if existing else ()
         source = [] if asked.leads is None else asked.leads
-        return self.sources.leads(source, self.columns, icp, suppressed)
+        return self.sources.leads(
+            source, self.columns, icp, suppressed, sheet=self.sheet, by_name=self.find_domains
+        )
+
+    def _lookup_options(self) -> Options:
+        """Return the options that decide whether a name that was not found is looked up again."""
+        return Options(
+            search_web=self.search_web,
+            max_age=self.asked.max_age or self.stored.max_age,
+            fresh_since=now() if self.wants_fresh else None,
+        )
 
     def _suppressed(self) -> Collection[str] | None:
         """Return the domains to skip, or None if they are those that the run has stored."""
@@ -215,6 +233,9 @@ class _Planner:
             icp_path=self.chosen.path,
             icp_file_digest=self.chosen.file_digest,
             columns=self.columns,
+            sheet=self.sheet,
+            find_domains=self.find_domains,
+            search_web=self.search_web,
             usual_column=stored.usual_column if self.leads.stored_as else self.leads.column,
             suppress=None if asked.suppress_is_upload else self.suppress,
             sample=sample,
@@ -252,6 +273,14 @@ class _Planner:
 
     def _has_finished(self) -> bool:
         return self.run.status().state is State.FINISHED
+
+
+def _lookup_choice(asked: Submission, stored: Options) -> tuple[bool, bool]:
+    """Return whether names are looked up, and whether the web is searched for them."""
+    if asked.find_domains is False:
+        return False, False
+    search_web = stored.search_web if asked.search_web is None else asked.search_web
+    return bool(search_web or asked.find_domains or stored.find_domains), search_web
 
 
 def _options_kept_by_an_unnamed_run(stored: Options) -> Options:

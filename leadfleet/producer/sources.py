@@ -1,6 +1,7 @@
 """Reads a run's list and its suppression list from wherever they are: a file, values or a CRM."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from leadfleet.config.icp import Icp
@@ -17,6 +18,8 @@ from leadfleet.lists.lead_list import (
     resuppressed_leads,
     stored_leads,
 )
+from leadfleet.lists.names.company_columns import helps_a_lookup
+from leadfleet.producer.websites import with_websites
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin
 from leadfleet.records.header import place_of
@@ -41,13 +44,22 @@ class Sources:
         columns: Sequence[str],
         icp: Icp | None,
         suppressed: Collection[str],
+        *,
+        sheet: str | None = None,
+        by_name: bool = False,
     ) -> LeadList:
-        """Read a list. One from a CRM also gets the columns that the ICP's rules test."""
+        """Read a list. One from a CRM also gets the columns that rules and look-ups need."""
         if not isinstance(source, CrmList):
-            return read_list(source, columns, suppressed)
+            return read_list(source, columns, suppressed, sheet=sheet, by_name=by_name)
         wanted = [column for column in columns if not column.isdecimal()]
         wanted += (rule.column for rule in (icp.rules if icp else ()))
-        return read_pulled(self._pull(source, wanted), str(source), columns, suppressed)
+        read = partial(read_pulled, name=str(source), columns=columns, suppressed=suppressed)
+        leads = read(self._pull(source, wanted), by_name=by_name)
+        # Only the first pull tells which properties there are, and whether any row needs them.
+        details = [label for label in leads.crm_columns if helps_a_lookup(label)]
+        if by_name and leads.named_skips and details:
+            return read(self._pull(source, [*wanted, *details]), by_name=True)
+        return leads
 
     def suppressed(self, source: Origin) -> Collection[str]:
         """Read the domains of a suppression list. There is at least one."""
@@ -94,7 +106,8 @@ class Sources:
     ) -> LeadList:
         if suppressed is None:
             suppressed = Suppressed(run).all()
-        return self.leads(source, run.options().columns, icp, suppressed)
+        options = run.options()
+        return self.leads(source, options.columns, icp, suppressed, by_name=options.find_domains)
 
     def _warn(self, what: str, source: Origin, fault: Fault) -> None:
         # Advice on options and commands is left out, since nobody may have given one.
@@ -108,5 +121,5 @@ def leads_of(run: Run, suppressed: Collection[str] | None = None) -> LeadList:
     """Return the list that the run has stored, under its own suppression list or under this one."""
     column = run.options().usual_column
     if suppressed is None:
-        return stored_leads(run.stored_list(), column, Suppressed(run).all())
-    return resuppressed_leads(run.stored_list(), column, suppressed)
+        return with_websites(run, stored_leads(run.stored_list(), column, Suppressed(run).all()))
+    return with_websites(run, resuppressed_leads(run.stored_list(), column, suppressed))

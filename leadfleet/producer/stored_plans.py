@@ -16,6 +16,7 @@ from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import screen
 from leadfleet.producer.plan import DEFAULT_BUDGET, Plan, policy_of
 from leadfleet.producer.sources import Sources, leads_of
+from leadfleet.producer.websites import with_row_keys, with_websites
 from leadfleet.records.base import now
 from leadfleet.records.money import to_micros
 from leadfleet.records.pulled_list import Pull
@@ -33,11 +34,12 @@ def plan_refresh(
     options, refreshed = run.options(), _version_to_refresh(run)
     version = _with_edits_in_its_file(refreshed.version(), options)
     sources = Sources(pull)
+    since = None if max_age is None else now() - max_age
+    options = options.model_copy(update={"refresh_since": since})
     leads = sources.refreshed_leads(refreshed, version.icp)
-    changes: dict[str, object] = {
-        "sample": _sample_within(refreshed, leads),
-        "refresh_since": None if max_age is None else now() - max_age,
-    }
+    leads = with_row_keys(run.store, leads, find_domains=options.find_domains)
+    leads = with_websites(run, leads, options)
+    changes: dict[str, object] = {"sample": _sample_within(refreshed, leads)}
     if refreshed.version_id != run.version_id:
         changes["sampled_version"] = run.version_id
     options = options.model_copy(update=changes).writing_to(out)

@@ -11,6 +11,7 @@ from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_dollars
 from leadfleet.records.note import Note
 from leadfleet.records.row import Cell, Row
+from leadfleet.records.website import Quote, is_row_key
 
 
 class Result(NamedTuple):
@@ -31,6 +32,17 @@ class Result(NamedTuple):
     @property
     def segment(self) -> Segment | None:
         return self.entry.final_segment if self.entry else None
+
+    @property
+    def domain(self) -> str:
+        """Return the row's domain, or "" while it has only a name."""
+        return "" if is_row_key(self.row.domain) else self.row.domain
+
+    @property
+    def has_a_doubtful_website(self) -> bool:
+        """Tell whether a person has yet to confirm that the domain is this row's company's."""
+        website = self.row.website
+        return bool(website and self.entry and website.awaits_a_person(self.entry.override))
 
 
 class Holds(Enum):
@@ -75,8 +87,29 @@ def _cost(entry: Entry) -> float | None:
     return float(to_dollars(entry.cost)) if entry.ended else None
 
 
-def _needs_review(entry: Entry) -> bool | None:
-    return entry.needs_review if entry.note or entry.needs_review else None
+def _needs_review(result: Result) -> bool | None:
+    entry = result.entry
+    if result.has_a_doubtful_website or (entry and entry.needs_review):
+        return True
+    return False if entry and entry.note else None
+
+
+def _summary(result: Result) -> str | None:
+    if entry := result.entry:
+        return entry.note.summary if entry.note else entry.detail
+    return result.row.website.why_none if result.row.website else None
+
+
+def _address_from(result: Result) -> str:
+    row = result.row
+    if row.website:
+        return row.website.how_found
+    return result.domain and (row.source or result.usual_column)
+
+
+def _of_address_quotes(value: Callable[[list[Quote]], str]) -> Value:
+    """Wrap a function of the words by which a site was found, so that other rows get a blank."""
+    return lambda r: value(r.row.website.quotes) if r.row.website and r.row.website.quotes else None
 
 
 def _time(moment: datetime) -> str:
@@ -96,13 +129,13 @@ def _signals(note: Note) -> str:
 
 
 _LEADING = (
-    Column("lf_domain", lambda result: result.row.domain),
+    Column("lf_domain", lambda result: result.domain),
     Column("lf_status", lambda result: result.status),
     Column("lf_segment", lambda result: result.segment),
     Column("lf_reason", lambda r: r.skip or (r.entry.latest_reason if r.entry else None)),
-    Column("lf_needs_review", _of_entry(_needs_review), Holds.SWITCH),
+    Column("lf_needs_review", _needs_review, Holds.SWITCH),
     Column("lf_company", _of_note(lambda note: note.company)),
-    Column("lf_summary", _of_entry(lambda e: e.note.summary if e.note else e.detail), Holds.PROSE),
+    Column("lf_summary", _summary, Holds.PROSE),
     Column("lf_next_action", _of_entry(lambda entry: entry.next_action), Holds.PROSE),
 )
 # An ICP may have an id that gives one of these names. Its column keeps it, and ours gains a "_".
@@ -119,12 +152,16 @@ _TRAILING = (
         Holds.TIME,
         for_blank=_of_note(_has_its_segment_since),
     ),
-    Column(
-        "lf_address_from", lambda r: r.row.domain and (r.row.source or r.usual_column), Holds.ASIDE
-    ),
+    Column("lf_address_from", _address_from, Holds.ASIDE),
     Column("lf_edit_key", _of_entry(lambda entry: str(EditKey.of(entry))), Holds.ASIDE),
     Column("lf_tier", lambda result: result.tier or None),
     Column("lf_signals", _of_note(_signals), Holds.PROSE),
+    Column(
+        "lf_address_quote",
+        _of_address_quotes(lambda quotes: " … ".join(quote.text for quote in quotes)),
+        Holds.ASIDE,
+    ),
+    Column("lf_address_url", _of_address_quotes(lambda quotes: quotes[-1].url), Holds.ASIDE),
 )
 
 

@@ -12,6 +12,7 @@ from leadfleet.records.export_columns import Result
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
+from leadfleet.records.website import is_row_key
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.score import score_of
 from leadfleet.results.writers import Sheet
@@ -88,4 +89,5 @@ def final_domain(entry: Entry) -> str:
         return site_at(moved_to)
     if entry.site:
         return entry.site
-    return entry.domain if entry.ended or entry.note else ""
+    is_known = (entry.ended or entry.note) and not is_row_key(entry.domain)
+    return entry.domain if is_known else ""

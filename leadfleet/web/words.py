@@ -75,6 +75,8 @@ SKIPS = {
     Skip.SHARED_PLATFORM: "Its address is on a site that many companies share",
     Skip.SUPPRESSED: "It is on your list of companies to leave out",
     Skip.FORGOTTEN: "All that was stored about it has been removed",
+    Skip.NO_WEBSITE_FOUND: "No website was found for its name",
+    Skip.SEVERAL_WEBSITES: "More than one website could be its own",
 }
 OMISSIONS = {
     OmissionReason.REFUSED: "Refused by the CRM",

@@ -93,8 +93,13 @@ def attempt(
             raise
         except Exception as error:  # a bug must cost one domain, not the worker
             log.exception("%s crashed", lease.job.domain)
-            detail = f"leadfleet met an error ({type(error).__name__}); the worker's log has it."
-            return Failure(reason=Reason.CRASHED, detail=detail, retryable=True)
+            return crash_failure(error)
+
+
+def crash_failure(error: Exception) -> Failure:
+    """Return the failure of an attempt that a bug has ended."""
+    detail = f"leadfleet met an error ({type(error).__name__}); the worker's log has it."
+    return Failure(reason=Reason.CRASHED, detail=detail, retryable=True)
 
 
 def policy_for_others_work(lease: Lease) -> Recheck:

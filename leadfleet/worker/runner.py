@@ -25,9 +25,11 @@ from leadfleet.ledger.jobs.lease import (
 from leadfleet.ledger.jobs.message_batches import has_batch_work
 from leadfleet.ledger.keys import Job
 from leadfleet.ledger.runs.catalog import run_with_id
+from leadfleet.ledger.runs.doubts import confirm_links
 from leadfleet.ledger.store import Store
 from leadfleet.records.codes import Failure, Reason
 from leadfleet.records.status import Pause
+from leadfleet.records.website import Website, is_row_key
 from leadfleet.worker.agent.call import Call
 from leadfleet.worker.agent.loop import Model
 from leadfleet.worker.agent.sources.assignment import Assignment
@@ -38,6 +40,9 @@ from leadfleet.worker.batches.batcher import Batcher
 from leadfleet.worker.clock import process_clock, repeating
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.log import log_ending
+from leadfleet.worker.lookup.attempt import attempt_lookup
+from leadfleet.worker.lookup.hand_over import hand_over
+from leadfleet.worker.lookup.known_companies import KnownCompanies
 from leadfleet.worker.model.access import Access
 from leadfleet.worker.model.batching import BatchedModel
 from leadfleet.worker.model.messages_api import Api
@@ -78,6 +83,7 @@ class JobRunner:
             renderer = Lightpanda.installed(route.user_agent, self._clock)
         probe = NetworkProbe(route, self._clock, reachable)
         self._tools = FetchTools(route, self._clock, probe, renderer)
+        self._known = KnownCompanies(store)
         self._paces: dict[str, CallRate] = {}
         self._held: set[Lease] = set()
         self._one_suspect = threading.Lock()
@@ -136,18 +142,13 @@ class JobRunner:
         asleep_s = self._clock.asleep_s
         job = Assignment(lease.origin, lease.run_version, lease.entry.inputs, lease.recheck)
         try:
-            failure = attempt(
-                lease,
-                job,
-                worker=self.name,
-                tools=self._tools,
-                model=self._model_for(lease),
-                sleep=partial(self._sleep, lease),
-            )
+            result = self._attempt(lease, job)
+            if isinstance(result, Website):
+                return hand_over(lease, result)
             has_slept = self._clock.asleep_s > asleep_s
-            if has_slept and _may_come_from_sleep(job.failure_to_report(failure)):
+            if has_slept and _may_come_from_sleep(job.failure_to_report(result)):
                 raise Halted("the machine was asleep")
-            return self._commit(lease, job, failure)
+            return self._commit(lease, job, result)
         except Waiting as why:
             return str(why)
         except Deferred as why:
@@ -158,10 +159,21 @@ class JobRunner:
             lease.hand_back(str(why))
             return f"handed back: {why}"
 
+    def _attempt(self, lease: Lease, job: Assignment) -> Website | Failure | None:
+        """Judge the job's domain or, if it has only a name, look for its website."""
+        model, sleep = self._model_for(lease), partial(self._sleep, lease)
+        if is_row_key(lease.job.domain):
+            return attempt_lookup(
+                lease, self._known, worker=self.name, tools=self._tools, model=model, sleep=sleep
+            )
+        return attempt(lease, job, worker=self.name, tools=self._tools, model=model, sleep=sleep)
+
     def _model_for(self, lease: Lease) -> Model:
         if self._api is None:
             return _NoKey(lease)
-        if lease.options.batch and not lease.is_second_opinion:
+        # A look-up comes before the judging, so in batches its company would wait twice or more.
+        is_urgent = lease.is_second_opinion or is_row_key(lease.job.domain)
+        if lease.options.batch and not is_urgent:
             return BatchedModel(lease)
         name = lease.version.model
         pace = self._paces.setdefault(name, CallRate(self.store, self._api.account, name))
@@ -188,6 +200,8 @@ class JobRunner:
         lease.finish(visit, outcome, failure, company.visits, lines)
 
         note = outcome.note
+        if note and lease.entry.flag:
+            confirm_links(lease.run, lease.job.domain, note)
         if failure or note is None:
             return f"failed: {failure and failure.reason}"
         return f"{note.segment}: {note.reason}" if note.reason else str(note.segment)

@@ -63,6 +63,7 @@ def test_every_row_comes_back_in_order_with_our_columns_after_the_users(finished
         *("lf_score", "lf_overridden", "lf_machine_segment", "lf_override_comment"),
         *("lf_final_domain", "lf_previous_segment", "lf_changed_at"),
         *("lf_address_from", "lf_edit_key", "lf_tier", "lf_signals"),
+        *("lf_address_quote", "lf_address_url"),
     ]
     assert [(r["ID"], r["lf_status"], r["lf_segment"], r["lf_reason"]) for r in rows] == [
         ("007", "done", "fit", ""),
@@ -105,7 +106,7 @@ def test_a_workbook_has_a_filter_a_frozen_header_and_links(finished, tmp_path):
     export(finished, out := tmp_path / "out.xlsx")
     xml = sheet_xml(out)
 
-    assert '<autoFilter ref="A1:AN5"' in xml
+    assert '<autoFilter ref="A1:AP5"' in xml
     assert 'state="frozen"' in xml
     assert "<hyperlink " in xml
 

@@ -17,6 +17,7 @@ from leadfleet.ledger.runs.catalog import all_runs, find_run, is_listed
 from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Options
+from leadfleet.ledger.runs.websites import Websites
 from leadfleet.ledger.store import Store
 from leadfleet.local.fleet import log_path
 from leadfleet.producer.requeue import domain_of
@@ -109,7 +110,8 @@ def forget(app: App, text: str) -> Forgotten:
     for name in domains:
         undoable += pushes.forget_domain(store, name)
         for run in runs:
-            _forget_in_log(log_path(app.settings, run), name)
+            for logged_as in (name, *Websites(store, run.key).at(name)):
+                _forget_in_log(log_path(app.settings, run), logged_as)
         was_known |= deletion.forget_company(store, name)
     _purge_redis_file(app)
     suppressed_in = [run.name for run in runs if domain in Suppressed(run)]

@@ -6,14 +6,14 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from leadfleet.app.runs import submitting, suppressing
+from leadfleet.app.runs import lookup_notices, submitting, suppressing
 from leadfleet.app.runs.refreshing import refresh
 from leadfleet.app.runs.run_control import refuse_if_cancelled
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work, subscribe_webhook
 from leadfleet.config.option import FrontEnd
 from leadfleet.config.submission import Submission, options_of
-from leadfleet.errors import Conflict, GiveOption
+from leadfleet.errors import Conflict, GiveOption, for_programs
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.idempotency import RequestKey
 from leadfleet.ledger.runs.run import Run
@@ -21,7 +21,7 @@ from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import RuleReport
 from leadfleet.producer import append
 from leadfleet.producer.run_choice import run_name
-from leadfleet.records.row import Cells
+from leadfleet.records.row import Cells, Row
 from leadfleet.records.status import State
 from leadfleet.results import export
 
@@ -38,7 +38,7 @@ class Added(NamedTuple):
 
     def have_ended(self) -> bool:
         """Tell whether every added lead has ended or is suppressed."""
-        entries = self.work.run.entries(self.leads.domains)
+        entries = self.work.run.entries({row.domain for row in self._rows() if not row.skip})
         return all(entry.ended or entry.suppressed for entry in entries)
 
     def are_being_judged(self) -> bool:
@@ -48,8 +48,11 @@ class Added(NamedTuple):
     def results(self) -> list[Cells]:
         """Return a row for each added lead, with its results so far."""
         run = self.work.run.at()
-        rows = append.rows_under(run.stored_list().header(), self.leads)
-        return list(export.sheet_of(run, export.results(run, [rows])).records())
+        return list(export.sheet_of(run, export.results(run, [self._rows()])).records())
+
+    def _rows(self) -> list[Row]:
+        stored = self.work.run.stored_list()
+        return stored.resolved(append.rows_under(stored.header(), self.leads))
 
 
 class Accepted(NamedTuple):
@@ -70,7 +73,9 @@ def submit_once(app: App, asked: Submission, idempotency_key: str | None) -> Acc
         prepared = submitting.prepare(app, asked)
         submitted = submitting.store_and_enqueue(app, prepared, start=False)
         request.remember(app.store)
-        return Accepted(submitted.work, prepared.warnings, submitted.rules)
+        plan = prepared.plan
+        notices = [*_about_skipped_names(plan.leads), *lookup_notices.about_lookups(plan)]
+        return Accepted(submitted.work, [*prepared.warnings, *notices], submitted.rules)
 
 
 def refresh_once(
@@ -107,7 +112,11 @@ def add_leads(
         leads = append.read_added(run, values)
         if not request.was_seen(app.store):  # a retry may have overtaken it
             append.append(run, leads, request)
-    return Added(Work(app, run), leads, warnings)
+    return Added(Work(app, run), leads, [*warnings, *_about_skipped_names(leads)])
+
+
+def _about_skipped_names(leads: LeadList) -> list[str]:
+    return list(map(for_programs, lookup_notices.about_skipped_names(leads)))
 
 
 def _request_content(asked: Submission) -> str:

@@ -28,6 +28,7 @@ class Inspection(NamedTuple):
             "domains": len(leads.domains),
             "duplicates": leads.duplicates,
             "skipped": leads.skipped,
+            "names_to_look_up": leads.named_skips,
             "remarks": leads.remarks,
         }
         if self.screening is None:
@@ -41,7 +42,10 @@ def inspect(asked: Submission) -> Inspection:
     icp = choose_icp(asked, None).icp if asked.icp else None
     sources = Sources(_pull)
     suppressed = sources.suppressed(asked.suppress) if asked.suppress else ()
-    leads = sources.leads(asked.leads or [], asked.columns, icp, suppressed)
+    by_name = bool(asked.find_domains or asked.search_web)
+    leads = sources.leads(
+        asked.leads or [], asked.columns, icp, suppressed, sheet=asked.sheet, by_name=by_name
+    )
     return Inspection(leads, screen(leads, icp) if icp else None)
 
 

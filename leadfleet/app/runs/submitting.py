@@ -13,8 +13,9 @@ from leadfleet.app.crm.pulling import puller
 from leadfleet.app.icps import deciding, spreadsheet_edits
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
 from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
+from leadfleet.config.price_lookup import is_on_bedrock
 from leadfleet.config.submission import Submission
-from leadfleet.errors import Conflict, GiveOption
+from leadfleet.errors import BadInput, Conflict, GiveOption
 from leadfleet.ledger.fleet import presence
 from leadfleet.ledger.health import check_server
 from leadfleet.ledger.icps import decisions
@@ -84,7 +85,10 @@ def validate_plan(app: App, plan: Plan, *, will_write: bool = True) -> PreparedR
         if out.suffix.lower() == ".xlsx":
             rows = (row.cells for chunk in plan.leads.chunks for row in unpack_rows(chunk))
             check_workbook(chain([plan.leads.header], rows))
-    check_workers(app, run, plan.version.model_to_check, in_batches=plan.options.batch)
+    _refuse_an_empty_run(plan)
+    _refuse_a_search_on_bedrock(plan)
+    model = plan.version.model if plan.leads.lookups.queries else plan.version.model_to_check
+    check_workers(app, run, model, in_batches=plan.options.batch)
     new_domains = plan.size if plan.is_new_version else 0
     warnings = [*plan.warnings, *check_server(app.store, new_domains)]
     if plan.leads.is_an_export and plan.options.list_path:
@@ -156,6 +160,24 @@ def _refuse_to_interrupt(plan: Plan, *, is_starting: bool) -> None:
             GiveOption(
                 "Let it finish, or give these their own {}.", "name", otherwise="Let it finish."
             ),
+        )
+
+
+def _refuse_an_empty_run(plan: Plan) -> None:
+    """Raise `BadInput` for a new list whose every link is to a directory."""
+    leads = plan.leads
+    if leads.directories and leads.has_no_address:
+        raise BadInput(
+            "No row of the list has a website of its own.",
+            *leads.remarks,
+            GiveOption("To have each website looked up by its name, give {}.", "find_domains"),
+        )
+
+
+def _refuse_a_search_on_bedrock(plan: Plan) -> None:
+    if plan.options.search_web and is_on_bedrock(plan.version.model):
+        raise BadInput(
+            "Bedrock has no web search.", GiveOption("Start the run with {}.", "no_search_web")
         )
 
 

@@ -109,6 +109,8 @@ def inspect(
         Path | None, typer.Option(metavar="FILE", help="Also say what its column rules rule out.")
     ] = None,
     column: parameters.Column = None,
+    sheet: parameters.Sheet = None,
+    find_domains: parameters.FindDomains = None,
     suppress: parameters.Suppress = None,
     as_json: parameters.Json = False,
 ) -> None:
@@ -121,7 +123,15 @@ def inspect(
     from leadfleet.cli.output.plan_output import describe_list, describe_rules
     from leadfleet.cli.output.terminal import say
 
-    found = inspecting.inspect(submission(list_file, icp, columns=column or (), suppress=suppress))
+    asked = submission(
+        list_file,
+        icp,
+        columns=column or (),
+        sheet=sheet,
+        find_domains=find_domains,
+        suppress=suppress,
+    )
+    found = inspecting.inspect(asked)
     if as_json:
         print(json.dumps(found.as_json(), indent=2))
         return

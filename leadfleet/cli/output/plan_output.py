@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from leadfleet.app.runs import lookup_notices
+from leadfleet.cli.faults import for_terminal
 from leadfleet.cli.output.terminal import by_reason, count, short_path
 from leadfleet.config.criterion import Kind
 from leadfleet.config.icp_file import example
@@ -24,13 +26,17 @@ if TYPE_CHECKING:
 
 def describe_list(leads: LeadList) -> list[str]:
     """Return lines on how a list was read: its website column, its counts and any remarks."""
-    counts = [count(len(leads.domains), "domain"), count(leads.duplicates, "duplicate")]
+    names = len(leads.lookups.queries)
+    counts = [count(len(leads.domains) - names, "domain"), count(leads.duplicates, "duplicate")]
+    if names:
+        counts.insert(1, f"{count(names, 'name')} to look up")
     if leads.skipped:
         counts.append(f"{leads.skipped.total():,} skipped ({by_reason(leads.skipped)})")
     return [
-        f'Websites: the column "{leads.column}"',
+        f'Websites: the column "{leads.column}"' if leads.column else "Websites: no column",
         f"{count(leads.rows, 'row')}: {', '.join(counts)}",
         *leads.remarks,
+        *map(for_terminal, lookup_notices.about_skipped_names(leads)),
     ]
 
 
@@ -56,7 +62,7 @@ def describe_plan(prepared: PreparedRun) -> list[str | Text]:
     """Return lines on what a run is about to do, and with which list, ICP, model and budget."""
     plan = prepared.plan
     version = plan.version
-    if version.model_to_check:
+    if version.model_to_check or plan.leads.lookups.queries:
         model = f"{version.model}, with a budget of {usd(plan.budget.amount)}"
     else:
         model = "none, since code decides every question"
@@ -67,6 +73,7 @@ def describe_plan(prepared: PreparedRun) -> list[str | Text]:
         f"Model: {model}",
         *describe_rules(plan.screening, len(plan.leads.domains)),
     ]
+    lines += lookup_notices.about_lookups(plan)
     if plan.options.batch and version.model_to_check:
         lines.append(
             "In batches, at half price. Most end within an hour, and all within a day. You may "

@@ -8,6 +8,7 @@ from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs import watches
 from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.websites import Websites, forget_typed
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import batched
 
@@ -45,9 +46,15 @@ def forget_company(store: Store, domain: str) -> bool:
     """Delete a company's record, rows, jobs and decisions. Tell whether there were any."""
     was_known = bool(store.command("EXISTS", keys.company_key(domain)))
     for run in all_runs(store):
-        was_known |= _blank_out_rows(run, domain)
-        run.script("forget", domain)
+        websites = Websites(store, run.key)
+        for name in (domain, *websites.at(domain)):  # and the keys of the rows that were given it
+            was_known |= _blank_out_rows(run, name)
+            run.script("forget", name)
+            if name != domain:
+                store.command("UNLINK", keys.company_key(name))
+        websites.forget(domain)
         _forget_requests(run, domain)
+    was_known |= forget_typed(store, domain)
     for known in icp_records.known_icps(store):
         was_known |= bool(store.command("HDEL", keys.icp_key(known.id, "decisions"), domain))
         icp_records.drop_if_empty(store, known.id)

@@ -4,15 +4,17 @@ import hashlib
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
+from leadfleet.ledger.runs.websites import Websites
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import BATCH
 from leadfleet.records.codes import Skip
 from leadfleet.records.percent import Percent
 from leadfleet.records.row import Row
+from leadfleet.records.website import is_row_key
 
 _FORGOTTEN = Row("", Skip.FORGOTTEN, ())
 
@@ -37,12 +39,14 @@ class StoredList:
     """Reads and writes a list's header, its numbered chunks of rows, and an index of its domains.
 
     It is named by a hash of its content, so that storing the same list twice changes nothing. Rows
-    that are added later leave its name as it is.
+    that are added later leave its name as it is, and so does finding a row's website: the row keeps
+    its key, and gets the website each time that it is read.
     """
 
     def __init__(self, store: Store, run_key: str, digest: str) -> None:
         self.digest = digest
         self._store = store
+        self._websites = Websites(store, run_key)
         self._key = f"{run_key}:rows:{digest}"
         self._domain_index = f"{self._key}:homes"
 
@@ -67,19 +71,37 @@ class StoredList:
     def domains(self) -> set[str]:
         """Return the domain of every row that is not skipped."""
         by_chunk = self._store.command("HVALS", self._domain_index)
-        return {domain for names in by_chunk for domain in names.decode().split()}
+        domains = {domain for names in by_chunk for domain in names.decode().split()}
+        found = self._websites.get(filter(is_row_key, domains))
+        return (domains - found.keys()) | {site.domain for site in found.values() if not site.skip}
 
     def first_row(self, domain: str) -> Row | None:
         """Return the first row that has this domain, if the domain index has it."""
-        number = self._store.script("find_row", [self._domain_index], domain)
-        rows = unpack_rows(self._store.command("HGET", self._key, number)) if number else ()
-        return next((row for row in rows if row.domain == domain), None)
+        for name in (domain, *self._websites.at(domain)):
+            number = self._store.script("find_row", [self._domain_index], name)
+            rows = unpack_rows(self._store.command("HGET", self._key, number)) if number else ()
+            if row := next((row for row in rows if row.domain == name), None):
+                (row,) = self.resolved([row])
+                return row if row.domain == domain and not (row.key and row.skip) else None
+        return None
+
+    def resolved(self, rows: list[Row]) -> list[Row]:
+        """Return the rows, with each key replaced by what is known of its website."""
+        keys = {row.domain for row in rows if is_row_key(row.domain)}
+        if not keys:
+            return rows
+        found = self._websites.get(keys)
+        return [row.resolved(found.get(row.domain)) if row.domain in keys else row for row in rows]
 
     def header(self) -> list[str]:
         return list(json.loads(self._store.command("HGET", self._key, "header")))
 
     def chunks(self, start: int = 0) -> Iterator[list[Row]]:
         """Yield the rows from index `start`, a chunk at a time. A full chunk has BATCH rows."""
+        return map(self.resolved, self.keyed_chunks(start))
+
+    def keyed_chunks(self, start: int = 0) -> Iterator[list[Row]]:
+        """Yield the same chunks as they are stored, with their keys."""
         first, skipped = divmod(start, BATCH)
         for number in range(first, self._store.command("HLEN", self._key) - 1):
             rows = unpack_rows(self._store.command("HGET", self._key, number))
@@ -116,13 +138,22 @@ class StoredList:
                 self._store.command("HSET", self._domain_index, number, rest)
         return was_listed
 
+    def rewrite(self, change: Callable[[Row], Row]) -> None:
+        """Replace each stored row with what `change` makes of it."""
+        for number, rows in enumerate(self.keyed_chunks()):
+            changed = list(map(change, rows))
+            if changed != rows:
+                domains = dict.fromkeys(row.domain for row in changed if not row.skip)
+                self._store.command("HSET", self._key, number, pack_rows(changed))
+                self._store.command("HSET", self._domain_index, number, f" {' '.join(domains)} ")
+
     def discard(self) -> None:
         self._store.command("UNLINK", self._key, self._domain_index)
 
 
 def pack_rows(rows: list[Row]) -> bytes:
     """Return a chunk of rows as compressed JSON."""
-    short = [row if row.source else row[:3] for row in map(_encode_percentages, rows)]
+    short = [row[:4] if row.source else row[:3] for row in map(_encode_percentages, rows)]
     text = json.dumps(short, separators=(",", ":"), default=_encode_date)
     return zlib.compress(text.encode(), 1)
 

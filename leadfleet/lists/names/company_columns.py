@@ -46,7 +46,8 @@ class CompanyColumns:
             _COMPANY_NAME.fullmatch(self._headings[self.name_place])
         )
         has_a_second_name = is_plain and any(map(_A_BARE_NAME.fullmatch, self._headings))
-        is_of_people = has_a_second_name or any(map(_SIGN_OF_PEOPLE.search, self._headings))
+        others = (name for place, name in enumerate(self._headings) if place != self.name_place)
+        is_of_people = has_a_second_name or any(map(_SIGN_OF_PEOPLE.search, others))
         # Beside e-mail addresses, a column that is just called "Name" may hold people.
         self.may_name_people = is_of_people and not is_plain
 

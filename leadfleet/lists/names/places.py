@@ -1,15 +1,14 @@
 """Reads a company's place from a row's cells, and tells whether two places can be the same."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from leadfleet.config.word_lists import CELLS, COMPANY_NAMES
 from leadfleet.domains.company_names import words_of
-from leadfleet.lists.rules.countries import country_of
+from leadfleet.lists.rules.places import STATES_IN_ADDRESSES, Level, places_named
 from leadfleet.records.website import Place
 
 _MAX_PART_CHARS = 60
-_COUNTRIES_WITH_STATES = ("US", "CA", "AU")  # whose addresses name one
 _PLACEHOLDER = CELLS.compile("{no_website}", re.IGNORECASE)
 _STREET = COMPANY_NAMES.compile(r"\b{street}\b")
 _AROUND_A_CITY = COMPANY_NAMES.compile(r"\b{around_a_city}\b", re.IGNORECASE)
@@ -60,12 +59,15 @@ def is_same_state(one: str, other: str) -> bool:
 
 def country_named(text: str) -> str:
     """Return the code of the country that has this name or code, or "" if none has."""
-    return (country_of(text) or "") if text else ""
+    named = places_named(text) if text else ()
+    return next((place.country for place in named if place.level is Level.COUNTRY), "")
 
 
 def states_named(text: str) -> frozenset[str]:
     """Return the ISO codes, such as US-TX, of the states that have this name or abbreviation."""
-    return _state_codes().get("".join(words_of(text)), frozenset())
+    named = places_named(text) if text else ()
+    states = (p for p in named if p.level is Level.STATE and p.country in STATES_IN_ADDRESSES)
+    return frozenset(code for state in states for code in state.codes)
 
 
 def _parse(text: str, *, has_street: bool) -> Place:
@@ -89,16 +91,3 @@ def _is_a_street(part: str) -> bool:
 def _usable(cell: str) -> str:
     text = cell.strip()
     return "" if len(text) > _MAX_PART_CHARS or _PLACEHOLDER.fullmatch(text) else text
-
-
-@cache
-def _state_codes() -> dict[str, frozenset[str]]:
-    import pycountry  # slow to import, and few lists need it
-
-    codes: dict[str, frozenset[str]] = {}
-    for state in pycountry.subdivisions:
-        if state.country_code in _COUNTRIES_WITH_STATES:
-            for spelling in (state.name, state.code.partition("-")[2]):
-                key = "".join(words_of(spelling))
-                codes[key] = codes.get(key, frozenset()) | {state.code}
-    return codes

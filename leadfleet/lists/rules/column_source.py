@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from leadfleet.config.criterion import Criterion
+from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
+from leadfleet.lists.rules.company_rows import RowCombiner
 from leadfleet.lists.rules.screening import Screening
 from leadfleet.records.codes import FoundBy, Verdict
 from leadfleet.records.entry import Entry
-from leadfleet.records.finding import Finding, Findings
+from leadfleet.records.finding import Finding, Findings, NoteInputs
 from leadfleet.records.judged_cell import BLANK, JudgedCell, JudgedRow
 from leadfleet.records.note import Evidence, Reading
 
@@ -35,7 +37,7 @@ class ColumnSource:
         asked = {question.id for question in questions}
         judged = zip(self._combiner.rules, self._combiner.evidence(self._rows), strict=True)
         return {
-            rule.id: self._finding(evidence)
+            rule.id: _finding(evidence, self._earlier.get(rule.id), self._at)
             for rule, evidence in judged
             if rule.id in asked and (evidence.says_something or not rule.question)
         }
@@ -47,14 +49,26 @@ class ColumnSource:
         rows = tuple(sorted(self._rows))
         return () if rows == (_row_in(answers, self._combiner.rules),) else rows
 
-    def _finding(self, evidence: Evidence) -> Finding:
-        """Return a new finding, or the earlier one with its date if that says the same."""
-        old = self._earlier.get(evidence.id)
-        answer = old.answer if old and not old.is_from_the_site else None
-        is_the_same = isinstance(answer, Evidence) and answer.why == evidence.why
-        if old and is_the_same:
-            return old
-        return Finding(evidence, Reading(at=self._at, read_at=self._at))
+
+def with_rows_of(icp: Icp, inputs: NoteInputs, other: NoteInputs, at: datetime) -> NoteInputs:
+    """Return a company's inputs once the rows that `other` was judged from are its rows too."""
+    if not icp.rules:
+        return inputs
+    rows = _merged(*([_row_in(each.findings, icp.rules)] for each in (inputs, other)))
+    findings = dict(inputs.findings)
+    for rule, evidence in zip(icp.rules, RowCombiner(icp).evidence(rows), strict=True):
+        if evidence.says_something or not rule.question:
+            findings[rule.id] = _finding(evidence, findings.get(rule.id), at)
+    return inputs._replace(findings=findings)
+
+
+def _finding(evidence: Evidence, old: Finding | None, at: datetime) -> Finding:
+    """Return a new finding, or the earlier one with its date if that says the same."""
+    answer = old.answer if old and not old.is_from_the_site else None
+    is_the_same = isinstance(answer, Evidence) and answer.why == evidence.why
+    if old and is_the_same:
+        return old
+    return Finding(evidence, Reading(at=at, read_at=at))
 
 
 def _row_in(findings: Findings, rules: Iterable[Criterion]) -> JudgedRow:
