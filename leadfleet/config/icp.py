@@ -9,14 +9,14 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from leadfleet.config.criterion import Criterion, Kind
-from leadfleet.config.field_spec import FieldSpec
+from leadfleet.config.field_spec import FieldSpec, FieldType
 from leadfleet.config.groups import Groups, with_kinds_of_members
 from leadfleet.config.question_keys import Text
 from leadfleet.config.questions import Question, short_hash, words_of
 from leadfleet.config.tiers import Tiers
 from leadfleet.records.base import Record
 from leadfleet.records.codes import FoundBy, Segment, Verdict
-from leadfleet.records.export_columns import Column, Holds, columns
+from leadfleet.records.export_columns import Column, columns
 
 DEFAULT_NAME = "My ICP"
 
@@ -50,6 +50,19 @@ class Icp(Record):
                 raise ValueError(f"{key}: the column {column} would appear twice; choose another")
         return self
 
+    @model_validator(mode="after")
+    def _check_openers_have_their_sources(self) -> Self:
+        if self.openers and not self.context:
+            raise ValueError(
+                'an opener is written from what you sell; add context = "We sell ..." at the top'
+            )
+        if self.openers and not self.quoted_by_openers:
+            raise ValueError(
+                "an opener rests on a quote, and no question here would give one; add a field "
+                'like question = "What does it sell?"'
+            )
+        return self
+
     @property
     def questions(self) -> tuple[Question, ...]:
         return (*self.criteria, *self.fields)
@@ -67,6 +80,21 @@ class Icp(Record):
     def for_the_model(self) -> list[Question]:
         """Return the questions that the model may be asked."""
         return [question for question in self.questions if question.on_site is FoundBy.MODEL]
+
+    @property
+    def openers(self) -> list[FieldSpec]:
+        return self.fields_of("opener")
+
+    @property
+    def quoted_by_openers(self) -> list[Question]:
+        """Return the questions whose quotes an opener may rest on."""
+        left_out = self.groups.deciding(Kind.DISQUALIFIER)
+        left_out |= {field.id for field in self.fields_of("people")}
+        return [question for question in self.for_the_model if question.id not in left_out]
+
+    def fields_of(self, kind: FieldType) -> list[FieldSpec]:
+        """Return the fields of one type."""
+        return [field for field in self.fields if field.type == kind]
 
     def only(self, ids: Collection[str]) -> "Icp":
         """Return the ICP with only these questions. The result need not have a must-have.
@@ -100,7 +128,7 @@ class Icp(Record):
 
     def columns(self) -> list[Column]:
         """Return the columns that an export adds for this ICP."""
-        fields = [(f.id, Holds.AMOUNT if f.type == "number" else Holds.WORD) for f in self.fields]
+        fields = [(field.id, field.holds) for field in self.fields]
         return columns([c.id for c in self.criteria], fields, self.version)
 
     def score(self, verdicts: Iterable[Verdict]) -> int:

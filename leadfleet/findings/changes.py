@@ -10,10 +10,11 @@ def changed_answers(before: Note, after: Note) -> Iterator[tuple[Answer, Answer]
     """Yield each old answer with the new one that says something else.
 
     An answer that differs because the question, the model or a second opinion does is no change.
+    Nor is a new opener, which is our own sentence.
     """
     for new in after.answers:
         old = next((old for old in before.answers if old.is_to_the_same_question_as(new)), None)
-        if old is None or old.stated == new.stated:
+        if old is None or old.stated == new.stated or new.source is FoundBy.OPENER:
             continue
         if new.source is FoundBy.COLUMN:
             is_a_change = old.quote != new.quote
@@ -41,5 +42,7 @@ def for_the_history(answer: Answer) -> Answer:
     kept = {"id", "source", "wording", "verdict", "value"}
     if answer.source is not FoundBy.COLUMN:
         kept |= {"quote", "url", "why"}
+    if isinstance(answer, FieldValue) and answer.people:
+        kept.remove("quote")  # it has the address and the number of someone who may have left
     kind = Evidence if isinstance(answer, Evidence) else FieldValue
     return kind.model_validate(answer.model_dump(include=kept))

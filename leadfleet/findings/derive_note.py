@@ -9,8 +9,9 @@ from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.findings.group_evidence import with_groups
 from leadfleet.findings.open_questions import needless_members, ruling_out
+from leadfleet.findings.opener_quotes import rests_on_a_quote
 from leadfleet.records.codes import NEEDS_REVIEW, USUAL_ADVICE, FoundBy, Reason, Segment, Verdict
-from leadfleet.records.finding import Advice, Findings, NoteInputs, Visit, Writeup
+from leadfleet.records.finding import Advice, Finding, Findings, NoteInputs, Visit, Writeup
 from leadfleet.records.note import Answer, Evidence, FieldValue, Note, Reading
 from leadfleet.records.recheck import LONG_AGO
 
@@ -159,10 +160,17 @@ def _answers(icp: Icp, findings: Findings) -> tuple[dict[str, Answer], list[Read
     for question in icp.questions:
         if (finding := findings.get(question.id)) is None:
             continue
+        if question.on_site is FoundBy.OPENER and not _is_shown(finding, icp, findings):
+            continue
         if finding.reading not in readings:
             readings.append(finding.reading)
         answers[question.id] = _placed(finding.answer, question, readings.index(finding.reading))
     return answers, readings
+
+
+def _is_shown(opener: Finding, icp: Icp, findings: Findings) -> bool:
+    """Tell whether an opener was written, and its quote has not gone since."""
+    return opener.answer.says_something and rests_on_a_quote(opener, icp, findings)
 
 
 def _placed(answer: Answer, question: Question, reading: int) -> Answer:

@@ -19,7 +19,7 @@ def open_questions(
     """Return the questions for which the site is to be read, apart from the `settled` ones."""
 
     def is_open(question: Question) -> bool:
-        if question.on_site is None or question.id in settled:
+        if question.on_site in (None, FoundBy.OPENER) or question.id in settled:
             return False
         finding = findings.get(question.id)
         return finding is None or not will_do(version, question, finding, recheck)
@@ -46,6 +46,8 @@ def will_do(version: Version, question: Question, finding: Finding, recheck: Rec
 
 def is_too_old(question: Question, finding: Finding, recheck: Recheck) -> bool:
     """Tell whether the finding's pages were read too long ago for this question."""
+    if question.on_site is FoundBy.OPENER:
+        return False
     oldest = recheck.oldest_evidence(own_max_age(question))
     return finding.is_from_the_site and finding.reading.read_at < oldest
 

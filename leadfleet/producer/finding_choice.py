@@ -6,6 +6,7 @@ from typing import NamedTuple
 from leadfleet.config.version import QuestionKey, Version
 from leadfleet.findings.company import Company
 from leadfleet.findings.matching import is_better, is_outdated, matching, stand_ins
+from leadfleet.findings.openers import best_openers
 from leadfleet.records.entry import Entry
 from leadfleet.records.finding import Finding, Visit
 
@@ -42,7 +43,9 @@ def best_findings(
         for name, candidate in matching(version, candidates).items():
             if _replaces(candidate, best.get(name), version.question_keys[name], earlier):
                 best[name] = candidate
-    return best
+    # Another ICP's opener may be the later one, and rest on a quote that this ICP does not have.
+    own = entry.inputs.findings.values()
+    return best | best_openers(version, best, [*own, *inherited, *shared])
 
 
 def _replaces(

@@ -13,6 +13,7 @@ from leadfleet.findings.company import Company
 from leadfleet.findings.derive_note import make_note, writeups_of
 from leadfleet.findings.matching import is_outdated
 from leadfleet.findings.open_questions import is_too_old, open_questions, ruling_out
+from leadfleet.findings.openers import openers_to_write
 from leadfleet.findings.outcome import Outcome, final_outcome, interim_outcome
 from leadfleet.ledger.jobs.updates import Location, Update
 from leadfleet.producer.finding_choice import EarlierWork, best_findings
@@ -157,7 +158,11 @@ class JobPlan:
 
     @cached_property
     def _open_ids(self) -> list[str]:
-        questions = open_questions(self.context.version, self._best, self._recheck)
+        return self._open_under(self._recheck)
+
+    def _open_under(self, recheck: Recheck) -> list[str]:
+        questions = open_questions(self.context.version, self._best, recheck)
+        questions += openers_to_write(self.context.version, self._best, recheck)
         return [question.id for question in questions]
 
     @property
@@ -207,8 +212,7 @@ class JobPlan:
         times = ("read_since", "asked_since", "pages_since")
         if any(getattr(self._recheck, name) != getattr(stored, name) for name in times):
             return True
-        open_before = open_questions(self.context.version, self._best, stored)
-        return len(self._open_ids) != len(open_before)
+        return len(self._open_ids) != len(self._open_under(stored))
 
     # Putting the result together
 
@@ -246,7 +250,8 @@ class JobPlan:
             return final_outcome(version.icp, inputs, note, note_before, self.company.history)
 
         # While the rest is asked, the note is shown only if no missing answer is needed for it.
-        has_every_answer = version.question_keys.keys() <= findings.keys()
+        needed = version.question_keys.keys() - {field.id for field in version.icp.openers}
+        has_every_answer = needed <= findings.keys()
         is_complete = has_every_answer or bool(ruling_out(version.icp, findings))
         is_decided = inputs.knows_the_site and note.segment is not Segment.UNKNOWN
         outcome = interim_outcome(inputs, note, note_before, self.company.history)

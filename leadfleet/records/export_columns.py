@@ -10,6 +10,7 @@ from leadfleet.records.edit_key import EditKey
 from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_dollars
 from leadfleet.records.note import Note
+from leadfleet.records.person import Person
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.website import Quote, is_row_key
 
@@ -55,6 +56,7 @@ class Holds(Enum):
     AMOUNT = auto()  # a number for which 0 would be a claim
     SWITCH = auto()
     TIME = auto()
+    PEOPLE = auto()  # of a field, which has a column for each detail of its best match
     ASIDE = auto()  # of no use in a CRM
 
 
@@ -81,6 +83,11 @@ def _of_entry(value: Callable[[Entry], Cell | None]) -> Value:
 def _of_note(value: Callable[[Note], Cell | None]) -> Value:
     """Wrap a function of a note, so that a row with no note gets a blank."""
     return lambda result: value(result.entry.note) if result.entry and result.entry.note else None
+
+
+def _of_best_match(place: int, value: Callable[[Person], Cell]) -> Value:
+    """Wrap a function of the first person in the people field at `place`."""
+    return _of_note(lambda note: next(map(value, note.fields[place].people), None))
 
 
 def _cost(entry: Entry) -> float | None:
@@ -197,6 +204,11 @@ def _of_criterion(name: str, place: int) -> Iterator[Column]:
 
 
 def _of_field(name: str, holds: Holds, place: int) -> Iterator[Column]:
-    yield Column(f"lf_{name}", _of_note(lambda note: note.fields[place].value), holds)
+    value = _of_note(lambda note: note.fields[place].value)
+    yield Column(f"lf_{name}", value, Holds.WORD if holds is Holds.PEOPLE else holds)
+    if holds is Holds.PEOPLE:
+        yield Column(f"lf_{name}_title", _of_best_match(place, lambda person: person.title))
+        yield Column(f"lf_{name}_email", _of_best_match(place, lambda person: person.email))
+        yield Column(f"lf_{name}_phone", _of_best_match(place, lambda person: person.phone))
     yield Column(f"lf_{name}_quote", _of_note(lambda note: note.fields[place].quote), Holds.PROSE)
     yield Column(f"lf_{name}_url", _of_note(lambda note: note.fields[place].url), Holds.LINK)

@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from leadfleet.sandbox import judge_contacts
 from leadfleet.sandbox.strictness import Json, blocks
 
 _NEVER = "(?!)"  # a pattern that matches nothing
@@ -71,6 +72,8 @@ def answer(request: Json) -> tuple[str, Json]:
     page_texts = [block["content"] for block in results if not block.get("is_error")]
     pages = [_parse_page(text) for text in page_texts]
     system = "".join(block["text"] for block in blocks({"content": request["system"]}))
+    if request["tools"][-1]["name"] == "write_opener":
+        return "write_opener", judge_contacts.opener(system, page_texts[0])
     criteria = re.findall(r"^- (\w+) \((?:must|disq|nice)[\w -]+\): (.*)$", system, re.MULTILINE)
     verdicts = [_verdict(name, question, pages) for name, question in criteria]
     if closure := _first_match(_CLOSURE, pages):
@@ -109,6 +112,8 @@ def _note(system: str, home_text: str, pages: list[_Page], verdicts: list[Json])
     note: Json = {"company": title[1] if title else "", "criteria": verdicts}
     if fields:
         note["fields"] = [_field(name, kind, question, pages) for name, kind, question in fields]
+    lines = [page.lines for page in pages]
+    note["people"] = judge_contacts.people(system, lines)
     note["summary"] = (
         description[1] if description else "The site does not say what the company does."
     )

@@ -28,6 +28,7 @@ _NUMBERS = ("weight", "min", "max", "within_days", "max_age_days")
 _LISTS = ("look_at", "choices")
 _KEYS = ("id", "question", "kind", "if_absent", "column", "type", *_NUMBERS, *_LISTS)
 _INPUTS = (*_KEYS, "test", "values", "hosts")
+_NAMED_BY_TYPE = ("phone", "email", "social", "opener")
 _MAX_CARDS = 40
 _TIER = re.compile(r"(?P<name>.+?) ?[=: ] ?(?P<score>[\d.]+)")
 _STOP_WORDS = re.compile(
@@ -55,6 +56,8 @@ _FORM_MESSAGES = {
     "a column needs one test": "Say what the column should hold.",
     "its min is above": "The least is above the most. Swap them.",
     "add its choices": "List the choices.",
+    "an opener is written": "A first sentence needs to know what you sell. Say that at the top.",
+    "an opener rests": "A first sentence needs a quote. Add a question for the site, or a fact.",
     "add a must-have": "Make at least one of them a must-have.",
     "every weight is 0": "Give at least one of them a weight above 0.",
     "id = ": "Two of them have the same short name, or one that is taken. Change it under More.",
@@ -272,6 +275,8 @@ def _data_with_id(card: Card, taken_ids: set[str]) -> dict[str, Any]:
 
 def _candidate_ids(data: dict[str, Any]) -> Iterator[str]:
     """Yield an ID made of a question's first telling words, and then numbered forms of it."""
+    if data.get("type") in _NAMED_BY_TYPE:
+        data = {"question": data["type"]}
     subject = data.get("column") or data.get("question")
     if not subject:
         subject = " ".join(["uses", *data["uses"]]) if "uses" in data else "group"

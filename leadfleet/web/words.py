@@ -29,6 +29,8 @@ SOURCES = {
     FoundBy.COLUMN: "From your list",
     FoundBy.TECHNOLOGY: "From what the site loads",
     FoundBy.MODEL: "Read by the model",
+    FoundBy.CONTACT: "Found on the site, at no cost",
+    FoundBy.OPENER: "Written by the model",
 }
 REASONS = {
     Reason.ROBOTS_DISALLOWED: "The site asks not to be read",
@@ -95,6 +97,11 @@ FACTS = {
     "number": "A number",
     "choice": "One of some choices",
     "technologies": "Every tool that its site uses",
+    "phone": "Its phone number, at no cost",
+    "email": "Its e-mail address, at no cost",
+    "social": "Its social profiles, at no cost",
+    "people": "People whom its site names",
+    "opener": "A first sentence, for each fit",
 }
 
 # What the page offers in place of an option or a command. Advice about any other is left out.

@@ -18,7 +18,7 @@ from leadfleet.records.page import Page
 from leadfleet.records.recheck import Recheck
 from leadfleet.worker.agent.loop import Model
 from leadfleet.worker.agent.sources.assignment import Assignment
-from leadfleet.worker.agent.sources.qualifying import qualify
+from leadfleet.worker.agent.sources.qualifying import qualify, write_openers
 from leadfleet.worker.agent.sources.renewal import renew_unread
 from leadfleet.worker.clock import AwakeClock, Deadline
 from leadfleet.worker.fetch.fetcher import Fetcher
@@ -52,6 +52,26 @@ def attempt(
     sleep: Callable[[float], None],
 ) -> Failure | None:
     """Add findings to the job. Return the failure that stopped it, if one did."""
+    try:
+        failure = _answer_from_the_site(lease, job, worker, tools, model, sleep)
+        if failure is None:
+            write_openers(job, model, lease)
+        return failure
+    except (Fenced, Halted, Deferred, Waiting, Fault):
+        raise
+    except Exception as error:  # a bug must cost one domain, not the worker
+        log.exception("%s crashed", lease.job.domain)
+        return crash_failure(error)
+
+
+def _answer_from_the_site(
+    lease: Lease,
+    job: Assignment,
+    worker: str,
+    tools: FetchTools,
+    model: Model,
+    sleep: Callable[[float], None],
+) -> Failure | None:
     number, timing = lease.failed_attempts + 1, lease.version.timing
     accepted = policy_for_others_work(lease)
     # Fewer questions would make another prompt, under which a paid transcript could not go on.
@@ -80,20 +100,14 @@ def attempt(
             renderer=tools.renderer,
             last_attempt=is_last,
         )
-        try:
-            if lease.site == lease.job.domain:
-                renew_unread(job, fetcher_for(lease.site), lease)
-            if not job.open:
-                return None
-            site = SiteFinder(lease, job, accepted, fetcher_for, take_pages).find()
-            if not isinstance(site, Fetcher):
-                return site
-            return qualify(job, site, model, lease, last_attempt=is_last)
-        except (Fenced, Halted, Deferred, Waiting, Fault):
-            raise
-        except Exception as error:  # a bug must cost one domain, not the worker
-            log.exception("%s crashed", lease.job.domain)
-            return crash_failure(error)
+        if lease.site == lease.job.domain:
+            renew_unread(job, fetcher_for(lease.site), lease)
+        if not job.open:
+            return None
+        site = SiteFinder(lease, job, accepted, fetcher_for, take_pages).find()
+        if not isinstance(site, Fetcher):
+            return site
+        return qualify(job, site, model, lease, last_attempt=is_last)
 
 
 def crash_failure(error: Exception) -> Failure:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast, get_args
 
 from pydantic import ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_result, stop_after_attempt
 
 from leadfleet.config.criterion import Kind
+from leadfleet.config.field_spec import FieldType
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example, problems
 from leadfleet.config.settings import Settings
@@ -57,6 +58,10 @@ strong sign, and 0 for a disqualifier. look_at has one or two words likely to be
 the page with the answer, or none for the home page. if_absent is not_met only where a site that \
 had the thing would surely say so. Add up to three fields for facts that the team would sort or \
 route by; choices are for the type choice alone, and the type technologies lists every tool found. \
+The types phone, email and social find the company's own at no cost, and need no question: add \
+phone and email, beyond those three, if the team will call or write. Add a field of the type \
+people only if the description says whom the team asks for, with a question that names those \
+roles. Add an opener, a first sentence for each fit, only if the description asks for that. \
 Add tiers only if the description ranks its customers: each has the lowest score, from 0 to 100, \
 of the fits in it, and a score is the share of all the weights that a company earns. \
 Ids are short, in lower case with underscores. context says in a sentence or two who is selling \
@@ -92,7 +97,7 @@ The tools: """
             object_of(
                 id=STRING,
                 question=STRING,
-                type=one_of(["text", "number", "choice", "technologies"]),
+                type=one_of(get_args(FieldType)),
                 choices=list_of(STRING),
                 look_at=list_of(STRING),
             )

@@ -11,6 +11,7 @@ from leadfleet.worker.agent.checks.quotes import Span, locate
 
 _LINES_AROUND = 1
 _CHARS_AROUND = 160
+_QUOTES_PAGES = (FoundBy.MODEL, FoundBy.CONTACT, FoundBy.OPENER)
 
 Line = list[tuple[str, bool]]  # stretches of text, and whether each is quoted
 
@@ -33,7 +34,7 @@ def show(note: Note, stored: Iterable[Page]) -> Shown:
     """Highlight a note's quotes in the stored pages, skipping any that have changed since."""
     read = {(source.url, source.sha256) for source in note.pages}
     pages = {page.url: page for page in stored if (page.url, page.sha256) in read}
-    quoted = [answer for answer in note.answers if answer.source is FoundBy.MODEL]
+    quoted = [answer for answer in note.answers if answer.source in _QUOTES_PAGES]
     shown = Shown({}, [])
     for source in note.pages:
         if source.url not in pages:

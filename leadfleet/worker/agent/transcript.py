@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from leadfleet.records.journal import Block, Event, Nudge, Opening, ToolCall, ToolResult, Turn
+from leadfleet.records.journal import (
+    Block,
+    Event,
+    Nudge,
+    Opening,
+    ToolCall,
+    ToolResult,
+    Turn,
+    last_conversation,
+)
 
 Message = dict[str, Any]
 Step = Opening | Turn | ToolResult | Nudge
@@ -18,15 +27,9 @@ class Transcript:
     steps: list[Step]
 
     @classmethod
-    def latest(cls, events: Sequence[Event]) -> Self:
-        """Return the last conversation among the events. Each `Opening` starts a new one."""
-        steps: list[Step] = []
-        for event in events:
-            if isinstance(event, Opening):
-                steps = []
-            if isinstance(event, Step):
-                steps.append(event)
-        return cls(steps)
+    def latest(cls, events: Sequence[Event], opener: str = "") -> Self:
+        """Return the agent's last conversation, or the one that followed it for an opener field."""
+        return cls([e for e in last_conversation(events, opener) if isinstance(e, Step)])
 
     def resumes_under(self, prompt_version: str) -> bool:
         """Tell whether the conversation can be continued with this prompt.

@@ -10,7 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from leadfleet.config import markup
+from leadfleet.config.contact_words import words as contact_words
 from leadfleet.config.criterion import Criterion
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.questions import Question
 from leadfleet.config.vocabulary import (
     Terms,
@@ -27,6 +29,13 @@ from leadfleet.worker.page.detect.prices import has_price
 _WORD_ENDING = re.compile(r"(?<=\w{5})(ing|ies|es|ed|y|e)$|(?<=\w{3}[^s])s$")
 _ENGLISH_QUESTION = markup.pattern("english_question")
 _OFTEN_UNREAD_TOPICS = ("jobs", "booking", "certificates", "pricing")
+# These types of field have their pages, whatever their questions say.
+_TOPICS_OF_FIELDS = {
+    "phone": ("contact",),
+    "email": ("contact",),
+    "social": ("contact",),
+    "people": ("people", "about", "contact"),
+}
 
 
 class PageHint(NamedTuple):
@@ -86,11 +95,25 @@ def terms_of(question: Question) -> SearchTerms:
         hints = [_hint_for(hint) for hint in look_at]
     else:
         hints = [PageHint(topic.words, topic.loose) for topic in asked]
+    if isinstance(question, FieldSpec) and question.type in _TOPICS_OF_FIELDS:
+        implied = [topics()[name] for name in _TOPICS_OF_FIELDS[question.type]]
+        hints += _hints_for_contacts(implied)
+        hinted += implied
     all_topics = tuple(dict.fromkeys([*asked, *hinted]))
     if question.question and not all_topics and not _ENGLISH_QUESTION.match(question.question):
         # Our words may not cover its language, so it may be about any part that goes unread.
         all_topics = tuple(topics()[name] for name in _OFTEN_UNREAD_TOPICS)
     return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words)
+
+
+def _hints_for_contacts(implied: list[Topic]) -> list[PageHint]:
+    """Return a hint for each topic, and one for the legal notice, which is a page of its own."""
+    legal_notice = contact_words("legal_notice").terms
+    hints = [
+        PageHint(tuple(word for word in topic.words if word not in legal_notice), topic.loose)
+        for topic in implied
+    ]
+    return [*hints, PageHint(legal_notice)]
 
 
 def _hint_for(look_at: str) -> PageHint:

@@ -108,7 +108,7 @@ def _prose_of(value: str) -> str:
     """Return the value without its contact details, or capitals that only start a sentence."""
 
     def lower_if_ordinary(word: re.Match[str]) -> str:
-        return word[0].lower() if _is_ordinary(word[0]) else word[0]
+        return word[0].lower() if is_ordinary_english(word[0]) else word[0]
 
     def comma_if_phone(digits: re.Match[str]) -> str:
         return digits[0] if _DATE_OR_AMOUNT.fullmatch(digits[0]) else ","
@@ -142,7 +142,7 @@ def _missing_names(value: str, quote: str) -> Iterator[str]:
     """
     words = _WORD.findall(value)
     for word in words:
-        if not (_is_quoted(word, quote) or (word.islower() and _is_ordinary(word))):
+        if not (_is_quoted(word, quote) or (word.islower() and is_ordinary_english(word))):
             yield word
     quoted_pairs = set(pairwise(map(folded, _WORD.findall(quote))))
     for first, second in pairwise(words):  # "Jane Smith" is not in "Jane Doe and John Smith"
@@ -172,7 +172,7 @@ def _is_the_same_word(word: str, quoted: str) -> bool:
     return word.casefold() == quoted.casefold()
 
 
-def _is_ordinary(word: str) -> bool:
+def is_ordinary_english(word: str) -> bool:
     """Tell whether the English dictionary has the word, and not as a name."""
     word = word.strip()
     is_a_name = word.title() in _places() or _has_a_capital_in_the_dictionary(word)

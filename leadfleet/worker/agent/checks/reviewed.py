@@ -80,10 +80,25 @@ def _with_a_second_look(checked: CheckedCriterion, unseen: tuple[str, ...]) -> C
     return CheckedCriterion(checked.criterion, unknown, prompt.REST_OF_THE_SITE, unseen)
 
 
+def _review_people(
+    checked: CheckedField, old: Answer | None, unseen: tuple[str, ...]
+) -> CheckedField:
+    """Keep a list to which nothing is added. A new one needs more than the lines that changed."""
+    field = checked.field
+    known = {person.details for person in old.people} if isinstance(old, FieldValue) else set()
+    if known.issuperset(person.details for person in field.people):
+        return CheckedField(FieldValue(id=field.id), is_kept=True)
+    if not unseen:
+        return checked
+    return CheckedField(FieldValue(id=field.id, doubt=Reason.PARTIAL), prompt.WHOLE_LIST, unseen)
+
+
 def _review_field(
     checked: CheckedField, draft: Draft, old: Answer | None, unseen: tuple[str, ...]
 ) -> CheckedField:
     field = checked.field
+    if field.people:
+        return _review_people(checked, old, unseen)
     if not isinstance(old, FieldValue):
         if field.quote or not unseen:
             return checked

@@ -14,10 +14,12 @@ from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Reason, Verdict
 from leadfleet.records.note import Evidence, FieldValue
 from leadfleet.records.page import ANNOTATION, COMMENT, MAYBE_HIDDEN, Page
+from leadfleet.records.person import Person
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.coverage import Coverage, Doubt
 from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
+from leadfleet.worker.agent.checks.people import checked_people, with_people
 from leadfleet.worker.agent.navigation import page_at
 from leadfleet.worker.agent.sources.tools_used import Sighting
 from leadfleet.worker.fetch.scope import is_on
@@ -53,12 +55,25 @@ class FieldClaim(Record):
     url: Line = ""
 
 
+class PersonClaim(Record):
+    """Holds one of the people whom the model names for a field, unchecked."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: Annotated[str, _ANY_CASE]
+    name: Line = ""
+    title: Line = ""
+    email: Line = ""
+    phone: Line = ""
+
+
 class Draft(Record):
     """Holds the model's unchecked note, which is the input of write_note."""
 
     company: Line = ""
     criteria: tuple[Claim, ...] = ()
     fields: tuple[FieldClaim, ...] = ()
+    people: tuple[PersonClaim, ...] = ()
     summary: Line = ""
     next_action: Line = ""
     dated: tuple[Annotated[str, _ANY_CASE], ...] = ()  # the ids of answers that time may change
@@ -216,8 +231,19 @@ def _earlier_verdict_stands(before: CheckedCriterion, after: CheckedCriterion) -
     return was_claimed and before.criterion.kind is Kind.DISQUALIFIER
 
 
+def _check_people(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:
+    """Keep those of the draft's people for a field whom the site names as its staff."""
+    named = (claim for claim in draft.people if claim.id == field.id and claim.name)
+    claims = [Person(**claim.model_dump(exclude={"id"})) for claim in named]
+    coverage = sources.coverage
+    people, problem = checked_people(claims, coverage.navigator.domain, coverage.pages.values())
+    return CheckedField(with_people(FieldValue(id=field.id), people), problem)
+
+
 def _check_field(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:
     """Check the draft's value for a field, and leave it empty if it does not hold."""
+    if field.type == "people":
+        return _check_people(field, draft, sources)
     claim = next((c for c in draft.fields if c.id == field.id and c.value), None)
     if claim is None or (claim.value.casefold() == "unknown" and not claim.quote):
         return CheckedField(FieldValue(id=field.id))

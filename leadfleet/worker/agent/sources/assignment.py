@@ -9,6 +9,7 @@ from leadfleet.findings.derive_note import combined_writeup, make_note, writeups
 from leadfleet.findings.history import History
 from leadfleet.findings.matching import is_better, matching
 from leadfleet.findings.open_questions import may_be_renewed, open_questions, will_do
+from leadfleet.findings.openers import best_openers
 from leadfleet.findings.outcome import Outcome, final_outcome, store_in_a_visit
 from leadfleet.findings.source import Answers
 from leadfleet.records.base import now
@@ -84,15 +85,20 @@ class Assignment:
         They must be for the questions that are open or were answered in this attempt, and must do
         under the policy `accepted`. One replaces an answer of this attempt only if it is better.
         """
-        usable = (f for f in candidates if self._is_by_the_right_model(f))
+        usable = [f for f in candidates if self._is_by_the_right_model(f)]
         theirs = matching(self.version, usable)
         open_ids = {question.id for question in self.open}
         for question in self.version.icp.questions:
             finding, ours = theirs.get(question.id), self.findings.get(question.id)
-            if finding is None or not will_do(self.version, question, finding, accepted):
+            if finding is None or question.on_site is FoundBy.OPENER:
+                continue
+            if not will_do(self.version, question, finding, accepted):
                 continue
             if _is_worth_adopting(finding, ours, is_open=question.id in open_ids):
                 self.renew(question.id, finding)
+        self.findings |= best_openers(
+            self.version, self.findings, [*self.findings.values(), *usable]
+        )
 
     def failure_to_report(self, failure: Failure | None) -> Failure | None:
         """Return the failure that the run is to show, given how the attempt ended."""

@@ -1,17 +1,21 @@
 """Answers a company's open questions, by the cheapest means first.
 
 An old finding is renewed if no line of the site is new or gone. Code then answers what it can, and
-the model is asked what is left, unless the company has been ruled out by then.
+the model is asked what is left, unless the company has been ruled out by then. Openers come last,
+once the segment is known.
 """
 
 from collections.abc import Callable, Sequence
 
 from leadfleet.config.questions import Question
+from leadfleet.findings.openers import openers_to_write
 from leadfleet.findings.source import AnswerSource
 from leadfleet.records.codes import Failure
 from leadfleet.worker.agent.loop import Model
 from leadfleet.worker.agent.sources.assignment import Assignment
+from leadfleet.worker.agent.sources.contact_source import ContactSource
 from leadfleet.worker.agent.sources.model_source import NO_COMPANY, ModelSource, quotes_so_far
+from leadfleet.worker.agent.sources.opener_source import OpenerSource
 from leadfleet.worker.agent.sources.renewal import renew_unchanged
 from leadfleet.worker.agent.sources.site_reader import SiteReader
 from leadfleet.worker.agent.sources.technology_source import TechnologySource
@@ -19,7 +23,7 @@ from leadfleet.worker.page.detect.obstacles import is_placeholder
 from leadfleet.worker.ports import Journal, Site
 
 # The sources that answer from the site by code alone. A new one is added here.
-CODE_SOURCES: Sequence[Callable[[SiteReader], AnswerSource]] = (TechnologySource,)
+CODE_SOURCES: Sequence[Callable[[SiteReader], AnswerSource]] = (TechnologySource, ContactSource)
 
 
 def qualify(
@@ -45,6 +49,12 @@ def qualify(
 
     by_code = [make_source(reader) for make_source in CODE_SOURCES]
     return _ask_in_turn(job, by_code, ModelSource(reader, model, journal, to_review))
+
+
+def write_openers(job: Assignment, model: Model, journal: Journal) -> None:
+    """Add the openers that the job lacks, if its findings make the company a fit."""
+    due = openers_to_write(job.version, job.findings, job.recheck)
+    job.take(OpenerSource(job, model, journal).answer(due))
 
 
 def _ask_in_turn(

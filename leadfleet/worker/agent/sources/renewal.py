@@ -7,6 +7,7 @@ from leadfleet.worker.agent.sources.assignment import Assignment
 from leadfleet.worker.agent.sources.rereading import Rereading
 from leadfleet.worker.agent.sources.site_reader import SiteReader
 from leadfleet.worker.agent.sources.standing import Standing, depends_on_today
+from leadfleet.worker.page.detect.obstacles import is_placeholder
 from leadfleet.worker.ports import Journal, Site
 
 
@@ -59,6 +60,9 @@ def renew_unchanged(reader: SiteReader, journal: Journal) -> dict[str, Standing]
         if question.on_site is not FoundBy.MODEL:
             continue  # code answers it anew, which costs nothing
         standing = Standing(question, finding, rereading)
+        # Those who have left go at once, whatever comes of asking the model again.
+        if standing.people_now and standing.has_lost_people and not is_placeholder(reader.home):
+            job.findings[question.id] = Finding(standing.people_now, finding.reading)
         if not standing.needs_review:
             job.renew(question.id, standing.renewed(rereading.reading), standing.unconfirmed)
             unchanged.append(question.id)

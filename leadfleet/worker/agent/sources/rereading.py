@@ -51,7 +51,7 @@ class Rereading:
         if isinstance(survey := reader.survey(), Failure):
             return survey
         rereading = cls(reader, journal, survey.pages, survey.failures)
-        quoted = {finding.answer.url for finding in findings if finding.answer.quote}
+        quoted = {url for finding in findings for url in finding.answer.quoted_urls}
         earlier = dict.fromkeys(page for finding in findings for page in finding.reading.pages[1:])
         for source in earlier:
             if not rereading._is_to_be_read(source, is_quoted=source.url in quoted):

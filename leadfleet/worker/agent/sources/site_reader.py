@@ -58,7 +58,7 @@ class SiteReader:
         """Return the open questions or, if the site is to be compared with its past, all."""
         job = self.job
         if any(job.renewable(q) for q in job.open if q.on_site is FoundBy.MODEL):
-            return [question for question in job.version.icp.questions if question.on_site]
+            return [q for q in job.version.icp.questions if q.on_site not in (None, FoundBy.OPENER)]
         return job.open
 
     def _read(self, questions: Sequence[Question]) -> Survey | Failure:
@@ -69,7 +69,7 @@ class SiteReader:
 
         findings = self.job.findings
         old = (findings[question.id].answer for question in questions if question.id in findings)
-        quoted_pages = [answer.url for answer in old if answer.quote]
+        quoted_pages = [url for answer in old for url in answer.quoted_urls]
         return survey.run(quoted_pages, last_attempt=self.last_attempt) or survey
 
     def _is_shown_at_home(self, question: Question) -> bool:

@@ -8,9 +8,10 @@ from leadfleet.config.questions import Question
 from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Finding
-from leadfleet.records.note import Evidence, Reading
+from leadfleet.records.note import Evidence, FieldValue, Reading
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.checks import quotes
+from leadfleet.worker.agent.checks.people import still_named, with_people
 from leadfleet.worker.agent.navigation import page_at
 from leadfleet.worker.agent.sources.rereading import Changes, Rereading
 from leadfleet.worker.page.line_changes import Hunk, lines_of, with_context
@@ -59,6 +60,8 @@ class Standing:
     def holds(self) -> bool:
         """Tell whether what the answer rested on is still there, so that `unknown` keeps it."""
         answer = self.finding.answer
+        if self.has_lost_people:
+            return False
         if self.unconfirmed:
             return True
         if answer.quote:
@@ -86,9 +89,31 @@ class Standing:
         answer = self.finding.answer
         if not answer.quote:
             return None
+        if self.people_now:
+            return page_at(self.people_now.url, self.rereading.pages)
         pages = sorted(self.rereading.pages.values(), key=lambda page: page.url != answer.url)
         exact = next((page for page in pages if quotes.is_on_page(page, answer.quote)), None)
         return exact or next(filter(self._has_the_quote_but_for_a_date, pages[:1]), None)
+
+    @cached_property
+    def people_now(self) -> FieldValue | None:
+        """Return an answer that lists people, with only those whom the site still names."""
+        answer, rereading = self.finding.answer, self.rereading
+        if not (isinstance(answer, FieldValue) and answer.people):
+            return None
+        unread = [page.url for page in self.changes.out_of_reach]
+        domain = rereading.reader.site.domain
+        return with_people(
+            answer, still_named(answer.people, domain, rereading.pages.values(), unread)
+        )
+
+    @property
+    def has_lost_people(self) -> bool:
+        """Tell whether the site has dropped one of the answer's people, or a detail of theirs."""
+        answer = self.finding.answer
+        if not (self.people_now and isinstance(answer, FieldValue)):
+            return False
+        return [p.details for p in self.people_now.people] != [p.details for p in answer.people]
 
     def renewed(self, reading: Reading) -> Finding:
         """Return the same answer as resting on this reading. Its quote is never changed."""
@@ -99,7 +124,8 @@ class Standing:
         if self.unconfirmed:
             reading = reading.model_copy(update={"read_at": self.finding.reading.read_at})
         url = self.quoted_page.url if self.quoted_page else self.finding.answer.url
-        return self.finding.changed(reading, url=url, unanswered_text_hash="")
+        finding = Finding(self.people_now, reading) if self.people_now else self.finding
+        return finding.changed(reading, url=url, unanswered_text_hash="")
 
     @cached_property
     def _has_expired(self) -> bool:
