@@ -94,6 +94,10 @@ def test_digits_that_are_not_the_companys_phone_are_left_out(domain, text):
     assert phone(text, domain) is None
 
 
+def test_a_label_may_stand_above_a_name():
+    assert phone("By phone:\nAnn Lee\n887-496-441", "acme.com") == "887-496-441"
+
+
 def test_the_companys_number_wins_over_its_fax_and_its_designers():
     text = "Fax 030 23125099 Tel. 030 23125020\nWebsite by Pixel, 030 23125077"
     assert phone(text, "acme.de", home="Website by Pixel, 030 23125077") == "+493023125020"

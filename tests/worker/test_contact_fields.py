@@ -64,6 +64,15 @@ def test_a_phone_is_found_with_no_call_to_the_model(rig):
     assert not rig.api.calls
 
 
+def test_the_privacy_policy_is_read_if_no_other_page_has_an_address(rig):
+    site = acme()
+    site.pages["/"] = site.pages["/"].replace("</main>", '</main><a href="/privacy">Privacy</a>')
+    site.pages["/privacy"] = page("Privacy", "Acme Ltd is the controller: hello@acme.example")
+    rig.judge(site, icp=ICP + '[[fields]]\nid = "email"\ntype = "email"')
+
+    assert row(rig)["lf_email"] == "hello@acme.example"
+
+
 def test_a_phone_stands_while_its_page_is_out_of_reach(rig):
     site = staffed()
     rig.judge(site, icp=ICP + PHONE)

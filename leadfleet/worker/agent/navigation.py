@@ -97,6 +97,14 @@ class Navigator:
         """Return a legal page, which often has the only street address, if none was seen."""
         if any(topics()["contact"].is_shown_in(page.lines()) for page in pages.values()):
             return ""
+        return self._legal_page(pages)
+
+    def page_with_email(self, pages: Pages) -> str:
+        """Return a legal page, which often has the only e-mail address, if none was seen."""
+        lines = (line for page in pages.values() for line in page.lines())
+        return "" if any("@" in line for line in lines) else self._legal_page(pages)
+
+    def _legal_page(self, pages: Pages) -> str:
         listed = [self.sitemap] if self.sitemap else []
         return self._best_link(link_words("legal"), [*pages.values(), *listed])
 

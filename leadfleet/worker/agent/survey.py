@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from leadfleet.config.criterion import Criterion, Kind
+from leadfleet.config.field_spec import FieldSpec
 from leadfleet.records.codes import Failure
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.navigation import USUAL_PAGES, Navigator, page_at
@@ -103,6 +104,9 @@ class Survey:
             yield from navigator.first_clicks(terms, self.pages)
         for terms in questions:
             yield from navigator.pointed_to(terms, self.pages)
+        fields = (terms.question for terms in questions if isinstance(terms.question, FieldSpec))
+        if any(field.type == "email" for field in fields):
+            yield from filter(None, [navigator.page_with_email(self.pages)])
 
     def _is_new(self, url: str) -> bool:
         was_asked_for = identity(url) in map(identity, self.results)

@@ -1,6 +1,6 @@
 """Answers phone, e-mail and social fields, by code and at no cost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from leadfleet.config.field_spec import FieldSpec
@@ -11,7 +11,7 @@ from leadfleet.records.finding import Finding
 from leadfleet.records.note import FieldValue
 from leadfleet.worker.agent.sources.readings import reading_of
 from leadfleet.worker.agent.sources.site_reader import SiteReader
-from leadfleet.worker.page.contacts.company_details import CompanyDetails
+from leadfleet.worker.page.contacts.company_details import CompanyDetails, Detail
 from leadfleet.worker.page.contacts.ownership import CompanySite
 from leadfleet.worker.page.contacts.profiles import own_profiles
 
@@ -32,7 +32,7 @@ class ContactSource:
         reading = reading_of(coverage.pages, coverage.failed, coverage.navigator.sitemap)
         site = CompanySite(self.reader.site.domain, coverage.pages.values())
         details = CompanyDetails(site)
-        finders = {
+        finders: dict[str, Callable[[], Detail | None]] = {
             "phone": details.phone,
             "email": details.email,
             "social": lambda: own_profiles(site),

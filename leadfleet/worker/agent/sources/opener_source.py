@@ -141,8 +141,10 @@ class OpenerSource:
 
     def _send_back(self, turn: Turn, problem: str) -> None:
         calls = () if turn.is_cut_off else turn.calls
-        refusals = [refusal(call, problem) for call in calls]
-        self.journal.record(*refusals or [Nudge(text=problem)])
+        if calls:
+            self.journal.record(*(refusal(call, problem) for call in calls))
+        else:
+            self.journal.record(Nudge(text=problem))
 
     def _finding(self, field: Question, sentence: str | None, quote_number: int) -> Finding:
         """Return the opener with a reading of no pages, since its age is that of its quote."""

@@ -101,14 +101,21 @@ class PhoneReader:
 
 
 def label_of(mention: Mention, lines: Sequence[str], place: int) -> str:
-    """Return the words that announce a mention: those before it, or else a short line above."""
+    """Return the words that announce a mention: those before it, or else the short lines above."""
     before = re.split(r"\d{3}|@", lines[place][: mention.start])[-1]
     if any(map(str.isalpha, before)):
         return " ".join(before.split()[-5:])[-2 * _LABEL_CHARS :]
     if re.search(r"\d{3}", lines[place][: mention.start]):  # it is the second of a list
         return re.split(r"\d{3}", lines[place])[0][-_LABEL_CHARS:]
-    above = lines[place - 1] if place else ""
-    return above if len(above) <= _LABEL_CHARS and not re.search(r"\d{3}", above) else ""
+    two_above, above = ["", "", *lines[max(place - 2, 0) : place]][-2:]
+    if not _may_be_a_label(above):
+        return ""
+    is_under_a_heading = two_above.endswith(":") and _may_be_a_label(two_above)
+    return f"{two_above} {above}" if is_under_a_heading else above
+
+
+def _may_be_a_label(line: str) -> bool:
+    return len(line) <= _LABEL_CHARS and not re.search(r"\d{3}", line)
 
 
 def is_fax(mention: Mention, lines: Sequence[str], place: int) -> bool:
