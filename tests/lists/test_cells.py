@@ -299,6 +299,30 @@ def test_a_city_is_not_taken_for_the_state_of_its_name():
     assert verdicts("City", ["Berlin", "Hamburg", "Munich"], one_of=["Berlin"]) == "y n n"
 
 
+def test_a_place_that_is_not_known_is_not_ruled_out():
+    assert each_alone("Base", ["Munich", "Global"], one_of=["DACH"]) == "? ?"
+    assert each_alone("Location", ["Fresno"], one_of=["California"]) == "?"
+
+
+def test_places_and_other_values_may_stand_in_one_rule():
+    markets = ["Germany", "Enterprise", "France"]
+    cities = ["London, UK", "Munich, Germany", "Berlin, Germany", "Lyon, France"]
+
+    assert verdicts("Market", markets, one_of=["DACH", "Enterprise"]) == "y y n"
+    assert verdicts("State", ["California", "Remote", "NY"], one_of=["CA", "Remote"]) == "y y n"
+    assert verdicts("Location", cities, contains=["London", "Berlin", "France"]) == "y n y y"
+
+
+def test_a_column_of_territories_is_judged_by_their_countries():
+    assert verdicts("Region", ["NA", "EMEA", "LATAM", "AMER"], one_of=["NA"]) == "y n n ?"
+
+
+def test_a_city_with_the_name_of_a_wanted_state_is_not_ruled_out():
+    cells = ["Washington, DC", "Seattle, WA", "Austin, TX"]
+
+    assert verdicts("Location", cells, contains=["Washington"]) == "? y n"
+
+
 @pytest.mark.parametrize(("code", "aliases"), PLACES["aliases"].items())
 def test_an_alias_names_its_place(code, aliases):
     for alias in aliases:

@@ -14,6 +14,7 @@ from leadfleet.records.codes import Verdict
 from leadfleet.records.row import Cell, cell_text
 
 _OTHER_HEADING = heading_pattern("not_a_place")
+_PLACE_HEADING = heading_pattern("place")
 _SEPARATOR = re.compile(r"[;|/\n]")
 _QUOTES = " \t\r[]'\""
 _SAMPLE_CELLS = 2000  # distinct cells, by which a column of places is recognised
@@ -25,40 +26,38 @@ class PlaceMatcher:
     """Tells whether a cell lies in one of some places or, with `among_several`, lists one."""
 
     def __init__(self, values: Sequence[str], reader: PlaceReader, *, among_several: bool) -> None:
+        self.values = values
         self._reader = reader
         self._among_several = among_several
         self._keys = {key for value in values for key in keys_of(value)}
         self._inside: set[str] = set()  # the codes that are wanted in every reading of a value
         self._maybe_inside: set[str] = set()
-        names_of_states = []
+        self._disputed: set[str] = set()
+        names = []  # not those of countries, since Papua New Guinea is not in Guinea
         for value in values:
-            if places := reader.readings(value):
-                self._inside |= frozenset.intersection(*(place.codes for place in places))
-                self._maybe_inside.update(*(place.codes | place.disputed for place in places))
-                if places[0].level is Level.STATE and len(value) > 3:
-                    names_of_states.append(value)
+            places = reader.readings(value)
+            self._inside |= frozenset.intersection(*(place.codes for place in places))
+            self._maybe_inside.update(*(place.codes | place.disputed for place in places))
+            self._disputed.update(*(place.disputed for place in places))
+            if places[0].level is not Level.COUNTRY and not is_a_bare_code(value):
+                names.append(value)
         self._countries_touched = {code[:2] for code in self._maybe_inside}
-        self._names_of_states = Phrases(names_of_states if among_several else ())
+        self._names = Phrases(names if among_several else ())
         self._verdict_on = cache(self._judge)
 
     @classmethod
     def for_column(
         cls, values: Sequence[str], column: Column, *, among_several: bool
     ) -> Self | None:
-        """Return a matcher if the column holds places, by its heading, its cells or the values."""
-        level = level_in(column.heading)
-        if level is None and _OTHER_HEADING.search(column.heading):
+        """Return a matcher for those of the values that are places, if the column holds places."""
+        if level_in(column.heading) is None and _OTHER_HEADING.search(column.heading):
             return None
         # Sorted, so that the order of the rows makes no difference.
         texts = sorted(cell for cell in column.cells if isinstance(cell, str))
         texts = texts[:: len(texts) // _SAMPLE_CELLS + 1]
         reader = PlaceReader(column.heading, texts, values)
-        known = [value for value in values if reader.readings(value)]
-        if level is Level.COUNTRY:
-            holds_places = bool(known)
-        else:
-            holds_places = len(known) == len(values) and _holds_places(reader, level, texts, values)
-        return cls(values, reader, among_several=among_several) if holds_places else None
+        places = _values_that_are_places(values, reader, column.heading, texts)
+        return cls(places, reader, among_several=among_several) if places else None
 
     def verdict(self, cell: Cell) -> Verdict:
         text = cell_text(cell)
@@ -80,13 +79,20 @@ class PlaceMatcher:
     def _item_verdict(self, item: str) -> Verdict:
         if not self._keys.isdisjoint(keys_of(item)):
             return MET
-        if places := self._reader.readings(item):
-            return agreed(map(self._verdict_on, places))
-        # "Greater New York Area" is no name that is known, but has one in it.
-        return MET if self._names_of_states.verdict(item) is MET else UNKNOWN
+        places = self._reader.readings(item)
+        if not places:  # "Greater New York Area" is no name that is known, but has one in it
+            return MET if self._names.verdict(item) is MET else UNKNOWN
+        verdict = agreed(map(self._verdict_on, places))
+        # A rule that names Washington may mean the city of "Washington, DC".
+        may_be_its_city = "," in item and self._names.verdict(item.partition(",")[0]) is MET
+        return UNKNOWN if verdict is NOT_MET and may_be_its_city else verdict
 
     def _judge(self, place: Place) -> Verdict:
         """Judge a place by each of its parts: EMEA is partly in the EU, and so is unknown."""
+        # A list that has LATAM counts Mexico there, and not in North America.
+        undisputed = place.codes - (self._disputed - self._inside)
+        if agreed(map(self._code_verdict, undisputed)) is NOT_MET:
+            return NOT_MET
         return agreed(map(self._code_verdict, place.codes))
 
     def _code_verdict(self, code: str) -> Verdict:
@@ -99,20 +105,26 @@ class PlaceMatcher:
         return UNKNOWN if has_a_wanted_state else NOT_MET
 
 
-def _holds_places(
-    reader: PlaceReader, level: Level | None, texts: Collection[str], values: Sequence[str]
-) -> bool:
-    """Tell whether a column holds places, given that every value of the rule may be one."""
-    names = [value for value in values if not is_a_bare_code(value)]
-    if level or any(_is_a_country(reader.readings(name)) for name in names):
-        return True
+def _values_that_are_places(
+    values: Sequence[str], reader: PlaceReader, heading: str, texts: Collection[str]
+) -> list[str]:
+    """Return those of a rule's values that name places, or none if the column holds none."""
+    known = [value for value in values if reader.readings(value)]
+    if level_in(heading):
+        return known
     places = [text for text in texts if reader.readings(text)]
-    has_a_name = bool(names) or not all(map(is_a_bare_code, places))
-    return has_a_name and 2 * len(places) > len(texts)
+    are_mostly_places = 2 * len(places) > len(texts)
+    holds_places = are_mostly_places or bool(_PLACE_HEADING.search(heading))
+    large = [value for value in known if _is_a_country_or_region(value, reader)]
+    if len(known) < len(values):
+        return large if holds_places else []  # beside London, Berlin is a city and not a state
+    has_a_name = not all(map(is_a_bare_code, (*known, *places)))
+    return known if large or (holds_places and has_a_name) else []
 
 
-def _is_a_country(places: Readings) -> bool:
-    return [place.level for place in places] == [Level.COUNTRY]
+def _is_a_country_or_region(value: str, reader: PlaceReader) -> bool:
+    levels = {place.level for place in reader.readings(value)}
+    return Level.STATE not in levels and not is_a_bare_code(value)
 
 
 def _is_a_list(parts: Sequence[str], readings: Sequence[Readings]) -> bool:

@@ -24,6 +24,7 @@ _NEGATED = CELLS.compile(r"(?:{negating_prefix}|{negation})[ .-]+(?:{after_a_neg
 _BRACKETED = re.compile(r"(.+?) ?\((.+)\)")
 _DASH = re.compile(" ?[-–—] ?")
 _CODE_CHARS = 3
+_MAX_CHARS = 300
 _CLEAR_CODES = ("us", "uk", "gb", "eu")
 _CLEAR_MAJORITY = 4  # times as many cells as say otherwise
 
@@ -54,13 +55,15 @@ class PlaceReader:
         self.level = level_in(heading) or _usual_level(names)
         endings = (text.rpartition(",")[2] for text in texts if "," in text)
         # Addresses that end in the codes of states often stand beside "Paris, France".
-        codes = (self._named(ending) for ending in endings if is_a_bare_code(ending))
+        codes = [self._named(ending) for ending in endings if is_a_bare_code(ending)]
         self._endings_are_states = _usual_level(codes) is Level.STATE
-        certain = (places[0] for places in (*names, *map(self._named, wanted)) if len(places) == 1)
-        self._countries_seen = {place.country for place in certain if place.level is Level.STATE}
+        self._countries_of_endings = _countries_of_certain_states(codes)
+        self._countries_seen = _countries_of_certain_states([*names, *map(self._named, wanted)])
 
     def readings(self, text: str) -> Readings:
         """Return the places that a name, a code or an address may mean."""
+        if len(text) > _MAX_CHARS:
+            return []
         if negated := _NEGATED.fullmatch(folded(text)):
             return list(map(outside, self.of_a_name(negated[1])))
         if places := self.of_a_name(text):
@@ -76,7 +79,8 @@ class PlaceReader:
             return [place for place in places if place.level is not Level.STATE] or places
         states = [place for place in places if place.level is Level.STATE]
         if self.level is None or not states:
-            return places
+            # Outside a column of countries, NA is North America and not Namibia.
+            return [place for place in places if place.level is Level.REGION] or places
         return [state for state in states if state.country in self._countries_seen] or states[:1]
 
     def _of_an_address(self, text: str) -> Readings:
@@ -90,10 +94,16 @@ class PlaceReader:
             if states := _states_within(before, last) or _states_within(last, before, strict=True):
                 return states
             if last:
-                states = [place for place in last if place.level is Level.STATE]
-                is_a_state = states and self._endings_are_states and is_a_bare_code(parts[-1])
-                return states if is_a_state else last
+                return self._of_an_ending(parts[-1])
         return []
+
+    def _of_an_ending(self, ending: str) -> Readings:
+        """Read the last part of an address, which is a state's code if the others are."""
+        places = self._named(ending)
+        if not (self._endings_are_states and is_a_bare_code(ending)):
+            return places
+        states = [place for place in places if place.level is Level.STATE]
+        return [state for state in states if state.country in self._countries_of_endings] or places
 
     def _named(self, text: str) -> Readings:
         """Look a name up. The codes of most countries' states count only under such a heading."""
@@ -109,6 +119,11 @@ def _states_within(inner: Readings, outer: Readings, *, strict: bool = False) ->
         return []
     countries = {place.country for place in outer if place.level is Level.COUNTRY}
     return [place for place in inner if place.level is Level.STATE and place.country in countries]
+
+
+def _countries_of_certain_states(names: Iterable[Readings]) -> set[str]:
+    certain = (places[0] for places in names if len(places) == 1)
+    return {place.country for place in certain if place.level is Level.STATE}
 
 
 def _usual_level(names: Iterable[Readings]) -> Level | None:

@@ -1,9 +1,11 @@
 """Applies one of an ICP's column rules to the cells of that column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from leadfleet.config.criterion import Criterion
+from leadfleet.config.groups import any_of
 from leadfleet.config.word_lists import CELLS
 from leadfleet.lists.rules.column import Column, Matcher
 from leadfleet.lists.rules.date_matcher import DateMatcher
@@ -65,6 +67,15 @@ class Rule:
         return JudgedCell(quote, verdict, band)
 
 
+class _AnyOf(NamedTuple):
+    """Joins the matchers for values of two sorts, such as "DACH" and "Remote"."""
+
+    matchers: Sequence[Matcher]
+
+    def verdict(self, cell: Cell) -> Verdict:
+        return any_of(matcher.verdict(cell) for matcher in self.matchers)
+
+
 def _matcher_for(criterion: Criterion, column: Column, numbers: NumberReader) -> Matcher:
     if criterion.within_days is not None:
         return DateMatcher(criterion.within_days, column)
@@ -72,4 +83,9 @@ def _matcher_for(criterion: Criterion, column: Column, numbers: NumberReader) ->
     if not values:
         return RangeMatcher(criterion.min, criterion.max, column, numbers)
     by_place = PlaceMatcher.for_column(values, column, among_several=among_several)
-    return by_place or ValueMatcher(values, column, numbers, among_several=among_several)
+    if by_place is None:
+        return ValueMatcher(values, column, numbers, among_several=among_several)
+    others = [value for value in values if value not in by_place.values]
+    if not others:
+        return by_place
+    return _AnyOf((by_place, ValueMatcher(others, column, numbers, among_several=among_several)))
