@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import intake, membership
@@ -21,6 +22,7 @@ from leadfleet.producer.websites import (
     with_websites,
 )
 from leadfleet.records.base import now
+from leadfleet.records.header import place_of
 from leadfleet.records.recheck import Retry
 from leadfleet.records.row import Row
 
@@ -43,6 +45,7 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
     while True:  # another request may add rows between the reading and the writing
         current = run.at()
         tail = current.stored_list().tail()
+        leads = _with_the_runs_headings(leads, tail.header, current.version().icp)
         header = tail.header + [name for name in leads.header if name not in tail.header]
         if len(header) > MAX_COLUMNS:
             raise BadInput(f"The run would have over {MAX_COLUMNS:,} columns. Send fewer keys.")
@@ -54,6 +57,16 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
         review_websites(current, leads.lookups, is_whole_list=False)
         if intake.append(current, request, tail, header, rows_under(header, leads), new):
             return
+
+
+def _with_the_runs_headings(leads: LeadList, header: list[str], icp: Icp) -> LeadList:
+    """Put a rule's cells under the run's own heading, so that a refresh finds "status" too."""
+    names = list(leads.header)
+    for rule in icp.rules:
+        theirs, ours = place_of(names, rule.column), place_of(header, rule.column)
+        if theirs is not None and ours is not None and header[ours] not in names:
+            names[theirs] = header[ours]
+    return replace(leads, header=names)
 
 
 def _plan_for(run: Run, leads: LeadList) -> Plan:

@@ -1,14 +1,14 @@
-"""The entries of hosts.toml, headings.toml, cells.toml and countries.toml."""
+"""The entries of the files of word lists, such as hosts.toml."""
 
 import pytest
 
 from leadfleet.config.data_files import read_table
 from leadfleet.config.word_lists import CELLS, COMPANY_NAMES, HEADINGS, HOSTS
-from leadfleet.lists.rules.countries import country_of
+from leadfleet.lists.rules.column import RULE_HEADINGS
 
 ENTRIES = [
     pytest.param(lists, name, entry, id=f"{lists.file_name}:{name}")
-    for lists in (HOSTS, HEADINGS, CELLS, COMPANY_NAMES)
+    for lists in (HOSTS, HEADINGS, CELLS, COMPANY_NAMES, RULE_HEADINGS)
     for name, entry in read_table(lists.file_name).items()
 ]
 
@@ -38,8 +38,3 @@ def test_a_word_is_literal_text():
 
     assert platforms.fullmatch("github.com")
     assert not platforms.fullmatch("github-com")
-
-
-@pytest.mark.parametrize(("code", "aliases"), read_table("countries.toml")["aliases"].items())
-def test_an_alias_names_its_country(code, aliases):
-    assert set(map(country_of, aliases)) == {code}

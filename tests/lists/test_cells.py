@@ -295,6 +295,12 @@ def test_an_address_is_in_the_state_that_it_ends_with():
     assert verdicts("Location", abroad, one_of=["California"]) == "n ? n"
 
 
+def test_one_address_with_a_countrys_code_leaves_the_ambiguous_codes_unknown():
+    cells = ["Munich, DE", "Lyon, FR", *(f"Town {letter}, TX" for letter in "ABCDE")]
+
+    assert verdicts("Location", cells, one_of=["US"]) == "? n y y y y y"
+
+
 def test_a_city_is_not_taken_for_the_state_of_its_name():
     assert verdicts("City", ["Berlin", "Hamburg", "Munich"], one_of=["Berlin"]) == "y n n"
 

@@ -27,7 +27,7 @@ class ColumnSource:
         self._at = at
         self._rows = screening.rows_of(entry.domain)
         if screening.adds_rows and entry.exists and self._rows:
-            earlier_rows = [_row_in(self._earlier, screening.rules)]
+            earlier_rows = entry.inputs.rows or [_row_in(self._earlier, screening.rules)]
             self._rows = _merged(earlier_rows, self._rows)
 
     def answer(self, questions: Sequence[Question]) -> dict[str, Finding]:

@@ -56,8 +56,9 @@ class PlaceReader:
         endings = (text.rpartition(",")[2] for text in texts if "," in text)
         # Addresses that end in the codes of states often stand beside "Paris, France".
         codes = [self._named(ending) for ending in endings if is_a_bare_code(ending)]
-        self._endings_are_states = _usual_level(codes) is Level.STATE
-        self._countries_of_endings = _countries_of_certain_states(codes)
+        # One "Lyon, FR" shows that "Munich, DE" need not be in Delaware.
+        has_a_country = any([place.level for place in code] == [Level.COUNTRY] for code in codes)
+        self._countries_of_endings = set() if has_a_country else _countries_of_certain_states(codes)
         self._countries_seen = _countries_of_certain_states([*names, *map(self._named, wanted)])
 
     def readings(self, text: str) -> Readings:
@@ -100,7 +101,7 @@ class PlaceReader:
     def _of_an_ending(self, ending: str) -> Readings:
         """Read the last part of an address, which is a state's code if the others are."""
         places = self._named(ending)
-        if not (self._endings_are_states and is_a_bare_code(ending)):
+        if not is_a_bare_code(ending):
             return places
         states = [place for place in places if place.level is Level.STATE]
         return [state for state in states if state.country in self._countries_of_endings] or places
