@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import intake, membership
@@ -32,6 +31,7 @@ def read_added(run: Run, values: list[object]) -> LeadList:
     options, suppressed = run.options(), Suppressed(run)
     by_name = options.find_domains
     leads = read_values(values, options.columns, suppressed, may_lack_column=True, by_name=by_name)
+    leads = _with_the_runs_headings(run, leads)
     keyed = with_row_keys(run.store, leads, find_domains=by_name)
     return with_websites(run, keyed, options, suppressed)
 
@@ -45,7 +45,6 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
     while True:  # another request may add rows between the reading and the writing
         current = run.at()
         tail = current.stored_list().tail()
-        leads = _with_the_runs_headings(leads, tail.header, current.version().icp)
         header = tail.header + [name for name in leads.header if name not in tail.header]
         if len(header) > MAX_COLUMNS:
             raise BadInput(f"The run would have over {MAX_COLUMNS:,} columns. Send fewer keys.")
@@ -59,10 +58,13 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
             return
 
 
-def _with_the_runs_headings(leads: LeadList, header: list[str], icp: Icp) -> LeadList:
+def _with_the_runs_headings(run: Run, leads: LeadList) -> LeadList:
     """Put a rule's cells under the run's own heading, so that a refresh finds "status" too."""
-    names = list(leads.header)
-    for rule in icp.rules:
+    rules = run.version().icp.rules
+    if not rules:
+        return leads
+    names, header = list(leads.header), run.stored_list().header()
+    for rule in rules:
         theirs, ours = place_of(names, rule.column), place_of(header, rule.column)
         if theirs is not None and ours is not None and header[ours] not in names:
             names[theirs] = header[ours]

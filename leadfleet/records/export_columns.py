@@ -9,7 +9,7 @@ from leadfleet.records.codes import Segment, Skip, Status
 from leadfleet.records.edit_key import EditKey
 from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_dollars
-from leadfleet.records.note import Note
+from leadfleet.records.note import Evidence, Note
 from leadfleet.records.person import Person
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.website import Quote, is_row_key
@@ -25,6 +25,14 @@ class Result(NamedTuple):
     final_domain: str = ""
     usual_column: str = ""
     tier: str = ""
+    row_evidence: tuple[Evidence, ...] | None = None  # set where its company's rows differ
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """Return the evidence for each criterion, with this row's own cells for the rules."""
+        if self.row_evidence:
+            return self.row_evidence
+        return self.entry.note.evidence if self.entry and self.entry.note else ()
 
     @property
     def status(self) -> Status:
@@ -197,10 +205,13 @@ def columns(
 
 
 def _of_criterion(name: str, place: int) -> Iterator[Column]:
-    yield Column(f"lf_{name}", _of_note(lambda note: note.evidence[place].verdict))
-    yield Column(f"lf_{name}_why", _of_note(lambda note: note.evidence[place].why), Holds.PROSE)
-    yield Column(f"lf_{name}_quote", _of_note(lambda n: n.evidence[place].quote), Holds.PROSE)
-    yield Column(f"lf_{name}_url", _of_note(lambda note: note.evidence[place].url), Holds.LINK)
+    def part(value: Callable[[Evidence], Cell]) -> Value:
+        return lambda result: value(evidence[place]) if (evidence := result.evidence) else None
+
+    yield Column(f"lf_{name}", part(lambda item: item.verdict))
+    yield Column(f"lf_{name}_why", part(lambda item: item.why), Holds.PROSE)
+    yield Column(f"lf_{name}_quote", part(lambda item: item.quote), Holds.PROSE)
+    yield Column(f"lf_{name}_url", part(lambda item: item.url), Holds.LINK)
 
 
 def _of_field(name: str, holds: Holds, place: int) -> Iterator[Column]:

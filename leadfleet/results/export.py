@@ -14,6 +14,7 @@ from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
 from leadfleet.records.website import is_row_key
 from leadfleet.results.icp_sheet import icp_sheet
+from leadfleet.results.row_evidence import RowEvidence
 from leadfleet.results.score import score_of
 from leadfleet.results.writers import Sheet
 
@@ -25,6 +26,7 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
     cancelled = run.status().state is State.CANCELLED
     sampled = run.domains() if run.is_sampled() else None
     column = run.options().usual_column
+    by_row = RowEvidence(icp, run.stored_list().header()) if icp.rules else None
 
     def result(row: Row, entry: Entry) -> Result:
         skip = None
@@ -40,7 +42,8 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
             return Result(row, None, skip, usual_column=column)
         score = score_of(entry, icp)
         tier = icp.tier(score, entry.final_segment)
-        return Result(row, entry, skip, score, final_domain(entry), column, tier)
+        own = by_row.of(row, entry) if by_row else None
+        return Result(row, entry, skip, score, final_domain(entry), column, tier, own)
 
     if chunks is None:
         chunks = run.stored_list().chunks()
