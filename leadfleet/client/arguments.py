@@ -220,11 +220,11 @@ def dollars_of(given: Dollars | None) -> Decimal | None:
     return None if given is None else budget_of(str(given))
 
 
-def age_of(given: float | timedelta | None) -> timedelta | None:
+def age_of(given: float | timedelta | None, keyword: str = "max_age") -> timedelta | None:
     """Validate an age in days or as a `timedelta`, and return it as a `timedelta`."""
     if given is None:
         return None
     days = given / timedelta(days=1) if isinstance(given, timedelta) else given
     if not (isinstance(days, Real) and 0 <= float(days) < 100_000):
-        raise BadInput("`max_age` is a number of days, or a timedelta. Give 0 to 99,999.")
+        raise BadInput(f"`{keyword}` is a number of days, or a timedelta. Give 0 to 99,999.")
     return timedelta(days=float(days))

@@ -73,7 +73,7 @@ class Client:
 
     def changes(self, since: float | timedelta | None = None) -> list[dict[str, Any]]:
         """Return the news of the last `since` days across all runs, as `changes --json` has it."""
-        digest = changes(self._require_app(), arguments.age_of(since))
+        digest = changes(self._require_app(), arguments.age_of(since, "since"))
         return [company.as_json() for company in digest.companies]
 
     def undo(

@@ -156,7 +156,7 @@ class Run:
 
         Return the schedule, as `status --json` has it.
         """
-        period = age_of(every)
+        period = age_of(every, "every")
         return watching.watch(self._app(), self.name, period, dollars_of(budget)).as_json()
 
     def stop_watching(self) -> None:
