@@ -61,7 +61,6 @@ class LeadList:
     stored_as: str = ""  # its digest, if it was read back from the ledger
     revises: ListState | None = None  # the stored list, if this is it with other rows suppressed
     crm_columns: Sequence[str] = ()  # the properties that its CRM has besides its columns
-    sheets: Sequence[str] = ()  # of a workbook that has several, the one that was read first
     named_skips: int = 0  # skipped rows whose websites could be looked up
     doubtful: Mapping[str, bool] = field(default_factory=dict)  # see `DoubtfulLinks.found`
     lookups: Lookups = field(default_factory=Lookups)
@@ -294,8 +293,7 @@ def _read_tables(
     layout, places, _ = sheet_of_leads(offered, columns, name, by_name=by_name)
     leads = _read_rows(RowReader.of(layout, places, suppressed), name)
     if len(tables) > 1:
-        leads.sheets = [layout.table.sheet, *(t.sheet for t in tables if t is not layout.table)]
-        others = ", ".join(map(repr, leads.sheets[1:]))
+        others = ", ".join(repr(t.sheet) for t in tables if t is not layout.table)
         leads.remarks.append(f"Read the sheet {layout.table.sheet!r}, and not {others}.")
     if layout.left_out:
         leads.remarks.append(f"Title and footer lines left out: {layout.left_out}.")

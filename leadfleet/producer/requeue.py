@@ -21,11 +21,15 @@ from leadfleet.records.codes import NOTHING_TO_JUDGE, Reason, Segment, Skip
 from leadfleet.records.entry import Entry
 from leadfleet.records.price import PricedModel
 from leadfleet.records.recheck import Recheck
+from leadfleet.records.website import ROW_KEY
 
 
 def domain_of(text: str) -> str:
-    """Return the domain in what a person typed, or raise `BadInput` if it holds none."""
-    domain = clean(text)
+    """Return the domain in what a person typed, or raise `BadInput` if it holds none.
+
+    The key of a row that has no website yet counts as a domain, since its job goes by that.
+    """
+    domain = text if ROW_KEY.fullmatch(text) else clean(text)
     if isinstance(domain, Skip):
         raise BadInput(f"{text!r} is not a company's domain ({domain}). Give one like acme.com.")
     return domain

@@ -58,8 +58,11 @@ def plan_refresh(
     )
 
 
-def plan_suppression(run: Run, suppressed: Collection[str]) -> Plan:
-    """Plan to leave these domains out of the run, and to bring back any other that it skips."""
+def plan_suppression(run: Run, suppressed: Collection[str] | None) -> Plan:
+    """Plan to leave these domains out of the run, and to bring back any other that it skips.
+
+    With None, it keeps those that it has, and only catches up with a change to its stored rows.
+    """
     run = run.at()
     version, leads = run.version(), leads_of(run, suppressed)
     return Plan(

@@ -33,11 +33,12 @@ def with_row_keys(store: Store, leads: LeadList, *, find_domains: bool) -> LeadL
     That is a row with only a name, one that a person has corrected, or one with a doubtful link.
     """
     typed = stored.typed_websites(store)
+    corrected = {website.replaces for website in typed.values()}
     has_names = find_domains and leads.named_skips
-    if leads.is_the_runs_own or not (has_names or typed or leads.doubtful):
+    may_be_corrected = (typed and leads.skipped) or not corrected.isdisjoint(leads.domains)
+    if leads.is_the_runs_own or not (has_names or may_be_corrected or leads.doubtful):
         return leads
     columns = CompanyColumns(leads.header)
-    corrected = {website.replaces for website in typed.values()}
     known: dict[str, Website] = {}
 
     def keyed(row: Row) -> Row:
@@ -52,7 +53,10 @@ def with_row_keys(store: Store, leads: LeadList, *, find_domains: bool) -> LeadL
             return row
         return row._replace(domain=key, skip=None)
 
-    return replace(leads.mapped(keyed), lookups=Lookups(websites=known), named_skips=0)
+    with_keys = leads.mapped(keyed)
+    left = (row for row in with_keys.each_row() if row.skip in NO_ADDRESS)
+    named_skips = 0 if find_domains else sum(map(columns.can_be_looked_up, left))
+    return replace(with_keys, lookups=Lookups(websites=known), named_skips=named_skips)
 
 
 def with_websites(
@@ -98,7 +102,8 @@ def _doubtful_link(
         return None
     # With no name, nothing but a person can end the doubt. Any decision on the domain does.
     name = "" if doubtful[row.domain] else columns.name(row)
-    return Website(name=name, at=LONG_AGO, match=Match(domain=row.domain, source=Source.LINK))
+    match = Match(domain=row.domain, source=Source.LINK)
+    return Website(name=name, at=LONG_AGO, match=match, replaces=row.domain)
 
 
 def _from_the_list(known: Mapping[str, Website], own: Mapping[str, Website]) -> dict[str, Website]:
@@ -116,8 +121,8 @@ def _with_other_runs(
     """Return the websites that stand, and the keys for which only a search is left to try."""
     oldest = options.recheck(now()).oldest_evidence()
     # The run keeps a site that it has found, however long ago.
-    found = {key: site for key, site in found.items() if site.match or site.at >= oldest}
-    open_keys = [key for key in keys if not (key in found and found[key].match)]
+    found = {key: site for key, site in found.items() if site.is_final or site.at >= oldest}
+    open_keys = [key for key in keys if not (key in found and found[key].is_final)]
     others = (other.key for other in all_runs(run.store) if other.key != run.key)
     for theirs in stored.with_websites(run.store, others) if open_keys else ():
         for key, website in theirs.get(open_keys).items():
@@ -130,8 +135,8 @@ def _with_other_runs(
 
 
 def _rank(website: Website | None) -> tuple[bool, datetime]:
-    """Order the outcomes for one name: any site before none, and then the later first."""
-    return (website.match is not None, website.at) if website else (False, LONG_AGO)
+    """Order the outcomes for one name: a final one before a miss, and then the later first."""
+    return (website.is_final, website.at) if website else (False, LONG_AGO)
 
 
 def _marked(website: Website, suppressed: Container[str]) -> Website:
@@ -154,8 +159,9 @@ def review_websites(run: Run, lookups: Lookups, *, is_whole_list: bool) -> None:
     """Put the doubtful websites in the review queue, unless a stored note ends the doubt."""
     if is_whole_list:
         flagged = decisions.flags(run)
-        earlier = Websites(run.store, run.key).all().values() if flagged else ()
-        doubts.lift_flags(run, earlier, lookups.websites)
+        # Read after the flags, for the look-ups that have ended since the list was planned.
+        standing = Websites(run.store, run.key).get([*lookups.websites, *lookups.queries])
+        doubts.lift_flags(run, flagged, standing.values())
     doubts.flag_doubts(run, lookups.websites.values())
     links = {site.domain for site in lookups.websites.values() if site.is_a_doubtful_link}
     for entry in run.entries(links, notes=True):

@@ -4,6 +4,7 @@ Until its website is known, such a row has a key in place of a domain. The key l
 so that it can be queued, screened and sampled like one, and its ending can never be registered.
 """
 
+import re
 from datetime import datetime
 from enum import StrEnum, auto
 
@@ -12,6 +13,8 @@ from leadfleet.records.codes import Skip
 from leadfleet.records.override import Override
 
 KEY_ENDING = ".invalid"
+ROW_KEY = re.compile(r"[a-z0-9-]+\.[0-9a-f]{12}\.invalid")
+ADVICE_ON_A_DOUBT = "Confirm the website, or correct it."
 
 
 def is_row_key(domain: str) -> bool:
@@ -99,6 +102,7 @@ class Website(Record):
     tried: tuple[str, ...] = ()  # if none was taken
     unread: tuple[str, ...] = ()  # those of them that answered, and could not be read
     was_searched: bool = False
+    is_ruled_out: bool = False  # a person has said that the site which it had is wrong
     replaces: str = ""  # the domain that the row itself gives
     is_suppressed: bool = False
 
@@ -108,7 +112,8 @@ class Website(Record):
 
     @property
     def is_typed(self) -> bool:
-        return self.match is not None and self.match.source is Source.PERSON
+        """Tell whether it is a person's word."""
+        return self.is_ruled_out or (self.match is not None and self.match.source is Source.PERSON)
 
     @property
     def is_a_doubtful_link(self) -> bool:
@@ -118,7 +123,7 @@ class Website(Record):
     @property
     def was_missed(self) -> bool:
         """Tell whether no site at all matched."""
-        return self.match is None and not self.rivals
+        return self.match is None and not (self.rivals or self.is_ruled_out)
 
     @property
     def skip(self) -> Skip | None:
@@ -135,6 +140,11 @@ class Website(Record):
         rest = {name: tuple(d for d in found if d != domain) for name, found in lists.items()}
         return self.model_copy(update=rest | {"replaces": self.replaces.removeprefix(domain)})
 
+    @property
+    def is_final(self) -> bool:
+        """Tell whether the name is never to be looked up again."""
+        return self.match is not None or self.is_ruled_out
+
     def awaits_a_person(self, decision: Override | None) -> bool:
         """Tell whether the match is in doubt. A later decision on its company confirms it."""
         if self.match is None or self.match.is_certain:
@@ -147,9 +157,12 @@ class Website(Record):
         if self.is_a_doubtful_link:
             return (
                 f"The list links to a page on {self.domain}, which may be a directory. If so, "
-                "this verdict is the directory's."
+                f"this verdict is the directory's. {ADVICE_ON_A_DOUBT}"
             )
-        return f"{self.domain} was found by the name “{self.name}” alone, and may be a namesake."
+        return (
+            f"{self.domain} was found by the name “{self.name}” alone, and may be a namesake. "
+            f"{ADVICE_ON_A_DOUBT}"
+        )
 
     @property
     def how_found(self) -> str:
@@ -174,6 +187,8 @@ class Website(Record):
         """Say why no domain was taken, or return "" if one was."""
         if self.match:
             return ""
+        if self.is_ruled_out:
+            return "A person has said that the website which it had is wrong."
         if self.rivals:
             return f"Each of these could be its site: {', '.join(self.rivals)}."
         text = f"Tried: {', '.join(self.tried) or 'nothing, since the name makes no domain'}."

@@ -25,6 +25,7 @@ from leadfleet.errors import BadInput
 from leadfleet.records.clean_text import duration
 from leadfleet.records.money import budget_of, to_dollars, usd
 from leadfleet.records.push_records import shown
+from leadfleet.records.website import ROW_KEY
 from leadfleet.web import words
 from leadfleet.web.labels import labelled_cause
 
@@ -79,7 +80,7 @@ _templates.filters |= {
     "companies": lambda count: f"{count:,} {'company' if count == 1 else 'companies'}",
     "duration": duration,
     "shown": shown,
-    "host": with_unicode_names,
+    "host": lambda text: ROW_KEY.sub("(no website yet)", with_unicode_names(text)),
     "labelled": labelled_cause,
     "for_page": words.for_page,
     "stamp": stamp_of,

@@ -109,6 +109,7 @@ _FOR_OPTIONS = {
     "budget": "Give a higher budget, since that is the run's total.",
     "by_domain": "Check the settings, or choose to match on the website.",
     "column": "Choose the column that holds the websites.",
+    "find_domains": "If it names the companies, choose to look their websites up.",
     "name": "Give the run another name.",
     "no_batch": "Start it without choosing half price.",
     "out": "You can download the results as CSV.",

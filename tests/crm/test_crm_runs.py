@@ -301,8 +301,8 @@ def test_the_page_takes_a_rule_on_an_internal_name(rig, served, column, lacks):
 def test_a_run_that_the_page_starts_follows_its_segment(rig, app, portal, firms):
     portal.save_list("Targets", list(firms.values())[:1])
     token = uploads.receive_crm_list(app, CrmList(CrmName.HUBSPOT, "Targets"))
-    given = {"column": None, "budget": Decimal(1), "sample": None, "batch": False}
-    name = uploads.free_name(app, uploads.look_at(app, token, None).file_name)
+    given = {"reading": uploads.Reading(), "budget": Decimal(1), "sample": None, "batch": False}
+    name = uploads.free_name(app, uploads.look_at(app, token, uploads.Reading()).file_name)
     work = uploads.start(app, token, parse_icp(BY_STAFF), icp_id="", name=name, **given)
     portal.save_list("Targets", firms.values())
 

@@ -13,16 +13,30 @@ from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import history
+from leadfleet.ledger.runs.websites import Websites
 from leadfleet.lists.columns.name_column import name_column
+from leadfleet.lists.names.company_columns import CompanyColumns
+from leadfleet.producer.corrections import RowName, row_name
 from leadfleet.producer.requeue import domain_of
 from leadfleet.records.codes import Segment
 from leadfleet.records.entry import Entry
 from leadfleet.records.journal import Event
 from leadfleet.records.note import Evidence
-from leadfleet.records.row import Cell
+from leadfleet.records.row import Cell, Row
+from leadfleet.records.website import Website, is_row_key
 from leadfleet.results import audit_trail
 from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
+
+_MOST_WEBSITES = 5
+
+
+class RowWebsite(NamedTuple):
+    """Says how some rows came by their company's domain, so that a person can correct it."""
+
+    rows: RowName
+    website: Website | None  # None if it is their own
+    is_in_doubt: bool
 
 
 class CompanyDetails(NamedTuple):
@@ -37,6 +51,12 @@ class CompanyDetails(NamedTuple):
     evidence: evidence.Shown | None
     name: str  # as the list has it
     wordings: dict[str, str]  # of the questions in every version of the run, by id
+    websites: list[RowWebsite]
+
+    @property
+    def has_no_domain(self) -> bool:
+        """Tell whether it has only a name so far."""
+        return is_row_key(self.entry.domain)
 
     @property
     def ruled_out_by(self) -> list[tuple[Criterion, Evidence]]:
@@ -89,7 +109,20 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
         evidence=shown,
         name=row.text(name_index) if row and name_index is not None else "",
         wordings=_wordings(run),
+        websites=_websites(run, entry, CompanyColumns(header), row),
     )
+
+
+def _websites(run: Run, entry: Entry, columns: CompanyColumns, row: Row | None) -> list[RowWebsite]:
+    """Return the rows of the company that are in doubt, or else its first."""
+    doubtful = [
+        RowWebsite(RowName(key, ""), website, is_in_doubt=True)
+        for key, website in Websites(run.store, run.key).at(entry.domain).items()
+        if website.awaits_a_person(entry.override)
+    ]
+    rows = row_name(columns, row) if row else None
+    first = [RowWebsite(rows, row.website, is_in_doubt=False)] if row and rows else []
+    return doubtful[:_MOST_WEBSITES] or first
 
 
 def _wordings(run: Run) -> dict[str, str]:

@@ -13,9 +13,12 @@ from leadfleet.ledger.jobs import moved_domains
 from leadfleet.ledger.runs import preferences
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.websites import Websites
 from leadfleet.lists.columns.name_column import name_column
 from leadfleet.lists.columns.website_column import address_kind
+from leadfleet.lists.names.company_columns import CompanyColumns
 from leadfleet.lists.rules.ordering import in_order
+from leadfleet.producer.corrections import RowName, row_name
 from leadfleet.records.base import now
 from leadfleet.records.clean_text import folded
 from leadfleet.records.codes import Skip
@@ -35,6 +38,8 @@ class UnjudgedRow(NamedTuple):
     skip: Skip | None  # None for a duplicate
     domain: str
     words: str  # to search
+    rows: RowName | None  # for a person to give it a website
+    detail: str  # why a look-up found none
 
 
 class Order(NamedTuple):
@@ -76,6 +81,7 @@ def listing_of(app: App, name: str) -> CachedValue[ListView]:
         stored.tail_state(),
         *places,
         moved_domains.suppressed_count(run),
+        Websites(run.store, run.key).revision(),
         run.status().total,  # it falls when a company is forgotten
     )
     return app.cache.get(
@@ -116,13 +122,17 @@ def _build_view(run: Run, places: list[int]) -> ListView:
     moved_to_suppressed = moved_domains.suppressed_domains(run)
     header = stored.header()
     listing = ListView(header, name_column(header), places)
+    columns = CompanyColumns(header)
     address_places = [place for place, name in enumerate(header) if address_kind(name)] or [0]
 
     def leave_out(number: int, row: Row, name: str, skip: Skip | None) -> None:
         addresses = (row.text(place) for place in address_places)
         address = next((text for text in addresses if text), "")[:_MAX_CELL_CHARS]
         words = folded(f"{name}\n{address}")
-        listing.left_out.append(UnjudgedRow(number, name, address, skip, row.domain, words))
+        detail = row.website.why_none if row.website else ""
+        rows = None if skip is Skip.SUPPRESSED else row_name(columns, row)
+        unjudged = UnjudgedRow(number, name, address, skip, row.domain, words, rows, detail)
+        listing.left_out.append(unjudged)
 
     values: dict[str, list[Cell]] = {}
     rows = chain.from_iterable(stored.chunks())

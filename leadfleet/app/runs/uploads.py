@@ -8,33 +8,37 @@ import secrets
 import shutil
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from leadfleet.app.crm.pulling import internal_names, puller
-from leadfleet.app.runs import budgets, submitting
+from leadfleet.app.runs import budgets, lookup_notices, submitting
 from leadfleet.app.runs.renaming import name_is_taken
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp import Icp
+from leadfleet.config.icp_file import example
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import freeze
 from leadfleet.errors import BadInput, Fault, NotFound
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.columns.website_column import UnclearColumn
+from leadfleet.lists.formats.workbook import sheet_names
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.producer.run_choice import numbered
 from leadfleet.producer.sources import Sources
+from leadfleet.producer.websites import with_row_keys
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
 from leadfleet.records.header import place_of
+from leadfleet.records.money import Micros
 from leadfleet.records.row import examples_of
 from leadfleet.results.forecast import Cost, cost_of_asking
 
@@ -42,6 +46,15 @@ MAX_BYTES = 100_000_000
 TOO_LARGE = f"A list may have {MAX_BYTES // 10**6} MB here. Split it, or leave out some columns."
 _MAX_AGE_S = 86_400
 _CRM_LIST = ".crm-list"  # no upload has this name, since outer dots are taken off
+
+
+class Reading(NamedTuple):
+    """Holds a person's choices on how an upload is read. What is left out is detected."""
+
+    column: str | None = None
+    sheet: str | None = None
+    find_domains: bool = False
+    search_web: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,9 @@ class Upload:
     duplicates: int = 0
     skipped: Counter[Skip] = field(default_factory=Counter)
     remarks: list[str] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
+    names: int = 0  # rows with a company's name and no website
+    columns_sent: str = ""  # to the model, if those are looked up
 
 
 class Suppression(NamedTuple):
@@ -89,7 +105,7 @@ def _keep(app: App, file_name: str, content: BinaryIO, to_suppress: bool) -> str
         if to_suppress:
             suppression(app, token)
         else:
-            look_at(app, token, None)
+            look_at(app, token, Reading())
     except (OSError, Fault) as error:
         shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, Fault):
@@ -98,12 +114,12 @@ def _keep(app: App, file_name: str, content: BinaryIO, to_suppress: bool) -> str
     return token
 
 
-def look_at(app: App, token: str, column: str | None, suppress: str = "") -> Upload:
-    """Summarize an upload, reading websites from `column` or else from the one detected.
+def look_at(app: App, token: str, reading: Reading, suppress: str = "") -> Upload:
+    """Summarize an upload, as it is read with these choices.
 
     `suppress` is the token of a list of companies to leave out.
     """
-    return _read(app, _path(app, token), column, _path(app, suppress) if suppress else None)
+    return _read(app, _path(app, token), reading, _path(app, suppress) if suppress else None)
 
 
 def with_columns(app: App, token: str, upload: Upload, named: Iterable[str]) -> Upload:
@@ -149,7 +165,7 @@ def start(
     *,
     icp_id: str,
     name: str,
-    column: str | None,
+    reading: Reading,
     budget: Decimal,
     sample: int | None,
     batch: bool,
@@ -170,7 +186,10 @@ def start(
         asked = Submission(
             source,
             icp,
-            columns=[column] if column else [],
+            columns=[reading.column] if reading.column else [],
+            sheet=reading.sheet,
+            find_domains=reading.find_domains,
+            search_web=reading.search_web,
             name=name,
             budget=budget,
             sample=sample,
@@ -228,17 +247,43 @@ def _name_of(source: Origin) -> str:
 
 # Each choice of a CRM's list has a path of its own, so it is pulled again.
 @lru_cache(maxsize=8)
-def _read(app: App, path: Path, column: str | None, suppress: Path | None) -> Upload:
+def _read(app: App, path: Path, reading: Reading, suppress: Path | None) -> Upload:
     source = _origin(path)
     suppressed = _read_suppression(app, suppress).domains if suppress else ()
+    columns = [reading.column] if reading.column else []
     sources = Sources(puller(app.settings))
+    read = partial(sources.leads, source, columns, None, suppressed, sheet=reading.sheet)
     try:
-        leads = sources.leads(source, [column] if column else [], None, suppressed)
-    except UnclearColumn as unclear:
-        if not unclear.header:
-            raise
-        return Upload(_name_of(source), unclear.header, problem=unclear.cause)
-    return _summary(_name_of(source), leads)
+        leads = read(by_name=reading.find_domains)
+    except BadInput as error:
+        upload = _unreadable(_name_of(source), error, read, reading)
+    else:
+        keyed = with_row_keys(app.store, leads, find_domains=reading.find_domains)
+        upload = replace(_summary(_name_of(source), keyed), names=leads.named_skips)
+    sheets = sheet_names(source) if isinstance(source, Path) else []
+    return replace(upload, sheets=sheets, columns_sent=lookup_notices.columns_sent(upload.header))
+
+
+def _unreadable(
+    name: str, error: BadInput, read: Callable[..., LeadList], reading: Reading
+) -> Upload:
+    """Describe a list that another choice could make readable, or else raise its error."""
+    problem = " ".join(part for part in error.message[:2] if isinstance(part, str))
+    with suppress(BadInput):
+        by_name = read(by_name=True)
+        return Upload(name, by_name.header, problem=problem, names=by_name.named_skips)
+    header = error.header if isinstance(error, UnclearColumn) else []
+    if not (header or reading.sheet):
+        raise error
+    return Upload(name, header, problem=problem)
+
+
+def search_cost(app: App) -> Micros | None:
+    """Forecast what one web search costs. Return None if the model has no known price."""
+    try:
+        return lookup_notices.search_cost(freeze(example(), app.settings).price)
+    except BadInput:
+        return None
 
 
 @lru_cache(maxsize=2)

@@ -1,36 +1,30 @@
 """Keeps a domain in the review queue for as long as it may be the wrong website for a row."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from leadfleet.domains.company_names import is_the_same_company
 from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.websites import Websites
 from leadfleet.records.note import Note
-from leadfleet.records.website import Quote, Website
+from leadfleet.records.website import ADVICE_ON_A_DOUBT, Quote, Website
 
 
 def flag_doubts(run: Run, websites: Iterable[Website]) -> None:
     """Flag the domain of each website that waits for a person, unless it has a flag already."""
-    doubtful = [site for site in websites if site.awaits_a_person(None) and not site.skip]
-    if not doubtful:
-        return
-    flagged = set(decisions.flags(run))
-    decided = decisions.decisions_on(run, {website.domain for website in doubtful})
-    for website in doubtful:
-        if website.domain not in flagged and website.awaits_a_person(decided[website.domain]):
-            decisions.flag(run, website.domain, website.doubt)
-            flagged.add(website.domain)
+    latest = {site.domain: site for site in sorted(_in_doubt(websites), key=lambda site: site.at)}
+    for entry in run.entries(latest):
+        website = latest[entry.domain]
+        if not entry.flag and website.awaits_a_person(entry.override):
+            decisions.flag(run, entry.domain, website.doubt)
 
 
-def lift_flags(run: Run, earlier: Iterable[Website], standing: Mapping[str, Website]) -> None:
-    """Take down the flags of the `earlier` websites, except where one that stands is in doubt."""
-    in_doubt = {site.domain for site in standing.values() if site.awaits_a_person(None)}
-    gone = [site for site in earlier if site.awaits_a_person(None) and site.domain not in in_doubt]
-    flags = decisions.flags(run) if gone else {}
-    for website in gone:
-        if flags.get(website.domain) == website.doubt:
-            decisions.flag(run, website.domain, "")
+def lift_flags(run: Run, domains: Iterable[str], websites: Iterable[Website]) -> None:
+    """Take down the flags for doubt on these domains, unless one of the websites still has it."""
+    still_doubtful = {website.domain for website in _in_doubt(websites)}
+    for entry in run.entries(set(domains) - still_doubtful):
+        if entry.flag.endswith(ADVICE_ON_A_DOUBT):
+            decisions.flag(run, entry.domain, "")
 
 
 def confirm_links(run: Run, domain: str, note: Note) -> None:
@@ -46,4 +40,8 @@ def confirm_links(run: Run, domain: str, note: Note) -> None:
             confirmed[key] = website.model_copy(update={"match": named})
     if confirmed:
         stored.put(confirmed)
-        lift_flags(run, before.values(), before | confirmed)
+        lift_flags(run, [domain], (before | confirmed).values())
+
+
+def _in_doubt(websites: Iterable[Website]) -> list[Website]:
+    return [site for site in websites if site.awaits_a_person(None) and not site.skip]

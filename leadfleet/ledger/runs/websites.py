@@ -25,9 +25,6 @@ class Websites:
         found = _stored_values(self.store, self._key, keys)
         return {key: Website.model_validate_json(stored) for key, stored in found.items()}
 
-    def all(self) -> dict[str, Website]:
-        return _all_in(self.store, self._key)
-
     def at(self, domain: str) -> dict[str, Website]:
         """Return the websites that are this domain, by their keys."""
         keys = self.store.command("HGET", f"{self._key}:keys", domain) or b""
@@ -59,7 +56,12 @@ class Websites:
             self.store.command("HSET", f"{self.run_key}:names", *flat)
 
     def forget(self, domain: str) -> None:
-        """Remove the websites that are this domain, and its name from the others."""
+        """Remove the websites that are this domain, and its name from the others.
+
+        Given a row's key, remove all that there is of its look-up.
+        """
+        for name in ("websites", "names", "suggestions"):
+            self.store.command("HDEL", f"{self.run_key}:{name}", domain)
         _forget(self.store, self._key, domain)
         self.store.command("HDEL", f"{self._key}:keys", domain)
 
@@ -96,7 +98,7 @@ def forget_typed(store: Store, domain: str) -> bool:
 def _forget(store: Store, hash_key: str, domain: str) -> bool:
     was_there = False
     for key, website in _all_in(store, hash_key).items():
-        if website.domain == domain:
+        if domain in (website.domain, key):
             was_there = True
             store.command("HDEL", hash_key, key)
         elif (rest := website.without(domain)) is not website:

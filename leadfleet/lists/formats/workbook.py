@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -37,8 +38,9 @@ def read_workbook(path: Path, name: str) -> list[Table]:
                 details = read_details(archive)
             stream.seek(0)
             book = CalamineWorkbook.from_filelike(stream)
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in shown]
+        sheets = [
+            book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in _visible(book)
+        ]
     except (zipfile.BadZipFile, zlib.error, CalamineError, ElementTree.ParseError, KeyError):
         raise BadInput(
             f"{name} is not a whole .xlsx workbook. Save the list again as .xlsx or CSV."
@@ -49,6 +51,19 @@ def read_workbook(path: Path, name: str) -> list[Table]:
             sheet_details = details.get(sheet.name, Details({}, {}))
             tables.append(Table(partial(_lines, sheet, sheet_details), sheet.name))
     return tables
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return the names of a workbook's visible sheets, or none if the file is not a workbook."""
+    with suppress(CalamineError), path.open("rb") as file:
+        if zipfile.is_zipfile(file):
+            file.seek(0)
+            return _visible(CalamineWorkbook.from_filelike(file))
+    return []
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
 
 
 def _compacted(file: BinaryIO, name: str) -> BinaryIO:

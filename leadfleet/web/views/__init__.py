@@ -11,6 +11,7 @@ from leadfleet.web.views import (
     run_views,
     settings_views,
     table_views,
+    website_views,
 )
 
 ROUTERS = [
@@ -18,6 +19,7 @@ ROUTERS = [
     new_run.router,
     table_views.router,
     company_views.router,
+    website_views.router,
     edit_views.router,
     icp_views.router,
     change_views.router,

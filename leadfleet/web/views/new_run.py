@@ -26,11 +26,14 @@ from leadfleet.web.rendering import (
 )
 from leadfleet.web.views import icp_editor, suppression_form
 from leadfleet.web.views.icp_editor import TheForm
+from leadfleet.web.views.reading_form import reading_in
 from leadfleet.web.views.suppression_form import SuppressionForm
 
 router = APIRouter(prefix="/new")
 _DEFAULTS = {
     "column": "",
+    "sheet": "",
+    "names": "",
     "start": "",
     "description": "",
     "sample": "",
@@ -95,10 +98,10 @@ def edit_or_start(
 ) -> Response:
     """Handle any button of the set-up form. "sample" and "all" start a run if the ICP is valid."""
     app = background.app
-    column = text_in(form, "column") or None
+    reading = reading_in(form)
     action = text_in(form, "do")
     suppression = suppression_form.edited(app, form, token)
-    upload = uploads.look_at(app, token, column, suppression.token)
+    upload = uploads.look_at(app, token, reading, suppression.token)
     draft, remark = icp_editor.edited(app, request, form, upload.header)
     upload = uploads.with_columns(app, token, upload, _columns_in(draft))
     icp = draft.icp(upload.header) if action in ("sample", "all") else None
@@ -111,7 +114,7 @@ def edit_or_start(
         icp,
         icp_id=icp_editor.chosen_icp_id(app, request, form),
         name=text_in(form, "name") or uploads.free_name(app, upload.file_name),
-        column=column,
+        reading=reading,
         budget=parse_dollars(text_in(form, "budget")),
         sample=parse_count(text_in(form, "sample"), advice) if action == "sample" else None,
         batch=action == "all" and "batch" in form,
@@ -137,7 +140,7 @@ def _render_set_up(
     given = {name: text_in(form, name) for name in _DEFAULTS}
     given["origin"] = icp_editor.origin_of(form)
     app = background.app
-    upload = uploads.look_at(app, token, given["column"] or None, suppression.token)
+    upload = uploads.look_at(app, token, reading_in(form), suppression.token)
     upload = uploads.with_columns(app, token, upload, _columns_in(draft))
     # The wording of the questions hardly changes the cost, so any ICP stands in for a draft.
     icp = deepcopy(draft).icp() or example()
@@ -154,6 +157,7 @@ def _render_set_up(
         suppression=suppression,
         suppressed=uploads.suppression(app, suppression.token) if suppression.token else None,
         crms=pushing.connected(app),
+        search_cost=uploads.search_cost(app),
         cost=uploads.cost_of_judging(app, icp, upload.domains, batch=False),
         batch_cost=uploads.cost_of_judging(app, icp, upload.domains, batch=True),
         **icp_editor.template_values(app, request, upload.header, upload.examples),

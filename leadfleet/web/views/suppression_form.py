@@ -10,6 +10,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.errors import Fault, Message
 from leadfleet.records.crm_list import CrmList, parse_crm_list
 from leadfleet.web.icp_form import text_in
+from leadfleet.web.views.reading_form import reading_in
 
 
 class SuppressionForm(NamedTuple):
@@ -32,7 +33,7 @@ def edited(app: App, form: FormData, list_token: str) -> SuppressionForm:
                 return SuppressionForm(token, pulling.lists_in(app.settings, crm))
         token = _receive(app, form) or token
         if token:  # it may leave out the whole list
-            uploads.look_at(app, list_token, text_in(form, "column") or None, token)
+            uploads.look_at(app, list_token, reading_in(form), token)
     except Fault as fault:
         return SuppressionForm(problem=fault.message)
     return SuppressionForm(token)

@@ -1,0 +1,144 @@
+"""Websites that a person types, confirms or rules out on the page."""
+
+import html
+import re
+
+import pytest
+import urllib3
+
+from leadfleet.app.runs import deleting
+from leadfleet.ledger.runs import run_state
+from leadfleet.ledger.runs.run import Run
+from leadfleet.records.status import Pause
+from tests.lookup.steps import OAK, drain, firm, look_up, records
+from tests.rig import eventually, workbook
+from tests.shell import signed_in
+from tests.web.http import OURS, get, post
+
+ELM = "Elm,,elm.example"
+
+
+def text_of(url):
+    return html.unescape(get(url).data.decode())
+
+
+def send_form(url, path, **fields):
+    """Post the first form for a website that a page has, once it has one."""
+    form = eventually(
+        lambda: re.search(
+            r'name="key" value="(.*?)".*?name="own_domain" value="(.*?)"',
+            text_of(url + path),
+            re.DOTALL,
+        ),
+        10,
+    )
+    return post(f"{url}/website", key=form[1], own_domain=form[2], **fields)
+
+
+@pytest.fixture(autouse=True)
+def _sites(rig):
+    rig.web.sites = {"oak.com": firm("Oak", address=""), "timber.example": firm("Timber")}
+    rig.web.sites["elm.example"] = firm("Elm")
+
+
+@pytest.mark.parametrize(
+    ("line", "path"), [("Oak Ltd,Leeds,", "/rows"), ("Oak Ltd,Leeds,oak.com", "/domains/oak.com")]
+)
+def test_a_typed_website_is_judged_and_kept_for_later_lists(rig, review, line, path):
+    look_up(rig, line, ELM, find_domains=False)
+
+    answer = send_form(review(rig.run), path, website="https://www.timber.example/")
+    drain(rig)
+
+    assert answer.headers["location"].endswith("/domains/timber.example")
+    assert rig.run.domains() == {"timber.example", "elm.example"}
+    for rows in (
+        records(rig),
+        look_up(rig, line.replace(" Ltd", ""), ELM, name="later", find_domains=False),
+    ):
+        found = [rows[0][name] for name in ("lf_domain", "lf_segment", "lf_address_from")]
+        assert found == ["timber.example", "fit", "given by a person"]
+
+
+def test_a_typed_website_is_not_given_to_a_namesake_in_another_city(rig, review):
+    look_up(rig, OAK, ELM, find_domains=False)
+    send_form(review(rig.run), "/rows", website="timber.example")
+
+    rows = look_up(rig, "Oak Ltd,York,", ELM, name="later", find_domains=False)
+
+    assert rows[0]["lf_reason"] == "blank"
+
+
+def test_confirming_a_website_takes_it_out_of_review_and_decides_nothing(rig, review):
+    look_up(rig, OAK)
+    url = review(rig.run)
+    assert "This is the right website" in text_of(f"{url}/queue")
+
+    send_form(url, "/queue", website="oak.com")
+
+    (row,) = records(rig)
+    assert (row["lf_needs_review"], row["lf_overridden"], row["lf_segment"]) == (
+        False,
+        False,
+        "fit",
+    )
+
+
+def test_a_website_that_is_ruled_out_is_not_found_again(rig, review):
+    look_up(rig, OAK)
+
+    send_form(review(rig.run), "/queue", has_none="true")
+
+    assert rig.run.domains() == set()
+    assert look_up(rig, OAK, name="later", fresh=True)[0]["lf_reason"] == "no_website_found"
+
+
+def test_a_website_can_be_typed_while_its_look_up_waits_and_the_run_stays_paused(rig, review):
+    rig.enqueue(text="Company\nOak", order={"find_domains": True})
+    run_state.pause(rig.run, Pause.USER)
+    (key,) = rig.run.domains()
+
+    send_form(review(rig.run), f"/domains/{key}", website="timber.example")
+
+    assert (rig.run.domains(), rig.run.status().pause) == ({"timber.example"}, Pause.USER)
+
+
+def test_what_is_no_website_is_refused_and_changes_nothing(rig, review):
+    before = look_up(rig, OAK)
+
+    answer = send_form(review(rig.run), "/queue", website="linkedin.com/company/oak")
+
+    assert (answer.status, records(rig)) == (400, before)
+
+
+def test_forgetting_a_company_removes_it_from_what_was_typed(rig, review):
+    look_up(rig, OAK, ELM, find_domains=False)
+    send_form(review(rig.run), "/rows", website="timber.example")
+
+    deleting.forget(rig.app, "timber.example")
+
+    assert look_up(rig, OAK, ELM, name="later", find_domains=False)[0]["lf_reason"] == "blank"
+
+
+def test_the_set_up_form_offers_sheets_and_look_ups_and_starts_a_run_with_them(rig, review):
+    origin = review(None).partition("/runs")[0]
+    book = workbook([["Company"], ["Elm"]], [["Company", "City"], ["Oak", "Leeds"], ["Ash", ""]])
+    sent = urllib3.PoolManager().request(
+        "POST",
+        f"{origin}/new",
+        fields={"file": ("fair.xlsx", book)},
+        headers=signed_in() | OURS,
+        redirect=False,
+    )
+    url = origin + sent.headers["location"]
+    page = text_of(url)
+    assert all(
+        words in page for words in ("Sheet2", "Look their websites up", 'sent their "Company"')
+    )
+    icp = dict(re.findall(r'<input[^>]* name="([^"]+)" value="([^"]*)"', page))
+    icp |= dict(re.findall(r'<textarea[^>]* name="([^"]+)"[^>]*>\n?([^<]*)', page))
+
+    post(url, **icp | {"do": "all", "sheet": "Sheet2", "names": "search", "name": "fair"})
+
+    run = Run(rig.store, "fair")
+    assert (run.options().search_web, run.status().total) == (True, 2)
