@@ -26,7 +26,7 @@ def test_no_verdict_or_decision_is_lost_and_each_change_is_told_once(rig, portal
         """Returns who flipped, and whom the model was asked about."""
         rig.age(None, 7)
         for site in names:
-            text = f"Updated {number} January 2027 for our {1000 + 17 * number} businesses."
+            text = f"Updated {number} January 2027."
             if site == "studio":
                 text += " We are a done-for-you studio."
             up = employer(*jobs[site], at_home=text)
