@@ -109,12 +109,8 @@ def _explain(problem: ErrorDetails) -> str:
 
 def _fix_for(problem: ErrorDetails, key: str, owner: type[Record]) -> str:
     match problem["type"]:
-        case "extra_forbidden" if key == "tiers":
-            return "write them in a section of their own, headed [tiers]"
-        case "extra_forbidden" if owner is not Icp and key in Icp.model_fields:
-            return "move it to the top of the file, above the first [[criteria]]"
         case "extra_forbidden":
-            return f"unknown key; use {_suggest_key(key, list(owner.model_fields))}"
+            return _fix_for_a_stray_key(key, owner)
         case "missing":
             return "missing; add a [[criteria]] section" if owner is Icp else "missing; add it"
         case "string_pattern_mismatch":
@@ -130,6 +126,14 @@ def _fix_for(problem: ErrorDetails, key: str, owner: type[Record]) -> str:
         case "tuple_type" | "model_type":
             return f"write each as a section of its own, headed [[{problem['loc'][0]}]]"
     return problem["msg"].removeprefix("Value error, ")
+
+
+def _fix_for_a_stray_key(key: str, owner: type[Record]) -> str:
+    if key == "tiers":
+        return "write them in a section of their own, headed [tiers]"
+    if owner is not Icp and key in Icp.model_fields:
+        return "move it to the top of the file, above the first [[criteria]]"
+    return f"unknown key; use {_suggest_key(key, list(owner.model_fields))}"
 
 
 def _suggest_key(unknown: str, known: list[str]) -> str:

@@ -182,9 +182,10 @@ def test_a_workbooks_percentage_is_what_its_cell_shows(tmp_path):
 
 def test_a_fraction_that_may_be_a_percentage_is_unknown_where_that_matters():
     assert verdicts("Growth", ["25%", "0.25", "0.01", "0.5%"], min=20) == "y ? n n"
-    assert verdicts("Growth %", [0.25, 0.1], min=20) == "? n"
+    assert verdicts("Growth", ["0,25", "0,1"], min=20) == "? n"
     assert verdicts("Growth %", [0.25, 40], min=20) == "n y"
     assert verdicts("Growth %", [0.25, 0.1], min=0.2) == "y n"
+    assert verdicts("Offices", [0, 1], min=2) == "n n"
 
 
 @pytest.mark.parametrize(

@@ -167,10 +167,11 @@ def test_a_refresh_judges_a_date_again(rig, a_month_later):
     assert columns(whole_list(rig.run), "lf_raised", "lf_tier") == [("not_met", "")]
 
 
-def test_the_same_run_again_judges_a_date_again(rig, a_month_later):
+def test_the_same_run_again_judges_a_date_again(rig, command, a_month_later):
     rig.enqueue(text=a_month_later)
+    (flip,) = command("diff", "--json")["flips"]
 
-    assert rig.entry().segment == "not_fit"
+    assert (flip["from"], flip["to"], flip["causes"][0]["id"]) == ("fit", "not_fit", "raised")
 
 
 def test_new_tiers_are_exported_under_the_same_version(rig):
@@ -208,9 +209,8 @@ def test_a_workbooks_percentage_is_stored_as_one_and_exported_as_its_number(rig)
     planned = plan(rig.store, rig.settings, Submission(path, icp, out_folder=rig.folder))
     enqueue(planned)
     export(planned.run, rig.folder / "out.xlsx")
-    header, cells = (
-        CalamineWorkbook.from_path(rig.folder / "out.xlsx").get_sheet_by_index(0).to_python()
-    )
+    written = CalamineWorkbook.from_path(rig.folder / "out.xlsx")
+    header, cells = written.get_sheet_by_index(0, load_merged_cells=False).to_python()
     row = dict(zip(header, cells, strict=True))
 
     assert (row["Growth"], row["lf_growth"], row["lf_growth_quote"]) == (0.25, "met", "25%")

@@ -10,7 +10,7 @@ from leadfleet.records.codes import Verdict
 from leadfleet.records.row import Cell
 
 _YEAR_HEADING = heading_pattern("year")
-_PERCENT_HEADING = heading_pattern("percentage")
+_FRACTIONS = Band(-1, 1)
 _POSSIBLE_YEARS = Band(1000, 2100)
 _USUAL_YEARS = Band(1800, 2100)
 
@@ -34,7 +34,7 @@ class RangeMatcher:
         readings = self._years(cell) if self._holds_years else self._numbers.readings(cell)
         if self._may_hold_fractions and "%" not in str(cell):
             # A percentage that has lost its format is 0.25, where the rule says 25.
-            fractions = [band for band in readings if Band(-1, 1).covers(band)]
+            fractions = [band for band in readings if _FRACTIONS.covers(band)]
             readings = readings + [Band(100 * low, 100 * high) for low, high in fractions]
         return agreed(map(self._verdict_on, readings))
 
@@ -61,11 +61,12 @@ class RangeMatcher:
         return sum(are_years) > 0.8 * len(are_years)
 
     def _looks_like_percentages(self) -> bool:
-        """Tell whether bare numbers stand among percentages, or a column of them is all below 1."""
+        """Tell whether bare numbers stand among percentages, or are all fractions of 1."""
         cells = self._column.cells
         if any("%" in str(cell) for cell in cells):
             return True
-        if not _PERCENT_HEADING.search(self._column.heading):
+        if self._numbers.holds_sizes:
             return False
-        bands = (band for cell in cells for band in self._numbers.as_written(cell))
-        return all(map(Band(-1, 1).covers, bands))
+        bands = [band for cell in cells for band in self._numbers.as_written(cell)]
+        has_a_fraction = any(0 < abs(band.high) < 1 for band in bands)
+        return has_a_fraction and all(map(_FRACTIONS.covers, bands))
