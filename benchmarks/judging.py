@@ -115,7 +115,7 @@ def questions_in(request: dict, kind: str) -> list[str]:
 @contextmanager
 def judging() -> Iterator[Judge]:
     with tempfile.TemporaryDirectory() as home, sandbox() as world:
-        quick = {"home": home, "host_gap_s": 0, "max_attempts": 1}
+        quick = {"home": home, "host_gap_s": 0, "max_attempts": 1, "redis_linger_s": 0}
         settings = Settings.model_validate(world.settings() | quick)
         with open_store(settings) as store:
             yield Judge(world, JobRunner(settings, store), settings)

@@ -29,6 +29,7 @@ def _own_environment(monkeypatch, tmp_path):
         if name.upper().startswith(("LEADFLEET_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LEADFLEET_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LEADFLEET_REDIS_LINGER_S", "0")  # and none leaves a server behind
     monkeypatch.chdir(tmp_path)
 
 

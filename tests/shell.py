@@ -22,6 +22,7 @@ from tests.rig import eventually
 QUICK = {
     "LEADFLEET_HOST_GAP_S": "0",
     "LEADFLEET_RETRY_DELAY_S": "0.1",
+    "LEADFLEET_REDIS_LINGER_S": "0",
     "LEADFLEET_FLOWER_PORT": "0",
     "LEADFLEET_REVIEW_PORT": "0",
 }

@@ -79,6 +79,12 @@ class Settings(Timing, Bounds):
         default_factory=lambda: user_data_path("leadfleet"),
         description="The data folder. Unset: your user's data folder.",
     )
+    redis_linger_s: float = Field(
+        180,
+        ge=0,
+        le=3600,
+        description="How long the private Redis waits for the next command. 0 stops it at once.",
+    )
     concurrency: int = Field(
         200, ge=1, le=2000, description="Domains in flight, for `run` or for one `worker`."
     )

@@ -1,7 +1,8 @@
-"""Runs the keeper process, which owns the private Redis and stops it when its last user has left.
+"""Runs the keeper process, which owns the private Redis and stops it once nobody is using it.
 
 Each user holds a shared lock on `users.lock`. The system frees a lock however its holder dies, so
-Redis outlives no one, even after kill -9. This module imports little, to start fast.
+Redis is never left running, even after kill -9. It lingers for a few minutes, because a large
+ledger is slow to load. This module imports little, to start fast.
 """
 
 import fcntl
@@ -14,17 +15,26 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 # The files in the data folder.
 USERS = "users.lock"  # each process that uses Redis holds a shared lock on it
 OWNER = "owner.lock"  # locked by the keeper, and holds its pid
+GATE = "gate.lock"  # locked by the keeper while Redis has no user; a new user waits for it
 ADDRESS = "address"  # holds the path of Redis's socket
 LOG = "server.log"
 
 _QUICK_FAILURE_S = 60
 _MAX_QUICK_FAILURES = 3
 _MIN_FREE_BYTES = 5_000_000
+_POLL_S = 0.1
+_IDLE_POLL_S = 0.02  # the next command waits for this long at most
+
+
+class _Locks(NamedTuple):
+    owner: IO[str]
+    users: IO[str]
+    gate: IO[str]
 
 
 def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
@@ -40,12 +50,16 @@ def is_disk_full(folder: Path) -> bool:
     return shutil.disk_usage(folder).free < _MIN_FREE_BYTES
 
 
-def keep(folder: Path, server: str) -> int:
-    """Run the `server` program on the folder's data while it has users, and return an exit code.
+def keep(folder: Path, server: str, linger_s: float) -> int:
+    """Run the `server` program on the folder's data, until it has had no user for `linger_s`.
 
-    If the folder has a keeper already, return 0 at once.
+    Return an exit code. If the folder has a keeper already, return 0 at once.
     """
-    with (folder / OWNER).open("a+") as owner, (folder / USERS).open("a") as users:
+    with (
+        (folder / OWNER).open("a+") as owner,
+        (folder / USERS).open("a") as users,
+        (folder / GATE).open("a") as gate,
+    ):
         if not try_lock(owner):
             return 0
         owner.truncate(0)
@@ -55,12 +69,13 @@ def keep(folder: Path, server: str) -> int:
         socket_folder = Path(tempfile.mkdtemp(prefix="leadfleet-", dir="/tmp"))
         (folder / ADDRESS).write_text(str(socket_folder / "redis.sock"))
         try:
-            return _serve(_command(server, socket_folder / "redis.sock"), folder, owner, users)
+            command = _command(server, socket_folder / "redis.sock")
+            return _serve(command, folder, _Locks(owner, users, gate), linger_s)
         finally:
             shutil.rmtree(socket_folder, ignore_errors=True)
 
 
-def _serve(command: list[str], folder: Path, owner: IO[str], users: IO[str]) -> int:
+def _serve(command: list[str], folder: Path, locks: _Locks, linger_s: float) -> int:
     """Run Redis until it has no users, and restart it if it dies.
 
     Only the keeper can do that: the commands and workers that share Redis know one socket, and
@@ -70,12 +85,12 @@ def _serve(command: list[str], folder: Path, owner: IO[str], users: IO[str]) -> 
     while quick_failures < _MAX_QUICK_FAILURES:
         started = time.monotonic()
         # Redis shares the owner's lock, so no second one can open its files if this process dies.
-        redis = subprocess.Popen(command, cwd=folder, pass_fds=[owner.fileno()])
+        redis = subprocess.Popen(command, cwd=folder, pass_fds=[locks.owner.fileno()])
         try:
             while redis.poll() is None:
-                if try_lock(users):  # held until exit, so a newcomer waits for the shutdown
+                if try_lock(locks.users) and not _wait_for_a_user(redis, folder, locks, linger_s):
                     return 0
-                time.sleep(0.1)
+                time.sleep(_POLL_S)
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             _shut_down(redis)
@@ -86,11 +101,53 @@ def _serve(command: list[str], folder: Path, owner: IO[str], users: IO[str]) -> 
         else:
             quick_failures = 0
         while is_disk_full(folder):  # Redis exits when it cannot write
-            if try_lock(users):
+            if try_lock(locks.users):
                 return 0
             quick_failures = 0
             time.sleep(0.5)
     return 1
+
+
+def _wait_for_a_user(
+    redis: subprocess.Popen[bytes], folder: Path, locks: _Locks, linger_s: float
+) -> bool:
+    """Keep an idle Redis up, and tell whether a user came. The caller holds the users' lock.
+
+    If none came, the gate stays locked, so that a newcomer waits for the shutdown.
+    """
+    fcntl.flock(locks.gate, fcntl.LOCK_EX)
+    files = _file_stamps(folder) if _is_at(folder / OWNER, locks.owner) else []
+    give_up_at = time.monotonic() + linger_s
+    has_a_user = False
+    while files and not has_a_user:
+        if time.monotonic() >= give_up_at or redis.poll() is not None:
+            return False
+        fcntl.flock(locks.users, fcntl.LOCK_UN)
+        time.sleep(_IDLE_POLL_S)
+        has_a_user = not try_lock(locks.users)
+        if _file_stamps(folder) != files:  # what Redis has loaded is no longer the folder's data
+            return False
+    if has_a_user:
+        fcntl.flock(locks.gate, fcntl.LOCK_UN)
+    return has_a_user
+
+
+def _is_at(path: Path, file: IO[str]) -> bool:
+    """Tell whether the path still leads to this open file."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(file.fileno()))
+    except OSError:
+        return False
+
+
+def _file_stamps(folder: Path) -> list[tuple[int, int]]:
+    """Return what changes if the folder is moved or restored from a backup, or [] if it is gone."""
+    names = (OWNER, ADDRESS, "appendonlydir/appendonly.aof.manifest")
+    try:
+        found = [(folder / name).stat() for name in names]
+    except OSError:
+        return []
+    return [(file.st_ino, file.st_ctime_ns) for file in found]
 
 
 def _shut_down(redis: subprocess.Popen[bytes]) -> None:
@@ -108,6 +165,7 @@ def _command(server: str, socket: Path) -> list[str]:
         "appendonly": "yes",
         "appendfsync": "always",
         "save": "",
+        "rdbcompression": "no",  # the large values are compressed already
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
     }
@@ -119,4 +177,4 @@ def _command(server: str, socket: Path) -> list[str]:
 
 if __name__ == "__main__":
     os.umask(0o077)
-    sys.exit(keep(Path(sys.argv[1]), sys.argv[2]))
+    sys.exit(keep(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3])))

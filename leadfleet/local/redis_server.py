@@ -34,7 +34,7 @@ def open_store(settings: Settings) -> Iterator[Store]:
             store = Store(settings.redis_url.get_secret_value())
         else:
             folder = settings.home / "redis"
-            url = stack.enter_context(private_redis(folder))
+            url = stack.enter_context(private_redis(folder, settings.redis_linger_s))
             store = Store(url, why_away=partial(_full_disk_message, folder))
         stack.callback(store.close)
         with closing(
@@ -55,19 +55,24 @@ def _compact_append_only_file(store: Store) -> None:
 
 
 @contextmanager
-def private_redis(folder: Path) -> Iterator[str]:
-    """Yield the URL of this data folder's Redis, which stays up for as long as the block runs."""
+def private_redis(folder: Path, linger_s: float = 0) -> Iterator[str]:
+    """Yield the URL of this data folder's Redis, which stays up for as long as the block runs.
+
+    One that is started here waits `linger_s` for its next user. With 0, the last user stops it.
+    """
     with writing_in(folder.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
         users = (folder / keeper.USERS).open("a")
     with users:
         fcntl.flock(users, fcntl.LOCK_SH)
+        with (folder / keeper.GATE).open("a") as gate:
+            fcntl.flock(gate, fcntl.LOCK_SH)  # until an idle keeper has checked the folder
         started: list[subprocess.Popen[bytes]] = []
         try:
-            yield _wait_for_redis(folder, started)
+            yield _wait_for_redis(folder, linger_s, started)
         finally:
-            _keepers[folder] += started
-            if keeper.try_lock(users):  # nobody else is using it
+            _keepers[folder] = [p for p in _keepers[folder] + started if p.poll() is None]
+            if not linger_s and keeper.try_lock(users):  # nobody else is using it
                 _stop(folder)
                 for process in _keepers.pop(folder, ()):
                     with suppress(subprocess.TimeoutExpired):
@@ -91,7 +96,7 @@ def find_server() -> str:
     return str(get_binary_path())
 
 
-def _wait_for_redis(folder: Path, started: list[subprocess.Popen[bytes]]) -> str:
+def _wait_for_redis(folder: Path, linger_s: float, started: list[subprocess.Popen[bytes]]) -> str:
     """Return Redis's URL once it answers. Any keeper that is started is added to `started`.
 
     A keeper that finds the folder owned by another exits with 0. That other may have been about to
@@ -109,7 +114,7 @@ def _wait_for_redis(folder: Path, started: list[subprocess.Popen[bytes]]) -> str
             raise Fault(message)
         if not has_keeper:
             _forget_last_keeper(folder)
-            started.append(_start_keeper(folder))
+            started.append(_start_keeper(folder, linger_s))
         time.sleep(0.02)
     last_line = (folder / keeper.LOG).read_text(errors="replace").strip().rpartition("\n")[2]
     raise Fault(f"The private Redis did not start: {last_line} Its log is {folder / keeper.LOG}.")
@@ -145,8 +150,8 @@ def _forget_last_keeper(folder: Path) -> None:
             (folder / keeper.ADDRESS).unlink(missing_ok=True)
 
 
-def _start_keeper(folder: Path) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-I", keeper.__file__, str(folder), find_server()]
+def _start_keeper(folder: Path, linger_s: float) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-I", keeper.__file__, str(folder), find_server(), str(linger_s)]
     with (folder / keeper.LOG).open("w") as log:
         return subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
