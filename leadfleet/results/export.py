@@ -45,9 +45,7 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
         own = by_row.of(row, entry) if by_row else None
         return Result(row, entry, skip, score, final_domain(entry), column, tier, own)
 
-    if chunks is None:
-        chunks = run.stored_list().chunks()
-    for rows in chunks:
+    for rows in run.stored_list().chunks() if chunks is None else chunks:
         domains = {row.domain for row in rows if not row.skip}
         entries = {entry.domain: entry for entry in run.entries(domains, notes=True)}
         for row in rows:
