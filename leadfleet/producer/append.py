@@ -36,12 +36,13 @@ def read_added(run: Run, values: list[object]) -> LeadList:
     return with_websites(run, keyed, options, suppressed)
 
 
-def append(run: Run, leads: LeadList, request: RequestKey) -> None:
+def append(run: Run, leads: LeadList, request: RequestKey, *, tells_of_each: bool = False) -> None:
     """Add the leads' rows to the run's list, and queue their domains.
 
     A domain that the run has already is judged again only if it failed or its note is old.
     """
     store_websites(run, leads.lookups)
+    intake.tell_of_its_end(run, not tells_of_each)
     while True:  # another request may add rows between the reading and the writing
         current = run.at()
         tail = current.stored_list().tail()
@@ -54,7 +55,8 @@ def append(run: Run, leads: LeadList, request: RequestKey) -> None:
         # Before the rows are stored, so that a request that is sent again has nothing left to do.
         Reuse(_plan_for(current, leads)).settle(domains)
         review_websites(current, leads.lookups, is_whole_list=False)
-        if intake.append(current, request, tail, header, rows_under(header, leads), new):
+        rows = rows_under(header, leads)
+        if intake.append(current, request, tail, header, rows, new, tells_of_each=tells_of_each):
             return
 
 

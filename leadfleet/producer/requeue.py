@@ -11,7 +11,7 @@ from leadfleet.errors import BadInput
 from leadfleet.findings.open_questions import ruling_out
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.jobs.updates import Location, Update, put
-from leadfleet.ledger.runs import membership, run_state
+from leadfleet.ledger.runs import intake, membership, run_state
 from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.lead_list import read_suppressed
 from leadfleet.producer.job_plan import can_resume
@@ -112,6 +112,8 @@ def queue_again(run: Run, sites: Mapping[str, str], second: PricedModel | None =
     icp = run.version().icp
     if second and sites:
         run.record_second_opinions()
+    if sites:
+        intake.tell_of_its_end(run, True)
     for domains in batched(sites):
         while domains:  # those that have changed meanwhile are read again
             ended = (entry for entry in run.entries(domains, notes=True) if entry.ended)

@@ -88,7 +88,7 @@ def with_websites(
         key = row.domain
         if not is_row_key(key):
             return row
-        if key not in found and key not in queries:
+        if key not in found and key not in queries and columns.can_be_looked_up(row):
             queries[key] = columns.query(row, only_searches=key in searched_for)
         return row.resolved(found.get(key))
 

@@ -94,11 +94,17 @@ def refresh_once(
 
 
 def add_leads(
-    app: App, name: str, values: list[object], idempotency_key: str | None = None
+    app: App,
+    name: str,
+    values: list[object],
+    idempotency_key: str | None = None,
+    *,
+    tells_of_each: bool = False,
 ) -> Added:
     """Append leads to a run, unless the idempotency key was seen before.
 
     They are judged under the run's ICP, budget and overrides. While it is paused, they stay queued.
+    With `tells_of_each`, the webhook hears of each one's result, in place of the run's end.
     """
     run = find_run(app.store, name)
     request = RequestKey.of(run, idempotency_key, _canonical(values))
@@ -111,7 +117,7 @@ def add_leads(
     with app.list_lock(run.name):
         leads = append.read_added(run, values)
         if not request.was_seen(app.store):  # a retry may have overtaken it
-            append.append(run, leads, request)
+            append.append(run, leads, request, tells_of_each=tells_of_each)
     return Added(Work(app, run), leads, [*warnings, *_about_skipped_names(leads)])
 
 

@@ -1,4 +1,4 @@
-"""Notifies a webhook of runs and of news, as Standard Webhooks describes."""
+"""Notifies a webhook of runs, leads and news, as Standard Webhooks describes."""
 
 import base64
 import hmac
@@ -14,12 +14,14 @@ from urllib.parse import urlsplit
 import requests
 from tenacity import Retrying, retry_if_result, stop_after_attempt, stop_after_delay, wait_fixed
 
-from leadfleet.app.runtime.webhook_messages import body_of
+from leadfleet.app.runtime.lead_messages import lead_of
+from leadfleet.app.runtime.webhook_messages import body_of, message
 from leadfleet.config.listening import is_loopback
 from leadfleet.config.settings import Settings, signing_key
 from leadfleet.errors import Fault
 from leadfleet.ledger.runs.webhook_events import Outbox, RunEvent
 from leadfleet.ledger.store import Store
+from leadfleet.records.base import now
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())
@@ -29,6 +31,7 @@ _POLL_S = 0.5
 _QUICK_RETRY_S = 0.5
 _TIMEOUT_S = 15
 _HOLD_S = 60  # how long other senders leave an event alone once it is taken
+_LONGEST_LOOK_S = 300  # between looks at a lead that has no result yet
 _NO_RESPONSE = 0  # in place of an HTTP status
 _GONE = 410
 
@@ -87,7 +90,10 @@ class Webhook:
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         while event := self.outbox.take(_HOLD_S):
-            status = retrying(self._post, event)
+            body = body_of(event, self._store) if event.row is None else self._about_a_lead(event)
+            if body is None:
+                continue
+            status = retrying(self._post, event, body)
             if 200 <= status < 300:
                 self.outbox.remove(event)
                 continue
@@ -100,9 +106,21 @@ class Webhook:
                 log.warning("The webhook %s. Its event is kept, and will be sent again.", answer)
             return
 
-    def _post(self, event: RunEvent) -> int:
+    def _about_a_lead(self, event: RunEvent) -> bytes | None:
+        """Return the event's body, or None after putting it back or dropping it."""
+        lead = lead_of(event, self._store)
+        if lead is None:
+            self.outbox.remove(event)
+            return None
+        if not lead.has_ended:
+            # Ever more slowly, since a paused run may keep many leads waiting.
+            waited_s = (now() - event.at).total_seconds()
+            self.outbox.put_back(event, min(max(waited_s / 10, 1), _LONGEST_LOOK_S))
+            return None
+        return message("lead.judged", now(), lead.text, lead.data)
+
+    def _post(self, event: RunEvent, body: bytes) -> int:
         """Post one event, and return the HTTP status or `_NO_RESPONSE`."""
-        body = body_of(event, self._store)
         message_id = f"msg_{event.id}"
         timestamp = str(int(time.time()))
         headers = {

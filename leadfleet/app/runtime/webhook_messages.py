@@ -2,6 +2,7 @@
 
 import html
 import json
+from datetime import datetime
 from typing import Any
 
 from leadfleet.ledger.runs.news import unpack_items
@@ -31,9 +32,14 @@ def body_of(event: RunEvent, store: Store) -> bytes:
         wanted = (company for company in news if company.override is not Segment.NOT_FIT)
         others = [company for company in wanted if company.domain not in event.new_fits]
         lines = [_sentence(event.status) + _new_fits(event), *_news_lines(others)]
-    text = _escape_for_slack("\n".join(lines))
-    payload = {"type": kind, "timestamp": event.at.isoformat(), "text": text, "data": data}
-    return json.dumps(payload).encode()
+    return message(kind, event.at, "\n".join(lines), data)
+
+
+def message(kind: str, at: datetime, text: str, data: dict[str, Any]) -> bytes:
+    """Return the JSON body that every kind of event has."""
+    text = _escape_for_slack(text)
+    payload = {"type": kind, "timestamp": at.isoformat(), "text": text, "data": data}
+    return json.dumps(payload, default=str).encode()  # a row may have a date
 
 
 def _run_data(event: RunEvent, status: RunStatus) -> dict[str, Any]:

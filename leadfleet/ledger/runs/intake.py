@@ -11,7 +11,7 @@ from leadfleet.ledger.runs.idempotency import RequestKey
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Placement
 from leadfleet.ledger.runs.stored_list import ListState, StoredList, Tail, pack_rows
-from leadfleet.records.chunks import batched
+from leadfleet.records.chunks import BATCH, batched
 from leadfleet.records.row import Row
 
 
@@ -100,15 +100,39 @@ def seal(run: Run, digest: str) -> None:
 
 
 def append(
-    run: Run, request: RequestKey, tail: Tail, header: list[str], rows: list[Row], new: list[str]
+    run: Run,
+    request: RequestKey,
+    tail: Tail,
+    header: list[str],
+    rows: list[Row],
+    new: list[str],
+    *,
+    tells_of_each: bool = False,
 ) -> bool:
-    """Add rows after `tail` and admit the `new` domains. Return False if the tail has changed."""
+    """Add rows after `tail` and admit the `new` domains. Return False if the tail has changed.
+
+    With `tells_of_each`, the run's webhook gets an event for each row.
+    """
+    first = tail.number * BATCH + len(tail.rows)
+    told = range(first, first + len(rows)) if tells_of_each else ()
     args: list[str | bytes | int] = [request.fingerprint, request.keep_s, run.version_id]
     args += (run.about()["list"], tail.state, json.dumps(header), " ".join(new))
+    args.append(" ".join(map(str, told)))
     for number, chunk in enumerate(batched(tail.rows + rows), tail.number):
         domains = dict.fromkeys(row.domain for row in chunk if not row.skip)
         args += (number, pack_rows(chunk), f" {' '.join(domains)} ")
     return bool(run.store.script("append", [run.key, request.name], *args) != b"changed")
+
+
+def tell_of_its_end(run: Run, is_told: bool) -> None:
+    """Say whether the work that is about to be added calls for an event when the run finishes.
+
+    Work that is underway keeps the event that it called for.
+    """
+    if is_told:
+        run.store.command("HDEL", run.key, "ends_quietly")
+    elif not run.store.command("HEXISTS", run.key, "underway"):
+        run.store.command("HSET", run.key, "ends_quietly", 1)
 
 
 def unfinished_pass(run: Run) -> Pass | None:

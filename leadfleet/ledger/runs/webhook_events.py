@@ -14,7 +14,7 @@ _FLEET_WEBHOOK_S = 86_400
 
 
 class RunEvent(NamedTuple):
-    """Reports that a run has finished or paused or, with no status, what schedules have found."""
+    """Reports that a run has finished or paused or, with no status, on a lead or on schedules."""
 
     id: str
     at: datetime
@@ -24,6 +24,7 @@ class RunEvent(NamedTuple):
     new_fit_count: int
     news: str  # as `news.unpack_items` takes it
     run_keys: list[str]  # of the runs that it is about
+    row: int | None  # the index in its run's list of the lead that it is about
 
 
 def undelivered(run: Run) -> int:
@@ -69,12 +70,18 @@ class Outbox:
             new_fit_count=int(fields.get("new_fit_count", 0)),
             news=fields.get("news", ""),
             run_keys=fields.get("runs", "").split(),
+            row=int(fields["row"]) if "row" in fields else None,
         )
 
     def postpone(self, event: RunEvent, seconds: float) -> None:
         """Make the event due again after this long."""
         now_s, _ = self._store.command("TIME")
         self._store.command("ZADD", self._key, "XX", milliseconds(int(now_s) + seconds), event.id)
+
+    def put_back(self, event: RunEvent, seconds: float) -> None:
+        """Postpone an event that was not ready to be sent, which does not count as a try."""
+        self._store.command("HINCRBY", f"lf:event:{event.id}", "tries", -1)
+        self.postpone(event, seconds)
 
     def remove(self, event: RunEvent) -> None:
         self._store.command("ZREM", self._key, event.id)

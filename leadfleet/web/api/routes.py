@@ -19,7 +19,7 @@ from leadfleet.app.runs import inbound, watching
 from leadfleet.app.runtime.background import Background
 from leadfleet.config.submission import Submission
 from leadfleet.errors import for_programs
-from leadfleet.web.api import schemas
+from leadfleet.web.api import posted_leads, schemas
 from leadfleet.web.rendering import TheApp, TheBackground
 
 TOO_LARGE = f"A request may have {schemas.MAX_BODY_BYTES // 10**6} MB. Send fewer leads at a time."
@@ -99,18 +99,25 @@ def list_runs(background: TheBackground) -> schemas.Runs:
 @router.post(
     "/{name:path}/leads",
     responses={202: {"model": schemas.LeadResults, "description": "Some have no result yet."}},
+    openapi_extra=posted_leads.OPENAPI,
 )
 async def add_leads(
     response: Response,
     background: TheBackground,
     name: str,
-    body: schemas.NewLeads,
+    body: posted_leads.ThePostedLeads,
     wait: Annotated[float, Query(ge=0, le=schemas.MAX_WAIT_S, description="Seconds.")] = 0,
     key: IdempotencyKey = None,
 ) -> schemas.LeadResults:
-    """Add leads to a run that an API started, and give their results."""
+    """Add leads to a run that an API started, and give their results.
+
+    One lead may also come as a flat JSON object or as a form post, and then gets a `lead.judged`
+    event.
+    """
     give_up_at = time.monotonic() + wait
-    added = await run_in_threadpool(inbound.add_leads, background.app, name, body.leads, key)
+    added = await run_in_threadpool(
+        inbound.add_leads, background.app, name, body.leads, key, tells_of_each=body.is_single
+    )
     background.run_to_completion(added.work)
     # No thread is held meanwhile, so any number of leads can wait.
     while time.monotonic() < give_up_at and await run_in_threadpool(added.are_being_judged):

@@ -18,6 +18,7 @@ call('HSET', about, 'list', list, 'sampled_from', whole, 'opened_at', now())
 call('HSET', run, 'name', name, 'state', 'running', 'why', '', 'version', version,
   'list', list, 'options', options, 'loading', version .. list)
 
+call('HDEL', run, 'ends_quietly')
 if is_another_version then call('HDEL', run, 'pass') end
 if pass ~= '' then
   begin_pass(pass)

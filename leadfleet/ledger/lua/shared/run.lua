@@ -101,11 +101,12 @@ local function record_if_finished()
   if not underway or loading or state == 'cancelled' then return end
   local counts = run .. ':' .. version .. ':counts'
   if number(counts, 'queued') + number(counts, 'running') == 0 then
-    local is_scheduled = is_a_scheduled_refresh()
+    local is_quiet = is_a_scheduled_refresh() or call('HEXISTS', run, 'ends_quietly') == 1
     call('HDEL', run, 'underway', 'pass')
     restore_budget()
     -- The news of all the scheduled refreshes goes into one event, once the last has finished.
-    if is_scheduled then call('UNLINK', run .. ':new_fits') else record_event('finished') end
+    -- A lead that came on its own has an event of its own.
+    if is_quiet then call('UNLINK', run .. ':new_fits') else record_event('finished') end
   end
 end
 
