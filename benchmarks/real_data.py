@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.contacts import measure_contacts
 from benchmarks.judging import Judge, Measure, judging, squeezed
 from benchmarks.labelled_sites import measure_labelled_sites
 from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
@@ -146,6 +147,7 @@ def main(data: Path) -> int:
         of_sites = list(measure_pages(data, judge))
         of_sites += [measure_cases(data / name, judge) for name in ("cases", "icp-cases")]
         of_sites += measure_labelled_sites(data, judge)
+        of_sites += measure_contacts(data, judge)
     for name, total, misses, allowed in (*measure_lists(data), measure_robots(data), *of_sites):
         ok = allowed is None or len(misses) <= allowed
         target = "" if allowed is None else f" (target {total - allowed}{'' if ok else ', MISSED'})"
