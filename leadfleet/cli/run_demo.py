@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leadfleet.app.results import reports
+from leadfleet.app.results import exporting, reports
 from leadfleet.app.runs import deleting
-from leadfleet.app.runtime.context import open_app
+from leadfleet.app.runtime.context import App, open_app
 from leadfleet.cli.output import analysis_output, terminal
 from leadfleet.cli.running import FinalOutput, run_list
 from leadfleet.config.home import mark_as_demo, writing_in
@@ -23,6 +23,8 @@ from leadfleet.records.status import RunStatus
 
 if TYPE_CHECKING:
     from leadfleet.sandbox.world import World
+
+_CALLS_SHOWN = 3
 
 
 def demo_settings(world: "World", user_settings: Settings) -> Settings:
@@ -54,6 +56,7 @@ def run_demo(out: Path, model_delay_s: float) -> int:
 
     def advice(_: RunStatus) -> list[str]:
         analysis_output.print_pass_rates(reports.pass_rates_of(app, "demo"))
+        _write_call_sheet(app, calls)
         return [
             "",
             f"To read them: LEADFLEET_HOME={shlex.quote(str(home))} leadfleet review",
@@ -66,11 +69,22 @@ def run_demo(out: Path, model_delay_s: float) -> int:
         open_app(demo_settings(world, user_settings), has_workers=True, with_flower=True) as app,
     ):
         out = out.resolve()
-        deleting.start_afresh(app, "demo", out)
+        calls = out.with_name(f"{out.stem.removesuffix('.qualified')}.call-sheet.xlsx")
+        deleting.start_afresh(app, "demo", out, calls)
         write_demo_list(home / "demo.csv")
         return run_list(
             app, Submission(home / "demo.csv", demo_icp(), out), FinalOutput(advice=advice)
         )
+
+
+def _write_call_sheet(app: App, path: Path) -> None:
+    """Write the demo's call sheet, and print its first calls."""
+    exporting.prepare(app, "demo", call_sheet=True).save(path)
+    calls = list(exporting.prepare(app, "demo", call_sheet=True).sheet.records())
+    terminal.say("", f"The call sheet, {path}, has {len(calls)} companies. The first:")
+    for call in calls[:_CALLS_SHOWN]:
+        reach = ", ".join(str(call[name]) for name in ("person", "phone", "email") if call[name])
+        terminal.say(f"  {call['company']} (tier {call['tier']}): {reach}", f"    {call['opener']}")
 
 
 def run_demo_shell(model_delay_s: float) -> int:

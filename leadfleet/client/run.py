@@ -101,11 +101,18 @@ class Run:
         min_score: int | None = None,
         columns: Iterable[str] = (),
         per_company: bool = False,
+        call_sheet: bool = False,
+        people: bool = False,
     ) -> Path:
-        """Write a .csv, .xlsx or .jsonl file. With `segments` or `min_score`, the best first."""
+        """Write a .csv, .xlsx or .jsonl file. With `segments` or `min_score`, the best first.
+
+        A `call_sheet` has a row for each fit, for a sales person. `people` has one for each person.
+        """
         chosen = [code_of(Segment, segment) for segment in _as_list(segments)]
         wanted = exporting.Selection(chosen, min_score, _as_list(columns), per_company)
-        made = exporting.prepare(self._app(), self.name, wanted=wanted)
+        made = exporting.prepare(
+            self._app(), self.name, wanted=wanted, call_sheet=call_sheet, people=people
+        )
         return made.save(Path(path).expanduser().resolve()).path
 
     def override(self, domain: str, segment: str | None, comment: str = "") -> None:

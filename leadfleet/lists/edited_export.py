@@ -5,10 +5,12 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from leadfleet.domains.names import clean
 from leadfleet.errors import BadInput
 from leadfleet.lists.columns.website_column import normalize_heading
 from leadfleet.lists.formats.file_formats import tables_in
 from leadfleet.lists.formats.table import Line, Table, is_blank
+from leadfleet.records.codes import Skip
 from leadfleet.records.row import Cell, cell_text
 
 _TOP_LINES = 60
@@ -51,7 +53,7 @@ def read_edited(source: Path | BinaryIO, name: str) -> list[EditedRow]:
     if not sheets:
         raise BadInput(
             f"{name} lacks the columns lf_domain and lf_segment. Give a file that leadfleet wrote, "
-            "with those two kept."
+            "with those two kept, or a call sheet with its columns as they were."
         )
     return [row for rows in sheets for row in rows]
 
@@ -62,6 +64,8 @@ def _find_header(table: Table, name: str) -> _Header | None:
         candidates = [(0, table.header)]
     for lines_before_rows, line in candidates:
         names = list(map(_own_column_name, line))
+        if "domain" not in names and _is_a_call_sheet(line):
+            names[_headings(line).index("website")] = "domain"
         if "domain" not in names or "segment" not in names:
             continue
         for column in _COLUMNS:
@@ -73,10 +77,24 @@ def _find_header(table: Table, name: str) -> _Header | None:
     return None
 
 
+def _is_a_call_sheet(line: Line) -> bool:
+    """Tell whether a header is a call sheet's, whose website column stands for lf_domain."""
+    return {"website", "why it fits"} <= set(_headings(line))
+
+
+def _headings(line: Line) -> list[str]:
+    return [normalize_heading(str(heading)) for heading in line]
+
+
 def _own_column_name(heading: Cell) -> str:
     """Return "edit key" for lf_edit_key, and "" for a column that is not leadfleet's."""
     name = normalize_heading(str(heading))
     return name.removeprefix("lf ") if name.startswith("lf ") else ""
+
+
+def _domain_in(text: str) -> str:
+    """Return the domain of a cell that may be a link. Any other text stays as it is."""
+    return text if isinstance(domain := clean(text), Skip) else domain
 
 
 def _rows(table: Table, header: _Header) -> Iterator[EditedRow]:
@@ -89,7 +107,7 @@ def _rows(table: Table, header: _Header) -> Iterator[EditedRow]:
             continue
         yield EditedRow(
             number,
-            domain=texts["domain"],
+            domain=_domain_in(texts["domain"]),
             segment=texts["segment"],
             comment=cells.get("override comment"),
             key=texts.get("edit key"),

@@ -49,6 +49,14 @@ class RowEvidence:
         own = self._judged(row, entry)
         return () if own is None else self._combiner.rank(own, self._cells_of(entry).fillers)
 
+    def is_best(self, entry: Entry, row: Row) -> bool:
+        """Tell whether none of the company's other rows comes nearer to passing the rules."""
+        if len(entry.inputs.rows) < 2:
+            return True
+        fillers = self._cells_of(entry).fillers
+        best = max(self._combiner.rank(other, fillers) for other in entry.inputs.rows)
+        return self.rank(entry, row) == best
+
     def _judged(self, row: Row, entry: Entry) -> JudgedRow | None:
         """Return a row's judged cells, or None if its company has no rows stored or not this."""
         if len(entry.inputs.rows) < 2:

@@ -11,6 +11,7 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.records.chunks import batched
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Segment
+from leadfleet.records.entry import Entry
 from leadfleet.records.export_columns import Column, Result
 from leadfleet.records.row import Row
 from leadfleet.results.export import results, sheet_of
@@ -48,6 +49,11 @@ def selected(run: Run, wanted: Selection) -> Sheet:
     """Return a sheet of the selection: best first if it is filtered, else in the list's order."""
     run = run.at()
     columns = _columns_named(run, wanted.columns) if wanted.columns else None
+    return _sheet(run, rows_of(run, wanted), columns)
+
+
+def rows_of(run: Run, wanted: Selection) -> Iterable[Row]:
+    """Return the selection's rows of the list, in the order in which they are exported."""
     rows: Iterable[Row] = (row for chunk in run.stored_list().chunks() for row in chunk)
     if wanted.is_a_filter:
         # Only the rows are held, and their results read again: notes take far more memory.
@@ -55,9 +61,7 @@ def selected(run: Run, wanted: Selection) -> Sheet:
             (_sort_key(result), result.row) for result in results(run) if wanted.takes(result)
         ]
         rows = (row for _, row in sorted(ranked, key=lambda pair: pair[0]))
-    if wanted.per_company:
-        rows = best_row_per_company(run, rows)
-    return _sheet(run, rows, columns)
+    return best_row_per_company(run, rows) if wanted.per_company else rows
 
 
 def of_companies(run: Run, domains: Sequence[str], columns: list[Column] | None) -> Sheet:
@@ -87,6 +91,16 @@ def best_row_per_company(run: Run, rows: Iterable[Row]) -> list[Row]:
         for entry in run.entries(with_several, notes=True):
             best[entry.domain] = max(by_company[entry.domain], key=partial(evidence.rank, entry))
     return list(best.values())
+
+
+def best_row_of(run: Run, entry: Entry, first: Row | None) -> Row:
+    """Return one company's best row. The list is searched only if its `first` may not be that."""
+    if first is None:
+        return Row(entry.domain, None, ())
+    stored = run.stored_list()
+    if RowEvidence(run.version().icp, stored.header()).is_best(entry, first):
+        return first
+    return next(iter(best_row_per_company(run, stored.rows_of(entry.domain))), first)
 
 
 def list_column(header: Sequence[str], place: int) -> Column:

@@ -25,6 +25,7 @@ class Sheet(NamedTuple):
     ours: list[Column]
     lines: Iterable[list[Cell]]
     icp: Sequence[Sequence[Sequence[Cell]]] = ()  # tables for a workbook's second sheet
+    wraps_text: bool = False  # in a workbook, since it is to be read as it is
 
     @property
     def header(self) -> list[str]:
@@ -120,7 +121,7 @@ def _write_xlsx(path: Path, content: Sheet) -> None:
 def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
     from xlsxwriter import Workbook
 
-    theirs, ours, lines, icp = content
+    theirs, ours, lines, icp, wraps_text = content
     header = content.header
     holds = {place: column.holds for place, column in enumerate(ours, len(theirs))}
     with (
@@ -132,7 +133,8 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
             date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        _write_header(book, sheet, header, holds)
+        style = book.add_format({"text_wrap": True, "valign": "top"}) if wraps_text else None
+        _write_header(book, sheet, header, holds, style)
 
         link_columns = {place for place, kind in holds.items() if kind is Holds.LINK}
         row = 0
@@ -154,8 +156,10 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
             _write_icp(book, icp)
 
 
-def _write_header(book: Any, sheet: Any, header: Sequence[str], holds: dict[int, Holds]) -> None:
-    """Write a bold, frozen header row, and set each column's width."""
+def _write_header(
+    book: Any, sheet: Any, header: Sequence[str], holds: dict[int, Holds], style: Any
+) -> None:
+    """Write a bold, frozen header row, and set each column's width and style."""
     sheet.freeze_panes(1, 0)
     sheet.set_row(0, None, book.add_format({"bold": True}))
     for column, name in enumerate(header):
@@ -163,7 +167,7 @@ def _write_header(book: Any, sheet: Any, header: Sequence[str], holds: dict[int,
             width = _MAX_WIDTH
         else:
             width = min(max(len(name) + 4, _MIN_WIDTH), _MAX_WIDTH)
-        sheet.set_column(column, column, width)
+        sheet.set_column(column, column, width, style)
         _write_text(sheet, 0, column, name)
 
 

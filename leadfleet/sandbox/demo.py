@@ -7,10 +7,12 @@ from pathlib import Path
 from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example_text, parse_icp
 from leadfleet.sandbox.demo_companies import HEADER, list_rows, sample_sites
+from leadfleet.sandbox.demo_contacts import add_contacts
 from leadfleet.sandbox.templates import greenhouse, loading
 from leadfleet.sandbox.web import MadeUpSite
 
-_EXTRA_CRITERIA = """
+_CONTEXT = 'context = "We help growing software companies win back failed card payments."\n'
+_EXTRAS = """
 [[criteria]]
 id = "size"
 kind = "nice"
@@ -27,6 +29,28 @@ uses = ["Intercom", "HubSpot"]
 id = "hiring"
 kind = "nice"
 question = "Is it hiring sales people?"
+
+[[fields]]
+id = "phone"
+type = "phone"
+
+[[fields]]
+id = "email"
+type = "email"
+
+[[fields]]
+id = "buyer"
+type = "people"
+question = "Who runs finance: the CFO or a head of finance, or else the CEO, founder or owner?"
+
+[[fields]]
+id = "opener"
+type = "opener"
+
+[tiers]
+A = 80
+B = 60
+C = 0
 """
 _SIZES = ("1-10", "11-50", "51-200", "201-500", "1,200", "")
 _SCRIPTS = {
@@ -41,12 +65,12 @@ _JOBS = {
 
 
 def demo_icp() -> Icp:
-    """Return the example ICP, extended so that it has a criterion of each sort."""
-    return parse_icp(example_text() + _EXTRA_CRITERIA)
+    """Return the example ICP, extended so that it has a criterion of each sort and a call sheet."""
+    return parse_icp(_CONTEXT + example_text() + _EXTRAS)
 
 
 def demo_sites() -> dict[str, MadeUpSite]:
-    """Return the sample sites by host, some of them with a chat widget or a job board."""
+    """Return the sample sites by host, some of them with staff, a chat widget or a job board."""
     sites = sample_sites()
     for name, script in _SCRIPTS.items():
         pages = sites[f"{name}.example"].pages
@@ -55,6 +79,7 @@ def demo_sites() -> dict[str, MadeUpSite]:
         pages = sites[f"{name}.example"].pages
         link = f'<a href="https://job-boards.greenhouse.io/{name}">Careers</a>'
         pages["/"] = str(pages["/"]).replace("</nav>", f"{link}</nav>")
+    add_contacts(sites)
     return sites | {"boards-api.greenhouse.io": greenhouse(_JOBS)}
 
 

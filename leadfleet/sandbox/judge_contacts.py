@@ -30,7 +30,7 @@ def opener(system: str, quotes: str) -> Json:
     question, _, quote = quotes.split("\n")[0].partition("': ")
     context = system.partition("says of itself:\n")[2]
     offer = re.split(r"[.!?\n]", context)[0][:120]
-    words = re.split(r"[.!?] ", quote)[0].rstrip(".!?")[:100]
+    words = re.split(r"[.!?] | [|] ", quote)[0].rstrip(".!?")[:100]
     seen = f"you are hiring a {words}" if "hiring" in question else f'your site says "{words}"'
     return {"quote": 1, "sentence": f"I saw that {seen}, and {offer[:1].lower()}{offer[1:]}."}
 

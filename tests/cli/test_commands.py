@@ -35,6 +35,9 @@ def test_the_demo_is_self_contained(shell, world):
     assert ends["Gonequiet"] == ("failed", "", "unreachable")
     assert ends["Cedar Cafe"] == ("skipped", "", "shared_platform")
     assert rows["Ledgerloop"]["lf_model"] == NAME
+    assert "Ben Placeholder, Head of Finance, +441134960112, ben@ledgerloop.example" in said
+    assert "I saw that you are hiring a Sales Development Representative, and we" in said
+    assert Path("demo.call-sheet.xlsx").is_file()
     assert not world.api.calls
     assert "no runs yet" in shell("runs")
 

@@ -25,8 +25,10 @@ from leadfleet.records.note import Evidence
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.website import Website, is_row_key
 from leadfleet.results import audit_trail
+from leadfleet.results.calls import Call, CallPlanner
 from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
+from leadfleet.results.selection import best_row_of
 
 _MOST_WEBSITES = 5
 
@@ -51,6 +53,7 @@ class CompanyDetails(NamedTuple):
     evidence: evidence.Shown | None
     name: str  # as the list has it
     wordings: dict[str, str]  # of the questions in every version of the run, by id
+    call: Call  # its line of the call sheet
     websites: list[RowWebsite]
 
     @property
@@ -109,6 +112,7 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
         evidence=shown,
         name=row.text(name_index) if row and name_index is not None else "",
         wordings=_wordings(run),
+        call=CallPlanner(run.version().icp, header).call(entry, best_row_of(run, entry, row)),
         websites=_websites(run, entry, CompanyColumns(header), row),
     )
 

@@ -22,6 +22,8 @@ from leadfleet.records.export_columns import Result
 from leadfleet.records.row import Cells
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results import export, writers
+from leadfleet.results.call_sheet import call_sheet as sheet_of_calls
+from leadfleet.results.call_sheet import people_sheet
 from leadfleet.results.output import save
 from leadfleet.results.selection import Selection as Selection
 from leadfleet.results.selection import list_column, of_companies, selected
@@ -78,35 +80,54 @@ def prepare(
     *,
     slim: bool = False,
     id_column: str | None = None,
+    call_sheet: bool = False,
+    people: bool = False,
 ) -> Export:
     """Select the rows and columns of a run's version, by default all of the current one.
 
-    With `slim`, they are the record ID and leadfleet's columns, for a CRM's importer.
+    With `slim`, they are the record ID and leadfleet's columns, for a CRM's importer. A
+    `call_sheet` has a row for each fit, and `people` a row for each person.
     """
     current = find_run(app.store, name)
     run = find_version(current, version).run
     wanted = wanted or Selection()
-    if slim and (wanted.columns or wanted.per_company):
-        raise BadInput(
-            GiveOption(
-                "{} has its own rows and columns. Leave out {} and {}.",
-                "slim",
-                "columns",
-                "per_company",
-            )
-        )
+    _refuse_mixed_layouts(wanted, slim=slim, call_sheet=call_sheet, people=people)
+    id_heading, left_out = "", Counter[LeftOut]()
     if slim:
         header = run.stored_list().header()
         column = any_id_column(header, id_column)
         id_heading = header[column]
         sheet, left_out = for_import(run, column, wanted.takes)
+    elif call_sheet:
+        sheet = sheet_of_calls(run, wanted)
+    elif people:
+        sheet = people_sheet(run, wanted)
     else:
-        id_heading = ""
         sheet = selected(run, wanted)
-        left_out = Counter[LeftOut]()
-    is_a_part = slim or wanted.is_a_filter or wanted.per_company or bool(wanted.columns)
+    has_its_own_layout = slim or call_sheet or people
+    is_a_part = (
+        has_its_own_layout or wanted.is_a_filter or wanted.per_company or bool(wanted.columns)
+    )
     is_filtered = is_a_part or run.version_id != current.version_id
     return Export(run, sheet, run.status(), run.is_sampled(), id_heading, left_out, is_filtered)
+
+
+def _refuse_mixed_layouts(wanted: Selection, **layouts: bool) -> None:
+    """Refuse two kinds of sheet at once, or a choice of columns for one that has its own."""
+    chosen = [name for name, is_chosen in layouts.items() if is_chosen]
+    if len(chosen) > 1:
+        raise BadInput(
+            GiveOption("{} and {} are two sheets. Export one at a time.", chosen[0], chosen[1])
+        )
+    if chosen and (wanted.columns or wanted.per_company):
+        raise BadInput(
+            GiveOption(
+                "{} has its own rows and columns. Leave out {} and {}.",
+                chosen[0],
+                "columns",
+                "per_company",
+            )
+        )
 
 
 def stream(sheet: Sheet, to: TextIO, *, as_json_lines: bool) -> None:
@@ -141,6 +162,11 @@ def download(app: App, name: str, kind: str) -> Download:
     """Return the run's whole output as a file, whose extension is `kind`."""
     run = find_run(app.store, name)
     return _as_download(export.usual_sheet(run, run.sample()), _file_name(run, "", kind))
+
+
+def download_prepared(made: Export, part: str, kind: str) -> Download:
+    """Return a prepared export as a file, with `part` in its name."""
+    return _as_download(made.sheet, _file_name(made.run, part, kind))
 
 
 def download_found(app: App, name: str, kind: str, search: Search, *, as_shown: bool) -> Download:

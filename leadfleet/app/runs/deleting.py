@@ -135,13 +135,14 @@ def _other_domains(store: Store, domain: str) -> tuple[list[str], list[str]]:
     return [*sorted(sites - shared), *sorted(own - {domain})], sorted(shared)
 
 
-def start_afresh(app: App, name: str, out: Path) -> None:
-    """Delete the run, if there is one, but remember that `out` is its own to replace."""
+def start_afresh(app: App, name: str, *outs: Path) -> None:
+    """Delete the run, if there is one, but remember that `outs` are its own to replace."""
     run = Run(app.store, name)
     outputs = OutputHashes(run, Options())
-    written = outputs.hashes(out)
+    written = {out: outputs.hashes(out) for out in outs}
     deletion.delete_run(run)
-    outputs.remember(out, written)
+    for out, hashes in written.items():
+        outputs.remember(out, hashes)
 
 
 def _summary(app: App, known: KnownIcp) -> IcpSummary:

@@ -110,6 +110,13 @@ def export(
     per_company: Annotated[
         bool, typer.Option("--per-company", help="Only the first row of each company.")
     ] = False,
+    call_sheet: Annotated[
+        bool,
+        typer.Option("--call-sheet", help="For a sales person: the fits, and whom to call."),
+    ] = False,
+    people: Annotated[
+        bool, typer.Option("--people", help="A row for each person that a people field found.")
+    ] = False,
     slim: Annotated[
         bool, typer.Option("--slim", help="The record ID and our columns, for a CRM's importer.")
     ] = False,
@@ -120,7 +127,7 @@ def export(
 ) -> None:
     """Write the list with its results so far, or a part of it.
 
-    With --segment or --min-score, the best come first.
+    With --call-sheet, --people, --segment or --min-score, the best come first.
 
     Example: leadfleet export leads --segment fit --columns "Company,domain,score" --out fits.xlsx
     """
@@ -141,7 +148,16 @@ def export(
     wanted = exporting.Selection(segments, min_score, columns or (), per_company)
     with open_app_here() as app, terminal.messages_to_stderr(out == STANDARD_STREAM):
         name = resolve_run_name(app, name)
-        made = exporting.prepare(app, name, version, wanted, slim=slim, id_column=id_column)
+        made = exporting.prepare(
+            app,
+            name,
+            version,
+            wanted,
+            slim=slim,
+            id_column=id_column,
+            call_sheet=call_sheet,
+            people=people,
+        )
         if slim:
             say(f'Record IDs: the column "{tidy(made.id_column)}"')
         if out == STANDARD_STREAM:

@@ -70,6 +70,7 @@ def _print_findings(note: Note) -> None:
         value = placeholder if field.value is None else str(field.value)
         say(Text.assemble((field.id, "bold"), ": ", value))
         _print_evidence(note, field)
+        say(*(f"  {', '.join(filter(None, person.details))}" for person in field.people))
 
 
 def _print_evidence(note: Note, answer: Answer) -> None:

@@ -85,6 +85,17 @@ class StoredList:
                 return row if row.domain == domain and not (row.key and row.skip) else None
         return None
 
+    def rows_of(self, domain: str) -> Iterator[Row]:
+        """Yield all the rows that have this domain. Only the chunks that name it are parsed."""
+        names = [json.dumps(name).encode() for name in (domain, *self._websites.at(domain))]
+        for number in range(self._store.command("HLEN", self._key) - 1):
+            chunk = self._store.command("HGET", self._key, number)
+            text = zlib.decompress(chunk)
+            if any(name in text for name in names):
+                yield from (
+                    row for row in self.resolved(unpack_rows(chunk)) if row.domain == domain
+                )
+
     def resolved(self, rows: list[Row]) -> list[Row]:
         """Return the rows, with each key replaced by what is known of its website."""
         keys = {row.domain for row in rows if is_row_key(row.domain)}

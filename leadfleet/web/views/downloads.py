@@ -1,4 +1,4 @@
-"""Serves the downloads: the whole list, what the table shows, and the ICP."""
+"""Serves the downloads: the call sheet, the whole list, what the table shows, and the ICP."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -19,6 +19,20 @@ _MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+
+
+@router.get("/call-sheet.{kind}")
+def call_sheet(page: ThePage, kind: Kind) -> Response:
+    """Download the fits, with whom to call and what to say."""
+    made = exporting.prepare(page.app, page.name, call_sheet=True)
+    return _stream(exporting.download_prepared(made, "call-sheet", kind), kind)
+
+
+@router.get("/people.{kind}")
+def people(page: ThePage, kind: Kind) -> Response:
+    """Download a row for each person that was found."""
+    made = exporting.prepare(page.app, page.name, people=True)
+    return _stream(exporting.download_prepared(made, "people", kind), kind)
 
 
 @router.get("/download.{kind}")
