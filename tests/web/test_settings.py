@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 from leadfleet.config import saved_settings
 from leadfleet.sandbox.standin import KEY
 from tests.rig import ACME, acme, eventually, firms, hold_the_model
-from tests.shell import Api, origin, printed_url, read_csv
+from tests.shell import Api, origin, printed_url
 from tests.standins.portal import Portal
 from tests.web.http import get, post
 from tests.web.steps import download, go_to, press, shows
 
 
-def test_from_the_demo_through_settings_to_a_download(new_tab, shell, world):
+def test_from_the_demo_through_settings_to_a_call_sheet(new_tab, shell, world):
     world.web.sites[ACME] = acme()
     shell.write_list([ACME], "q1.csv")
     server = shell.start("app", BROWSER="true", ANTHROPIC_API_KEY="")
@@ -42,8 +43,11 @@ def test_from_the_demo_through_settings_to_a_download(new_tab, shell, world):
     tab.locator("#file").set_input_files("q1.csv")
     press(tab, "Or judge all 1 now")
     expect(tab.locator("h1")).to_have_text("q1 Finished")
-    (row,) = read_csv(download(tab, "Download CSV"))
-    assert (row["lf_domain"], row["lf_segment"]) == (ACME, "fit")
+    workbook = CalamineWorkbook.from_path(download(tab, "Download the call sheet"))
+    header, cells = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    call = dict(zip(header, cells, strict=True))
+    assert (call["company"], call["website"]) == ("Acme", f"https://{ACME}")
+    assert call["why_it_fits"]
 
     # The check and one company reached the user's API, and nothing of the demo's did.
     assert [call.domain for call in world.api.calls] == ["", ACME]
