@@ -60,12 +60,12 @@ def generated(count: int = 20) -> list[MadeUpSite]:
 
 def whole(data: Path) -> list[MadeUpSite]:
     """Return the saved whole sites, with their links made relative to serve under any name."""
-    sites: list[MadeUpSite] = []
-    for folder in (data / name for name in FOLDERS):
-        sites += (
-            _UnderAnyName(root=web_root(folder, row)) for row in rows_of(folder / "sites.csv")
-        )
-    return sites
+    return [site for name in FOLDERS for site in in_folder(data / name)]
+
+
+def in_folder(folder: Path) -> list[MadeUpSite]:
+    """Return the whole sites of one folder, as `whole` does."""
+    return [_UnderAnyName(root=web_root(folder, row)) for row in rows_of(folder / "sites.csv")]
 
 
 def apps() -> list[MadeUpSite]:

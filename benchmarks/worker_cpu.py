@@ -1,0 +1,126 @@
+"""A worker's CPU time for a company, beside that of a released commit, on saved whole sites.
+
+python -m benchmarks.worker_cpu DATA_FOLDER
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks import sites
+from benchmarks.trials import ROOT
+from benchmarks.whole_sites import FOLDERS
+from leadfleet.sandbox.web import MadeUpSite, ReceivedRequest
+from leadfleet.sandbox.world import World, sandbox
+from tests.rig import eventually
+from tests.shell import Shell
+
+RELEASED = "a57fd3f"
+ROUNDS = 3  # through all the sites, after one that warms the worker up
+_IN_FLIGHT = 8
+_NOT_PAGES = (".css", ".js", ".json", ".txt", ".xml")
+
+SitesByIcp = dict[Path, list[MadeUpSite]]
+
+
+class Cost(NamedTuple):
+    """Holds what a company takes on average."""
+
+    cpu_ms: float
+    pages: float  # the different addresses of pages that were requested
+
+
+class Comparison(NamedTuple):
+    now: Cost
+    released: Cost
+
+    @property
+    def ratio(self) -> float:
+        return self.now.cpu_ms / self.released.cpu_ms
+
+    def __str__(self) -> str:
+        return (
+            f"{self.ratio:.2f} times that at {RELEASED} ({self.now.cpu_ms:.0f} to "
+            f"{self.released.cpu_ms:.0f} ms), for {self.now.pages:.1f} pages to "
+            f"{self.released.pages:.1f}"
+        )
+
+
+def compare(data: Path) -> Comparison:
+    """Run this code and the released code at the same time, each site with its folder's ICP."""
+    by_icp = {data / name / "icp.toml": sites.in_folder(data / name) for name in FOLDERS}
+    with _checked_out(RELEASED) as released, ThreadPoolExecutor() as pool:
+        return Comparison(*pool.map(lambda code: _cost(code, by_icp), (ROOT, released)))
+
+
+@contextmanager
+def _checked_out(commit: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="leadfleet-released-") as folder:
+        archive = subprocess.check_output(["git", "archive", commit, "leadfleet"], cwd=ROOT)
+        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+        yield Path(folder)
+
+
+def _cost(code: Path, by_icp: SitesByIcp) -> Cost:
+    """Measure the `worker` command of the package that is in the folder `code`."""
+    with (
+        tempfile.TemporaryDirectory(prefix="leadfleet-bench-") as folder,
+        sandbox() as world,
+        Shell(Path(folder), world.environment() | {"PYTHONPATH": str(code)}) as shell,
+    ):
+        shell.shared_redis()
+        worker = psutil.Process(shell.start("worker", "--concurrency", _IN_FLIGHT).pid)
+        _judge(world, shell, by_icp, "warm", rounds=1)
+        world.web.visits.clear()
+        before_s = _cpu_s(worker)
+        companies = _judge(world, shell, by_icp, "timed", ROUNDS)
+        seconds = _cpu_s(worker) - before_s
+        return Cost(seconds / companies * 1000, _count_pages(world.web.visits) / companies)
+
+
+def _judge(world: World, shell: Shell, by_icp: SitesByIcp, prefix: str, rounds: int) -> int:
+    """Take each site to its end under `rounds` new names. Return the number of companies."""
+    companies = 0
+    for icp, its_sites in by_icp.items():
+        run = f"{prefix}-{icp.parent.name}"
+        web = {f"{run}{n}.bench.example": site for n, site in enumerate(its_sites * rounds)}
+        world.web.sites |= web
+        shell("enqueue", shell.write_list(web, f"{run}.csv"), "--icp", icp, "--budget", "1000")
+        companies += len(web)
+        _wait_for_the_end(shell, run, len(web))
+    return companies
+
+
+def _wait_for_the_end(shell: Shell, run: str, companies: int) -> None:
+    def has_ended() -> bool:
+        time.sleep(1)
+        status = shell.json("status", run)
+        assert status["failed"] == 0, status
+        return status["done"] == companies
+
+    eventually(has_ended, seconds=600)
+
+
+def _cpu_s(worker: psutil.Process) -> float:
+    """Return the CPU time of the worker and its own processes, without that of the renderer."""
+    family = (worker, *worker.children(recursive=True))
+    return sum(sum(p.cpu_times()[:2]) for p in family if "worker" in p.cmdline())
+
+
+def _count_pages(visits: list[ReceivedRequest]) -> int:
+    pages = (visit for visit in visits if not visit.target.partition("?")[0].endswith(_NOT_PAGES))
+    return len({(visit.host, visit.target.rstrip("/")) for visit in pages})
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    print(compare(Path(sys.argv[1])))
