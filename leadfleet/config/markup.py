@@ -3,6 +3,7 @@
 import re
 
 from leadfleet.config.data_files import read_table
+from leadfleet.config.patterns import FilteredPattern
 
 _TABLE = read_table("markup.toml")
 
@@ -10,6 +11,11 @@ _TABLE = read_table("markup.toml")
 def pattern(*names: str) -> re.Pattern[str]:
     """Compile the entries of the named patterns into one expression, which ignores case."""
     return re.compile(expression(*names), re.IGNORECASE)
+
+
+def filtered_pattern(*names: str) -> FilteredPattern:
+    """Compile as `pattern` does, for a pattern that is tried on much text and seldom matches."""
+    return FilteredPattern(pattern(*names))
 
 
 def case_sensitive_pattern(*names: str) -> re.Pattern[str]:

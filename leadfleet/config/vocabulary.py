@@ -2,18 +2,20 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from leadfleet.config.data_files import read_table
+from leadfleet.config.patterns import FilteredPattern, any_of
 from leadfleet.records.clean_text import folded
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s\xa1-\xbf\u2010-\u2027\u3001-\u3011]+")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\xa1-\xbf\u2010-\u2027\u3001-\u3011]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")
 _LONGEST_WHOLE_WORD = 4
 _NEVER = "(?!)"
+_START_CHARS = 4
 
 Terms = tuple[str, ...]  # each is looked for with `in`, in text that `searchable` has prepared
 
@@ -24,7 +26,7 @@ class Topic(NamedTuple):
     name: str
     words: Terms
     loose: Terms
-    pattern: re.Pattern[str] | None
+    pattern: FilteredPattern | None
     asked_as: re.Pattern[str]
     tools: str
 
@@ -35,12 +37,19 @@ class Topic(NamedTuple):
 
 def searchable(text: str) -> str:
     """Return the text in lower case with no accents, and with spaces around each word."""
-    return _PUNCTUATION.sub(" ", f" {folded(text)} ")
+    words = _PUNCTUATION.sub(" ", folded(text)).split()
+    return " ".join(["", *words, ""])
 
 
-def has_any(searchable_text: str, terms: Iterable[str]) -> bool:
+def has_any(searchable_text: str, terms: Terms) -> bool:
     """Tell whether text that `searchable` has prepared holds any of the terms."""
-    return any(term in searchable_text for term in terms)
+    return finder(terms)(searchable_text)
+
+
+@lru_cache(maxsize=512)
+def finder(terms: Terms) -> Callable[[str], bool]:
+    """Return `has_any` for these terms, to try on many texts."""
+    return any_of(terms)
 
 
 class TextIndex:
@@ -51,9 +60,13 @@ class TextIndex:
         # One pass over all of them is several times faster than a pass over each.
         self._whole = searchable(" \0 ".join(self.texts))
         self._ends = list(accumulate(len(text) + 1 for text in self._whole.split("\0")))
+        self._word_starts = {word[:_START_CHARS] for word in set(self._whole.split())}
 
     def holding(self, term: str) -> list[int]:
         """Return the indexes of the texts that have the term."""
+        # Most terms are in other languages, and start as none of the words here do.
+        if term.startswith(" ") and term.split()[0][:_START_CHARS] not in self._word_starts:
+            return []
         indexes = []
         position = self._whole.find(term)
         while position >= 0:
@@ -106,10 +119,10 @@ def link_names(kind: str) -> frozenset[str]:
 
 
 @cache
-def sign(kind: str) -> re.Pattern[str]:
+def sign(kind: str) -> FilteredPattern:
     """Return the pattern for one of the kinds of sign in page_signs.toml."""
     patterns = read_table("page_signs.toml")[kind]["patterns"]
-    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+    return FilteredPattern(re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE))
 
 
 def _topic(name: str, entry: dict[str, Any]) -> Topic:
@@ -117,7 +130,7 @@ def _topic(name: str, entry: dict[str, Any]) -> Topic:
         name,
         words=terms_for(entry["words"].split(",")),
         loose=terms_for(entry["loose"].split(",")),
-        pattern=re.compile(entry["pattern"]) if "pattern" in entry else None,
+        pattern=FilteredPattern(re.compile(entry["pattern"])) if "pattern" in entry else None,
         asked_as=re.compile(entry.get("asked_as", _NEVER)),
         tools=entry.get("tools", ""),
     )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 FORMULA_STARTS = frozenset("=+-@＝＋－＠")  # a spreadsheet runs a cell that starts with one
 
@@ -13,7 +14,8 @@ _UNSEEN = re.compile(
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_LETTERS = str.maketrans("øłđıð", "oldid", "'’‘ʼ´`") | str.maketrans({"æ": "ae", "œ": "oe"})
+_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ð": "d", "æ": "ae", "œ": "oe"}
+_LETTERS_AND_APOSTROPHES = _LETTERS | dict.fromkeys("'’‘ʼ´`", "")
 
 
 def tidy(text: str) -> str:
@@ -26,8 +28,16 @@ def folded(text: str) -> str:
     """Return the text in the form that is searched: "Müller's" becomes "mullers"."""
     if text.isascii():
         return text.lower().replace("'", "")
-    plain = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
+    plain = unicodedata.normalize("NFKD", replaced(text.casefold(), _LETTERS_AND_APOSTROPHES))
     return unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
+
+
+def replaced(text: str, replacements: Mapping[str, str]) -> str:
+    """Replace each key with its value. On text that is not ASCII, `translate` is far slower."""
+    for old, new in replacements.items():
+        if old in text:
+            text = text.replace(old, new)
+    return text
 
 
 def duration(seconds: float) -> str:

@@ -1,13 +1,13 @@
 """Parses a page's links, and ranks them by how well they match a question's search terms."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from leadfleet.config import markup
 from leadfleet.config.data_files import read_table
-from leadfleet.config.vocabulary import Terms, has_any, link_names, link_words, searchable
+from leadfleet.config.vocabulary import Terms, finder, has_any, link_names, link_words, searchable
 from leadfleet.records.page import Area, Page
 from leadfleet.worker.fetch.scope import identity, web_url
 
@@ -38,6 +38,8 @@ class SiteLink(NamedTuple):
     path: tuple[str, ...]
     label_words: str  # as `searchable` gives them
     address: str  # the words of its subdomain and its path, likewise
+    path_words: tuple[str, ...]  # those of each part of its path
+    words: str  # those of its label and its address
 
     @classmethod
     def to(cls, url: str, label: str = "", area: Area = Area.BODY, submenu: int = 0) -> Self:
@@ -46,13 +48,21 @@ class SiteLink(NamedTuple):
         host, *path = unquote(key.partition("?")[0]).replace("#", "/").split("/")
         path = [_PAGE_ENDING.sub("", part) for part in path if part]
         subdomains = host.split(".")[:-2]
+        label_words = searchable(label)
         address = searchable(" ".join([*subdomains, *path]))
-        return cls(url, label, area, submenu, key, host, tuple(path), searchable(label), address)
-
-    @property
-    def words(self) -> str:
-        """Return the searchable words of its label and its address."""
-        return self.label_words + self.address
+        return cls(
+            url,
+            label,
+            area,
+            submenu,
+            key,
+            host,
+            tuple(path),
+            label_words,
+            address,
+            path_words=tuple(map(searchable, path)),
+            words=label_words + address,
+        )
 
     @property
     def is_in_a_menu(self) -> bool:
@@ -84,7 +94,7 @@ class SiteLink(NamedTuple):
         """Tell whether it leads into a blog or the like, going by its folders."""
         folders = self.path[:-1]
         is_dated = _DATED.search("/".join(folders)) is not None
-        return is_dated or not link_names("articles").isdisjoint(map(searchable, folders))
+        return is_dated or not link_names("articles").isdisjoint(self.path_words[:-1])
 
     @property
     def is_boilerplate(self) -> bool:
@@ -94,12 +104,14 @@ class SiteLink(NamedTuple):
         target = searchable(self.key.partition("/")[2])  # with its query
         if has_any(self.words + target, link_words("sign_in")):
             return True
-        small_print = link_words("legal") + link_words("small_print")
-        return not self.is_in_a_menu and has_any(self.words, small_print)
+        is_small_print = (
+            has_any(self.words, link_words(kind)) for kind in ("legal", "small_print")
+        )
+        return not self.is_in_a_menu and any(is_small_print)
 
     def is_named(self, kind: str) -> bool:
         """Tell whether its whole label, or a whole part of its path, is a `kind` in links.toml."""
-        return not link_names(kind).isdisjoint([self.label_words, *map(searchable, self.path)])
+        return not link_names(kind).isdisjoint([self.label_words, *self.path_words])
 
 
 def links_of(page: Page) -> list[SiteLink]:
@@ -114,18 +126,15 @@ def links_of(page: Page) -> list[SiteLink]:
 
 def matching(links: Sequence[SiteLink], terms: Terms) -> list[SiteLink]:
     """Return the links that name one of the terms, the best first."""
-    all_words = "".join(link.words for link in links)
-    present = tuple(term for term in terms if term in all_words)
-    if not present:
-        return []
-    scored = [(_score(link, present), link) for link in links]
+    has_a_term = finder(terms)
+    scored = [(_score(link, has_a_term), link) for link in links if has_a_term(link.words)]
     scored.sort(key=lambda pair: -pair[0])
     return [link for score, link in scored if score >= _MIN_SCORE]
 
 
-def _score(link: SiteLink, terms: Terms) -> float:
-    in_label = has_any(link.label_words, terms)
-    in_address = has_any(link.address, terms)
+def _score(link: SiteLink, has_a_term: Callable[[str], bool]) -> float:
+    in_label = has_a_term(link.label_words)
+    in_address = has_a_term(link.address)
     if not (in_label or in_address) or has_any(link.words, link_words("mailings")):
         return 0
     if link.is_document:

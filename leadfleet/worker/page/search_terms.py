@@ -52,13 +52,7 @@ class SearchTerms(NamedTuple):
     topics: tuple[Topic, ...]
     hints: tuple[PageHint, ...]  # from its look_at or, with none, from its topics
     own_words: Terms  # those of its wording
-
-    @property
-    def words(self) -> Terms:
-        """Return every term that names the question's subject."""
-        named = [term for hint in self.hints for term in hint.words]
-        named += [term for topic in self.topics for term in topic.words]
-        return tuple(dict.fromkeys([*named, *self.own_words]))
+    words: Terms  # every term that names its subject
 
     @property
     def counts_silence(self) -> bool:
@@ -103,7 +97,10 @@ def terms_of(question: Question) -> SearchTerms:
     if question.question and not all_topics and not _ENGLISH_QUESTION.match(question.question):
         # Our words may not cover its language, so it may be about any part that goes unread.
         all_topics = tuple(topics()[name] for name in _OFTEN_UNREAD_TOPICS)
-    return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words)
+    named = [term for hint in hints for term in hint.words]
+    named += [term for topic in all_topics for term in topic.words]
+    all_words = tuple(dict.fromkeys([*named, *own_words]))
+    return SearchTerms(question, all_topics, tuple(dict.fromkeys(hints)), own_words, all_words)
 
 
 def _hints_for_contacts(implied: list[Topic]) -> list[PageHint]:

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 
 _MONTH = rf"(?:{markup.expression('month')})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
@@ -23,27 +24,25 @@ _DATE_FORMS = (
     markup.expression("relative_date"),
 )
 _EAST_ASIAN_DATE = r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
-_DATES = re.compile(rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{_EAST_ASIAN_DATE}", re.IGNORECASE)
-_COPYRIGHT_YEAR = markup.pattern("copyright_year")
+_DATE = rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{_EAST_ASIAN_DATE}"
+_DATES = FilteredPattern(re.compile(_DATE, re.IGNORECASE))
+_COPYRIGHT_YEAR = markup.filtered_pattern("copyright_year")
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
 _TOKENS = markup.pattern("token")
 _CLOCK_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?z?(?: ?[ap]m)?"
 _TIME_ZONE = r" [A-Z]{1,3}T\b| UTC| ?[+-]\d\d:?\d\d"
-_TIMES = re.compile(rf"\b(?i:{_CLOCK_TIME})(?:{_TIME_ZONE})?(?!\w)")
+_TIMES = FilteredPattern(re.compile(rf"\b(?i:{_CLOCK_TIME})(?:{_TIME_ZONE})?(?!\w)"))
 # A weekday counts only before a date, which has been masked by then. "Closed on Monday" is a fact.
 _WEEKDAYS = re.compile(
     rf"\b(?:{markup.expression('weekday', 'short_weekday')})(?=,? #)", re.IGNORECASE
 )
 _RUN_OF_MASKS = re.compile(r"#(?:[ ,]*(?:at )?#)+")
 
-# The patterns above are slow, and these filters rule most lines out quickly.
-_MAY_BE_VOLATILE = re.compile(rf"[\d=:]|{markup.expression('volatile_word')}", re.IGNORECASE)
-_MAY_BE_DATED = re.compile(
-    rf"\d{{4}}|\d[./-]\d\d?[./-]|\d\w?\w?\.? (?:of |de )?{_MONTH}|[a-zé.] \d\d?(?:st|nd|rd|th)?\b"
-    rf"|{markup.expression('relative_date_word')}",
-    re.IGNORECASE,
+# These rule most lines out at once. Tokens are told by lookaheads, which no filter can follow.
+_MAY_BE_VOLATILE = FilteredPattern(
+    re.compile(rf"[\d=:]|{markup.expression('volatile_word')}", re.IGNORECASE)
 )
-_MAY_HAVE_A_TOKEN = re.compile(r"[=:]|\d[a-z]|[a-z]\d", re.IGNORECASE)
+_MAY_HAVE_A_TOKEN = FilteredPattern(re.compile(r"=|: ?[\w-]{6}|\d[a-z]|[a-z]\d", re.IGNORECASE))
 
 
 @lru_cache(maxsize=2048)
@@ -58,21 +57,17 @@ def mask_volatile(line: str) -> str:
 
 def mask_dates_and_tokens(line: str) -> str:
     """Return the line with "#" in place of each token, and of each date with its time of day."""
-    masked = line
-    if _MAY_BE_DATED.search(line):
-        masked = _DATES.sub("#", _COPYRIGHT_YEAR.sub("#", line))
+    masked = _DATES.sub("#", _COPYRIGHT_YEAR.sub("#", line))
     if masked != line:
         masked = _WEEKDAYS.sub("#", masked)
         if len(_TIMES.findall(masked)) == 1:
             masked = _TIMES.sub("#", masked)
-    if _MAY_HAVE_A_TOKEN.search(masked):
+    if _MAY_HAVE_A_TOKEN.may_match(masked):
         masked = _TOKENS.sub("#", masked)
     return _RUN_OF_MASKS.sub("#", masked)
 
 
 def has_a_date(line: str) -> bool:
     """Tell whether the line has a date or a year, other than that of a copyright notice."""
-    if not _MAY_BE_DATED.search(line):
-        return False
     text = _COPYRIGHT_YEAR.sub("", line)
     return bool(_YEAR.search(text) or _DATES.search(text))

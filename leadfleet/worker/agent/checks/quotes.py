@@ -8,10 +8,11 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from leadfleet.records.clean_text import tidy
+from leadfleet.records.clean_text import replaced, tidy
 from leadfleet.records.page import ANNOTATION, GAP, STRUCK_OUT, TARGET, Page
 from leadfleet.worker.page.detect.prices import has_price
 from leadfleet.worker.page.excerpt import link_line
@@ -22,7 +23,7 @@ _LETTER = r"[^\W\u0e00-\u0eff\u3000-\ud7af]"  # scripts with no spaces run right
 EMAIL = re.compile(rf"(?:{_LETTER}|[.+-])+@(?:{_LETTER}|-)+(?:\.(?:{_LETTER}|-)+)+")
 _PHONE = re.compile(r"\d(?:[ ()./–-]{0,3}\d){6,}")
 
-_TYPOGRAPHY = str.maketrans(dict.fromkeys('‘’‚‛′‹›`´“”„‟″«»"', "'") | dict.fromkeys("‐‑‒–—―−", "-"))
+_TYPOGRAPHY = dict.fromkeys('‘’‚‛′‹›`´“”„‟″«»"', "'") | dict.fromkeys("‐‑‒–—―−", "-")
 _WRAPPING = " '.,;:!?…→›>»"
 _WORD = re.compile(r"[\u0e00-\u0e7f]{1,4}|[\u3000-\u9fff]{1,2}|[^\s\u0e00-\u0e7f\u3000-\u9fff]+")
 _NUMBER = re.compile(r"\d[.,]?\d")
@@ -175,14 +176,18 @@ def _variants(page: Page, quote: str) -> Iterator[list[str]]:
 
     Struck-out text counts only in a quote that keeps its mark.
     """
-    lines = [ANNOTATION.sub("", line) for line in page.lines()]
+    lines = [ANNOTATION.sub("", line) if "[" in line else line for line in page.lines()]
     if _STRUCK_MARK not in quote:
         lines = [STRUCK_OUT.sub(GAP, line) if _STRUCK_MARK in line else line for line in lines]
     yield lines
-    yield [TARGET.sub("", line).replace(GAP, "").replace("|", "") for line in lines]
+    yield [_without_marks(line) if "[" in line or "|" in line else line for line in lines]
     if _ADDED_LABELS.search(quote) or "://" in quote:
         yield [*head_lines(page), *map(link_line, page.links)]
         yield [f"{link.label}: {link.url}" for link in page.links]
+
+
+def _without_marks(line: str) -> str:
+    return TARGET.sub("", line).replace(GAP, "").replace("|", "")
 
 
 def _is_short(quote: str) -> bool:
@@ -193,7 +198,8 @@ def _is_short(quote: str) -> bool:
 def _has(lines: list[str], quote: str) -> bool:
     # A quote is usually exact, and then the rest of the page need not be folded.
     exact = next((line for line in lines if quote in line), "")
-    return any(_find(_fold(text), _squeezed(quote)) >= 0 for text in (exact, " ".join(lines)))
+    squeezed = _squeezed(quote)
+    return any(_find(_fold(text), squeezed) >= 0 for text in (exact, " ".join(lines)))
 
 
 def _has_as_whole_lines(lines: list[str], quote: str) -> bool:
@@ -235,10 +241,13 @@ class _SpacelessText:
     """Holds a text without its spaces, and remembers where its words start and end."""
 
     def __init__(self, text: str) -> None:
-        words = text.split()
-        self.chars = "".join(words)
-        # The offsets at which a space was removed, and the two ends of the text.
-        self._spaces = set(accumulate(map(len, words), initial=0))
+        self._words = text.split()
+        self.chars = "".join(self._words)
+
+    @cached_property
+    def _spaces(self) -> set[int]:
+        """Return the offsets at which a space was removed, and the two ends of the text."""
+        return set(accumulate(map(len, self._words), initial=0))
 
     def can_start_at(self, at: int) -> bool:
         """Tell whether a quote may start here without losing part of a word, or a negation."""
@@ -289,4 +298,5 @@ def _is_letter(character: str) -> bool:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold().replace("\\", " ")
+    uniform = unicodedata.normalize("NFKC", replaced(text, _TYPOGRAPHY))
+    return uniform.casefold().replace("\\", " ")

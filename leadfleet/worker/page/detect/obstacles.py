@@ -91,19 +91,21 @@ def _gate_on_a_short_page(document: Document) -> str:
     if len(text) >= 3 * _SHORT_CHARS:
         return ""
     is_short = len(text) < _SHORT_CHARS
-    has_few_links = len(main_pages(page, [links_of(page)])) < 3
-    if is_short or has_few_links:
-        for kind, gate in _GATES.items():
-            if sign(kind).search(text):
-                return gate
+    for kind, gate in _GATES.items():
+        if sign(kind).search(text) and (is_short or _has_few_links(page)):
+            return gate
     if is_short and sign("unavailable").search("\n".join(page.certain_body[:4])):
         return "sign-in or error message"
     if is_short and sign("coming_soon").search(text) and not has_price(text):
         return "notice that it is coming soon"
     # Many real pages have a form with these, but they also have a menu.
-    if has_few_links and sign("gate_field").search(document.html):
+    if sign("gate_field").search(document.html) and _has_few_links(page):
         return "password or age check"
     return ""
+
+
+def _has_few_links(page: Page) -> bool:
+    return len(main_pages(page, [links_of(page)])) < 3
 
 
 def _is_only_a_cookie_notice(document: Document) -> bool:
