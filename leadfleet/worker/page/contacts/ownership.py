@@ -59,8 +59,8 @@ class CompanySite:
             return PageKind.LEGAL_NOTICE
         if has_any(link.words, topics()["contact"].words):
             return PageKind.CONTACT
-        about = (term for name in ("about", "people", "locations") for term in topics()[name].words)
-        if has_any(link.words, about) or words("team").occur_in(link.words):
+        about = (topics()[name].words for name in ("about", "people", "locations"))
+        if any(has_any(link.words, terms) for terms in about) or words("team").occur_in(link.words):
             return PageKind.ABOUT
         return PageKind.OTHER
 
