@@ -244,6 +244,7 @@ def billed(api):
         sum(usage.get(kind, 0) * rate for kind, rate in rates.items())
         * factors.get(usage.get("service_tier"), 1)
         * factors.get(usage.get("inference_geo"), 1)
+        + 10_000 * usage.get("server_tool_use", {}).get("web_search_requests", 0)
         for usage in (call.usage for call in api.calls)
     )
 

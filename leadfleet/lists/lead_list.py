@@ -13,7 +13,7 @@ from leadfleet.domains.names import is_covered
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.stored_list import ListState, StoredList, pack_rows, unpack_rows
 from leadfleet.lists.columns.address_keys import AddressKeys
-from leadfleet.lists.columns.website_column import NoWebsiteColumn, column_name, pick_columns
+from leadfleet.lists.columns.website_column import NoWebsiteColumn, column_name
 from leadfleet.lists.formats import table
 from leadfleet.lists.formats.file_formats import tables_in
 from leadfleet.lists.formats.layout import find_layout
@@ -23,7 +23,7 @@ from leadfleet.lists.names.company_columns import CompanyColumns
 from leadfleet.lists.names.refusals import explained
 from leadfleet.lists.names.same_name import SAME_NAME, SameName
 from leadfleet.lists.row_reader import NO_COLUMN, RowReader
-from leadfleet.lists.sheet_choice import sheet_named, sheet_of_leads
+from leadfleet.lists.sheet_choice import sheet_named, sheet_of_leads, website_places
 from leadfleet.lists.spool import Spool
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import NO_ADDRESS, Skip
@@ -165,7 +165,7 @@ def read_values(
         columns = [column for column in columns if column in layout.header] or columns
     if columns or not keys.kinds or any(map(keys.disagree_in, layout.leads())):
         try:
-            places = pick_columns(layout.header, layout.leads(), columns, name)
+            places = website_places(layout, columns, name, by_name=by_name)
         except NoWebsiteColumn as error:
             has_names = by_name and CompanyColumns(layout.header).has_names(layout)
             can_do_without = may_lack_column or (has_names and not columns)

@@ -68,7 +68,7 @@ def sheet_of_leads(
     for candidate in tables:
         layout = find_layout(candidate, columns)
         try:
-            sheets.append(_inspect_sheet(layout, columns, name))
+            sheets.append(_inspect_sheet(layout, columns, name, by_name=by_name))
         except NoWebsiteColumn as error:
             errors.append(error if columns else explained(error, layout, by_name=by_name))
             if by_name and error.header and CompanyColumns(layout.header).has_names(layout):
@@ -88,10 +88,25 @@ def sheet_of_leads(
     return best
 
 
-def _inspect_sheet(layout: Layout, columns: Sequence[str], name: str) -> Sheet:
+def website_places(
+    layout: Layout, columns: Sequence[str], name: str, *, by_name: bool
+) -> list[int]:
+    """Return the website column and its fallbacks, or raise UnclearColumn.
+
+    With `by_name`, a column of names is not taken for one because a few are like "Birch.AI".
+    """
+    places = pick_columns(layout.header, layout.leads(), columns, name)
+    if by_name and not columns and places == [CompanyColumns(layout.header).name_place]:
+        sample = list(islice(RowReader.of(layout, places, ()).rows(), _SAMPLE_ROWS))
+        if 2 * sum(bool(row.domain) for row in sample) < len(sample):
+            raise NoWebsiteColumn(f"{name} has only names.", header=layout.header)
+    return places
+
+
+def _inspect_sheet(layout: Layout, columns: Sequence[str], name: str, *, by_name: bool) -> Sheet:
     if next(layout.leads(), None) is None:
         raise NoWebsiteColumn(f"{name} has a header and no rows. Export the list again.")
-    places = pick_columns(layout.header, layout.leads(), columns, name)
+    places = website_places(layout, columns, name, by_name=by_name)
     sample = islice(RowReader.of(layout, places, ()).rows(), _SAMPLE_ROWS)
     return Sheet(layout, places, companies=len({row.domain for row in sample if row.domain}))
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
+from leadfleet.domains.company_names import name_key
 from leadfleet.sandbox.messages import Say, call
 from leadfleet.sandbox.strictness import Json, blocks
 
@@ -26,10 +27,14 @@ class WebsiteKnowledge:
             name = companies[0]["name"]
             return searched(name, self.search_results.get(name, []))
         items = [
-            {"number": company["number"], "domains": self.suggestions.get(company["name"], [])}
+            {"number": company["number"], "domains": self._domains_of(company["name"])}
             for company in companies
         ]
         return call("suggest_websites", companies=items)
+
+    def _domains_of(self, name: str) -> list[str]:
+        """Return what it was told of the name or, as for the demo's companies, NAME.example."""
+        return self.suggestions.get(name, [f"{name_key(name)}.example"])
 
 
 def searched(query: str, urls: list[str], *, error_code: str = "") -> Say:

@@ -97,9 +97,8 @@ def double_messages(stage, dice):
 def poison_a_domain(stage, dice):
     """Its home page kills whichever worker asks for it."""
     seen = {visit.host for visit in stage.world.web.visits} | stage.poisoned
-    domain = dice.choice(
-        [d for d in stage.world.web.sites if d not in seen][2 * stage.slots :][:40]
-    )
+    listed = [d for d in stage.world.web.sites if d.startswith("firm")]
+    domain = dice.choice([d for d in listed if d not in seen][2 * stage.slots :][:40])
 
     def kill_the_reader():
         pid = stage.holder(domain)

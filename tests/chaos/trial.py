@@ -17,7 +17,7 @@ from leadfleet.results.totals import totals
 from leadfleet.sandbox.loopback_server import Reply
 from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import sandbox
-from tests.chaos import faults
+from tests.chaos import faults, names
 from tests.chaos.stage import LEASE_S, Stage, site, too_many_pages
 from tests.rig import billed, fetch
 from tests.shell import Shell, read_csv
@@ -58,6 +58,8 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
     def model(request):
         if not batch:
             hold_back()
+        if names.is_of_a_lookup(request):
+            return None
         greedy = request["messages"][0]["content"][0]["text"].endswith("0.chaos.example")
         if len(request["messages"]) > 3:
             return None
@@ -71,8 +73,11 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
         Shell(folder, world.environment()) as shell,
     ):
         world.api.always = model
-        shell.write_list(domains)
-        stage = Stage(shell, world, max(count // 200, 3), ["--batch"] * batch)
+        # A look-up is never batched, and the batch trial allows no call to be in doubt.
+        named = names.set_up(world, 0 if batch else count // 20)
+        names.write_list(folder / "leads.csv", domains, named)
+        options = ["--batch"] if batch else ["--search-web"]
+        stage = Stage(shell, world, max(count // 200, 3), options)
         shell.env["LEADFLEET_BATCH_WAIT_S"] = "2"
         with stage.relay:
             if plan:
@@ -100,7 +105,7 @@ def run_trial(folder, count, fault_count, seed, *, timed=False, batch=False):
 
             checks = [
                 Check(f"faults done: {len(done) + bool(fault_count)}{trouble}", not trouble),
-                *_count(stage, domains, bool(fault_count)),
+                *_count(stage, domains, named, bool(fault_count)),
                 Check(
                     f"spend within budget: billed ${at_the_cap[0] / 1e6:.4f}, counted "
                     f"${at_the_cap[1] / 1e6:.4f}, budget ${budget / 1e6:.4f}",
@@ -144,9 +149,12 @@ def _wait_for_a_stop(stage):
     return True
 
 
-def _count(stage, domains, had_faults):
+def _count(stage, domains, named, had_faults):
     folder, world = stage.shell.folder, stage.world
-    rows = {row["Website"]: row for row in read_csv(folder / "final.csv")}
+    every_row = read_csv(folder / "final.csv")
+    if named:
+        yield from (Check(*check) for check in names.checks(stage, named, every_row))
+    rows = {row["lf_domain"]: row for row in every_row if row["lf_domain"]}
     leases_lost = {
         d: sum(isinstance(e, LeaseLost) for e in audit.journal(stage.run, d)) for d in domains
     }
@@ -176,7 +184,8 @@ def _count(stage, domains, had_faults):
     yield Check(f"second notes: {second}", second == 0 and len(notes) > len(domains) / 2)
 
     requests = Counter((visit.host, visit.target) for visit in world.web.visits)
-    paid = Counter((c.domain, len(c.request["messages"])) for c in world.api.calls if c.usage)
+    judging = (c for c in world.api.calls if c.usage and not names.is_of_a_lookup(c.request))
+    paid = Counter((c.domain, len(c.request["messages"])) for c in judging)
     if "--batch" in stage.options:
         twice, doubtful = paid.total() - len(paid), stage.run.status().doubtful
         yield Check(

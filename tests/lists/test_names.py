@@ -92,6 +92,10 @@ def test_a_list_of_only_names_is_read_where_they_are_to_be_looked_up():
     assert read("Event list\n\nCompany,City\nOak,Leeds\n,York", by_name=True).named_skips == 1
 
 
+def test_a_name_that_looks_like_a_domain_is_looked_up_like_the_rest():
+    assert read("Company\nOak\nBirch.AI\nElm", by_name=True).named_skips == 3
+
+
 @pytest.mark.parametrize(
     ("text", "doubtful"),
     [

@@ -23,6 +23,7 @@ def drain(rig):
     def stopped():
         for domain in sorted(rig.run.domains()):
             runner.handle(rig.job(domain))
+        runner.tend_batches(rig.run.id)
         return rig.run.status().state is not State.RUNNING
 
     eventually(stopped, 20)

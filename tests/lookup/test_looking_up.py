@@ -176,7 +176,7 @@ def test_a_search_is_made_only_for_the_missing_names_and_its_fee_is_counted(rig)
 
     assert rows[1]["lf_address_from"].startswith("a web search")
     assert (len(calls_with(rig, "web_search")), len(calls_with(rig, "suggest_websites"))) == (1, 1)
-    assert rig.run.status().spent == pytest.approx(billed(rig.api) + 10_000, abs=10)
+    assert rig.run.status().spent == pytest.approx(billed(rig.api), abs=10)
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,17 @@ def test_a_search_that_is_paused_or_fails_inside_its_answer_is_taken_up_again(ri
 
     assert row["lf_domain"] == "timber.example"
     assert [call.status for call in calls_with(rig, "web_search")] == [200, 200]
+
+
+def test_in_a_batch_run_only_the_judging_waits_for_a_batch(rig):
+    rig.web.sites["timber.example"] = firm("Oak")
+    rig.api.websites.suggestions["Oak Ltd"] = ["timber.example"]
+    rig.overrides["batch_wait_s"] = 0
+
+    (row,) = look_up(rig, OAK, batch=True)
+
+    assert row["lf_segment"] == "fit"
+    assert [call.usage["service_tier"] for call in rig.api.calls] == ["standard", "batch"]
 
 
 def test_a_search_waits_for_the_budget_and_the_rest_is_not_done_again(rig):
