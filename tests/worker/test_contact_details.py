@@ -75,6 +75,9 @@ def test_a_number_whose_country_is_in_doubt_stays_as_it_is_written(domain, text)
         ("acme.de", "030 23125020 (Fax)"),
         ("acme.de", "Steuernummer: 030/231/25020"),
         ("acme.de", "Stand: 03.02.2026\nMo-Fr 08.00 - 17.00"),
+        ("acme.es", "912.345.000 €\n650 000 000"),
+        ("acme.example", "In an emergency call 1-800-555-0122 (Poison Control)"),
+        ("acme.example", "<footer>Pixel | +44 20 7946 0077 | hi@pixel.example</footer>"),
         ("acme.pl", "REGON 887496441"),
         ("acme.com", "Order 4401234988 has shipped"),
         ("acme.com", "Phone: (555) 123-4567"),
@@ -92,6 +95,13 @@ def test_a_number_whose_country_is_in_doubt_stays_as_it_is_written(domain, text)
 )
 def test_digits_that_are_not_the_companys_phone_are_left_out(domain, text):
     assert phone(text, domain) is None
+
+
+@pytest.mark.parametrize(
+    "above", ["Acme Design GmbH", "Aufsichtsbehörde: Landesamt\nKontakt", "Powered by WordPress"]
+)
+def test_a_line_that_only_looks_like_a_credit_does_not_hide_the_number(above):
+    assert phone("", "acme.de", impressum=f"{above}\nTel. 030 23125020") == "+493023125020"
 
 
 def test_a_label_may_stand_above_a_name():
@@ -132,6 +142,10 @@ def test_a_detail_has_its_quote_and_its_page():
         ("info@yourdomain.com\nyour.name@acme.example\nyou@example.com", None),
         ("privacy@acme.example\nno-reply@acme.example", None),
         ("logo@2x.png", None),
+        ("info@acme.examplePhone", "info@acme.example"),
+        ("info@old-name.example", "info@old-name.example"),
+        ("support@themes.example", None),
+        ("Press contact: Big PR\ninfo@big-pr.example", None),
     ],
 )
 def test_the_address_is_the_companys_own_and_suits_a_first_message(text, address):

@@ -52,6 +52,9 @@ WITHOUT_DETAILS = {
     "in one line": listed("{title} {name}", ", "),
 }
 UNCLEAR = {
+    "a heading, and an unusual last title": "Leadership\nAnn Lee\nManaging Director\nBo van Dam\nBookbinder",
+    "a department, and no last title": "Sales\nAnn Lee\nManaging Director\nBo van Dam",
+    "the next is called like a title": "Ann Lee\nManaging Director\nBo Head\n+442079460022",
     "details first": listed("{phone}\n{email}\n{name}\n{title}"),
     "names, then titles": "\n".join(
         detail for row in zip(*(p.details for p in PEOPLE[:2]), strict=True) for detail in row
@@ -123,6 +126,9 @@ def test_a_part_of_a_title_is_not_the_title(title):
         ("customers", "Ann Lee\nCEO"),
         ("impressum", "Webdesign\nAnn Lee"),
         ("team", "Ann Smith and Bo Lee"),
+        ("about", "Great job, highly recommended!\nAnn Lee, Leeds"),
+        ("team", "Ann Lee\nCEO\nLorem ipsum dolor sit amet"),
+        ("team", "Ann Lee-Smith\nCEO"),
         ("team", "Joann Leeds\nCEO"),
     ],
 )

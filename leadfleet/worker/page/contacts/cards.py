@@ -99,8 +99,7 @@ class _Layout:
 
     def details(self) -> list[Piece]:
         """Return the numbers and addresses that follow the name, before anything else starts."""
-        on_the_way = [Kind.BIOGRAPHY, *([Kind.TITLE] if self._side is _Side.AFTER else [])]
-        passed = list(takewhile(lambda piece: piece.kind in on_the_way, self._after))
+        passed = list(takewhile(self._is_on_the_card, self._after))
         title_lines = {piece.line for piece in passed if piece.kind is Kind.TITLE}
         if len(title_lines) > 2 or len(passed) > _LONGEST_CARD or self._details_may_come_first():
             return []
@@ -108,6 +107,13 @@ class _Layout:
         details = list(takewhile(lambda piece: piece.kind is Kind.DETAIL, rest))[:_LONGEST_CARD]
         channels = [mention.channel for piece in details for mention in piece.mentions]
         return [] if self._follows_a_name and len(channels) > len(set(channels)) else details
+
+    def _is_on_the_card(self, piece: Piece) -> bool:
+        """Tell whether a piece after the name is surely still about the person."""
+        if piece.kind is not Kind.TITLE or self._side is not _Side.AFTER:
+            return piece.kind is Kind.BIOGRAPHY
+        # "Tim Head" has a word of a title, but no title starts as it does.
+        return piece.is_the_title or words("role").occur_in(piece.text.split()[0])
 
     @property
     def _follows_a_name(self) -> bool:
@@ -121,16 +127,33 @@ class _Layout:
         if self._follows_a_name and after and len({piece.line for piece in after[0]}) > 1:
             return None
         starts_with_a_title, ends_with_a_title = len(before) % 2 == 1, len(after) % 2 == 1
-        if starts_with_a_title != ends_with_a_title:
-            return _Side.BEFORE if starts_with_a_title else _Side.AFTER
+        if ends_with_a_title and not starts_with_a_title:
+            return _Side.AFTER
+        if starts_with_a_title and not ends_with_a_title:
+            return _Side.BEFORE if self._has_titles_first(before, after, beyond_last) else None
         if side := self._side_away_from_details():
             return side
         if starts_with_a_title:  # one of the two is a heading, or no part of the list
-            return _Side.AFTER if words("team").occur_in(before[-1][-1].text) else None
+            return _Side.AFTER if _may_head_a_list(before[-1][-1]) else None
         # The last name may have a title that is in no word list. Then the first has none above it.
         is_open_above = beyond_first is None or words("team").occur_in(beyond_first.text)
         is_followed = beyond_last is not None and beyond_last.kind is Kind.OTHER
         return _Side.AFTER if is_open_above and is_followed else None
+
+    def _has_titles_first(
+        self, before: list[list[Piece]], after: list[list[Piece]], beyond_last: Piece | None
+    ) -> bool:
+        """Tell whether a list that starts with a title and ends with a name puts titles first.
+
+        Its first line may instead be a heading, and its last title one that is in no word list.
+        """
+        is_alone = len(before) == 1 and not after
+        is_closed_by_details = bool(self._after) and self._after[0].kind is Kind.DETAIL
+        if is_alone or is_closed_by_details:
+            return True
+        last = beyond_last.text if beyond_last else ""
+        may_end_in_a_title = last[:1].isupper() and len(last.split()) <= 4 and last[-1] not in ".!?"
+        return not (_may_head_a_list(before[-1][-1]) or may_end_in_a_title)
 
     def _side_away_from_details(self) -> _Side | None:
         """Tell the side from the details, which close a card: name, title, number, and so on."""
@@ -147,6 +170,10 @@ class _Layout:
         before, _ = _alternating(self._before, Kind.DETAIL, Kind.TITLE)
         after, _ = _alternating(self._after, Kind.DETAIL, Kind.TITLE)
         return len(before) % 2 == 1 and len(after) % 2 == 0
+
+
+def _may_head_a_list(piece: Piece) -> bool:
+    return words("team").occur_in(piece.text) or words("department").make_up(piece.text)
 
 
 def _without_repeats(pieces: Sequence[Piece]) -> list[Piece]:

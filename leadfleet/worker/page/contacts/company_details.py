@@ -24,6 +24,7 @@ _WEIGHTS = {PageKind.HOME: 3, PageKind.CONTACT: 3, PageKind.LEGAL_NOTICE: 2, Pag
 _STRUCTURED_WEIGHT = 1
 _SWITCHBOARD_WEIGHT = 4
 _NOT_THE_COMPANY = re.compile(r"(?:Person|\w*Event|Review|Brand|\w*Article|BlogPosting) - ")
+_REMARK = re.compile(r" ?\([^)]{1,60}\)")
 _QUOTE_MARGIN = 60
 _PAGES_OF_A_FOOTER = 3  # a line that stands on so many pages is part of the site's frame
 _NEARBY_LINES = 2
@@ -44,6 +45,7 @@ class _Block(NamedTuple):
     url: str
     kind: PageKind
     weight: int
+    is_a_body: bool = False
 
 
 class _Sighting(NamedTuple):
@@ -56,6 +58,9 @@ class _Sighting(NamedTuple):
     @property
     def is_a_third_partys(self) -> bool:
         block = self.block
+        remark = _REMARK.match(block.lines[self.place], self.mention.end)
+        if remark and words("third_party").occur_in(remark[0]):
+            return True
         return is_about_a_third_party(block.lines, self.place, self.mention.start, block.kind)
 
     def as_detail(self, value: str) -> Detail:
@@ -123,8 +128,9 @@ class CompanyDetails:
 
     def _blocks_of(self, page: Page) -> Iterator[_Block]:
         kind = self._site.kind_of(page)
-        for lines in (page.body, page.chrome):
-            yield _Block(own_words(lines), page.url, kind, _WEIGHTS.get(kind, 0))
+        weight = _WEIGHTS.get(kind, 0)
+        yield _Block(own_words(page.body), page.url, kind, weight, is_a_body=True)
+        yield _Block(own_words(page.chrome), page.url, kind, weight)
         if kind in _WEIGHTS:
             for fact in own_words(page.structured):
                 if not _NOT_THE_COMPANY.match(fact):
@@ -168,14 +174,18 @@ class CompanyDetails:
             return True
         if is_a_placeholder(address):
             return False
-        return is_at_a_mail_provider(address) or self._contact_hosts == {address.partition("@")[2]}
+        mailbox, _, host = address.partition("@")
+        if is_at_a_mail_provider(address) or self._site.goes_by(mailbox):
+            return True
+        # A company may keep the mail domain of an old name. Its contact page then has no other.
+        return self._contact_hosts == {host} and words("general_mailbox").occur_in(mailbox)
 
     @cached_property
     def _contact_hosts(self) -> set[str]:
-        """Return the hosts of the contact page's addresses. If there is only one, it is its own."""
+        """Return the hosts of the addresses in the body of the contact page."""
         emails = (s for s in self._sightings if s.mention.channel is Channel.EMAIL)
-        listed = (s for s in emails if s.block.kind is PageKind.CONTACT and not s.is_a_third_partys)
-        return {sighting.mention.text.partition("@")[2] for sighting in listed}
+        listed = (s for s in emails if s.block.kind is PageKind.CONTACT and s.block.is_a_body)
+        return {s.mention.text.partition("@")[2] for s in listed if not s.is_a_third_partys}
 
     @cached_property
     def _pages_by_ending(self) -> dict[str, set[str]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from leadfleet.records.page import MAYBE_HIDDEN, STRUCK_OUT, TARGET
@@ -13,7 +14,8 @@ _DOT = r"(?:\.| ?[\[({] ?(?:dot|punkt) ?[\])}] ?)"
 _LETTER = r"[a-z\dß-öø-ɏ]"  # scripts with no spaces run right up to an address
 _EMAIL = re.compile(
     rf"(?<!{_LETTER})(?<![/._%+-]){_LETTER}(?:{_LETTER}|['_%+-]|{_DOT}){{0,63}}{_AT}"
-    rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,5}}[a-z]{{2,24}}(?![a-z\d@])",
+    rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,5}}"
+    r"(?-i:(?:[A-Za-z][a-z]{1,23}|[A-Z]{2,24})(?![a-z\d@]))",
     re.IGNORECASE,
 )
 _FILE_ENDING = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|avif|js|css)$")
@@ -31,6 +33,8 @@ _DATE = re.compile(
     r"\d\d?([./-])\d\d?\1(?:19|20)\d\d\b|(?:19|20)\d\d ?[–/-] ?(?:19|20|\d\d-)\d\d\b"
 )
 _BETWEEN_NUMBERS = re.compile(r" ?/ ?| [–-] | (?=[0(])")
+_UNIT = re.compile(r" ?[€$£%]")
+_MOST_IN_A_LINE = 20  # a line with more is a directory or a table of figures
 _FEWEST_DIGITS = 7
 _WHOLE_NUMBER_DIGITS = 10
 
@@ -65,10 +69,11 @@ def mentions_in(line: str) -> list[Mention]:
     link was usually copied from a colleague's.
     """
     visible = TARGET.sub(_blank, line)
-    found = list(_emails(visible))
-    found += _numbers(_HOURS.sub(_blank, _EMAIL.sub(_blank, visible) if found else visible))
+    found = list(islice(_emails(visible), _MOST_IN_A_LINE))
+    rest = _HOURS.sub(_blank, _EMAIL.sub(_blank, visible) if found else visible)
+    found += islice(_numbers(rest), _MOST_IN_A_LINE)
     by_end = {mention.end: mention for mention in found}
-    for target in TARGET.finditer(line):
+    for target in islice(TARGET.finditer(line), _MOST_IN_A_LINE):
         if (linked := _linked(target)) is None:
             continue
         label = by_end.get(target.start())
@@ -111,7 +116,7 @@ def _numbers(text: str) -> Iterator[Mention]:
         start = found.start()
         if number.startswith("(") and ")" not in number:  # the bracket is the sentence's
             number, start = number[1:], start + 1
-        if not _DATE.match(number):
+        if not (_DATE.match(number) or _UNIT.match(text, position)):
             yield Mention(Channel.PHONE, number, start, position)
 
 

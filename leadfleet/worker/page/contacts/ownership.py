@@ -78,8 +78,10 @@ class CompanySite:
         if min(len(name), len(self._name)) < _SHORTEST_NAME:
             return name.startswith(self._name)
         shared = SequenceMatcher(None, name, self._name).find_longest_match().size
-        is_alike = shared >= max(_SHARED_PART * min(len(name), len(self._name)), _SHORTEST_NAME)
-        return is_alike or name in _letters(self.home.title)
+        is_alike = shared >= max(_SHARED_PART * len(self._name), _SHORTEST_NAME)
+        # "Smith" is short for Smith Plumbing, and "Plumbing" is not.
+        full_names = [self._name, *map(_letters, re.split(r"[|:·]| [–-] ", self.home.title))]
+        return is_alike or any(full_name.startswith(name) for full_name in full_names)
 
     def has_mail_at(self, address: str) -> bool:
         """Tell whether an e-mail address is at the company's domain, or at one with its name."""
@@ -112,7 +114,7 @@ def is_a_placeholder(address: str) -> bool:
 def is_about_a_third_party(lines: Sequence[str], place: int, start: int, kind: PageKind) -> bool:
     """Tell whether the text at `start` of a line follows a credit, or the name of an authority."""
     before = lines[place][:start][-_LOOK_BACK_CHARS:]
-    if _introduces_a_third_party(before, kind):
+    if _introduces_a_third_party(before, kind) or words("brief_credit").occur_in(before):
         return True
     for line in reversed(lines[max(place - _BLOCK_LINES, 0) : place]):
         is_a_heading = len(line) <= _HEADING_CHARS or line.endswith(":")
@@ -128,14 +130,15 @@ def is_about_a_third_party(lines: Sequence[str], place: int, start: int, kind: P
 def _introduces_a_third_party(text: str, kind: PageKind) -> bool:
     if words("third_party").occur_in(text):
         return True
-    if kind is PageKind.LEGAL_NOTICE and len(text) <= _HEADING_CHARS:
+    is_a_heading = len(text) <= _HEADING_CHARS and not words("not_a_name").occur_in(text)
+    if kind is PageKind.LEGAL_NOTICE and is_a_heading:  # but not the name "Acme Design GmbH"
         return words("credit").occur_in(text)
     return any(map(words("credit").occur_in, re.findall(r"(?:\w+ )?\w+ ?:", text)))
 
 
 def _is_a_heading_of_its_own(line: str) -> bool:
     """Tell whether a line starts a new part of the page, such as "Contact us" or "Our team"."""
-    is_short = len(line.split()) in (2, 3) and not line.endswith(":")
+    is_short = len(line.split()) <= 3 and not line.endswith(":")
     is_about_itself = has_any(searchable(line), topics()["contact"].words)
     return is_short and (is_about_itself or words("team").occur_in(line))
 

@@ -37,6 +37,8 @@ _FICTIONAL = re.compile(
 _FICTIONAL_ENDINGS = ("example", "test")
 _NEARBY_LINES = 4
 _LABEL_CHARS = 30
+_MOST_NUMBERS = 50
+_ROUND_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000")
 _LONGEST_ADDRESS = 120
 _NATIONAL_DIGITS = range(7, 13)
 
@@ -53,6 +55,7 @@ class PhoneReader:
             text for m in mentions if m.channel is Channel.PHONE for text in (m.text, m.link)
         )
         self._international = list(filter(None, map(_international, dict.fromkeys(written))))
+        del self._international[_MOST_NUMBERS:]
 
     def number(self, mention: Mention, lines: Sequence[str], place: int) -> str:
         """Return the phone number that a mention in `lines[place]` gives, or "" if it is none."""
@@ -60,6 +63,8 @@ class PhoneReader:
         is_labelled = bool(mention.link) or words("phone").occur_in(label)
         is_another_kind = words("other_number").occur_in(label) and not is_labelled
         if is_another_kind or is_fax(mention, lines, place) or self._is_placeholder(mention.text):
+            return ""
+        if _ROUND_AMOUNT.fullmatch(mention.text) and not is_labelled:
             return ""
         if _INTERNATIONAL.match(mention.text):
             return _e164(_international(mention.text))

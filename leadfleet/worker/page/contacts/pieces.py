@@ -49,7 +49,8 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     """Return a pattern for a phrase as whole words, whatever its case, spacing and apostrophes."""
     letters = (re.sub("['’]", "['’]", re.escape(letter)) for letter in "".join(phrase.split()))
     in_a_word = rf"[^\W{_UNSPACED}]"
-    return re.compile(rf"(?<!{in_a_word}){' ?'.join(letters)}(?!{in_a_word})", re.IGNORECASE)
+    start, end = rf"(?<!{in_a_word})(?<!{in_a_word}-)", rf"(?!-?{in_a_word})"
+    return re.compile(start + " ?".join(letters) + end, re.IGNORECASE)
 
 
 class Splitter:

@@ -83,6 +83,7 @@ class Staff:
                 block.lines, card.line, name.start() if name else 0, block.kind
             )
             or self._works_elsewhere(splitter, card)
+            or words("sample_text").occur_in(" ".join(card.lines[card.line : card.line + 3]))
         )
 
     def _works_elsewhere(self, splitter: Splitter, card: Card) -> bool:
@@ -164,7 +165,8 @@ def _signs_a_testimonial(marked: Sequence[str], card: Card) -> bool:
             return False
     nearby = marked[max(card.line - 2, 0) : card.line + 3]
     is_marked = any(mark in line for line in nearby[:3] for mark in (TESTIMONIAL, COMMENT))
-    is_signed = re.search(r"[\"”»」] ?[–—-]", card.lines[card.line])
+    is_praise = words("praise").occur_in(" ".join(card.lines[max(card.line - 1, 0) : card.line]))
+    is_signed = is_praise or re.search(r"[\"”»」] ?[–—-]", card.lines[card.line])
     return not card.details and bool(is_marked or is_signed or any(map(_QUOTATION.match, nearby)))
 
 
