@@ -3,6 +3,7 @@
 import pytest
 
 from leadfleet.worker.page.html.extract import extract
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.css import StyleSheet
 
 OPENING = "Acme has looked after families in Leeds for twenty years, and is proud of it. " * 3
@@ -58,7 +59,7 @@ def test_what_a_visitor_can_see_is_read(html, line):
 def test_what_is_hidden_on_every_screen_is_left_out(html):
     sheets = {"https://acme.example/s.css": StyleSheet(".a{display:none}")}
 
-    assert read(html, sheets=sheets).body[1:] == ()
+    assert read(html, cache=SiteCache(sheets)).body[1:] == ()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 
 from leadfleet.records.page import Area, Link
 from leadfleet.worker.page.html.extract import extract
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.css import StyleSheet
 from tests.worker.test_visible_text import OPENING, read, text
 
@@ -102,7 +103,7 @@ def test_a_linked_sheet_hides_text_only_if_it_is_for_every_screen(media, seen):
     html = f"<link rel=stylesheet href=/a.css {media}><p>{OPENING}</p>{PRICE}"
     sheets = {"https://acme.example/a.css": StyleSheet(".price{display:none}")}
 
-    assert extract(html, "https://acme.example/", "", sheets=sheets).page.body[1:] == seen
+    assert extract(html, "https://acme.example/", "", cache=SiteCache(sheets)).page.body[1:] == seen
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from leadfleet.worker.fetch.scripts import ScriptRunner
 from leadfleet.worker.fetch.transport import Response
 from leadfleet.worker.page.detect import board_links, missing_content, obstacles, technology
 from leadfleet.worker.page.html.extract import Document
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.ports import Journal, Renderer
 
 _MAX_FRAMES = 4  # for one page
@@ -47,6 +48,7 @@ class Loader:
         self._redirects = _interrupted_redirects(limiter.journal)
         self._scripts = ScriptRunner(domain, renderer, limiter)
         self._sheets = style_sheets.StyleSheets(domain, self._download_sheet)
+        self.cache = SiteCache(self._sheets.parsed)
         self.robots = RobotsFiles(domain, limiter, self._redirects)
 
     def home(self, url: Url, known: Mapping[Url, Page | Failure]) -> Page | Failure:
@@ -133,7 +135,7 @@ class Loader:
         elif outdated and response.status == 304:
             result = outdated.model_copy(update={"fetched_at": now()})
         else:
-            parsed = site_replies.read_page(response, url, self._sheets.parsed)
+            parsed = site_replies.read_page(response, url, self.cache)
             if isinstance(parsed, Document):
                 if self._needs_more_requests(parsed, url, load):
                     self._journal.record(unrecorded.pop())  # to keep the journal in order
@@ -166,7 +168,7 @@ class Loader:
         wanted = self._sheets.wanted(document.linked_sheets)
         if not self._sheets.fetch(wanted):
             return document
-        styled = site_replies.read_page(response, url, self._sheets.parsed)
+        styled = site_replies.read_page(response, url, self.cache)
         return styled if isinstance(styled, Document) else document
 
     def _store(self, page: Page, load: _PageLoad, requests: list[Request]) -> Page:
@@ -211,7 +213,7 @@ class Loader:
     ) -> Page | Failure | str:
         """Add what the page's scripts and frames show, and note what is still missing."""
         if _needs_scripts(document, url, load.home):
-            rendered = self._scripts.run(document, url, self._sheets.parsed)
+            rendered = self._scripts.run(document, url, self.cache)
             if isinstance(rendered, str):
                 load.scripted.add(url)
             if not isinstance(rendered, Document):

@@ -1,7 +1,6 @@
 """Runs a page's scripts, and works out what content is still missing afterwards."""
 
 import re
-from collections.abc import Mapping
 from contextlib import closing
 
 from leadfleet.records.codes import Failure, Reason
@@ -12,7 +11,7 @@ from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.script_requests import ScriptCache, ScriptRequests
 from leadfleet.worker.page.detect import missing_content, obstacles
 from leadfleet.worker.page.html.extract import Document
-from leadfleet.worker.page.style.css import StyleSheet
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.ports import Renderer
 
 _SHORT_QUERY = re.compile(
@@ -30,7 +29,7 @@ class ScriptRunner:
         self._cache = ScriptCache()
 
     def run(
-        self, before: Document, url: Url, sheets: Mapping[str, StyleSheet]
+        self, before: Document, url: Url, cache: SiteCache
     ) -> Document | Failure | str:
         """Return the page once its scripts have run, a failure, or the address they navigate to.
 
@@ -50,7 +49,7 @@ class ScriptRunner:
         if rendered is None or not rendered.html:
             return before.with_unread(*missing_content.unread_without_scripts(before.scripts))
 
-        after = site_replies.read_rendered(rendered.html, url, before, sheets)
+        after = site_replies.read_rendered(rendered.html, url, before, cache)
         if obstacle := obstacles.find(after, url.site):
             return obstacle
         # A miss with no failure is a request that we refused.

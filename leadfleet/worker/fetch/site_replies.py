@@ -4,7 +4,7 @@ import hashlib
 import re
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import urljoin, urlsplit
 
@@ -18,7 +18,8 @@ from leadfleet.worker.fetch.scope import Url, web_url
 from leadfleet.worker.fetch.transport import Response
 from leadfleet.worker.page.detect import forwarding, obstacles
 from leadfleet.worker.page.detect.loads import loads_in_headers
-from leadfleet.worker.page.html.extract import NO_SHEETS, Document, extract
+from leadfleet.worker.page.html.extract import Document, extract
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.css import StyleSheet
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -61,7 +62,7 @@ def retry_after_s(response: Response) -> float:
 
 
 def read_page(
-    response: Response, url: Url, sheets: Mapping[str, StyleSheet] = NO_SHEETS
+    response: Response, url: Url, cache: SiteCache | None = None
 ) -> Document | Failure | str:
     """Return the parsed page, why there is none, or the address that it redirects to."""
     if (target := redirect_of(response)) is not None:
@@ -70,7 +71,7 @@ def read_page(
         return read_error(response, url, Reason.HTTP_ERROR)
     if _is_binary(response):
         return Failure(reason=Reason.HTTP_ERROR, detail=f"{url} is a file, not a web page.")
-    document = _document(response, url, sheets)
+    document = _document(response, url, cache)
     page = document.page.with_loads(loads_in_headers(response.headers))
     document = document._replace(page=page.model_copy(update={"validator": _validator(response)}))
     refresh = forwarding.refresh_target(_header(response, "refresh"), document.page)
@@ -78,13 +79,13 @@ def read_page(
 
 
 def read_rendered(
-    html: bytes, url: Url, before: Document, sheets: Mapping[str, StyleSheet]
+    html: bytes, url: Url, before: Document, cache: SiteCache
 ) -> Document:
     """Parse a page's HTML after its scripts have run. `before` is the page as it was served."""
     with _parsing():
         text = html.decode(errors="replace")
         sha256 = hashlib.sha256(html).hexdigest()
-        after = extract(text, str(url), sha256, cut=before.page.cut, sheets=sheets)
+        after = extract(text, str(url), sha256, cut=before.page.cut, cache=cache)
     return after._replace(page=after.page.with_loads(before.page.loads or ()))
 
 
@@ -164,9 +165,9 @@ def _parsing() -> Iterator[None]:
 
 
 def _document(
-    response: Response, url: Url, sheets: Mapping[str, StyleSheet] = NO_SHEETS
+    response: Response, url: Url, cache: SiteCache | None = None
 ) -> Document:
     with _parsing():
         _, html = html_to_unicode(response.headers.get("content-type"), response.body, url=str(url))
         sha256 = hashlib.sha256(response.body).hexdigest()
-        return extract(html, str(url), sha256, cut=response.cut, sheets=sheets)
+        return extract(html, str(url), sha256, cut=response.cut, cache=cache)

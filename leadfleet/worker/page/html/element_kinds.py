@@ -1,6 +1,5 @@
 """Classifies elements by tag, class and style, so that the walk can pass plain ones quickly."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from leadfleet.config import markup
@@ -51,37 +50,27 @@ class ElementKind:
     stands_apart: bool = False  # its style separates its text from its neighbours' text
     is_styled: bool = False
     is_plain: bool = True  # it is visible, and neither its tag nor its class is special
-    has_a_handler: bool = False
 
 
 UNSTYLED = ElementKind()
 
 
-class KindCache(dict[tuple[str, str | None, str | None], ElementKind]):
-    """Caches the kinds of one page's elements by tag, class and style."""
-
-    def __init__(self, handled_tags: Collection[str]) -> None:
-        self._handled_tags = handled_tags
-
-    def __missing__(self, key: tuple[str, str | None, str | None]) -> ElementKind:
-        tag, classes, style = key
-        effects = own_effects(classes or "", style or "")
-        is_special = (
-            tag in _SPECIAL_TAGS
-            or "-" in tag
-            or not effects <= LAYOUT
-            or (classes and tag in CONTAINER_TAGS and _SPECIAL_CLASS.search(classes))
-        )
-        kind = ElementKind(
-            effects,
-            is_block=tag in BLOCK_TAGS,
-            stands_apart=Effect.APART in effects,
-            is_styled=bool(classes or style),
-            is_plain=not is_special,
-            has_a_handler=tag in self._handled_tags,
-        )
-        self[key] = kind
-        return kind
+def kind_of(tag: str, classes: str | None, style: str | None) -> ElementKind:
+    """Classify an element. The walk caches this, so that like elements share one instance."""
+    effects = own_effects(classes or "", style or "")
+    is_special = (
+        tag in _SPECIAL_TAGS
+        or "-" in tag
+        or not effects <= LAYOUT
+        or (classes and tag in CONTAINER_TAGS and _SPECIAL_CLASS.search(classes))
+    )
+    return ElementKind(
+        effects,
+        is_block=tag in BLOCK_TAGS,
+        stands_apart=Effect.APART in effects,
+        is_styled=bool(classes or style),
+        is_plain=not is_special,
+    )
 
 
 def has_plain_attributes(attributes: Attributes) -> bool:

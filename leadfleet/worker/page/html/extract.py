@@ -1,8 +1,6 @@
 """Parses HTML into a page: its title, description, visible text and links."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -19,6 +17,7 @@ from leadfleet.worker.page.html.link_targets import LinkResolver
 from leadfleet.worker.page.html.testimonials import find_third_party_text
 from leadfleet.worker.page.html.text_builder import Frame, TextBuilder
 from leadfleet.worker.page.html.walk import Analysis
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.css import StyleSheet
 from leadfleet.worker.page.style.styles import SCOPE, Styles, classes_and_ids, elements_named
 from leadfleet.worker.page.style.visibility import HiddenElements
@@ -31,7 +30,6 @@ _MAX_SUBTREE_SCANS = 200
 _SHORT_TEXT_CHARS = 200
 _DECORATIVE_SHEET = markup.pattern("decorative_sheet")
 _FRAMEWORK_SHEET = markup.pattern("framework_sheet")
-NO_SHEETS: Mapping[str, StyleSheet] = MappingProxyType({})
 
 
 class Document(NamedTuple):
@@ -60,25 +58,26 @@ def extract(
     sha256: str,
     *,
     cut: bool = False,
-    sheets: Mapping[str, StyleSheet] = NO_SHEETS,
+    cache: SiteCache | None = None,
 ) -> Document:
     """Parse HTML, and return what a visitor would see of it.
 
-    `cut` says that the HTML is truncated. `sheets` holds the linked style sheets that have been
-    fetched so far, by URL.
+    `cut` says that the HTML is truncated. `cache` is shared by the pages of one site, and holds
+    the linked style sheets that have been fetched so far.
     """
+    cache = cache or SiteCache()
     if len(html) > 3 * MAX_TAGS and html.count("<") > MAX_TAGS:
         html = "<".join(html.split("<", MAX_TAGS)[:MAX_TAGS])
         cut = True
     tree, by_tag = _parse(html)
     base_href = by_tag["base"][0].attrs.sget("href") if by_tag["base"] else ""
     resolver = LinkResolver(url, base_href)
-    applied_sheets, linked_sheets = _style_sheets(tree, resolver, sheets)
+    applied_sheets, linked_sheets = _style_sheets(tree, resolver, cache)
     lacks_sheets = any(
-        sheet_url not in sheets and not _FRAMEWORK_SHEET.search(sheet_url)
+        sheet_url not in cache.sheets and not _FRAMEWORK_SHEET.search(sheet_url)
         for sheet_url in linked_sheets
     )
-    analysis = _analyse(tree, html, by_tag["script"], applied_sheets, lacks_sheets=lacks_sheets)
+    analysis = _analyse(tree, html, by_tag["script"], applied_sheets, cache, lacks_sheets=lacks_sheets)
     text = _build_text(tree.body or tree.create_node("body"), analysis, resolver)
     links = _all_links(tree, text, resolver)
 
@@ -88,15 +87,16 @@ def extract(
         sha256=sha256,
         title=escape_marks(_title(by_tag["title"]))[:300],
         description=escape_marks(_description(by_tag["meta"]))[:500],
-        structured=facts_in(_json_ld(by_tag["script"])),
+        structured=cache.cached(facts_in)(_json_ld(by_tag["script"])),
         body=_truncate(text.body),
         chrome=_truncate(list(dict.fromkeys(text.chrome))),
         links=_limit_links(links),
         cut=cut or sum(map(len, text.body + text.chrome)) > MAX_TEXT_CHARS,
         unread=missing_content.scripted_buttons(text.scripted_buttons)
         + missing_content.scripted_links(tree, links, url),
-        loads=loads_in(tree, html, url),
+        loads=loads_in(tree, html, url, cache),
     )
+    cache.count_page(html)
     # Doubtful text, such as a hidden "Loading", says nothing of what the page still lacks.
     certain_page = page.model_copy(update={"body": page.certain_body})
     subjects = placeholders.unanswered_subjects(certain_page)
@@ -137,6 +137,7 @@ def _analyse(
     html: str,
     scripts: list[LexborNode],
     sheets: list[tuple[StyleSheet, str]],
+    cache: SiteCache,
     *,
     lacks_sheets: bool,
 ) -> Analysis:
@@ -150,7 +151,8 @@ def _analyse(
         tree, styles, has_scripts=has_scripts, lacks_sheets=lacks_sheets
     )
     named_counters = {node.mem_id for node in elements_named(tree, names, counters.HINTS)}
-    return Analysis(styles, hidden_elements, find_third_party_text(tree, names), named_counters)
+    third_party_text = find_third_party_text(tree, names)
+    return Analysis(cache, styles, hidden_elements, third_party_text, named_counters)
 
 
 def _elements_by_tag(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode]]:
@@ -162,7 +164,7 @@ def _elements_by_tag(tree: LexborHTMLParser) -> dict[str | None, list[LexborNode
 
 
 def _style_sheets(
-    tree: LexborHTMLParser, resolver: LinkResolver, fetched: Mapping[str, StyleSheet]
+    tree: LexborHTMLParser, resolver: LinkResolver, cache: SiteCache
 ) -> tuple[list[tuple[StyleSheet, str]], list[str]]:
     """Return the sheets to apply, each with its scope, and the addresses of the linked ones."""
     applied: list[tuple[StyleSheet, str]] = []
@@ -176,8 +178,8 @@ def _style_sheets(
     def add_linked(url: str, media: str) -> None:
         if url and url not in linked and not _is_decorative(url):
             linked.append(url)
-            if url in fetched:
-                add(fetched[url], LinkResolver(url, ""), media)
+            if url in cache.sheets:
+                add(cache.sheets[url], LinkResolver(url, ""), media)
 
     for node in tree.css('style, link[rel="stylesheet" i], link[as=style][onload]'):
         media = node.attrs.sget("media").lower() or "all"
@@ -187,7 +189,7 @@ def _style_sheets(
         if media == "print" or "disabled" in node.attrs or is_in_noscript:
             continue
         if node.tag == "style":
-            add(StyleSheet(node.text()), resolver, media, node.attrs.sget(SCOPE))
+            add(cache.cached(StyleSheet)(node.text()), resolver, media, node.attrs.sget(SCOPE))
         else:
             add_linked(resolver.url(node.attrs.sget("href") or "about:"), media)
     return applied, linked
@@ -209,8 +211,8 @@ def _is_svg_title(title: LexborNode) -> bool:
     return parent is not None and parent.tag not in ("head", "body", "div")
 
 
-def _json_ld(scripts: list[LexborNode]) -> list[str]:
-    return [node.text() for node in scripts if node.attrs.get("type") == "application/ld+json"]
+def _json_ld(scripts: list[LexborNode]) -> tuple[str, ...]:
+    return tuple(node.text() for node in scripts if node.attrs.get("type") == "application/ld+json")
 
 
 def _build_text(root: LexborNode, analysis: Analysis, resolver: LinkResolver) -> TextBuilder:

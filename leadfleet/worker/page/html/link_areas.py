@@ -1,14 +1,17 @@
 """Tells whether a link is in a menu, a footer or the body, from the elements around it."""
 
-from functools import lru_cache
+import re
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 from leadfleet.records.page import Area
 
-_MENU = markup.pattern("menu")
+_AREA_NAME = FilteredPattern(
+    re.compile(rf"(?:^|\s)(?:{markup.expression('menu', 'footer')})(?!\S)", re.IGNORECASE)
+)
 _FOOTER = markup.pattern("footer")
 _SUBMENU = markup.pattern("submenu")
 _MAX_CHARS_PER_LINK = 60  # more text than this is content, such as a restaurant's menu
@@ -20,6 +23,9 @@ class Place(NamedTuple):
 
     area: Area = Area.BODY
     submenu: int = 0  # submenus are numbered from 1
+
+
+_IN_THE_BODY = Place()
 
 
 class AreaFinder:
@@ -34,30 +40,30 @@ class AreaFinder:
         """Return where a link stands, going by the outermost menu or footer around it."""
         uncached = []
         node = link.parent
-        while node is not None and node.tag != "body" and node.mem_id not in self._cache:
+        while node is not None and node.mem_id not in self._cache and node.tag != "body":
             uncached.append(node)
             node = node.parent
-        place = self._cache.get(node.mem_id, Place()) if node else Place()
+        place = self._cache.get(node.mem_id, _IN_THE_BODY) if node else _IN_THE_BODY
         for ancestor in reversed(uncached):
-            if place.area is Area.BODY:
-                place = Place(self._own_area(ancestor))
+            if place is _IN_THE_BODY:
+                place = self._own_place(ancestor)
             elif place.area is Area.MENU and _is_a_submenu(ancestor):
                 self._submenu_count += 1
                 place = Place(Area.SUBMENU, self._submenu_count)
             self._cache[ancestor.mem_id] = place
         return place
 
-    def _own_area(self, node: LexborNode) -> Area:
+    def _own_place(self, node: LexborNode) -> Place:
         names = (node.tag, *map(node.attributes.get, ("id", "class", "role")))
-        areas = set(map(_area_named, " ".join(filter(None, names)).split()))
-        if areas <= {Area.BODY} or self._scans_left == 0:
-            return Area.BODY
+        area_names = _AREA_NAME.findall(" ".join(filter(None, names)))
+        if not area_names or self._scans_left == 0:
+            return _IN_THE_BODY
         self._scans_left -= 1
-        if Area.FOOTER in areas:
-            return Area.BODY if node.css_first("main, h1") else Area.FOOTER
+        if any(_FOOTER.fullmatch(name.strip()) for name in area_names):
+            return _IN_THE_BODY if node.css_first("main, h1") else Place(Area.FOOTER)
         is_mostly_links = len(node.text(strip=True)) <= _MAX_CHARS_PER_LINK * len(node.css("a"))
         is_menu = (is_mostly_links or node.tag == "nav") and not node.css_first("main")
-        return Area.MENU if is_menu else Area.BODY
+        return Place(Area.MENU) if is_menu else _IN_THE_BODY
 
 
 def _is_a_submenu(node: LexborNode) -> bool:
@@ -65,10 +71,3 @@ def _is_a_submenu(node: LexborNode) -> bool:
         return True
     is_in_an_item = node.parent is not None and node.parent.tag == "li"
     return is_in_an_item and node.tag in ("ul", "ol", "div") and len(node.css("a")) > 1
-
-
-@lru_cache(maxsize=4096)
-def _area_named(name: str) -> Area:
-    if _FOOTER.fullmatch(name):
-        return Area.FOOTER
-    return Area.MENU if _MENU.fullmatch(name) else Area.BODY

@@ -16,6 +16,7 @@ from leadfleet.worker.page.html.consent_dialogs import is_consent_dialog
 from leadfleet.worker.page.html.element_kinds import ElementKind
 from leadfleet.worker.page.html.link_targets import decode_cloudflare_email
 from leadfleet.worker.page.html.marks import BREAK, SWITCHES, Annotation, protect
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.css import HIDING, Effect, Effects
 from leadfleet.worker.page.style.styles import Attributes, Styles
 from leadfleet.worker.page.style.visibility import HiddenElements, Visibility
@@ -49,6 +50,7 @@ class Handlers(NamedTuple):
 class Analysis(NamedTuple):
     """Holds what is known of a page before the walk. Elements are given by their `mem_id`."""
 
+    cache: SiteCache
     styles: Styles
     hidden_elements: HiddenElements
     third_party_text: Mapping[int, Annotation]
@@ -81,7 +83,8 @@ class Walk:
         has_no_special_attribute = element_kinds.SPECIAL_ATTRIBUTES.isdisjoint
         skipped_tags = element_kinds.SKIPPED_TAGS
         unstyled = element_kinds.UNSTYLED
-        kinds = element_kinds.KindCache({*handlers.starts, *handlers.leaves})
+        kind_of = self._analysis.cache.cached(element_kinds.kind_of)
+        handled_tags = {*handlers.starts, *handlers.leaves}
         flagged_ids = {
             *self._analysis.styles.rules,
             *self._analysis.third_party_text,
@@ -122,7 +125,7 @@ class Walk:
             # Inspect the few elements that may be hidden or annotated.
             attributes = node.attributes
             element = None
-            kind = kinds[tag, attributes.get("class"), attributes.get("style")]
+            kind = kind_of(tag, attributes.get("class"), attributes.get("style"))
             is_plain = kind.is_plain and (
                 has_no_special_attribute(attributes)
                 or element_kinds.has_plain_attributes(attributes)
@@ -140,7 +143,7 @@ class Walk:
                 write(BREAK)
             elif pieces and pieces[-1][-1:] not in _BLANK:
                 self._add_separator(node, kind, parents[-1][1], previous_inline)
-            if element or kind.has_a_handler or child is None:
+            if element or tag in handled_tags or child is None:
                 element, child = self._start(handlers, node, tag, attributes, element, child)
             parents.append((node, kind, element))
             previous_inline = None

@@ -1,14 +1,18 @@
 """Parses a style sheet for the rules that hide text, strike it out, or undo either."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from math import inf
 from typing import NamedTuple, Self
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 
 
 class Effect(Enum):
@@ -53,8 +57,8 @@ _PROPERTIES = {
 }
 _CAUSE_PATTERNS = {effect: re.compile(cause) for effect, cause in _CAUSES.items()}
 # A quick filter for _CAUSES. "y" ends display and visibility, and "t" ends height.
-_MAY_HIDE = re.compile(
-    r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?![.\d])"
+_MAY_HIDE = FilteredPattern(
+    re.compile(r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?:[^.\d]|$)")
 )
 _COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
 _SYNTAX = re.compile(r"[{};]|^/\*")
@@ -76,23 +80,67 @@ _MAX_NESTING = 16
 _LONGEST_SELECTOR = 500
 
 
-class CssRule(NamedTuple):
+class Nesting(NamedTuple):
+    """Describes the blocks that a rule is inside of."""
+
+    is_conditional: bool = False  # the rule holds only on some screens, or is in another rule
+    is_layered: bool = False
+    condition: str = ""  # their preludes, such as "@media print"
+
+
+# A list of selectors in one piece, its declarations, its position and its nesting. A sheet has
+# thousands, few of which matter, so this is a plain tuple.
+_Block = tuple[str, str, int, Nesting]
+
+
+@dataclass(frozen=True)
+class CssRule:
     """Holds a selector and its declarations, with their place in the style sheet."""
 
     selector: str
     declarations: str
     position: int
-    is_conditional: bool  # it holds only on some screens, or is nested in another rule
-    is_layered: bool
-    condition: str = ""  # the at-rules around it
+    nesting: Nesting
+
+    @cached_property
+    def effects(self) -> Effects:
+        return declared_effects(self.declarations)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Return the classes and ids that a page must have for the selector to match."""
+        return _names_in(self.selector)
 
     def precedence(self, effect: Effect, sheet_number: int) -> tuple[int, ...]:
         """Rank the rule in the cascade, for the properties that bear on `effect`."""
-        important = re.search(_PROPERTIES[effect] + "[^;]*!important", _compact(self.declarations))
+        is_important = "!" in self.declarations and bool(
+            re.search(_PROPERTIES[effect] + "[^;]*!important", _compact(self.declarations))
+        )
+        is_unlayered = not self.nesting.is_layered
+        return is_important, is_unlayered, *self._specificity, sheet_number, self.position
+
+    def may_style(self, tag: str | None, own_names: set[str]) -> bool:
+        """Tell whether the rule is about an element, though it may need more classes to match."""
+        names, tags = self._subject
+        return not names.isdisjoint(own_names) or tag in tags or "*" in tags
+
+    @cached_property
+    def _specificity(self) -> tuple[int, int, int]:
         ids = self.selector.count("#")
         classes = len(re.findall(r"(?<!\\)[.:\[]", self.selector))  # with attributes and the like
         tags = len(re.findall(r"(?:^|[\s>+~])[a-z]", self.selector))
-        return bool(important), not self.is_layered, ids, classes, tags, sheet_number, self.position
+        return ids, classes, tags
+
+    @cached_property
+    def _subject(self) -> tuple[frozenset[str], tuple[str, ...]]:
+        """Return the names, or else the tag, by which the selector's last compound finds elements."""
+        flat = _ARGUMENTS.sub(lambda found: re.sub(r"[\s>+~]", "", found[0]), self.selector)
+        subject = re.split(r"[\s>+~]", flat)[-1]
+        if re.search("::|:before|:after", subject):
+            return frozenset(), ()
+        if names := _names_in(subject):
+            return names, ()
+        return frozenset(), (re.split(r"[:\[]", subject)[0] or "*",)
 
 
 class StyleSheet:
@@ -100,27 +148,29 @@ class StyleSheet:
 
     def __init__(self, css: str) -> None:
         self._blocks = list(_blocks(css))
-        self._selectors = "\n".join(block.selector for block in self._blocks)
+        selectors = [block[0] for block in self._blocks]
+        self._selectors = "\n".join(selectors)
+        self._selector_ends = list(accumulate(len(selector) + 1 for selector in selectors))
         self._undoing_cache: dict[tuple[str, Effect], list[CssRule]] = {}
         self.imports: list[str] = _IMPORT.findall(css[:2000])
         rules = []
         for block in self._blocks:
-            if _hides_or_strikes(block.declarations):
-                rules += _split_selectors(block)
-        candidates = [rule for rule in rules if not rule.is_conditional]
+            if _hides_or_strikes(block[1]):
+                rules += _rules_of(block)
+        candidates = [rule for rule in rules if not rule.nesting.is_conditional]
         candidates += _collapsing_at_every_width(rules)
-        # Rules that hide or strike out, each with the classes and ids that it needs on a page.
-        self.hiding = [
-            (rule, names_in(rule.selector))
+        self.hiding = [  # the rules that hide or strike out
+            rule
             for rule in candidates
             if not (_DYNAMIC.search(rule.selector) or _BEFORE_SCRIPTS.search(rule.selector))
         ]
 
     def for_media(self, media: str) -> Self:
-        """Return a copy under a `media` attribute. A sheet for only some screens hides nothing."""
+        """Return the sheet under a `media` attribute. One for only some screens hides nothing."""
+        if _UNCONDITIONAL.fullmatch(f"@media {media.partition(',')[0].strip()}"):
+            return self
         sheet = copy(self)
-        if not _UNCONDITIONAL.fullmatch(f"@media {media.partition(',')[0].strip()}"):
-            sheet.hiding = []
+        sheet.hiding = []
         return sheet
 
     def rules_undoing(self, effect: Effect, name: str) -> list[CssRule]:
@@ -131,13 +181,19 @@ class StyleSheet:
 
     def _find_rules_undoing(self, effect: Effect, name: str) -> Iterator[CssRule]:
         escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
-        if escaped not in self._selectors:
-            return
-        for block in self._blocks:
-            if escaped in block.selector and undoes(block.declarations, effect):
-                for rule in _split_selectors(block):
-                    if name in names_in(rule.selector) or name in _WORD.findall(rule.selector):
+        for block in self._blocks_mentioning(escaped):
+            if undoes(block[1], effect):
+                for rule in _rules_of(block):
+                    if name in _WORD.findall(rule.selector) or name in rule.names:
                         yield rule
+
+    def _blocks_mentioning(self, text: str) -> Iterator[_Block]:
+        """Yield the blocks that have the text in their selectors."""
+        position = self._selectors.find(text) if self._blocks else -1
+        while position >= 0:
+            index = bisect_right(self._selector_ends, position)
+            yield self._blocks[index]
+            position = self._selectors.find(text, self._selector_ends[index])
 
 
 @lru_cache(maxsize=1024)
@@ -154,20 +210,13 @@ def undoes(declarations: str, effect: Effect) -> bool:
     return effect not in declared_effects(declarations)
 
 
-def names_in(selector: str) -> frozenset[str]:
-    """Return the classes and ids that a page must have for the selector to match."""
+def _names_in(selector: str) -> frozenset[str]:
     names = _NAME.findall(_ARGUMENTS.sub("", selector))
     return frozenset(name.replace("\\", "") for name in names)
 
 
-def subject_of(selector: str) -> str:
-    """Return the last compound of a selector, which describes the element that is styled."""
-    flat = _ARGUMENTS.sub(lambda found: re.sub(r"[\s>+~]", "", found[0]), selector)
-    return re.split(r"[\s>+~]", flat)[-1]
-
-
 def _hides_or_strikes(declarations: str) -> bool:
-    if not _MAY_HIDE.search(declarations.lower()):
+    if not _MAY_HIDE.may_match(declarations.lower()):
         return False
     return bool(declared_effects(declarations) - LAYOUT)
 
@@ -175,17 +224,17 @@ def _hides_or_strikes(declarations: str) -> bool:
 def _collapsing_at_every_width(rules: list[CssRule]) -> Iterator[CssRule]:
     """Yield a rule for each selector that several media queries hide, with no width left out."""
     covered: dict[str, float] = {}  # by selector: the width up to which it is hidden
-    by_width = (rule for rule in rules if _BY_WIDTH.fullmatch(rule.condition))
+    by_width = (rule for rule in rules if _BY_WIDTH.fullmatch(rule.nesting.condition))
     for rule in sorted(by_width, key=lambda rule: _width(rule, "min", 0)):
         leaves_no_gap = _width(rule, "min", 0) <= covered.get(rule.selector, 0) + 1
-        if leaves_no_gap and Effect.COLLAPSED in declared_effects(rule.declarations):
+        if leaves_no_gap and Effect.COLLAPSED in rule.effects:
             covered[rule.selector] = max(_width(rule, "max", inf), covered.get(rule.selector, 0))
             if covered[rule.selector] == inf:
-                yield rule._replace(is_conditional=False)
+                yield replace(rule, nesting=rule.nesting._replace(is_conditional=False))
 
 
 def _width(rule: CssRule, bound: str, default: float) -> float:
-    found = re.search(rf"{bound}-width: ?(\d+)", rule.condition)
+    found = re.search(rf"{bound}-width: ?(\d+)", rule.nesting.condition)
     return float(found[1]) if found else default
 
 
@@ -194,36 +243,41 @@ def _compact(declarations: str) -> str:
     return ";" + "".join(declarations.lower().split()) + ";"
 
 
-def _split_selectors(block: CssRule) -> list[CssRule]:
-    selectors = map(str.strip, _SELECTOR.findall(block.selector))
+def _rules_of(block: _Block) -> list[CssRule]:
+    """Return a rule for each of the block's selectors."""
+    selector_list, declarations, position, nesting = block
+    selectors = map(str.strip, _SELECTOR.findall(selector_list))
     usable = (selector for selector in selectors if 0 < len(selector) <= _LONGEST_SELECTOR)
-    return [block._replace(selector=selector) for selector in usable]
+    return [CssRule(selector, declarations, position, nesting) for selector in usable]
 
 
-def _blocks(css: str) -> Iterator[CssRule]:
+def _blocks(css: str) -> Iterator[_Block]:
     """Yield each innermost block, with its list of selectors still in one piece."""
     # Drop the comments, and the strings that hold a brace or a semicolon.
     css = _COMMENT_OR_STRING.sub(lambda found: "" if _SYNTAX.search(found[0]) else found[0], css)
     enclosing: list[str] = []  # the preludes of the open blocks, such as "@media print"
-    is_conditional = is_layered = is_skipped = False
-    condition = ""
+    nesting = Nesting()
+    is_skipped = False
     for position, block in enumerate(css.split("}")):
-        *preludes, declarations = block.split("{")
-        preludes = [prelude.rpartition(";")[2].strip() for prelude in preludes]
+        preludes = block.split("{")
+        declarations = preludes.pop()
         # One prelude is a plain rule. More open an enclosing block, and none closes one.
         if len(preludes) != 1:
-            enclosing = enclosing + preludes[:-1] if preludes else enclosing[:-1]
+            opened = [prelude.rpartition(";")[2].strip() for prelude in preludes[:-1]]
+            enclosing = enclosing + opened if opened else enclosing[:-1]
             if len(enclosing) > _MAX_NESTING:
                 return
-            is_conditional = not all(map(_UNCONDITIONAL.fullmatch, enclosing))
-            is_layered = any(prelude.startswith("@layer") for prelude in enclosing)
-            condition = " ".join(enclosing)
+            nesting = Nesting(
+                is_conditional=not all(map(_UNCONDITIONAL.fullmatch, enclosing)),
+                is_layered=any(prelude.startswith("@layer") for prelude in enclosing),
+                condition=" ".join(enclosing),
+            )
             is_skipped = any(map(_NOT_ON_SCREEN.match, enclosing))
         if preludes and not is_skipped:
-            selector = preludes[-1]
-            if is_conditional and selector.startswith(("&", "@")):
+            selector = preludes[-1].rpartition(";")[2].strip()
+            if nesting.is_conditional and selector.startswith(("&", "@")):
                 selector = _resolve_nesting(selector, enclosing)
-            yield CssRule(selector, declarations, position, is_conditional, is_layered, condition)
+            yield selector, declarations, position, nesting
 
 
 def _resolve_nesting(prelude: str, enclosing: list[str]) -> str:

@@ -71,8 +71,8 @@ class Styles:
         self._match_cache: dict[str, set[int]] = {}
         self.rules: dict[int, list[tuple[CssRule, int]]] = defaultdict(list)  # by element
         for number, (sheet, scope) in enumerate(sheets):
-            for rule, needed in sheet.hiding:
-                if needed <= names:
+            for rule in sheet.hiding:
+                if rule.names <= names:
                     for element in self._matching(scope + rule.selector):
                         self.rules[element].append((rule, number))
 
@@ -81,7 +81,7 @@ class Styles:
         style = attributes.get("style") or ""
         effects = own_effects(attributes.get("class") or "", style)
         for rule, _ in self.rules.get(node.mem_id, ()):
-            effects |= css.declared_effects(rule.declarations)
+            effects |= rule.effects
         if "hidden" in attributes:
             effects |= {Effect.COLLAPSED}
         if effects & css.HIDING and _SHOWN_SOMETIMES.search(attributes.get("class") or ""):
@@ -102,8 +102,8 @@ class Styles:
         names = set(own_names)  # an overriding rule must mention one of these
         ranks = []  # of the rules that cause the effect
         for rule, number in self.rules.get(node.mem_id, ()):
-            if effect in css.declared_effects(rule.declarations):
-                names |= css.names_in(rule.selector) or {node.tag or ""}
+            if effect in rule.effects:
+                names |= rule.names or {node.tag or ""}
                 ranks.append(rule.precedence(effect, number))
         if effect in css.declared_effects(attributes.get("style") or ""):
             ranks.append(_STYLE_ATTRIBUTE_RANK)
@@ -112,9 +112,9 @@ class Styles:
         for number, sheet in enumerate(self._sheets):
             candidates = (rule for name in names for rule in sheet.rules_undoing(effect, name))
             for rule in candidates:
-                if not _may_style(rule, node, own_names):
+                if not rule.may_style(node.tag, own_names):
                     continue
-                is_responsive = rule.is_conditional and not ranks
+                is_responsive = rule.nesting.is_conditional and not ranks
                 if is_responsive or rule.precedence(effect, number) > rank_to_beat:
                     yield rule
 
@@ -130,13 +130,3 @@ class Styles:
             with suppress(SelectolaxError):  # a rule that cannot be parsed is ignored
                 self._match_cache[selector] = {node.mem_id for node in self._tree.css(selector)}
         return self._match_cache.get(selector, set())
-
-
-def _may_style(rule: CssRule, node: LexborNode, own_names: set[str]) -> bool:
-    """Tell whether the rule is about this element, though it may need more classes to match."""
-    subject = css.subject_of(rule.selector)
-    if re.search("::|:before|:after", subject):
-        return False
-    if names := css.names_in(subject):
-        return not names.isdisjoint(own_names)
-    return re.split(r"[:\[]", subject)[0] in ("", "*", node.tag)
