@@ -19,8 +19,8 @@ from w3lib.encoding import html_to_unicode
 from benchmarks.saved import rows_of, saved_pages
 from leadfleet.records.page import Load
 from leadfleet.worker.page.detect.loads import loads_in
-from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.detect.technology import host_and_path, tools_in
+from leadfleet.worker.page.site_cache import SiteCache
 
 ROUNDS = 5
 
@@ -54,7 +54,11 @@ def detect(data: Path) -> tuple[list[Found], float]:
         tree, taken = LexborHTMLParser(html), []
         for _ in range(ROUNDS):
             started = time.process_time()
-            tools = [(tool, x) for x in loads_in(tree, html, url, SiteCache()) for tool in tools_in(x, domain)]
+            tools = [
+                (tool, x)
+                for x in loads_in(tree, html, url, SiteCache())
+                for tool in tools_in(x, domain)
+            ]
             taken.append(time.process_time() - started)
         seconds.append(min(taken))
         for tool, load in tools:

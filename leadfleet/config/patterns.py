@@ -15,7 +15,10 @@ _ESCAPE = r"\\."
 _CHARACTER_SET = rf"\[\^?\]?(?:{_ESCAPE}|[^\]\\])*\]"
 _UNGROUPED = rf"{_ESCAPE}|{_CHARACTER_SET}|[^()\[\\]"
 _LOOKAROUND = rf"\(\?<?[=!](?:{_UNGROUPED}|\((?:{_UNGROUPED})*\))*\)"
-_TOKEN = re.compile(rf"(?P<lookaround>{_LOOKAROUND})|{_ESCAPE}|{_CHARACTER_SET}|\(\?i:|(?s:.)")
+_TOKEN = re.compile(
+    rf"(?P<lookaround>{_LOOKAROUND})|\{{(?P<at_least>\d+),\d+\}}"
+    rf"|{_ESCAPE}|{_CHARACTER_SET}|\(\?i:|(?s:.)"
+)
 # Rust has other ideas of these. It takes an accent or an emoji's modifier for part of a word.
 _IN_RUST = {r"\w": r"[\pL\pN_]", r"\W": r"[^\pL\pN_]", r"\s": r"[\s\x1c-\x1f]", r"\b": ""}
 _FORMS_OF_I = (
@@ -52,11 +55,14 @@ def any_of(literals: Iterable[str]) -> Callable[[str], bool]:
 
 
 def _loosened(pattern: re.Pattern[str]) -> str:
-    """Return the expression for Rust's engine, without its lookarounds and word boundaries."""
+    """Return the expression for Rust's engine, with no lookaround, boundary or upper limit."""
     ignores_case = pattern.flags & re.IGNORECASE or "(?i:" in pattern.pattern
     parts = ["(?mi)" if ignores_case else "(?m)"]
     for token in _TOKEN.finditer(pattern.pattern):
         if token["lookaround"]:
+            continue
+        if token["at_least"]:  # to count up to a limit would take the engine many more states
+            parts.append(f"{{{token['at_least']},}}")
             continue
         part = re.sub(_ESCAPE, lambda escape: _IN_RUST.get(escape[0], escape[0]), token[0])
         if ignores_case and _matches_an_i(token[0]):

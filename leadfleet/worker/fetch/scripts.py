@@ -28,9 +28,7 @@ class ScriptRunner:
         self._limiter = limiter
         self._cache = ScriptCache()
 
-    def run(
-        self, before: Document, url: Url, cache: SiteCache
-    ) -> Document | Failure | str:
+    def run(self, before: Document, url: Url, cache: SiteCache) -> Document | Failure | str:
         """Return the page once its scripts have run, a failure, or the address they navigate to.
 
         The page notes what is still missing. With no renderer, that is all that scripts would add.

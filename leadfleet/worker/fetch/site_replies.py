@@ -78,9 +78,7 @@ def read_page(
     return obstacles.find(document, url.site) or refresh or document.forwards_to or document
 
 
-def read_rendered(
-    html: bytes, url: Url, before: Document, cache: SiteCache
-) -> Document:
+def read_rendered(html: bytes, url: Url, before: Document, cache: SiteCache) -> Document:
     """Parse a page's HTML after its scripts have run. `before` is the page as it was served."""
     with _parsing():
         text = html.decode(errors="replace")
@@ -164,9 +162,7 @@ def _parsing() -> Iterator[None]:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _document(
-    response: Response, url: Url, cache: SiteCache | None = None
-) -> Document:
+def _document(response: Response, url: Url, cache: SiteCache | None = None) -> Document:
     with _parsing():
         _, html = html_to_unicode(response.headers.get("content-type"), response.body, url=str(url))
         sha256 = hashlib.sha256(response.body).hexdigest()

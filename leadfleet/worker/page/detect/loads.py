@@ -77,7 +77,7 @@ def loads_in(tree: LexborHTMLParser, html: str, url: str, cache: SiteCache) -> t
 
 
 def _with_source(via: Via, text: str, origin: str) -> tuple[str | None, _Source | None]:
-    """Return a load's text and, for an address, its source. The text is None if it tells nothing."""
+    """Return a load's text, or None if it tells nothing, and for an address its source."""
     if via not in (Via.CODE, Via.IMAGE, Via.HINT):
         return text, None
     known_path = technology.known_path(f"/{text}")
@@ -117,7 +117,9 @@ def _all_loads(tree: LexborHTMLParser, html: str, cache: SiteCache) -> Iterator[
                     scripts.append(_decode_data_url(address))
     for node in tree.css("meta[name=generator i]"):
         yield Via.GENERATOR, node.attrs.sget("content")
-    yield from ((Via.SNIPPET, css) for css in technology.selectors() if tree.css_first(css))
+    selectors = technology.selectors()
+    if tree.css_first(", ".join(selectors)):  # one pass, where most pages have none
+        yield from ((Via.SNIPPET, css) for css in selectors if tree.css_first(css))
     for code in scripts:
         yield from cache.cached(_loads_in_script)(code)
     # An app starts a tag manager from its own bundle. If that were missed, the tools that it

@@ -71,17 +71,19 @@ def extract(
         cut = True
     tree, by_tag = _parse(html)
     base_href = by_tag["base"][0].attrs.sget("href") if by_tag["base"] else ""
-    resolver = LinkResolver(url, base_href)
+    resolver = LinkResolver(url, base_href, cache)
     applied_sheets, linked_sheets = _style_sheets(tree, resolver, cache)
     lacks_sheets = any(
         sheet_url not in cache.sheets and not _FRAMEWORK_SHEET.search(sheet_url)
         for sheet_url in linked_sheets
     )
-    analysis = _analyse(tree, html, by_tag["script"], applied_sheets, cache, lacks_sheets=lacks_sheets)
+    analysis = _analyse(
+        tree, html, by_tag["script"], applied_sheets, cache, lacks_sheets=lacks_sheets
+    )
     text = _build_text(tree.body or tree.create_node("body"), analysis, resolver)
     links = _all_links(tree, text, resolver)
 
-    page = Page(
+    page = Page.model_construct(  # to validate would build each of the links again
         url=url,
         fetched_at=now(),
         sha256=sha256,
@@ -179,19 +181,20 @@ def _style_sheets(
         if url and url not in linked and not _is_decorative(url):
             linked.append(url)
             if url in cache.sheets:
-                add(cache.sheets[url], LinkResolver(url, ""), media)
+                add(cache.sheets[url], LinkResolver(url, "", cache), media)
 
     for node in tree.css('style, link[rel="stylesheet" i], link[as=style][onload]'):
-        media = node.attrs.sget("media").lower() or "all"
-        if "onload" in node.attrs:
+        attributes = node.attributes
+        media = (attributes.get("media") or "all").lower()
+        if "onload" in attributes:
             media = "all"  # a sheet that loads in the background is "print" until its handler runs
         is_in_noscript = node.parent is not None and node.parent.tag == "noscript"
-        if media == "print" or "disabled" in node.attrs or is_in_noscript:
+        if media == "print" or "disabled" in attributes or is_in_noscript:
             continue
         if node.tag == "style":
-            add(cache.cached(StyleSheet)(node.text()), resolver, media, node.attrs.sget(SCOPE))
+            add(cache.cached(StyleSheet)(node.text()), resolver, media, attributes.get(SCOPE) or "")
         else:
-            add_linked(resolver.url(node.attrs.sget("href") or "about:"), media)
+            add_linked(resolver.url(attributes.get("href") or "about:"), media)
     return applied, linked
 
 

@@ -7,6 +7,7 @@ from leadfleet.config import markup
 from leadfleet.records.page import leading_to
 from leadfleet.worker.fetch.scope import ROUTE
 from leadfleet.worker.page.html.marks import protect
+from leadfleet.worker.page.site_cache import SiteCache
 from leadfleet.worker.page.style.styles import Attributes
 
 _CONTACT = re.compile(r"\s*(mailto|tel):([^?]*)", re.IGNORECASE)
@@ -14,6 +15,7 @@ _SCRIPTED = re.compile(
     r"""\b(?:location(?:\.href)?\s*=|(?:location\.(?:replace|assign)|window\.open)\s*\()"""
     r"""\s*(["'`])([^"'`$\s]+)\1(?!\s*\+)"""
 )
+_PATH_FIRST = re.compile(r"(?!https?:)[\w.]", re.IGNORECASE)
 _CLOUDFLARE_EMAIL_PATH = "/cdn-cgi/l/email-protection"
 _CALL_TO_ACTION = markup.pattern("call_to_action")
 _GENERIC_LABEL = markup.pattern("generic_label")
@@ -25,10 +27,12 @@ _LONGEST_SHOWN = 100
 class LinkResolver:
     """Resolves the links of one page against its URL and its <base> element."""
 
-    def __init__(self, url: str, base_href: str) -> None:
+    def __init__(self, url: str, base_href: str, cache: SiteCache | None = None) -> None:
         self._page_url = url
         self._base = _join_url(url, base_href) if base_href else url.partition("#")[0]
-        self._root = _join_url(self._base, "/")[:-1]
+        self._join = cache.cached(_join_url) if cache else _join_url
+        self._folder = self._join(self._base, ".")
+        self._root = self._join(self._folder, "/")[:-1]
 
     def url(self, href: str) -> str:
         """Return the absolute HTTP URL of `href`, or "" if it has none.
@@ -39,16 +43,21 @@ class LinkResolver:
         # urljoin is slow, so it is used only for the few addresses that need it.
         is_plain_text = address.isascii() and address.isprintable()
         if not is_plain_text or "/." in address or "\\" in address:
-            address = _join_url(self._base, address)
+            address = self._resolved(address)
         elif address.startswith("/") and not address.startswith("//"):
             address = self._root + address
         elif not address.startswith(("https://", "http://")):
-            address = _join_url(self._base, address) if address else self._base
+            address = self._resolved(address) if address else self._base
         if not address.startswith(("https://", "http://")) or _CLOUDFLARE_EMAIL_PATH in address:
             return ""
         if fragment and ROUTE.match(fragment):
             address = f"{address}#{fragment}"
         return address[:2000]
+
+    def _resolved(self, address: str) -> str:
+        # Pages in one folder give such an address the same meaning, and so share the cached result.
+        starts_with_a_path = _PATH_FIRST.match(address)
+        return self._join(self._folder if starts_with_a_path else self._base, address)
 
     def target_suffix(self, label: str, href: str, *, button: bool) -> str:
         """Return the text that shows a link's target after its label, or "" for most links.

@@ -56,8 +56,9 @@ def lines_of(pieces: list[str]) -> list[str]:
     """Join pieces of text into lines. Annotated words get a line of their own."""
     lines = []
     switch = SWITCHES[Annotation.NONE]  # the latest one, which holds across lines
-    single_spaced = " ".join("".join(pieces).split())
-    for line in filter(None, map(str.strip, single_spaced.split(BREAK))):
+    for line in filter(None, map(str.strip, "".join(pieces).split(BREAK))):
+        if "  " in line or not line.isprintable():  # as all white space is but the space
+            line = " ".join(line.split())
         if line.isprintable():  # most lines hold no placeholder, and this is quicker
             lines.append(_PREFIXES[switch] + escape_marks(line))
             continue

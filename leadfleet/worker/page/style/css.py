@@ -133,7 +133,7 @@ class CssRule:
 
     @cached_property
     def _subject(self) -> tuple[frozenset[str], tuple[str, ...]]:
-        """Return the names, or else the tag, by which the selector's last compound finds elements."""
+        """Return the names, or else the tag, that the selector's last compound asks for."""
         flat = _ARGUMENTS.sub(lambda found: re.sub(r"[\s>+~]", "", found[0]), self.selector)
         subject = re.split(r"[\s>+~]", flat)[-1]
         if re.search("::|:before|:after", subject):
@@ -180,7 +180,7 @@ class StyleSheet:
         return self._undoing_cache[name, effect]
 
     def _find_rules_undoing(self, effect: Effect, name: str) -> Iterator[CssRule]:
-        escaped = _NEEDS_ESCAPING.sub(r"\\\g<0>", name)
+        escaped = _NEEDS_ESCAPING.sub(lambda found: f"\\{found[0]}", name)
         for block in self._blocks_mentioning(escaped):
             if undoes(block[1], effect):
                 for rule in _rules_of(block):
