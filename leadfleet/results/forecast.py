@@ -13,12 +13,24 @@ _TOKENS_PER_ANSWER = 60
 _MIN_TEXT_TOKENS = 300
 _MIN_THINKING_TOKENS = 300
 _MAX_THINKING_TOKENS = 700
+_OPENER_TOKENS = 1200  # its prompt, the context and the quotes
 _MAX_CALLS_PER_COMPANY = 1.2
 
 
 class Cost(NamedTuple):
     low: Micros = 0
     high: Micros = 0
+
+
+def cost_of_openers(version: Version, openers: int, *, batch: bool) -> Cost:
+    """Return the cost of writing so many openers."""
+    share = float(BATCH_PRICE_FACTOR) if batch else 1.0
+
+    def total(output_tokens: int, calls: float) -> Micros:
+        usage = Usage(input_tokens=_OPENER_TOKENS, output_tokens=output_tokens)
+        return round(version.price.of(usage) * calls * openers * share)
+
+    return Cost(total(_TOKENS_PER_ANSWER, 1), total(_MAX_THINKING_TOKENS, _MAX_CALLS_PER_COMPANY))
 
 
 def cost_of_asking(version: Version, questions: int, companies: int, *, batch: bool) -> Cost:

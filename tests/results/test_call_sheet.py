@@ -14,7 +14,7 @@ from leadfleet.sandbox.loopback_server import redirect
 from leadfleet.sandbox.templates import brochure
 from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME, PITCH, SDR, acme, decide, employer
-from tests.shell import read_csv, signed_in
+from tests.shell import Api, read_csv, signed_in
 from tests.worker.test_contact_fields import ANN, BO, ICP, OPENER, PEOPLE, PHONE, refresh, staffed
 
 HIRING = '\n[[criteria]]\nid = "hiring"\nkind = "nice"\nquestion = "Is it hiring SDRs?"\n'
@@ -76,6 +76,15 @@ def test_the_page_offers_the_call_sheet_first_and_shows_a_companys_call(judged, 
     assert overview.index("/call-sheet.xlsx") < overview.index("/download.")
     assert company.index("Bo Dam, Head of Finance") < company.index('class="story"')
     assert "+442079460022" in sheet
+
+
+def test_the_http_api_gives_both_sheets(rig, review):
+    rig.judge(staffed(ANN, BO), icp=ICP + PEOPLE)
+    api = Api(review(rig.run, api_token=Api.TOKEN))
+
+    assert api.get("/runs/leads/call-sheet")["results"] == calls(rig)
+    assert len(api.get("/runs/leads/people")["results"]) == 2
+    assert api.get("/runs/leads/people", segment="not_fit")["results"] == []
 
 
 def test_a_segment_that_is_corrected_in_the_call_sheet_becomes_a_decision(rig, command):

@@ -55,8 +55,13 @@ def test_the_openapi_document_has_every_call(api):
     assert calls == {
         "post /runs",
         "get /runs",
+        "get /changes",
+        "put /runs/{name}/watch",
+        "delete /runs/{name}/watch",
         "get /runs/{name}",
         "get /runs/{name}/results",
+        "get /runs/{name}/call-sheet",
+        "get /runs/{name}/people",
         "post /runs/{name}/leads",
         "post /runs/{name}/refresh",
         "get /runs/{name}/diff",

@@ -102,3 +102,23 @@ def test_tiers_that_cannot_be_used_are_refused(tiers):
 
     assert form.icp() is None
     assert "tier" in form.problems[0]
+
+
+def form_with_facts(*types, context=""):
+    inputs = {"context": context, "0.sort": "question", "0.question": "Does it sell tools?"}
+    for number, kind in enumerate(types, 1):
+        inputs |= {f"{number}.sort": "fact", f"{number}.type": kind}
+    return IcpForm.read(FormData(inputs))
+
+
+def test_a_contact_field_needs_no_question_and_is_named_by_its_type():
+    icp = form_with_facts("phone", "email", "social", "opener", context="We sell steel.").icp()
+
+    assert [field.id for field in icp.fields] == ["phone", "email", "social", "opener"]
+
+
+def test_an_opener_with_no_context_says_what_to_fill_in():
+    form = form_with_facts("opener")
+
+    assert form.icp() is None
+    assert "needs to know what you sell" in form.problems[0]

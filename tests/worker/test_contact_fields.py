@@ -2,7 +2,7 @@
 
 import pytest
 
-from leadfleet.app.runs import deleting
+from leadfleet.app.runs import amending, deleting
 from leadfleet.config.icp_file import example_text, parse_icp
 from leadfleet.errors import BadInput
 from leadfleet.results.export import whole_list
@@ -208,6 +208,14 @@ def test_a_changed_icp_that_makes_a_fit_has_its_opener_written_with_no_request_t
 
     assert row(rig)["lf_opener"]
     assert (len(rig.web.visits), len(rig.api.calls)) == (visits, 2)
+
+
+def test_the_preview_of_a_new_opener_counts_the_fits(rig):
+    rig.judge(icp=ICP)
+    change = amending.preview_icp(rig.app, rig.run.name, parse_icp(ICP + OPENER))
+
+    assert change.openers == 1
+    assert 0 < change.cost.low < change.cost.high
 
 
 def test_a_refresh_that_makes_a_fit_has_its_opener_written(rig):

@@ -21,10 +21,11 @@ from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import history
 from leadfleet.lists.rules.screening import RuleReport, screen
 from leadfleet.producer.sources import Sources
+from leadfleet.records.codes import Segment
 from leadfleet.records.money import Micros
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results.compare import changes_between
-from leadfleet.results.forecast import Cost, cost_of_asking
+from leadfleet.results.forecast import Cost, cost_of_asking, cost_of_openers
 
 
 class IcpChange(NamedTuple):
@@ -37,6 +38,7 @@ class IcpChange(NamedTuple):
     rules: list[RuleReport]
     cost: Cost
     budget: Micros  # a total that should cover it
+    openers: int  # to be written for the fits that there are now
 
     @property
     def starts_work(self) -> bool:
@@ -72,13 +74,18 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
 
     judged_cost = cost_of_asking(new, len(to_ask), companies - unjudged, batch=batch)
     unjudged_cost = cost_of_asking(new, len(icp.for_the_model), unjudged, batch=batch)
+    known = old.question_keys.values()
+    new_openers = sum(new.question_keys[field.id] not in known for field in icp.openers)
+    openers = new_openers * status.segments[Segment.FIT]
+    openers_cost = cost_of_openers(new, openers, batch=batch)
     # A site that could not be read last time will most likely cost nothing this time either.
     readable_share = 1 - sum(status.reasons.values()) / max(status.total, 1)
     # The low estimate is that of the change alone, without the work that was left anyway.
-    cost = Cost(round(judged_cost.low * readable_share), judged_cost.high + unjudged_cost.high)
+    low = round(judged_cost.low * readable_share) + openers_cost.low
+    cost = Cost(low, judged_cost.high + unjudged_cost.high + openers_cost.high)
     budget = max(budgets.ample_budget(new, status, cost.high), status.budget)
     changes = list(changes_between(old, new))
-    return IcpChange(changes, to_ask, companies, unfinished, rules, cost, budget)
+    return IcpChange(changes, to_ask, companies, unfinished, rules, cost, budget, openers)
 
 
 def _screen_with_both(

@@ -191,6 +191,26 @@ def get_results(
     return schemas.ResultPage(results=rows, next_offset=next_offset)
 
 
+@router.get("/{name:path}/call-sheet")
+def get_call_sheet(
+    app: TheApp, name: str, query: Annotated[schemas.SheetQuery, Query()]
+) -> schemas.Sheet:
+    """Return a row for each fit, the best first, as `export --call-sheet` does."""
+    wanted = exporting.Selection(query.segment, query.min_score)
+    made = exporting.prepare(app, name, wanted=wanted, call_sheet=True)
+    return schemas.Sheet(results=list(made.sheet.records()))
+
+
+@router.get("/{name:path}/people")
+def get_people(
+    app: TheApp, name: str, query: Annotated[schemas.SheetQuery, Query()]
+) -> schemas.Sheet:
+    """Return a row for each person that a people field found, as `export --people` does."""
+    wanted = exporting.Selection(query.segment, query.min_score)
+    made = exporting.prepare(app, name, wanted=wanted, people=True)
+    return schemas.Sheet(results=list(made.sheet.records()))
+
+
 @router.get("/{name:path}")
 def get_run(background: TheBackground, name: str) -> schemas.RunState:
     """Return how far a run is, and what it has spent."""

@@ -126,6 +126,15 @@ class ResultQuery(_Request):
     limit: int = Field(100, ge=1, le=MAX_PAGE)
 
 
+class SheetQuery(_Request):
+    segment: list[Segment] = Field([], description="Only these segments. Repeatable.")
+    min_score: int | None = Field(None, ge=0, le=100)
+
+
+class Sheet(BaseModel):
+    results: list[dict[str, Any]]
+
+
 class NewLeads(_Request):
     leads: list[Any] = Field(min_length=1, max_length=MAX_LEADS_TO_ADD, description=_LEADS_HELP)
 
