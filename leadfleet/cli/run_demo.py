@@ -72,9 +72,8 @@ def run_demo(out: Path, model_delay_s: float) -> int:
         calls = out.with_name(f"{out.stem.removesuffix('.qualified')}.call-sheet.xlsx")
         deleting.start_afresh(app, "demo", out, calls)
         write_demo_list(home / "demo.csv")
-        return run_list(
-            app, Submission(home / "demo.csv", demo_icp(), out), FinalOutput(advice=advice)
-        )
+        asked = Submission(home / "demo.csv", demo_icp(), out, find_domains=True)
+        return run_list(app, asked, FinalOutput(advice=advice))
 
 
 def _write_call_sheet(app: App, path: Path) -> None:

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from leadfleet.app.icps import refining
 from leadfleet.app.results import exporting, reports
-from leadfleet.app.runs import submitting
+from leadfleet.app.runs import lookup_notices, submitting
 from leadfleet.cli.commands.report_commands import print_estimate
 from leadfleet.cli.invocation import usual_icp
 from leadfleet.cli.output import analysis_output, plan_output, progress, terminal
@@ -149,6 +149,7 @@ def wait_and_report(
 
     overview = reports.overview(app, work.name)
     terminal.say("", *terminal.summary(overview, interrupted=interrupted))
+    terminal.say(*lookup_notices.about_outcomes(work.run))
     written = None
     if ending.rows_to_stdout:
         exporting.stream(work.sheet(), terminal.standard_output(), as_json_lines=ending.as_json)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from leadfleet.errors import NotFound
-from leadfleet.ledger.runs import intake, membership
+from leadfleet.ledger.runs import doubts, intake, membership
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.websites import Websites, keep_typed
 from leadfleet.lists.names.company_columns import CompanyColumns
@@ -43,6 +43,9 @@ def correct(run: Run, rows: RowName, domain: str) -> None:
     run = run.at()
     websites = Websites(run.store, run.key)
     earlier = websites.get([rows.key]).get(rows.key)
+    if earlier and earlier.match and earlier.domain == domain:
+        _confirm(run, rows.key, earlier, earlier.match)
+        return
     old_domain = earlier.domain if earlier else rows.own_domain or rows.key
     was_judged = membership.covers(run, old_domain)
 
@@ -66,6 +69,16 @@ def correct(run: Run, rows: RowName, domain: str) -> None:
     if old_domain and old_domain not in plan.leads.domains:
         intake.drop(run, [old_domain])
     enqueue(plan)
+
+
+def _confirm(run: Run, key: str, website: Website, match: Match) -> None:
+    """Make a found website a person's word. No row changes its company, so nothing is planned."""
+    by_a_person = match.model_copy(update={"source": Source.PERSON})
+    confirmed = website.model_copy(update={"match": by_a_person, "at": now()})
+    keep_typed(run.store, key, confirmed)
+    websites = Websites(run.store, run.key)
+    websites.put({key: confirmed})
+    doubts.lift_flags(run, [match.domain], websites.at(match.domain).values())
 
 
 def _first_of(run: Run, rows: RowName) -> Row:

@@ -101,8 +101,11 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
 
 
 def _companies(run: Run, wanted: Selection) -> Iterable[Result]:
-    """Yield one result for each company. Domains that lead to one site are one company."""
-    rows = list(rows_of(run, replace(wanted, per_company=True)))
+    """Yield one result for each company. Domains that lead to one site are one company.
+
+    Nobody is to call a namesake, so a website that is in doubt is left out.
+    """
+    rows = list(rows_of(run, replace(wanted, per_company=True, sure_websites_only=True)))
     listed = {row.domain for row in rows}
     seen = set()
     for result in results(run, batched(rows)):
@@ -114,7 +117,7 @@ def _companies(run: Run, wanted: Selection) -> Iterable[Result]:
 
 
 def _website(result: Result) -> str:
-    return f"https://{to_unicode(result.row.domain)}"
+    return result.domain and f"https://{to_unicode(result.domain)}"
 
 
 def _columns(kinds: dict[str, Holds]) -> list[Column]:

@@ -85,14 +85,18 @@ def estimate(run: Run, sample: Sample, concurrency: int) -> Estimate:
     entries = list(run.entries(domains, notes=True))
 
     fits = sum(entry.segment is Segment.FIT for entry in entries)
-    rate = _wilson_interval(fits, len(entries))
-    unseen = sample.of - len(entries)
-    remaining = sample.of - status.ended
+    # A name for which no website was found has left the run, but was part of the sample.
+    not_found = sample.size - len(entries) if run.options().find_domains else 0
+    rate = _wilson_interval(fits, len(entries) + not_found)
+    unseen = sample.of - len(entries) - not_found
+    remaining = max(sample.of - status.ended - not_found, 0)
     versions = latest_first(run)
-    work = [_work_on(entry, versions) for entry in entries[:_MAX_JOURNALS_READ]]
+    work = [_work_on(entry, versions) for entry in entries[:_MAX_JOURNALS_READ]] or [_Work()]
     cost = _projected_total([w.cost for w in work], remaining)
     if not cost.high:  # a sample that happened to cost nothing does not make the rest free
         cost = Range(0, remaining * _forecast_per_company(run.version()))
+    if lookups := int(run.about().get("lookup_cost", 0)):
+        cost = Range(*(end + lookups * remaining / sample.size for end in cost))
     return Estimate(
         sample=sample,
         pass_rates=pass_rates(icp, entries),

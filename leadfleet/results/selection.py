@@ -30,6 +30,7 @@ class Selection:
     min_score: int | None = None
     columns: Sequence[str] = ()  # each may be several, with commas between them
     per_company: bool = False
+    sure_websites_only: bool = False  # a filter also leaves out those that wait for a person
 
     @property
     def is_a_filter(self) -> bool:
@@ -39,6 +40,8 @@ class Selection:
     def takes(self, result: Result) -> bool:
         """Tell whether a result passes the filter."""
         if self.segments and result.segment not in self.segments:
+            return False
+        if self.sure_websites_only and result.has_a_doubtful_website:
             return False
         if self.min_score is None:
             return True

@@ -26,6 +26,7 @@ class LeftOut(StrEnum):
     REPEATED = "that repeat a record ID"
     CONFLICT = "whose record ID has several domains"
     UNFINISHED = "with no result yet"
+    UNCONFIRMED = "whose website nobody has confirmed"
 
 
 def for_import(
@@ -60,8 +61,8 @@ def for_import(
                 left_out[LeftOut.CONFLICT] += 1
             elif record in seen or (domains_by_id[record] and not result.row.domain):
                 left_out[LeftOut.REPEATED] += 1
-            elif _is_unfinished(result):
-                left_out[LeftOut.UNFINISHED] += 1
+            elif why := _why_not_yet(result):
+                left_out[why] += 1
             else:
                 seen.add(record)
                 yield [record, *(_cell(our_column, result, day) for our_column in ours)]
@@ -79,6 +80,12 @@ def _cell(column: Column, result: Result, day: str) -> Cell:
     if value == "":
         return _PLACEHOLDERS.get(column.holds, _TEXT_PLACEHOLDER)
     return value
+
+
+def _why_not_yet(result: Result) -> LeftOut | None:
+    if _is_unfinished(result):
+        return LeftOut.UNFINISHED
+    return LeftOut.UNCONFIRMED if result.has_a_doubtful_website else None
 
 
 def _is_unfinished(result: Result) -> bool:

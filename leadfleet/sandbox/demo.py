@@ -8,6 +8,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example_text, parse_icp
 from leadfleet.sandbox.demo_companies import HEADER, list_rows, sample_sites
 from leadfleet.sandbox.demo_contacts import add_contacts
+from leadfleet.sandbox.demo_names import NAME_ROWS, named_sites
 from leadfleet.sandbox.templates import greenhouse, loading
 from leadfleet.sandbox.web import MadeUpSite
 
@@ -80,15 +81,17 @@ def demo_sites() -> dict[str, MadeUpSite]:
         link = f'<a href="https://job-boards.greenhouse.io/{name}">Careers</a>'
         pages["/"] = str(pages["/"]).replace("</nav>", f"{link}</nav>")
     add_contacts(sites)
-    return sites | {"boards-api.greenhouse.io": greenhouse(_JOBS)}
+    return sites | named_sites() | {"boards-api.greenhouse.io": greenhouse(_JOBS)}
 
 
 def write_demo_list(path: Path) -> None:
-    """Write the sample companies as a CSV file, with a made-up size for each."""
+    """Write the sample companies as a CSV file, with made-up sizes, and some with only a name."""
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow((*HEADER, "Employees"))
+        writer.writerow((*HEADER, "Employees", "City"))
         for row in list_rows(sample_sites()):
             # By the start of the name, so that a company's rows agree on its size.
             name_hash = zlib.crc32(row[1][:6].encode())
-            writer.writerow((*row, _SIZES[name_hash % len(_SIZES)]))
+            writer.writerow((*row, _SIZES[name_hash % len(_SIZES)], ""))
+        for number, (name, city) in enumerate(NAME_ROWS, 201):
+            writer.writerow((f"{number:05}", name, "", "", city))

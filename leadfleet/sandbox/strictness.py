@@ -43,13 +43,17 @@ def objections(request: Json, *, on_bedrock: bool = False) -> Iterator[str]:
     if request.get("output_config", {}).get("effort") not in _EFFORTS:
         yield "output_config.effort: no such effort"
     for tool in request.get("tools", []):
-        if tool.get("type", "custom") != "custom":
-            yield from _server_tool_objections(tool, on_bedrock=on_bedrock)
-        elif on_bedrock and "strict" in tool:
-            yield "tools: strict is not supported on Bedrock"
-        elif tool.get("strict"):
-            yield from _schema_objections(tool["input_schema"])
+        yield from _tool_objections(tool, on_bedrock=on_bedrock)
     yield from _history_objections(request)
+
+
+def _tool_objections(tool: Json, *, on_bedrock: bool) -> Iterator[str]:
+    if tool.get("type", "custom") != "custom":
+        yield from _server_tool_objections(tool, on_bedrock=on_bedrock)
+    elif on_bedrock and "strict" in tool:
+        yield "tools: strict is not supported on Bedrock"
+    elif tool.get("strict"):
+        yield from _schema_objections(tool["input_schema"])
 
 
 def _server_tool_objections(tool: Json, *, on_bedrock: bool) -> Iterator[str]:

@@ -29,11 +29,15 @@ def test_the_demo_is_self_contained(shell, world):
     ends = {
         name: (row["lf_status"], row["lf_segment"], row["lf_reason"]) for name, row in rows.items()
     }
-    assert "12 fit, 10 not_fit, 6 unknown, 4 failed" in said
+    assert "14 fit, 10 not_fit, 6 unknown, 4 failed" in said
     assert ends["Wobblechat"] == ends["Stundenwerk"] == ends["Mossbyte"] == ("done", "fit", "")
     assert ends["Gridwarden"] == ends["Brightbanner"] == ("done", "not_fit", "")
     assert ends["Gonequiet"] == ("failed", "", "unreachable")
-    assert ends["Cedar Cafe"] == ("skipped", "", "shared_platform")
+    assert ends["Cedar Cafe"] == ("skipped", "", "no_website_found")
+    assert (
+        ends["Quillport Ltd"] == ends["Tallyfern"] == ends["Shiftnest Ltd"] == ("done", "fit", "")
+    )
+    assert "Looked up by name: 1 found, 1 to confirm, 2 with no website." in said
     assert rows["Ledgerloop"]["lf_model"] == NAME
     assert "Ben Placeholder, Head of Finance, +441134960112, ben@ledgerloop.example" in said
     assert "I saw that you are hiring a Sales Development Representative, and we" in said

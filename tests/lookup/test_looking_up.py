@@ -14,6 +14,10 @@ from leadfleet.ledger.runs import run_state
 from leadfleet.records.base import now
 from leadfleet.records.status import Pause
 from leadfleet.records.website import Website
+from leadfleet.results.call_sheet import call_sheet
+from leadfleet.results.estimate import estimate
+from leadfleet.results.selection import Selection
+from leadfleet.results.slim import for_import
 from leadfleet.sandbox.finding_websites import paused_before_searching, searched
 from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.messages import Say
@@ -311,6 +315,25 @@ def test_a_sample_looks_up_only_its_own_names_and_stays_the_same(rig):
         *["not_sampled"] * 2,
     ]
     assert {row["lf_segment"] for row in look_up(rig, *lines)} == {"fit"}
+
+
+def test_a_samples_estimate_counts_what_its_look_ups_cost(rig):
+    look_up(rig, *(f"Firm {letter}x,," for letter in "abcdef"), sample=2, search_web=True)
+
+    found = estimate(rig.run, rig.run.sample(), concurrency=1)
+
+    assert (found.remaining, found.cost.low) == (4, 2 * rig.run.status().spent)
+
+
+def test_a_website_in_doubt_is_in_no_call_sheet_and_no_export_for_an_importer(rig):
+    rig.web.sites = {"oak.com": firm("Oak"), "elm.com": firm("Elm")}
+    look_up(rig, "1,Oak,York", "2,Elm,Leeds", header="Record ID,Company,City")
+
+    calls = call_sheet(rig.run, Selection()).records()
+    imported = for_import(rig.run, 0, lambda _: True)[0].records()
+
+    assert [call["website"] for call in calls] == ["https://elm.com"]
+    assert [row["Record ID"] for row in imported] == ["2"]
 
 
 def test_an_added_lead_with_only_a_name_gets_its_verdict(rig):

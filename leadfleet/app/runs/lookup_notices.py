@@ -1,6 +1,7 @@
-"""Words what a user is told about looking up websites, before any look-up starts."""
+"""Words what a user is told about looking up websites, before and after a run does so."""
 
 from leadfleet.errors import GiveOption, Message
+from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.names.company_columns import CompanyColumns
 from leadfleet.producer.plan import Plan
@@ -37,6 +38,21 @@ def about_lookups(plan: Plan) -> list[str]:
             f"If all {most:,} need one, that is {usd(each * most)} of the budget."
         )
     return notices
+
+
+def about_outcomes(run: Run) -> list[str]:
+    """Return a sentence on how the look-ups of the run's list have ended, if it has any."""
+    if not run.options().find_domains:
+        return []
+    websites = run.stored_list().websites().values()
+    looked_up = [site for site in websites if not (site.is_typed or site.replaces)]
+    entries = run.entries({site.domain for site in looked_up if site.match})
+    decisions = {entry.domain: entry.override for entry in entries}
+    missing = sum(site.match is None for site in looked_up)
+    doubtful = sum(site.awaits_a_person(decisions.get(site.domain)) for site in looked_up)
+    found = len(looked_up) - missing - doubtful
+    counts = f"{found:,} found, {doubtful:,} to confirm, {missing:,} with no website"
+    return [f"Looked up by name: {counts}."] if looked_up else []
 
 
 def columns_sent(header: list[str]) -> str:

@@ -14,7 +14,7 @@ from leadfleet.records.chunks import BATCH
 from leadfleet.records.codes import Skip
 from leadfleet.records.percent import Percent
 from leadfleet.records.row import Row
-from leadfleet.records.website import is_row_key
+from leadfleet.records.website import Website, is_row_key
 
 _FORGOTTEN = Row("", Skip.FORGOTTEN, ())
 
@@ -70,10 +70,17 @@ class StoredList:
 
     def domains(self) -> set[str]:
         """Return the domain of every row that is not skipped."""
-        by_chunk = self._store.command("HVALS", self._domain_index)
-        domains = {domain for names in by_chunk for domain in names.decode().split()}
+        domains = self._indexed()
         found = self._websites.get(filter(is_row_key, domains))
         return (domains - found.keys()) | {site.domain for site in found.values() if not site.skip}
+
+    def websites(self) -> dict[str, Website]:
+        """Return what is known of the websites of the rows that have keys."""
+        return self._websites.get(filter(is_row_key, self._indexed()))
+
+    def _indexed(self) -> set[str]:
+        by_chunk = self._store.command("HVALS", self._domain_index)
+        return {domain for names in by_chunk for domain in names.decode().split()}
 
     def first_row(self, domain: str) -> Row | None:
         """Return the first row that has this domain, if the domain index has it."""

@@ -46,20 +46,26 @@ class ColumnSource:
         """Return the company's distinct rows, or none if the answers tell all of its only row."""
         if self._combiner is None:
             return ()
-        rows = tuple(sorted(self._rows))
-        return () if rows == (_row_in(answers, self._combiner.rules),) else rows
+        return _to_store(self._rows, answers, self._combiner.rules)
 
 
 def with_rows_of(icp: Icp, inputs: NoteInputs, other: NoteInputs, at: datetime) -> NoteInputs:
     """Return a company's inputs once the rows that `other` was judged from are its rows too."""
     if not icp.rules:
         return inputs
-    rows = _merged(*([_row_in(each.findings, icp.rules)] for each in (inputs, other)))
+    rows = _merged(*(each.rows or [_row_in(each.findings, icp.rules)] for each in (inputs, other)))
     findings = dict(inputs.findings)
     for rule, evidence in zip(icp.rules, RowCombiner(icp).evidence(rows), strict=True):
         if evidence.says_something or not rule.question:
             findings[rule.id] = _finding(evidence, findings.get(rule.id), at)
-    return inputs._replace(findings=findings)
+    return inputs._replace(findings=findings, rows=_to_store(rows, findings, icp.rules))
+
+
+def _to_store(
+    rows: Iterable[JudgedRow], answers: Findings, rules: Iterable[Criterion]
+) -> tuple[JudgedRow, ...]:
+    in_order = tuple(sorted(rows))
+    return () if in_order == (_row_in(answers, rules),) else in_order
 
 
 def _finding(evidence: Evidence, old: Finding | None, at: datetime) -> Finding:

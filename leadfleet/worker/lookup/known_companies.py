@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from leadfleet.domains.company_names import name_key
+from leadfleet.domains.guesses import valid_domains
 from leadfleet.errors import Fault
 from leadfleet.ledger.runs import ranking
 from leadfleet.ledger.runs.catalog import all_runs
@@ -34,7 +35,7 @@ class KnownCompanies:
             if time.monotonic() >= self._expires_at:
                 self._domains = self._read()
                 self._expires_at = time.monotonic() + _KEEP_S
-            return list(self._domains.get(name_key(name), ()))[:MAX_KNOWN]
+            return valid_domains(self._domains.get(name_key(name), ()))[:MAX_KNOWN]
 
     def _read(self) -> dict[str, dict[str, None]]:
         found: defaultdict[str, dict[str, None]] = defaultdict(dict)

@@ -13,6 +13,7 @@ if is_judged == '1' then
   call('HINCRBY', found.entry, 'cost', number(j.entry, 'cost'))
 end
 local about = run .. ':' .. j.version .. ':about'
+call('HINCRBY', about, 'lookup_cost', number(j.entry, 'cost'))
 if not takes_its_place and number(about, 'sampled_from') > 0 then
   call('HINCRBY', about, 'sampled_from', -1)
 end
