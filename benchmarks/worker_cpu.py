@@ -3,10 +3,10 @@
 python -m benchmarks.worker_cpu DATA_FOLDER
 """
 
+import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -21,11 +21,12 @@ from benchmarks.whole_sites import FOLDERS
 from leadfleet.sandbox.web import MadeUpSite, ReceivedRequest
 from leadfleet.sandbox.world import World, sandbox
 from tests.rig import eventually
-from tests.shell import Shell
+from tests.shell import Shell, Started
 
 RELEASED = "a57fd3f"
 ROUNDS = 3  # through all the sites, after one that warms the worker up
 _IN_FLIGHT = 8
+_VERDICT = re.compile(r'"result": "(?:fit|not_fit|unknown)')
 _NOT_PAGES = (".css", ".js", ".json", ".txt", ".xml")
 
 SitesByIcp = dict[Path, list[MadeUpSite]]
@@ -77,17 +78,20 @@ def _cost(code: Path, by_icp: SitesByIcp) -> Cost:
         Shell(Path(folder), world.environment() | {"PYTHONPATH": str(code)}) as shell,
     ):
         shell.shared_redis()
-        worker = psutil.Process(shell.start("worker", "--concurrency", _IN_FLIGHT).pid)
-        _judge(world, shell, by_icp, "warm", rounds=1)
+        worker = shell.start("worker", "--concurrency", _IN_FLIGHT)
+        warmed_up = _enqueue(world, shell, by_icp, "warm", rounds=1)
+        _wait_for(worker, warmed_up)
         world.web.visits.clear()
+
         before_s = _cpu_s(worker)
-        companies = _judge(world, shell, by_icp, "timed", ROUNDS)
+        companies = _enqueue(world, shell, by_icp, "timed", ROUNDS)
+        _wait_for(worker, warmed_up + companies)
         seconds = _cpu_s(worker) - before_s
         return Cost(seconds / companies * 1000, _count_pages(world.web.visits) / companies)
 
 
-def _judge(world: World, shell: Shell, by_icp: SitesByIcp, prefix: str, rounds: int) -> int:
-    """Take each site to its end under `rounds` new names. Return the number of companies."""
+def _enqueue(world: World, shell: Shell, by_icp: SitesByIcp, prefix: str, rounds: int) -> int:
+    """Queue each site under `rounds` new names. Return the number of companies."""
     companies = 0
     for icp, its_sites in by_icp.items():
         run = f"{prefix}-{icp.parent.name}"
@@ -95,24 +99,25 @@ def _judge(world: World, shell: Shell, by_icp: SitesByIcp, prefix: str, rounds: 
         world.web.sites |= web
         shell("enqueue", shell.write_list(web, f"{run}.csv"), "--icp", icp, "--budget", "1000")
         companies += len(web)
-        _wait_for_the_end(shell, run, len(web))
     return companies
 
 
-def _wait_for_the_end(shell: Shell, run: str, companies: int) -> None:
+def _wait_for(worker: Started, companies: int) -> None:
+    """Wait until the worker's log has this many verdicts."""
+
     def has_ended() -> bool:
-        time.sleep(1)
-        status = shell.json("status", run)
-        assert status["failed"] == 0, status
-        return status["done"] == companies
+        log = worker.output
+        assert worker.poll() is None, log
+        assert '"result": "failed' not in log, log
+        return len(_VERDICT.findall(log)) >= companies
 
     eventually(has_ended, seconds=600)
 
 
-def _cpu_s(worker: psutil.Process) -> float:
-    """Return the CPU time of the worker and its own processes, without that of the renderer."""
-    family = (worker, *worker.children(recursive=True))
-    return sum(sum(p.cpu_times()[:2]) for p in family if "worker" in p.cmdline())
+def _cpu_s(worker: Started) -> float:
+    """Return the CPU time of the worker's process, which is without that of the renderer."""
+    times = psutil.Process(worker.pid).cpu_times()
+    return times.user + times.system
 
 
 def _count_pages(visits: list[ReceivedRequest]) -> int:

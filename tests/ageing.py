@@ -42,7 +42,10 @@ def age(store, domain, by):
         for place, batch in enumerate(store.command("LRANGE", key, 0, -1)):
             store.command("LSET", key, place, repacked(batch))
     for key in store.command("KEYS", f"lf:snapshot:{name}"):
-        text = older(brotli.decompress(store.command("GET", key)))
+        if key.endswith(b":rest"):
+            continue
+        stored = store.command("GET", key) + (store.command("GETDEL", key + b":rest") or b"")
+        text = older(brotli.decompress(stored))
         store.command("SET", key, brotli.compress(text, quality=1), "KEEPTTL")
     for pattern in (f"lf:snapshot:{name}", f"lf:run:*:pages:{name}"):
         for key in store.command("KEYS", pattern):
