@@ -1,7 +1,7 @@
 """Loads the words and patterns in topics.toml, links.toml and page_signs.toml, to search with."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -15,7 +15,6 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\xa1-\xbf\u2010-\u2027\u3001-\u3011]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")
 _LONGEST_WHOLE_WORD = 4
 _NEVER = "(?!)"
-_START_CHARS = 4
 
 Terms = tuple[str, ...]  # each is looked for with `in`, in text that `searchable` has prepared
 
@@ -60,13 +59,24 @@ class TextIndex:
         # One pass over all of them is several times faster than a pass over each.
         self._whole = searchable(" \0 ".join(self.texts))
         self._ends = list(accumulate(len(text) + 1 for text in self._whole.split("\0")))
-        self._word_starts = {word[:_START_CHARS] for word in set(self._whole.split())}
+        self._words = sorted(set(self._whole.split()))
+        self._holding: dict[str, list[int]] = {}  # questions share many of their terms
 
     def holding(self, term: str) -> list[int]:
         """Return the indexes of the texts that have the term."""
-        # Most terms are in other languages, and start as none of the words here do.
-        if term.startswith(" ") and term.split()[0][:_START_CHARS] not in self._word_starts:
-            return []
+        if term not in self._holding:
+            self._holding[term] = self._search(term) if self._may_hold(term) else []
+        return self._holding[term]
+
+    def _may_hold(self, term: str) -> bool:
+        """Tell whether some word starts as the term does. Most terms are in other languages."""
+        if not term.startswith(" "):
+            return True
+        start = term.split()[0]
+        index = bisect_left(self._words, start)
+        return index < len(self._words) and self._words[index].startswith(start)
+
+    def _search(self, term: str) -> list[int]:
         indexes = []
         position = self._whole.find(term)
         while position >= 0:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum, auto
+from itertools import islice
 from typing import NamedTuple, Self
 
 from leadfleet.records.base import Record
@@ -182,7 +183,14 @@ class Page(Record):
     @property
     def certain_body(self) -> tuple[str, ...]:
         """Return the body without the lines that may be hidden."""
-        return tuple(line for line in self.body if MAYBE_HIDDEN not in line)
+        return tuple(self._certain_lines())
+
+    def first_lines(self, count: int) -> list[str]:
+        """Return the start of `certain_body`."""
+        return list(islice(self._certain_lines(), count))
+
+    def _certain_lines(self) -> Iterator[str]:
+        return (line for line in self.body if MAYBE_HIDDEN not in line)
 
     @property
     def main_gap(self) -> str:

@@ -79,6 +79,9 @@ class Site(Protocol):
     def stored_sitemap(self) -> Page | None:
         """Return the cached sitemap, if there is one, without making a request."""
 
+    def free_memory(self) -> None:
+        """Drop what only makes the next pages quicker to read, as before a wait for the model."""
+
 
 class ScriptRequest(NamedTuple):
     """Describes an HTTP request that the browser makes while it renders a page."""

@@ -46,9 +46,8 @@ class Navigator:
         return self._matches[page.url, terms]
 
     def free_memory(self) -> None:
-        """Drop the caches, which cost less to fill again than to hold while a call waits."""
+        """Drop the links, which cost less to parse again than to hold while a call waits."""
         self._links.clear()
-        self._matches.clear()
 
     def can_read(self, link: SiteLink) -> bool:
         """Tell whether the link leads to a web page on the domain."""

@@ -124,6 +124,10 @@ class Fetcher:
         assert isinstance(self._home, Page)
         return self.stored_sitemap() or self._sitemap(self._home.url)
 
+    def free_memory(self) -> None:
+        """Drop what only makes the next pages quicker to read."""
+        self._loader.cache.free_memory()
+
     def remember_move(self, target: str) -> None:
         """Cache the site's redirect to another domain, so that it is not requested again."""
         start = f"https://{self.domain}/"

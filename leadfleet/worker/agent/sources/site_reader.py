@@ -36,6 +36,7 @@ class SiteReader:
         """Return the main pages and those that the open questions point to."""
         if self._survey is None:
             self._survey = self._read(self._questions_to_read_for())
+            self.site.free_memory()
         return self._survey
 
     def coverage(self) -> Coverage | Failure:

@@ -45,7 +45,7 @@ def is_shell(document: Document) -> bool:
     page = document.page
     scripts = document.scripts
     if (
-        any(map(sign("failed_to_load").search, page.certain_body[:3]))
+        any(map(sign("failed_to_load").search, page.first_lines(3)))
         and scripts.render_the_content
     ):
         return not _links_to_more_than(page, 2)
@@ -94,7 +94,7 @@ def _gate_on_a_short_page(document: Document) -> str:
     for kind, gate in _GATES.items():
         if sign(kind).search(text) and (is_short or _has_few_links(page)):
             return gate
-    if is_short and sign("unavailable").search("\n".join(page.certain_body[:4])):
+    if is_short and sign("unavailable").search("\n".join(page.first_lines(4))):
         return "sign-in or error message"
     if is_short and sign("coming_soon").search(text) and not has_price(text):
         return "notice that it is coming soon"
@@ -125,14 +125,14 @@ def says_not_found(page: Page) -> bool:
     """Tell whether the page's own words say that it does not exist."""
     in_title = bool(sign("not_found").search(page.title))
     in_text = any(
-        len(line) < 200 and sign("not_found").search(line) for line in page.certain_body[:4]
+        len(line) < 200 and sign("not_found").search(line) for line in page.first_lines(4)
     )
     if in_title and in_text:
         return True
     if (in_title or in_text) and sum(map(len, page.body)) < _SHORT_CHARS:
         return True
     # Teasers and suggestions can make such a page long, but it still has its headline.
-    headlines = (line for line in page.certain_body[:8] if len("404") < len(line) < 45)
+    headlines = (line for line in page.first_lines(8) if len("404") < len(line) < 45)
     return any(map(sign("not_found").search, headlines)) and not has_price(" ".join(page.body))
 
 
@@ -183,7 +183,7 @@ def _opens_with_a_challenge(page: Page) -> bool:
     # A sign-up form may ask the same question, but further down and among links to its own site.
     if page.description or (page.size >= 300 and _links_to_more_than(page, 0)):
         return False
-    opening = "\n".join((page.title, *page.certain_body[:3]))[:400]
+    opening = "\n".join((page.title, *page.first_lines(3)))[:400]
     return bool(sign("challenge_text").search(opening))
 
 
@@ -196,13 +196,13 @@ def is_placeholder(page: Page) -> bool:
         return True
     if page.size >= 1000 or _links_to_more_than(page, 2):
         return False
-    opening = "\n".join((page.title, *page.certain_body[:3]))[:500]
+    opening = "\n".join((page.title, *page.first_lines(3)))[:500]
     return bool(sign("placeholder").search(opening) or sign("server_default").search(opening))
 
 
 def _is_parked(document: Document, site: str) -> bool:
     page = document.page
-    opening = "\n".join((page.title, *page.certain_body[:8]))[:800]
+    opening = "\n".join((page.title, *page.first_lines(8)))[:800]
     if any(name.removeprefix("www.") == site for name in _NAME_FOR_SALE.findall(opening.lower())):
         return True
     if _links_to_more_than(page, 3):
