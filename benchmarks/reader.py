@@ -12,8 +12,11 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,11 +27,13 @@ from benchmarks.judging import Judge, judging, squeezed
 from benchmarks.saved import rows_of, saved_pages
 from benchmarks.whole_sites import web_root
 from leadfleet.config.bounds import Timing
+from leadfleet.config.settings import Settings
 from leadfleet.ledger.companies.snapshots import read_snapshot
 from leadfleet.records.page import ANNOTATION, TARGET, Page
 from leadfleet.sandbox.loopback_server import HTML, Reply
 from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import World, sandbox
+from leadfleet.worker import tuning
 from leadfleet.worker.clock import Deadline, process_clock
 from leadfleet.worker.fetch.fetcher import Fetcher
 from leadfleet.worker.fetch.limiter import HostLimiter
@@ -73,8 +78,12 @@ def speed(data: Path, python: Path) -> Speed:
     We also fetch robots.txt and style sheets, in that time. Neither runs scripts or stores pages.
     """
     our_s = their_s = 0.0
-    with judging() as judge, _crawl4ai(python, judge.world) as crawl:
-        route = Route.from_settings(judge.settings)
+    with (
+        judging() as judge,
+        _crawl4ai(python, judge.world) as crawl,
+        # Each has a process of its own, apart from the server's. Ours is tuned as a worker is.
+        ProcessPoolExecutor(1, get_context("spawn"), tuning.for_threads, (1,)) as process,
+    ):
         served = [_WithCharset(site=site) for site in sites.whole(data)]
         chosen = [(site, _paths_read(judge, site)) for site in served]
         for round_number in range(ROUNDS + 1):
@@ -82,7 +91,8 @@ def speed(data: Path, python: Path) -> Speed:
                 host = f"firm{number}-{round_number}.bench.example"  # so no connection is open
                 judge.world.web.sites[host] = site
                 urls = [f"https://{host}{path}" for path in paths]
-                ours, theirs = _fetch_s(route, host, urls), crawl(urls)[1]
+                ours = process.submit(_fetch_s, judge.world.settings(), host, urls).result()
+                _, theirs = crawl(urls)
                 if round_number:
                     our_s += ours
                     their_s += theirs
@@ -134,10 +144,16 @@ def _paths_read(judge: Judge, site: MadeUpSite) -> list[str]:
     return [url.removeprefix(origin) for url in read]
 
 
-def _fetch_s(route: Route, host: str, urls: list[str]) -> float:
-    """Return the CPU time that our fetcher takes for these pages. The server has other threads."""
+@cache
+def _route(proxy: str, ca_bundle: str) -> Route:
+    return Route.from_settings(Settings.model_validate({"proxy": proxy, "ca_bundle": ca_bundle}))
+
+
+def _fetch_s(settings: dict[str, str], host: str, urls: list[str]) -> float:
+    """Return the CPU time that our fetcher takes for these pages."""
+    route = _route(settings["proxy"], settings["ca_bundle"])
     clock, timing, ledger = process_clock(), Timing(), _NoLedger()
-    started = time.thread_time()
+    started = time.process_time()
     with closing(Transport(route, clock)) as transport:
         deadline = Deadline(clock, timing.deadline_s)
         limiter = HostLimiter(transport, ledger, ledger, timing, deadline, lambda _: None)
@@ -145,7 +161,7 @@ def _fetch_s(route: Route, host: str, urls: list[str]) -> float:
         assert isinstance(fetcher.home(), Page), fetcher.home()
         for url in urls:
             fetcher.page(url)
-    return time.thread_time() - started
+    return time.process_time() - started
 
 
 @contextmanager

@@ -130,7 +130,7 @@ class Walk:
                 has_no_special_attribute(attributes)
                 or element_kinds.has_plain_attributes(attributes)
             )
-            if not is_plain or node.mem_id in flagged_ids:
+            if not is_plain or (flagged_ids and node.mem_id in flagged_ids):
                 element = self._inspect(node, tag, attributes)
                 if element is None:
                     node = node.next
