@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from leadfleet.config.data_files import read_table
-from leadfleet.config.patterns import FilteredPattern, any_of
+from leadfleet.config.patterns import FilteredPattern
 from leadfleet.records.clean_text import folded
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\xa1-\xbf\u2010-\u2027\u3001-\u3011]")
@@ -48,7 +48,21 @@ def has_any(searchable_text: str, terms: Terms) -> bool:
 @lru_cache(maxsize=512)
 def finder(terms: Terms) -> Callable[[str], bool]:
     """Return `has_any` for these terms, to try on many texts."""
-    return any_of(terms)
+    # Apart, each of these starts with a few known characters, which `re` can skip ahead to.
+    words = [term[1:] for term in terms if term.startswith(" ")]
+    others = [term for term in terms if not term.startswith(" ")]
+    find_word = re.compile(f" (?:{_alternatives(words)})").search
+    find_other = re.compile(_alternatives(others)).search
+    return lambda text: bool(find_word(text) or (others and find_other(text)))
+
+
+def _alternatives(literals: Iterable[str]) -> str:
+    """Return an expression for any of the literals, grouped so that most fail at one letter."""
+    groups = []
+    for first, group in groupby(sorted(literals), key=lambda literal: literal[:1]):
+        rests = (re.escape(literal[1:]) for literal in group)
+        groups.append(f"{re.escape(first)}(?:{'|'.join(rests)})")
+    return "|".join(groups) or _NEVER
 
 
 class TextIndex:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from leadfleet.config.data_files import read_table
-from leadfleet.config.patterns import FilteredPattern, any_of
+from leadfleet.config.patterns import FilteredPattern
 
 MARKUP = [
     pair for table in read_table("markup.toml")["patterns"].values() for pair in table.items()
@@ -21,6 +21,8 @@ MARKUP = [
         (r"sertifika", "SERTİFİKA"),
         (r"^[a-z]+$", "kapı"),
         (r"a\sb", "a\x1cb"),
+        (r"^[^\W\d]+[^\w]$", "Café…"),
+        (r"^a{2,3}$", "aaa"),
         (r"soon$", "Soon\n"),
         (r"(?<![a-z(])iso(?!(\d|[)]))", "An ISO mark"),
         (r"\\b[(]", "\\b("),
@@ -47,16 +49,3 @@ def test_a_lookaround_still_decides_on_text_that_passes_the_filter():
     assert (
         pattern.sub("#", "no cookies, supercookies or cookies") == "no cookies, supercookies or #"
     )
-
-
-@pytest.mark.parametrize(
-    ("literals", "text", "is_found"),
-    [
-        (["c++", "料金"], "in c++", True),
-        (["c++", "料金"], "ご利用料金", True),
-        (["a.c"], "abc", False),
-        ([], "anything", False),
-    ],
-)
-def test_literals_are_found_as_they_are_written(literals, text, is_found):
-    assert any_of(literals)(text) is is_found

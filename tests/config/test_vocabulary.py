@@ -4,7 +4,7 @@ import pytest
 
 from leadfleet.config.criterion import Criterion
 from leadfleet.config.data_files import read_table
-from leadfleet.config.vocabulary import has_any, link_words, searchable, sign, terms_for
+from leadfleet.config.vocabulary import TextIndex, has_any, link_words, searchable, sign, terms_for
 from leadfleet.worker.page.links import SiteLink
 from leadfleet.worker.page.search_terms import terms_of
 
@@ -50,3 +50,14 @@ def test_no_sign_matches_an_ordinary_sentence(kind):
 )
 def test_a_word_is_found_at_the_start_of_a_word_in_any_spelling(word, text, is_found):
     assert has_any(searchable(text), terms_for([word])) is is_found
+
+
+@pytest.mark.parametrize(
+    "terms", [("werk ",), (" stahl", " s"), ("料金",), (" stahlwerks",), (" werk",), ()]
+)
+def test_terms_are_found_just_where_the_text_holds_them(terms):
+    text = searchable("Stahlwerk ご利用料金")
+    holds = [term for term in terms if term in text]
+
+    assert has_any(text, terms) is bool(holds)
+    assert [term for term in terms if TextIndex(["", text]).holding(term)] == holds

@@ -127,8 +127,6 @@ def links_of(page: Page) -> list[SiteLink]:
 def matching(links: Sequence[SiteLink], terms: Terms) -> list[SiteLink]:
     """Return the links that name one of the terms, the best first."""
     has_a_term = finder(terms)
-    if not has_a_term("".join([link.words for link in links])):
-        return []
     scored = [(_score(link, has_a_term), link) for link in links if has_a_term(link.words)]
     scored.sort(key=lambda pair: -pair[0])
     return [link for score, link in scored if score >= _MIN_SCORE]

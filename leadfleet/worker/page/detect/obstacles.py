@@ -44,10 +44,7 @@ def is_shell(document: Document) -> bool:
     """Tell whether the page has nothing at all to judge until its scripts have run."""
     page = document.page
     scripts = document.scripts
-    if (
-        any(map(sign("failed_to_load").search, page.first_lines(3)))
-        and scripts.render_the_content
-    ):
+    if any(map(sign("failed_to_load").search, page.first_lines(3))) and scripts.render_the_content:
         return not _links_to_more_than(page, 2)
     if page.size > missing_content.THIN_CHARS or document.has_consent_dialog:
         return False
