@@ -25,7 +25,8 @@ def changed_answers(before: Note, after: Note) -> Iterator[tuple[Answer, Answer]
 
 
 def _is_from_a_later_reading(old: Answer, before: Note, new: Answer, after: Note) -> bool:
-    if not new.key or new.key != old.key or new.second_model:
+    is_comparable = new.key == old.key or new.follows_a_change
+    if not (new.key and is_comparable) or new.second_model:
         return False
     # The model may put one quote into other words each time that it is asked.
     if isinstance(new, FieldValue) and new.source is FoundBy.MODEL and new.quote == old.quote:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from leadfleet.findings.history import IcpHistory
 from leadfleet.findings.matching import best_by_key
 from leadfleet.records.finding import Finding, Visit
-from leadfleet.records.note import Milestone
 
 
 class Company(NamedTuple):
     """Holds a company's current visits. An earlier visit lasts only while a run points to it."""
 
     visits: Sequence[Visit] = ()  # if it has moved, those to its new site
-    history: tuple[Milestone, ...] = ()  # under the ICP that it was read for
+    history: IcpHistory = IcpHistory()  # under the ICP that it was read for
     site: str = ""  # the domain that was last read in its place
     follows: str = ""  # the site that a person chose to have read in its place
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import groupby
+from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import short_hash
@@ -18,20 +19,28 @@ MOST_SHOWN = 30
 _QUOTE_CHARS = 120
 
 
+class IcpHistory(NamedTuple):
+    """Holds what all the runs of one ICP have recorded of a company."""
+
+    milestones: History = ()  # those that a new run starts from
+    changes: tuple[Change, ...] = ()  # that any run has found
+
+
 def extended(
-    icp: Icp, history: History, of_the_icp: History, note: Note, before: Note | None
+    icp: Icp, history: History, of_the_icp: IcpHistory, note: Note, before: Note | None
 ) -> History:
     """Return a run's history of a company once it has this note.
 
     A change that another run of the ICP has found since keeps its date, and so is no news.
     """
-    history = history or of_the_icp
+    shared = of_the_icp.milestones
+    history = history or shared
     changes = _new_changes(history, of_the_icp, note, before)
     is_a_flip = not history or history[-1].segment is not note.segment
     if not (is_a_flip or changes):
         return history
-    if _tells_the_same(of_the_icp, note.segment, changes) and of_the_icp[-1].at > history[-1].at:
-        return of_the_icp
+    if _tells_the_same(shared, note.segment, changes) and shared[-1].at > history[-1].at:
+        return shared
 
     causes = tuple(_causes(icp, before, note)) if history and is_a_flip else ()
     milestone = milestone_after(history, now(), note.segment, causes)
@@ -40,7 +49,9 @@ def extended(
     return _trimmed((*history, milestone.model_copy(update=parts)))
 
 
-def with_changes(history: History, of_the_icp: History, note: Note, before: Note | None) -> History:
+def with_changes(
+    history: History, of_the_icp: IcpHistory, note: Note, before: Note | None
+) -> History:
     """Return the history with the note's changed answers, while its segment is not yet final."""
     changes = _new_changes(history, of_the_icp, note, before)
     if not (history and changes):
@@ -55,14 +66,14 @@ def changes_in(history: History) -> list[Change]:
 
 
 def _new_changes(
-    history: History, of_the_icp: History, note: Note, before: Note | None
+    history: History, of_the_icp: IcpHistory, note: Note, before: Note | None
 ) -> tuple[Change, ...]:
     """Return the changes that the history lacks, as another run recorded them if one has."""
     if before is None:
         return ()
     changes = []
     for old, new in changed_answers(before, note):
-        known = [c for c in changes_in(of_the_icp) if c.new.is_to_the_same_question_as(new)]
+        known = [c for c in of_the_icp.changes if c.new.is_to_the_same_question_as(new)]
         latest = max(known, key=lambda change: change.at, default=None)
         is_the_same = latest and latest.new.stated == new.stated
         if latest and is_the_same and latest.at >= (before.read_at(old) or latest.at):
@@ -87,11 +98,12 @@ def _trimmed(history: History) -> History:
     return tuple(step for step in history if step.id in kept)
 
 
-def shared_history(milestones: Mapping[str, Milestone]) -> History:
-    """Return the history that a new run starts from. A second opinion is only its own run's."""
+def shared_history(milestones: Mapping[str, Milestone]) -> IcpHistory:
+    """Return what the runs share. A second opinion's segment is only its own run's."""
     shared = [step for step in reversed(list(milestones.values())) if not step.is_a_second_opinion]
     latest = max(shared, key=lambda step: step.at, default=None)
-    return history_up_to(latest.id, milestones) if latest else ()
+    changes = tuple(change for step in milestones.values() for change in step.changes)
+    return IcpHistory(history_up_to(latest.id, milestones) if latest else (), changes)
 
 
 def milestone_after(

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
-from leadfleet.findings.history import History, changes_in, extended, with_changes
+from leadfleet.findings.history import History, IcpHistory, changes_in, extended, with_changes
 from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
 from leadfleet.records.note import Note, Reading
@@ -23,20 +23,20 @@ class Outcome(NamedTuple):
 
 
 def final_outcome(
-    icp: Icp, inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
+    icp: Icp, inputs: NoteInputs, note: Note, before: Note | None, icp_history: IcpHistory
 ) -> Outcome:
     """Add the note's segment and answers to the company's history, where they have changed."""
     history = extended(icp, inputs.history, icp_history, note, before)
     outcome = _with_history(history, inputs, note, icp_history)
     was_a_fit = any(step.segment is Segment.FIT for step in history[-2:-1])
-    is_a_new_milestone = history not in (inputs.history, icp_history)
+    is_a_new_milestone = history not in (inputs.history, icp_history.milestones)
     if is_a_new_milestone and note.segment is Segment.FIT and not was_a_fit:
         return outcome._replace(is_new_fit=True, news_at=outcome.news_at or history[-1].at)
     return outcome
 
 
 def interim_outcome(
-    inputs: NoteInputs, note: Note, before: Note | None, icp_history: History
+    inputs: NoteInputs, note: Note, before: Note | None, icp_history: IcpHistory
 ) -> Outcome:
     """Add the note's changed answers to the history, while other questions are still open."""
     history = with_changes(inputs.history, icp_history, note, before)
@@ -44,10 +44,10 @@ def interim_outcome(
 
 
 def _with_history(
-    history: History, inputs: NoteInputs, note: Note, icp_history: History
+    history: History, inputs: NoteInputs, note: Note, icp_history: IcpHistory
 ) -> Outcome:
     gained = [change for change in changes_in(history) if change not in changes_in(inputs.history)]
-    unknown = [change for change in gained if change not in changes_in(icp_history)]
+    unknown = [change for change in gained if change not in icp_history.changes]
     return Outcome(
         inputs._replace(history=history),
         note.model_copy(update={"history": history}),

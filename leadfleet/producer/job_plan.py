@@ -239,7 +239,7 @@ class JobPlan:
     def _outcome(self) -> Outcome:
         version, before = self.context.version, self._entry_with_the_history
         findings = dict(self.cells) if self._unreadable else self._findings
-        history = before.inputs.history or self.company.history
+        history = before.inputs.history or self.company.history.milestones
         inputs = NoteInputs(
             findings, self._unreadable, self._described_by(), history=history, rows=self.rows
         )

@@ -11,7 +11,7 @@ from leadfleet.errors import BadInput
 from leadfleet.ledger.runs import intake
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Budget, Options, Pass, Sample
-from leadfleet.ledger.runs.versions import latest_first
+from leadfleet.ledger.runs.versions import latest_first, whole_version
 from leadfleet.lists.lead_list import LeadList
 from leadfleet.lists.rules.screening import screen
 from leadfleet.producer.plan import DEFAULT_BUDGET, Plan, policy_of
@@ -21,7 +21,6 @@ from leadfleet.records.base import now
 from leadfleet.records.money import to_micros
 from leadfleet.records.pulled_list import Pull
 from leadfleet.records.recheck import Retry
-from leadfleet.records.status import State
 
 
 def plan_refresh(
@@ -31,7 +30,7 @@ def plan_refresh(
 
     The suppression list is read again, and so is a list that came from a CRM.
     """
-    options, refreshed = run.options(), _version_to_refresh(run)
+    options, refreshed = run.options(), whole_version(run)
     version = _with_edits_in_its_file(refreshed.version(), options)
     sources = Sources(pull)
     since = None if max_age is None else now() - max_age
@@ -97,18 +96,6 @@ def _with_edits_in_its_file(version: Version, options: Options) -> Version:
     except BadInput:  # it is being edited, and is the next `run`'s to refuse
         return version
     return version.with_icp(icp) if icp.version == version.icp.version else version
-
-
-def _version_to_refresh(run: Run) -> Run:
-    """Return the current version or, if that is a sample, the last that judged all its list."""
-    current = run.at()
-    if not current.is_sampled():
-        return current
-    for known in latest_first(run):
-        is_whole = not known.run.is_sampled() and known.run.status().state is State.FINISHED
-        if is_whole and known.run.icp_id() == current.icp_id():
-            return known.run
-    return current
 
 
 def plan_the_rest(run: Run) -> Plan:

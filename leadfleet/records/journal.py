@@ -5,6 +5,7 @@ A round is all the attempts from when a domain is queued afresh until it has a r
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -236,8 +237,17 @@ def without_idle_rounds(events: Sequence[Event]) -> list[Event]:
         rounds[-1].append(event)
 
     first, *later = rounds
-    kept = [first, *(one for one in later[:-1] if not _is_idle(one)), *later[-1:]]
-    return [event for one in kept for event in one]
+    # A problem stays if it explains why the next round had work to do.
+    kept = [
+        one
+        for one, following in pairwise(later)
+        if not _is_idle(one) or (_met_a_problem(one) and not _is_idle(following))
+    ]
+    return [event for one in (first, *kept, *later[-1:]) for event in one]
+
+
+def _met_a_problem(events: Sequence[Event]) -> bool:
+    return any(isinstance(event, Ending) and event.reason for event in events)
 
 
 def _is_idle(events: Sequence[Event]) -> bool:

@@ -49,6 +49,7 @@ class _Answer(Record):
     wording: str = ""  # a hash of the question's words alone
     asked_at: datetime | None = None  # a renewal leaves this as it is
     second_model: str = ""  # set if it is a second opinion
+    follows_a_change: bool = False  # of the site, though the context or the model has changed too
     is_dated: bool = False  # the model says that the passing of time alone could change it
     doubt: Reason | None = None
     doubt_is_slight: bool = False  # it matters only if the criterion decides the segment

@@ -10,9 +10,9 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.ledger.runs.news import NewsItem
 from leadfleet.ledger.runs.run import Run
-from leadfleet.records.codes import Segment
+from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.entry import Entry
-from leadfleet.records.note import Answer, Evidence, Milestone, answer_json
+from leadfleet.records.note import Answer, Change, Evidence, Milestone, Note, answer_json
 from leadfleet.results.score import score_of
 
 
@@ -50,6 +50,7 @@ class CompanyNews(NamedTuple):
 
     domain: str
     company: str
+    summary: str
     icp: str  # its name
     runs: list[Run]  # that list it and know of the news
     before: Segment | None  # None if it had no verdict
@@ -76,6 +77,7 @@ class CompanyNews(NamedTuple):
         return {
             "domain": self.domain,
             "company": self.company,
+            "summary": self.summary,
             "icp": self.icp,
             "runs": [run.name for run in self.runs],
             "at": self.at.isoformat(),
@@ -88,43 +90,65 @@ class CompanyNews(NamedTuple):
 
 
 def digest_of(items: Iterable[NewsItem], until: datetime | None = None) -> list[CompanyNews]:
-    """Return each company once for each ICP, as the run of its first item has it."""
+    """Return each company once for each ICP. Its segment is that in the run of its first item."""
+    items = list(items)
     by_company: dict[tuple[str, str], list[NewsItem]] = defaultdict(list)
     for item in items:
         by_company[item.icp_id, item.domain].append(item)
 
-    by_run: dict[str, list[list[NewsItem]]] = defaultdict(list)
+    # Runs on one version have the same news, but each version has questions of its own.
+    to_read: dict[str, list[NewsItem]] = defaultdict(list)
     for same_company in by_company.values():
-        by_run[same_company[0].run.id].append(same_company)
+        since = min(item.since for item in same_company)
+        by_version = {item.run.version_id: item for item in reversed(same_company)}
+        for item in by_version.values():
+            to_read[item.run.id].append(item._replace(since=since))
+    read = dict(pair for of_one_run in to_read.values() for pair in _read(of_one_run, until))
 
-    found = (news for of_one_run in by_run.values() for news in _news_in_run(of_one_run, until))
-    return sorted(found, key=CompanyNews.rank)
+    digest = []
+    for same_company in by_company.values():
+        found = [read[key] for item in same_company if (key := (item.run.id, item.domain)) in read]
+        if found:
+            runs = {item.run.id: item.run for item in same_company}
+            digest.append(_merged(found)._replace(runs=list(runs.values())))
+    return sorted(digest, key=CompanyNews.rank)
 
 
-def _news_in_run(companies: list[list[NewsItem]], until: datetime | None) -> Iterator[CompanyNews]:
-    run = companies[0][0].run
+def _read(
+    items: list[NewsItem], until: datetime | None
+) -> Iterator[tuple[tuple[str, str], CompanyNews]]:
+    """Yield the news that one run's items point to, each with the run's id and the domain."""
+    run = items[0].run
     icp = run.version().icp
-    entries = run.entries([items[0].domain for items in companies], notes=True)
-    for items, entry in zip(companies, entries, strict=True):
-        if news := _news_of(entry, icp, items, until):
-            yield news
+    entries = run.entries([item.domain for item in items], notes=True)
+    for item, entry in zip(items, entries, strict=True):
+        if news := _news_of(entry, icp, item, until):
+            yield (run.id, item.domain), news
 
 
-def _news_of(
-    entry: Entry, icp: Icp, items: list[NewsItem], until: datetime | None
-) -> CompanyNews | None:
+def _merged(found: list[CompanyNews]) -> CompanyNews:
+    """Return the first, with the answers that only the others have."""
+    by_wording: dict[str, ChangedAnswer] = {}
+    for news in found:
+        for answer in news.answers:
+            by_wording.setdefault(answer.question.wording, answer)
+    answers = sorted(by_wording.values(), key=lambda answer: not answer.is_good)
+    return found[0]._replace(answers=answers)
+
+
+def _news_of(entry: Entry, icp: Icp, item: NewsItem, until: datetime | None) -> CompanyNews | None:
     """Return the company's news, or None if none of it is about the ICP as it is now."""
     note = entry.note
     if note is None:
         return None
-    since = min(item.since for item in items)
+    since = item.since
     history = [step for step in note.history if until is None or step.at <= until]
     if not history:
         return None
 
     questions = {question.id: question for question in icp.questions}
     changes = note.changes_between(since, until)
-    answers = [ChangedAnswer(questions[name], c.old, c.new, c.at) for name, c in changes.items()]
+    answers = [_as_shown(questions[name], change, note) for name, change in changes.items()]
     before = _segment_before(history, since)
     segment = history[-1].segment
     if not answers and (segment is before or segment is not Segment.FIT):
@@ -132,19 +156,32 @@ def _news_of(
     return CompanyNews(
         domain=entry.domain,
         company=note.company,
+        summary=note.summary,
         icp=icp.name,
-        runs=list({item.run.id: item.run for item in items}.values()),
+        runs=[item.run],
         before=before,
         segment=segment,
         override=entry.override.segment if entry.override else None,
         score=score_of(entry, icp),
         at=max((change.at for change in changes.values()), default=history[-1].at),
-        answers=sorted(answers, key=lambda answer: not answer.is_good),
+        answers=answers,
     )
 
 
+def _as_shown(question: Question, change: Change, note: Note) -> ChangedAnswer:
+    """Return the change with the run's own cell, since the history keeps none."""
+    current = next(answer for answer in note.answers if answer.id == question.id)
+    is_the_cell = current.source is FoundBy.COLUMN and current.stated == change.new.stated
+    return ChangedAnswer(question, change.old, current if is_the_cell else change.new, change.at)
+
+
 def _segment_before(history: list[Milestone], since: datetime) -> Segment | None:
-    """Return the segment from before the first milestone with news, or None if it had none."""
-    with_news = (n for n, step in enumerate(history) if any(c.at >= since for c in step.changes))
-    first = next(with_news, len(history) - 1)
+    """Return the segment from before the news, or None if it had none.
+
+    If an edit of the ICP has changed the segment since, the news is no cause of it.
+    """
+    with_news = [n for n, step in enumerate(history) if any(c.at >= since for c in step.changes)]
+    if with_news and history[with_news[-1]].segment is not history[-1].segment:
+        return history[-1].segment
+    first = with_news[0] if with_news else len(history) - 1
     return history[first - 1].segment if first else None

@@ -128,7 +128,7 @@ def test_a_changed_cell_is_news_but_is_not_kept_in_the_history(rig):
 
     (company,) = digest(rig)
     assert (company["from"], company["to"]) == ("fit", "not_fit")
-    assert "4321" not in str(company) + str(rig.entry().note.history)
+    assert "4321" not in str(rig.entry().note.history)
 
 
 def test_the_best_call_comes_first(rig):
@@ -158,3 +158,80 @@ def test_the_last_flip_outlasts_any_number_of_changed_answers(rig, monkeypatch):
         entry = refreshed(rig, employer(*jobs))
 
     assert (entry.note.previous_segment, len(entry.note.history)) == ("not_fit", 4)
+
+
+def test_a_sample_of_a_changed_icp_hides_no_news(rig):
+    firms = rig.firms(4)
+    rig.web.sites |= dict.fromkeys(firms, employer())
+    rig.enqueue(*firms, icp=ICP)
+    rig.drain()
+    rig.web.sites |= dict.fromkeys(firms, employer(SDR))
+    refresh_run(rig, "leads")
+    rig.enqueue(*firms, icp=ICP + AGENCY, order={"sample": 1})
+
+    assert len(digest(rig)) == 4
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_lists_on_two_versions_give_the_changed_answers_of_both(rig, order):
+    rig.judge(employer(), icp=ICP, name="a")
+    rig.judge(employer(), icp=ICP + AGENCY, name="b")
+    rig.web.sites[ACME] = employer(SDR, at_home="We are a done-for-you studio.")
+    for name in order:
+        refresh_run(rig, name)
+
+    (company,) = digest(rig)
+    assert [answer["id"] for answer in company["answers"]] == ["hiring", "agency"]
+
+
+def test_a_change_that_a_run_with_a_second_opinion_found_is_not_found_again(rig, command):
+    for name in "ba":
+        rig.judge(employer(), icp=ICP, name=name)
+    command("requeue", "a", "--segment", "fit", "--model", "claude-sonnet-5-6")
+    rig.drain()
+    rig.web.sites[ACME] = employer(SDR)
+    refresh_run(rig, "a")
+    (first,) = rig.entry().note.changes
+    refresh_run(rig, "b")
+
+    assert rig.entry().note.changes == [first]
+
+
+@pytest.mark.parametrize(("jobs", "companies"), [((SDR,), 1), ((), 0)])
+def test_news_is_found_under_a_new_context_if_the_site_has_changed(rig, jobs, companies):
+    rig.judge(employer(), icp=ICP)
+    rig.age(None, 8)
+    verdict = ("met", SDR if jobs else "We work in small teams.")
+    rig.judge(employer(*jobs), note(hiring=verdict), icp=f'context = "We sell tyres."\n{ICP}')
+
+    assert len(digest(rig)) == companies
+
+
+@pytest.fixture
+def comes_back_as_a_fit(rig):
+    """Refresh a list on which a company that was suppressed no longer is."""
+    customers = rig.folder / "customers.csv"
+    customers.write_text(ACME)
+    rig.web.sites[ACME] = employer()
+    rig.enqueue(ACME, icp=ICP, order={"suppress": customers})
+    customers.write_text("other.example")
+    refresh_run(rig, "leads")
+    return customers
+
+
+def test_a_fit_that_joins_in_a_refresh_is_in_its_diff_and_its_report(comes_back_as_a_fit, command):
+    assert command("diff", "--json")["first_fits"] == [ACME]
+    assert command("status", "--json")["last_refresh"]["changed"] == 1
+
+
+def test_a_new_fit_stays_in_the_digest_after_an_edit_of_the_icp(comes_back_as_a_fit, rig):
+    rig.judge(employer(), icp=ICP + AGENCY)
+
+    assert [(company["from"], company["to"]) for company in digest(rig)] == [(None, "fit")]
+
+
+def test_a_new_customer_leaves_the_digest_once_any_run_has_read_the_list(comes_back_as_a_fit, rig):
+    comes_back_as_a_fit.write_text(ACME)
+    rig.enqueue("else.example", name="other", order={"suppress": comes_back_as_a_fit})
+
+    assert digest(rig) == []

@@ -141,7 +141,7 @@ def test_an_answer_whose_quote_has_gone_is_looked_for_on_the_rest_of_the_site(ri
     turns = says("met", "We mill our own flour"), says("unknown"), says("met", elsewhere)
     rig.judge(bakery("We mill our own flour"), *turns, icp=icp_asking("Does it mill?"))
 
-    assert answer_of(refreshed(rig, bakery())) == ("met", elsewhere)
+    assert answer_of(refreshed(rig, bakery("We are open late"))) == ("met", elsewhere)
     assert elsewhere not in "".join(rig.results(1))
 
 
@@ -217,3 +217,45 @@ def test_a_review_goes_on_in_a_batch(rig):
     rig.judge(employer(), icp=ICP, order={"batch": True})
 
     assert (refreshed(rig, employer(SDR)).segment, len(rig.api.calls)) == ("fit", 2)
+
+
+def test_a_field_whose_line_grows_takes_the_new_value(rig):
+    def noted(places):
+        fields = [{"id": "depots", "value": places, "quote": f"Our depots are in {places}"}]
+        return call("write_note", criteria=[{"id": "it", "verdict": "unknown"}], fields=fields)
+
+    icp = icp_asking("Does it bake?", '[[fields]]\nid = "depots"\nquestion = "Where are they?"')
+    rig.judge(bakery("Our depots are in Leeds"), noted("Leeds"), noted("Leeds and York"), icp=icp)
+    entry = refreshed(rig, bakery("Our depots are in Leeds and York"))
+
+    assert entry.note.fields[0].value == "Leeds and York"
+
+
+def test_every_line_of_a_rewritten_page_is_shown_though_it_is_longer_than_a_first_reading(rig):
+    rig.judge(bakery(), icp=icp_asking("Does it mill?"))
+    story = [f"{line} Retold {part}." for part in range(10) for line in LONG_STORY]
+    refreshed(rig, MadeUpSite({"/": page("Mill Bakery", *story)}))
+
+    assert story[-1] in "".join(rig.results(1))
+
+
+def test_a_closure_is_judged_for_every_question_when_only_one_is_due(rig):
+    rig.judge(employer(), icp=f'{ICP}kind = "nice"\nmax_age_days = 7\n')
+    entry = refreshed(rig, employer(at_home="We have ceased trading."), days=8)
+
+    assert (entry.segment, len(rig.api.calls)) == ("not_fit", 2)
+
+
+def test_a_quoted_page_that_stays_missing_has_gone_though_it_has_a_link(rig):
+    rig.judge(employer(SDR), icp=HIRING)
+    site = employer()
+    site.pages["/careers"] = Reply(status=404)
+
+    assert [answer_of(refreshed(rig, site))[0] for _ in range(3)] == ["met", "unknown", "unknown"]
+    assert rig.entry().last_error is None
+
+
+def test_a_job_that_is_taken_down_costs_one_call(rig):
+    rig.judge(employer(SDR), icp=HIRING)
+
+    assert (answer_of(refreshed(rig, employer())), len(rig.api.calls)) == (("not_met", ""), 2)

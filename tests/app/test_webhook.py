@@ -3,7 +3,7 @@
 import pytest
 
 from leadfleet.app.results import company_details
-from leadfleet.app.runs import run_control, watching
+from leadfleet.app.runs import deleting, run_control, watching
 from leadfleet.app.runtime import webhook
 from leadfleet.app.runtime.scheduler import Scheduler
 from leadfleet.app.runtime.work import subscribe_webhook
@@ -171,3 +171,34 @@ def test_another_folders_webhook_does_not_get_it(pending, receiver, command, mon
     command("runs")
 
     assert receiver.got == []
+
+
+def test_a_process_that_still_has_the_old_address_cannot_undo_a_correction(
+    pending, rig, receiver, command
+):
+    pending()
+    command("runs")
+    start(rig, "later")
+    command("runs")
+
+    assert [event["data"]["name"] for _, event in receiver.got] == ["leads", "later"]
+
+
+def test_news_that_a_deleted_run_found_is_told_for_another_list(rig, receiver):
+    for name in "ab":
+        rig.judge(employer(), icp=HIRING, name=name)
+        watching.watch(rig.app, name)
+    rig.web.sites[ACME] = employer(SDR)
+    rig.age(None, 7)
+
+    def finish(work):
+        rig.run = work.run
+        rig.drain()
+        if work.name == "a":
+            deleting.delete_run(rig.app, "a")
+
+    for _ in range(4):
+        Scheduler(rig.app, finish).tick()
+    receiver.send_due()
+
+    assert [event["data"]["change_count"] for _, event in receiver.got] == [1]

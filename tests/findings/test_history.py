@@ -4,7 +4,7 @@ from leadfleet.config.icp_file import parse_icp
 from leadfleet.config.settings import Settings
 from leadfleet.config.version import freeze
 from leadfleet.findings.derive_note import make_note
-from leadfleet.findings.history import extended, milestone_after
+from leadfleet.findings.history import IcpHistory, extended, milestone_after
 from leadfleet.records.finding import Finding, NoteInputs
 from leadfleet.records.note import Evidence, Reading
 from tests.findings.steps import TODAY
@@ -26,7 +26,7 @@ def judged(**verdicts):
 def causes(segment_before, note_before, **verdicts):
     icp, note = judged(**verdicts)
     history = (milestone_after((), TODAY, segment_before, ()),)
-    return extended(icp, history, (), note, note_before)[-1].causes
+    return extended(icp, history, IcpHistory(), note, note_before)[-1].causes
 
 
 def test_with_no_earlier_verdicts_only_a_deciding_criterion_is_a_cause():

@@ -6,6 +6,7 @@ import pytest
 import redis
 
 from leadfleet.errors import BadInput
+from leadfleet.findings.history import IcpHistory
 from leadfleet.ledger import codec
 from leadfleet.ledger.fleet import broker
 from leadfleet.ledger.fleet.call_rate import CallRate
@@ -40,7 +41,7 @@ def take(rig, domain=ACME):
 
 def fail(lease):
     job = Assignment(lease.origin, lease.version, lease.entry.inputs, lease.recheck)
-    lease.finish(*job.finish(FAILURE, lease.site, ()), FAILURE, (), {})
+    lease.finish(*job.finish(FAILURE, lease.site, IcpHistory()), FAILURE, (), {})
 
 
 def sweep(rig, *, later=False):

@@ -12,7 +12,7 @@ from leadfleet.ledger import health, pushes
 from leadfleet.ledger.companies import aliases
 from leadfleet.ledger.icps import decisions, icp_records
 from leadfleet.ledger.jobs.moved_domains import Suppressed
-from leadfleet.ledger.runs import deletion
+from leadfleet.ledger.runs import deletion, news
 from leadfleet.ledger.runs.catalog import all_runs, find_run, is_listed
 from leadfleet.ledger.runs.output_hashes import OutputHashes
 from leadfleet.ledger.runs.run import Run
@@ -66,6 +66,8 @@ def delete_run(app: App, name: str) -> Deleted:
     warning = ""
     if run.exists():
         icp_id = run.icp_id()
+        others = (other for other in icp_records.runs_of(app.store, icp_id) if other.id != run.id)
+        news.hand_over_unreported(run, others)
         undoable = pushes.undoable_pushes(run)
         try:
             cancel_batches(app, run)

@@ -47,7 +47,7 @@ def sending_events(
     done = threading.Event()
     with closing(store.waiting_up_to(2)) as own_store:
         webhook = Webhook(settings, own_store)
-        webhook.outbox.set_in(_places(is_a_server=for_every_run))
+        webhook.outbox.set_in(str(Path.cwd()), socket.gethostname(), is_a_server=for_every_run)
 
         def send() -> None:
             with suppress(Fault):  # the events stay in the ledger
@@ -144,10 +144,3 @@ class Webhook:
             ) as response:
                 return response.status_code
         return _NO_RESPONSE
-
-
-def _places(*, is_a_server: bool) -> list[str]:
-    """Name where this process has its settings from. A server's host changes with its container."""
-    folder = Path.cwd()
-    places = [f"{socket.gethostname()} {folder}"]
-    return [*places, f"server {folder}"] if is_a_server else places

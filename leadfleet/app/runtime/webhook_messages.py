@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from leadfleet.ledger.runs.news import unpack_items
+from leadfleet.ledger.runs.watches import last_refresh
 from leadfleet.ledger.runs.webhook_events import RunEvent
 from leadfleet.ledger.store import Store
 from leadfleet.records.codes import Segment
@@ -26,6 +27,7 @@ def body_of(event: RunEvent, store: Store) -> bytes:
     data: dict[str, Any] = {"changes": changes, "change_count": len(news)}
     if event.status is None:
         kind, lines = "changes.found", _news_lines(news) or ["No change is left to report."]
+        lines += _warnings(news)
     else:
         kind = f"run.{event.status.state}"
         data = _run_data(event, event.status) | data
@@ -77,18 +79,27 @@ def _news_lines(news: list[CompanyNews]) -> list[str]:
     return lines
 
 
+def _warnings(news: list[CompanyNews]) -> list[str]:
+    """Return the warnings of the refreshes behind the news, as of an old list of customers."""
+    runs = {run.id: run for company in news for run in company.runs}
+    reports = filter(None, map(last_refresh, runs.values()))
+    return list(dict.fromkeys(warning for report in reports for warning in report.warnings))
+
+
 def _company_line(news: CompanyNews) -> str:
     segment = news.segment if news.before is news.segment else f"now {news.segment}"
     if news.override:
         segment = f"decided as {news.override}"
     answers = " ".join(map(_answer_text, news.answers[:_ANSWERS_IN_TEXT]))
-    return f"- {news.domain} ({segment}, {news.icp}). {answers}".rstrip()
+    return f"- {news.domain} ({segment}, {news.icp}). {answers or news.summary}".rstrip()
 
 
 def _answer_text(answer: ChangedAnswer) -> str:
     old, new = (side.stated_text for side in (answer.old, answer.new))
     quote = f' "{answer.new.quote[:_QUOTE_CHARS]}"' if answer.new.quote else ""
-    return f"{answer.question.wording} {new}, was {old}.{quote}"
+    label = answer.question.wording
+    separator = "" if label.endswith("?") else ":"
+    return f"{label}{separator} {new}, was {old}.{quote}"
 
 
 def _escape_for_slack(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, RunCommand
 from leadfleet.ledger.runs.run import Run
+from leadfleet.records.status import State
 
 
 class RunVersion(NamedTuple):
@@ -29,6 +30,18 @@ def history(run: Run) -> list[RunVersion]:
 def latest_first(run: Run) -> list[RunVersion]:
     """Return the run's versions, with the one that was last made current first."""
     return sorted(history(run), key=lambda version: version.opened_at, reverse=True)
+
+
+def whole_version(run: Run) -> Run:
+    """Return the current version or, if that is a sample, the last that judged all its list."""
+    current = run.at()
+    if not current.is_sampled():
+        return current
+    for known in latest_first(run):
+        is_whole = not known.run.is_sampled() and known.run.status().state is State.FINISHED
+        if is_whole and known.run.icp_id() == current.icp_id():
+            return known.run
+    return current
 
 
 def find_version(run: Run, number: int | None) -> RunVersion:

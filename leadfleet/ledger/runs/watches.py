@@ -89,12 +89,13 @@ def last_refresh(run: Run) -> RefreshReport | None:
     fields = run.store.fields(f"{run.key}:refresh")
     if "at" not in fields:
         return None
-    spent = fields.get("spent_after") or run.store.command("HGET", run.key, "spent") or 0
+    spent_so_far, state = run.store.command("HMGET", run.key, "spent", "state")
+    spent = fields.get("spent_after") or spent_so_far or 0
     counts = {name: int(fields.get(name, 0)) for name in ("read", "unread", "updated", "changed")}
     return RefreshReport(
         at=_time_of(fields["at"]),
         is_scheduled="is_scheduled" in fields,
-        is_finished="spent_after" in fields,
+        is_finished="spent_after" in fields or state == b"cancelled",
         cost=int(spent) - int(fields["spent_before"]),
         warnings=json.loads(fields.get("warnings", "[]")),
         **counts,

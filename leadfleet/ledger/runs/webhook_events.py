@@ -1,7 +1,6 @@
 """Hands out the events that wait for a webhook. The scripts that end or pause a run store them."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -42,9 +41,10 @@ class Outbox:
         self._name = _short_hash(url)
         self._key = f"lf:events:{self._name}"
 
-    def set_in(self, places: Iterable[str]) -> None:
+    def set_in(self, folder: str, host: str, *, is_a_server: bool) -> None:
         """Record where this webhook is set, and take over from any that was set there before."""
-        self._store.script("set_webhook", [], self._name, *map(_short_hash, places))
+        place = _short_hash(folder), _short_hash(host)
+        self._store.script("set_webhook", [], self._name, *place, int(is_a_server))
 
     def subscribe(self, run: Run) -> None:
         """Send the run's events to this webhook."""

@@ -17,6 +17,7 @@ from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.ports import Journal, Site
 
 _MAX_LINKS = 10
+_MOST_SURVEYS_OF_NEW_LINES = 2  # how many times the usual room new lines may add
 _LONGEST_URL_SHOWN = 150
 _PAGE_OVERHEAD = 500  # about what our own lines take, for one page
 
@@ -39,10 +40,11 @@ class FetchPageTool:
     ) -> list[Turn | ToolResult]:
         """Write up pages that code chose, as a turn of the model's own with its results.
 
-        `new_lines` are shown in preference to others, if the pages must be cut.
+        `new_lines` get room of their own, since a line that is cut now is never new again.
         """
         is_the_survey = not transcript.results
         room = self._version.survey_chars if is_the_survey else self._chars_left(transcript)
+        room += min(sum(map(len, new_lines)), _MOST_SURVEYS_OF_NEW_LINES * room)
         texts = self._texts(results, transcript, room, new_lines)
         return self._as_turn(texts, results, transcript)
 

@@ -12,6 +12,11 @@ end
 
 call('HSETNX', run, 'created_at', now())
 call('HSETNX', about, 'icp', icp.id)
+local earlier = call('HGET', run, 'version')
+if earlier and is_another_version and icp_of(earlier) == icp_of(version) then
+  local news = job(version, '').news
+  call('ZUNIONSTORE', news, 2, news, job(earlier, '').news, 'AGGREGATE', 'MAX')
+end
 call('HSET', run .. ':versions', version, spec)
 call('HSETNX', about, 'number', call('HLEN', run .. ':versions'))
 call('HSET', about, 'list', list, 'sampled_from', whole, 'opened_at', now())

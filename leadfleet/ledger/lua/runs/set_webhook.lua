@@ -1,25 +1,32 @@
--- Record the webhook that is set in some places. If one of them had another, that has been
--- corrected: its pending events and its runs go to this one.
-local webhook = ARGV[1]
+-- Record the webhook that a process has, by the hashes of its folder and its host. If that place
+-- had another, the address has been corrected. A server's host changes with its container, so for a
+-- server the folder alone is the place.
+local webhook, folder, host, is_a_server = ARGV[1], ARGV[2], ARGV[3], ARGV[4] == '1'
+local place = folder .. ' ' .. host
+local replaced, still_used = {}, {}
 
-local function take_over(old)
-  for _, id in ipairs(call('ZRANGE', 'lf:events:' .. old, 0, -1)) do
-    call('ZADD', 'lf:events:' .. webhook, 0, id)
-    call('HDEL', 'lf:event:' .. id, 'tries')
+local places = call('HGETALL', 'lf:webhooks')
+for i = 1, #places, 2 do
+  local other, its_webhook = places[i], places[i + 1]
+  local is_here = other == place or (is_a_server and string.match(other, '%S+') == folder)
+  if not is_here then
+    still_used[its_webhook] = true
+  elseif its_webhook ~= webhook then
+    replaced[its_webhook] = true
+    call('HDEL', 'lf:webhooks', other)
   end
-  call('UNLINK', 'lf:events:' .. old)
-  for _, id in ipairs(call('ZRANGE', 'lf:runs', 0, -1)) do
-    local key = 'lf:run:' .. id .. ':webhook'
-    if call('GET', key) == old then call('SET', key, webhook) end
-  end
-  if call('GET', 'lf:webhook') == old then call('SET', 'lf:webhook', webhook, 'KEEPTTL') end
 end
+call('HSETNX', 'lf:webhooks', place, webhook)
+call('HDEL', 'lf:webhooks:corrected', webhook)
 
-for i = 2, #ARGV do
-  local old = call('HGET', 'lf:webhooks', ARGV[i])
-  if old ~= webhook then
-    call('HSET', 'lf:webhooks', ARGV[i], webhook)
-    if old then take_over(old) end
+-- While another place has the old address, it keeps all but the events that it has failed to take.
+for old in pairs(replaced) do
+  for _, id in ipairs(call('ZRANGE', 'lf:events:' .. old, 0, -1)) do
+    if call('HDEL', 'lf:event:' .. id, 'tries') == 1 or not still_used[old] then
+      call('ZREM', 'lf:events:' .. old, id)
+      call('ZADD', 'lf:events:' .. webhook, 0, id)
+    end
   end
+  if not still_used[old] then call('HSET', 'lf:webhooks:corrected', old, webhook) end
 end
 return 'ok'

@@ -22,8 +22,13 @@ local function take_new_fits()
   return fits
 end
 
+-- A server that was started before an address was corrected still subscribes runs to the old one.
 local function webhook_of(of_run)
-  return call('GET', of_run .. ':webhook') or call('GET', 'lf:webhook')
+  local webhook = call('GET', of_run .. ':webhook') or call('GET', 'lf:webhook')
+  while webhook and call('HEXISTS', 'lf:webhooks:corrected', webhook) == 1 do
+    webhook = call('HGET', 'lf:webhooks:corrected', webhook)
+  end
+  return webhook
 end
 
 -- Answers the news that no event has named yet, as words of the form RUN/DOMAIN/TIME.

@@ -49,8 +49,14 @@ end
 -- A changed answer is news. So is a new fit that a refresh finds, but not each fit of a new list.
 local function note_news(j, outcome)
   if outcome.last_change_at then call('ZADD', j.news, 'GT', outcome.last_change_at, j.domain) end
-  if outcome.has_changes and call('HEXISTS', j.entry, 'segment') == 1 then keep_before(j) end
-  if outcome.news_at and (outcome.has_changes or call('HGET', run, 'pass') == 'refresh') then
+  local had_a_verdict = call('HEXISTS', j.entry, 'segment') == 1
+  local is_refreshing = call('HGET', run, 'pass') == 'refresh'
+  if outcome.has_changes and had_a_verdict then keep_before(j) end
+  if outcome.is_new_fit and is_refreshing and not had_a_verdict then
+    call('HSETNX', j.before, j.domain, '')
+    count_for_refresh('changed')
+  end
+  if outcome.news_at and (outcome.has_changes or is_refreshing) then
     call('ZADD', j.news, 'GT', outcome.news_at, j.domain)
     call('HSETNX', run .. ':unreported', j.domain, outcome.news_at)
   end

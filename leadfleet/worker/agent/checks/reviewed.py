@@ -105,8 +105,8 @@ def _review_field(
         empty = FieldValue(id=field.id, doubt=Reason.PARTIAL)
         return CheckedField(empty, prompt.REST_OF_THE_SITE, unseen)
 
-    claimed_quotes = [claim.quote for claim in draft.fields if claim.id == field.id]
-    repeats_the_quote = bool(old.quote) and any(old.quote in quote for quote in claimed_quotes)
+    as_it_was = (old.quote, prompt.quoted_for(field.id, old.quote)) if old.quote else ()
+    repeats_the_quote = any(c.quote in as_it_was for c in draft.fields if c.id == field.id)
     is_left_empty = field.value is None and not checked.problem
     if is_left_empty or repeats_the_quote or (field.says_something and field.value == old.value):
         return CheckedField(FieldValue(id=field.id), is_kept=True)

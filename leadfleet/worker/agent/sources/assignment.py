@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.findings.derive_note import combined_writeup, make_note, writeups_of
-from leadfleet.findings.history import History
+from leadfleet.findings.history import IcpHistory
 from leadfleet.findings.matching import is_better, matching
 from leadfleet.findings.open_questions import may_be_renewed, open_questions, will_do
 from leadfleet.findings.openers import best_openers
@@ -30,6 +30,7 @@ class Assignment:
     writeup: Writeup | None = field(init=False, default=None)  # of this attempt's model calls
     site_error: Failure | None = field(init=False, default=None)  # set if it could not be judged
     _settled: set[str] = field(init=False, default_factory=set)
+    _reopened: set[str] = field(init=False, default_factory=set)
     _has_a_new_answer: bool = field(init=False, default=False)  # from the model
     _first_failure: Failure | None = field(init=False, default=None)
 
@@ -39,7 +40,11 @@ class Assignment:
     @property
     def open(self) -> list[Question]:
         """Return the questions that this attempt has yet to settle."""
-        return open_questions(self.version, self.findings, self.recheck, self._settled)
+        due = open_questions(self.version, self.findings, self.recheck, self._settled)
+        reopened = self._reopened - self._settled
+        if not (due and reopened):
+            return due
+        return [q for q in self.version.icp.questions if q in due or q.id in reopened]
 
     @property
     def is_described(self) -> bool:
@@ -49,15 +54,19 @@ class Assignment:
     def renewable(self, question: Question) -> Finding | None:
         """Return the question's finding, if it would do again with its text unchanged."""
         finding = self.findings.get(question.id)
-        if finding and may_be_renewed(self.version, question, finding, self.recheck):
-            return finding
-        return None
+        if finding is None or not finding.is_from_the_site:
+            return None
+        return finding if may_be_renewed(self.version, question, finding, self.recheck) else None
 
     def renew(self, name: str, finding: Finding, unconfirmed: Failure | None = None) -> None:
         """Settle a question with this finding. `unconfirmed` says why it keeps its old date."""
         self.findings[name] = finding
         self._settled.add(name)
         self._first_failure = self._first_failure or unconfirmed
+
+    def reopen(self, name: str) -> None:
+        """Have a question that is not due asked along with those that are."""
+        self._reopened.add(name)
 
     def let_stand(self, name: str, why: Failure) -> None:
         """Settle a question by keeping its earlier finding, and remember why."""
@@ -108,8 +117,10 @@ class Assignment:
             return None if is_an_opinion else self._first_failure
         return None if self._has_nothing_to_judge(failure) else failure
 
-    def finish(self, failure: Failure | None, site: str, history: History) -> tuple[Visit, Outcome]:
-        """Return the visit to store, and what the run is to point to. `history` is the ICP's."""
+    def finish(
+        self, failure: Failure | None, site: str, history: IcpHistory
+    ) -> tuple[Visit, Outcome]:
+        """Return the visit to store, and what the run is to point to."""
         has_nothing_to_judge = failure is not None and self._has_nothing_to_judge(failure)
         findings = self.findings
         if failure and not self.before.knows_the_site:

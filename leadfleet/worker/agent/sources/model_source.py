@@ -78,7 +78,7 @@ class ModelSource:
         version = version.with_model(second) if second else version
         standing = None
         has_every_answer = all(question.id in self.to_review for question in questions)
-        if has_every_answer and self._review.is_smaller_than(version.survey_chars):
+        if has_every_answer and self._review.will_do_within(version.survey_chars):
             standing = self._review.answers
         return Brief.of(version, questions, is_described=self.job.is_described, standing=standing)
 
@@ -137,6 +137,10 @@ class ModelSource:
             new = new.changed(
                 is_dated=True
             )  # the question is the same, whatever the model says now
+        if is_outdated(old, self._key_of(question)) and new.answer.stated != old.answer.stated:
+            new = new.changed(follows_a_change=self._standing(question, old).explains(new.answer))
+        if self._has_lost_its_page(question) and new.answer.doubt is Reason.PARTIAL:
+            return new.changed(doubt=None)  # a link that is dead for good hides nothing
         if failure := self._why_it_stands(question, old, new, ended):
             return failure
         if not new.answer.says_something and self._still_holds(question, old):
@@ -166,11 +170,21 @@ class ModelSource:
         """Tell whether what an answer rested on is still there, so that `unknown` may not win."""
         if not old.answer.says_something or is_outdated(old, self._key_of(question)):
             return False
+        standing = self._standing(question, old)
+        return standing.holds if old.answer.quote else not standing.needs_review
+
+    def _standing(self, question: Question, old: Finding) -> Standing:
+        """Compare an earlier finding with the pages that the model has just read."""
         read = self.reader.model_has_read
         assert read is not None
-        rereading = Rereading(self.reader, self.journal, dict(read.pages), {})
-        standing = Standing(question, old, rereading)
-        return standing.holds if old.answer.quote else not standing.needs_review
+        return Standing(question, old, Rereading(self.reader, self.journal, dict(read.pages), {}))
+
+    def _has_lost_its_page(self, question: Question) -> bool:
+        """Tell whether the page of the question's quote has been taken down."""
+        standing = self.to_review.get(question.id)
+        if standing is None or standing.holds or not standing.finding.answer.quote:
+            return False
+        return any(page.url == standing.finding.answer.url for page in standing.changes.gone)
 
     def _key_of(self, question: Question) -> QuestionKey:
         return self.job.version.question_keys[question.id]

@@ -1,5 +1,8 @@
 """Gives old findings a new date, at no cost, where no line of the site is new or gone."""
 
+from collections.abc import Mapping
+
+from leadfleet.config.questions import Question
 from leadfleet.records.codes import Failure, FoundBy, Reason
 from leadfleet.records.finding import Finding
 from leadfleet.records.journal import Unchanged
@@ -49,10 +52,11 @@ def renew_unchanged(reader: SiteReader, journal: Journal) -> dict[str, Standing]
     Return the answers that the model must look at again, by the id of their question.
     """
     job = reader.job
-    old = {question: finding for question in job.open if (finding := job.renewable(question))}
+    known = {q: finding for q in job.version.icp.questions if (finding := job.renewable(q))}
+    old = {question: known[question] for question in job.open if question in known}
     if not old:
         return {}
-    if isinstance(rereading := Rereading.of(reader, journal, old.values()), Failure):
+    if isinstance(rereading := Rereading.of(reader, journal, known.values()), Failure):
         return rereading
 
     to_review, unchanged = {}, []
@@ -73,4 +77,22 @@ def renew_unchanged(reader: SiteReader, journal: Journal) -> dict[str, Standing]
             to_review[question.id] = standing
     if unchanged:
         journal.record(Unchanged(questions=tuple(unchanged)))
+    if to_review:
+        not_due = {question: known[question] for question in known if question not in old}
+        to_review |= _reopen_if_changed(job, not_due, rereading)
     return to_review
+
+
+def _reopen_if_changed(
+    job: Assignment, not_due: Mapping[Question, Finding], rereading: Rereading
+) -> dict[str, Standing]:
+    """Add the other answers to a review that is paid for anyway. A closure bears on them all."""
+    reopened = {}
+    for question, finding in not_due.items():
+        is_older = finding.reading.read_at < rereading.reading.read_at
+        if finding.answer.source is not FoundBy.MODEL or not is_older:
+            continue
+        if (standing := Standing(question, finding, rereading)).needs_review:
+            job.reopen(question.id)
+            reopened[question.id] = standing
+    return reopened

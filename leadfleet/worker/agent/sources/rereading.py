@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from leadfleet.config.questions import short_hash
+from leadfleet.records.base import now
 from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Finding
 from leadfleet.records.note import Reading, Source
@@ -22,6 +24,7 @@ from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.ports import Journal
 
 _SHOWN_WHOLE_BEFORE_FORMAT_4 = 6000  # characters of a page; the model saw no more of a longer one
+_LONGEST_BREAKAGE = timedelta(days=7)
 
 
 class Changes(NamedTuple):
@@ -105,7 +108,7 @@ class Rereading:
         gone, out_of_reach = [], {}
         for source in earlier:
             failure = None if source in sources.values() else self._failure_of(source)
-            if failure and failure.is_gone and not self._is_pointed_to(source):
+            if failure and failure.is_gone and not self._may_be_broken(source, finding.reading):
                 gone.append(source)
             elif failure:
                 out_of_reach[source] = failure
@@ -120,8 +123,11 @@ class Rereading:
         failures = self.failures.items()
         return next((failure for url, failure in failures if identity(url) in addresses), None)
 
-    def _is_pointed_to(self, source: Source) -> bool:
-        """Tell whether the site still leads a question to a page, which is then only broken."""
+    def _may_be_broken(self, source: Source, earlier: Reading) -> bool:
+        """Tell whether a missing page may come back, since a question is still led to it."""
+        was_missing = identity(source.address) in map(identity, earlier.missed)
+        if was_missing and now() - source.fetched_at > _LONGEST_BREAKAGE:
+            return False
         navigator, questions = self.reader.navigator, self.reader.job.version.icp.for_the_model
         urls = (url for q in questions for url in navigator.pointed_to(terms_of(q), self.pages))
         return identity(source.address) in map(identity, urls)

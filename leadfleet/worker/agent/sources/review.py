@@ -48,10 +48,15 @@ class Review:
             changed.update(line for hunk in hunks for line in lines[hunk.start : hunk.end])
         return changed
 
-    def is_smaller_than(self, chars: int) -> bool:
-        """Tell whether the changes can be shown in this room, in place of the whole site."""
-        is_rewritten = any(one.changes.is_rewritten for one in self.standing.values())
-        return not is_rewritten and sum(map(len, self.texts.values())) <= chars
+    def will_do_within(self, chars: int) -> bool:
+        """Tell whether to show the changes alone, in this room, in place of the whole site."""
+        standing = self.standing.values()
+        if any(one.changes.is_rewritten for one in standing):
+            return False
+        # Where evidence has gone and nothing has come, only the rest of the site can settle it.
+        if not self.changed_lines and not all(one.holds for one in standing):
+            return False
+        return sum(map(len, self.texts.values())) <= chars
 
     @cached_property
     def results(self) -> dict[str, Page | Failure]:

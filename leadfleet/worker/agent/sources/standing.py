@@ -8,7 +8,7 @@ from leadfleet.config.questions import Question
 from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Finding
-from leadfleet.records.note import Evidence, FieldValue, Reading
+from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
 from leadfleet.records.page import Page
 from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.people import still_named, with_people
@@ -114,6 +114,17 @@ class Standing:
         if not (self.people_now and isinstance(answer, FieldValue)):
             return False
         return [p.details for p in self.people_now.people] != [p.details for p in answer.people]
+
+    def explains(self, new: Answer) -> bool:
+        """Tell whether a different answer rests on a new line, or the old one's quote has gone."""
+        if self.finding.answer.quote and self.quoted_page is None:
+            return True
+        for url, hunks in self.changes.hunks.items():
+            lines = lines_of(self.rereading.pages[url])
+            new_lines = [line for hunk in hunks for line in lines[hunk.start : hunk.end]]
+            if new.quote and quotes.locate(new_lines, new.quote):
+                return True
+        return False
 
     def renewed(self, reading: Reading) -> Finding:
         """Return the same answer as resting on this reading. Its quote is never changed."""
