@@ -22,6 +22,12 @@ def shown(before, after, *, is_text_stored=True):
         ("As of Monday, 2026-03-02T09:00Z", "As of Friday, 2026-04-10T10:30Z"),
         ("Stand: 03.03.2026", "Stand: 28.04.26"),
         ("更新日 2026年3月3日", "更新日 2027年4月28日"),
+        ("Stand: Montag, 4. Januar 2027", "Stand: Dienstag, 5. Januar 2027"),
+        ("mardi 5 janvier 2027 à 14h30", "lundi 1er février 2027 à 9h05"),
+        ("2027年1月5日（火）", "令和9年1月6日（水）"),
+        ("3日前に更新", "5時間前に更新"),
+        ("5 gennaio 2027", "05-Feb-2027"),
+        ("Last updated 14:32", "Last updated 09:10"),
         ("Joined 5 minutes ago", "Joined an hour ago"),
         ("© 2026 Acme. Build 9f3a2c7d1e", "© 2027 Acme. Build b41d07aa93"),
         ("Try it [→ /go?t=abcde]", "Try it [→ /go?t=qwxyz]"),
@@ -41,6 +47,13 @@ def test_a_date_a_time_or_a_token_is_no_change(before, after):
         ("Pro is $49 a month", "Pro is $59 a month"),
         ("Closed on Monday", "Closed on Sunday"),
         ("Open 09:00 to 17:00", "Open 09:00 to 23:00"),
+        ("Mon-Fri 9am - 5:30pm", "Mon-Fri 9am - 8:30pm"),
+        ("Call us 9am - 5:30pm EST", "Call us 9am - 8:30pm EST"),
+        ("Donnerstag bis 16:00 Uhr", "Donnerstag bis 21:00 Uhr"),
+        ("Our lorries carry 12/18/30 t", "Our lorries carry 12/18/26 t"),
+        ("Trumpf TruLaser5040", "Trumpf TruLaser1030"),
+        ("Mazak QTN250MSY", "Mazak QTN350MSY"),
+        ("Up to 200x300x400mm", "Up to 200x300x900mm"),
         ("Certified to AS9100D", "Certified to AS9120B"),
         ("Tél. 01.23.45.67.89", "Tél. 01.98.76.67.89"),
         ("Maschinenbaukonstrukteurin", "Vertriebsaussendienstmitarbeiter"),
@@ -87,6 +100,16 @@ def test_a_change_in_a_huge_page_of_repeated_lines_is_found():
     before = ["Same"] * 30_000
     (hunk,) = hunks(before, [*before[:100], "New", *before[100:]])
     assert (hunk.start, hunk.end) == (100, 101)
+
+
+def test_changes_far_apart_in_a_long_page_are_found_one_by_one():
+    before = [f"Line {number}" for number in range(3000)]
+    after = ["Top", *before[:1500], "Middle", *before[1500:], "Bottom"]
+    assert [after[hunk.start : hunk.end] for hunk in hunks(before, after)] == [
+        ["Top"],
+        ["Middle"],
+        ["Bottom"],
+    ]
 
 
 @pytest.mark.parametrize(

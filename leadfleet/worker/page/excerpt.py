@@ -99,8 +99,9 @@ class _Selection:
 
 def _with_new_lines(inputs: Sequence[ExcerptInput]) -> Iterator[Passage]:
     for item in inputs:
-        for passage in item.passages:
-            if any(line in item.new_lines for line in passage.text.split("\n")):
+        new_text = "\n".join(item.new_lines)  # a long line is in several passages
+        for passage in item.passages if new_text else ():
+            if any(part in new_text for part in passage.text.strip().split("\n")):
                 yield passage
 
 

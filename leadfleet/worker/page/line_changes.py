@@ -5,7 +5,7 @@ The earlier copy is known by the hashes of its lines, since its text expires.
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from leadfleet.worker.page.volatile_text import mask_volatile
 
 _CONTEXT_LINES = 3
 _CONTEXT_CHARS = 240
-_MOST_PAIRS_TO_MATCH = 4_000_000  # matching may take as many steps, on a page of repeated lines
+_MOST_PAIRS_TO_MATCH = 4_000_000
 
 
 class Hunk(NamedTuple):
@@ -48,27 +48,26 @@ def hunks_between(before: LineHashes, after: LineHashes) -> list[Hunk]:
     """Return the places where `after` differs from `before`. A repeated line counts each time."""
     if before == after:
         return []
-    if len(before) * len(after) > _MOST_PAIRS_TO_MATCH:
-        return _one_hunk_between(before, after)
-
     times_before, times_after = Counter(before), Counter(after)
     hunks = []
-    matcher = SequenceMatcher(None, before, after, autojunk=False)
-    for kind, old_start, old_end, start, end in matcher.get_opcodes():
-        if kind == "equal":
-            continue
-        removed = before[old_start:old_end]
+    for removed, start, end in _differences(before, after):
         lines = (*removed, *after[start:end])
         is_a_move = all(times_before[line] == times_after[line] for line in lines)
         hunks.append(Hunk(start, end, removed, is_a_move))
     return hunks
 
 
-def _one_hunk_between(before: LineHashes, after: LineHashes) -> list[Hunk]:
-    """Return all that lies between the common start and the common end as one change."""
-    start = _common_length(before, after)
-    tail = _common_length(before[start:][::-1], after[start:][::-1])
-    return [Hunk(start, len(after) - tail, before[start : len(before) - tail])]
+def _differences(before: LineHashes, after: LineHashes) -> Iterator[tuple[LineHashes, int, int]]:
+    """Yield the lines that were removed at each place, and the range of those that came."""
+    head = _common_length(before, after)
+    tail = _common_length(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    # Matching repeated lines takes a step for each pair, so on a long page they are passed over.
+    is_long = len(old) * len(new) > _MOST_PAIRS_TO_MATCH
+    matcher = SequenceMatcher(None, old, new, autojunk=is_long)
+    for kind, old_start, old_end, start, end in matcher.get_opcodes():
+        if kind != "equal":
+            yield old[old_start:old_end], head + start, head + end
 
 
 def _common_length(one: LineHashes, other: LineHashes) -> int:
@@ -78,18 +77,18 @@ def _common_length(one: LineHashes, other: LineHashes) -> int:
 
 def with_context(lines: Sequence[str], hunk: Hunk) -> range:
     """Return the indexes of a hunk's lines and of their neighbours, which say what they are of."""
-    before = _lines_that_fit(lines[: hunk.start][::-1])
-    after = _lines_that_fit(lines[hunk.end :])
+    before = _lines_that_fit(lines[max(hunk.start - _CONTEXT_LINES, 0) : hunk.start][::-1])
+    after = _lines_that_fit(lines[hunk.end : hunk.end + _CONTEXT_LINES])
     return range(hunk.start - before, hunk.end + after)
 
 
 def _lines_that_fit(lines: Sequence[str]) -> int:
     room = _CONTEXT_CHARS
-    for count, line in enumerate(lines[:_CONTEXT_LINES]):
+    for count, line in enumerate(lines):
         room -= len(line)
         if room < 0:
             return count
-    return min(len(lines), _CONTEXT_LINES)
+    return len(lines)
 
 
 def changed_text(lines: Sequence[str], hunks: Iterable[Hunk], old_lines: Mapping[int, str]) -> str:

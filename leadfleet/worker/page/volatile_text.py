@@ -10,33 +10,51 @@ from leadfleet.config import markup
 from leadfleet.config.patterns import FilteredPattern
 
 _MONTH = rf"(?:{markup.expression('month')})\b\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-# A phone number or a version has more groups of digits than these.
+_DAY = r"\d\d?(?:st|nd|rd|th|er|º|\.)?"
+_DAY_NUMBER = r"(?:0?[1-9]|[12]\d|3[01])"
+_MONTH_NUMBER = r"(?:0?[1-9]|1[0-2])"
+_YEAR_LAST = (
+    rf"(?:{_DAY_NUMBER}[./-]{_MONTH_NUMBER}|{_MONTH_NUMBER}/{_DAY_NUMBER})[./-](?:19|20)?[0-3]\d"
+)
+# A phone number or a version has more groups of digits than these, and a list of sizes has a unit.
 _IN_DIGITS = (
-    r"(?<!\d[./-])(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?![./-]\d)"
+    rf"(?<!\d[./-])(?:(?:19|20)\d\d[./-]{_MONTH_NUMBER}[./-]{_DAY_NUMBER}|{_YEAR_LAST})"
+    rf"(?![./-]\d| ?(?:{markup.expression('unit')})(?!\w))"
 )
 _DATE_FORMS = (
     r"\d{4}-\d\d-\d\dt[\d:.+z-]+",  # 2025-03-14T09:30:00Z
     _IN_DIGITS,  # 14.03.2025
     rf"{_DAY} (?:of |de )?{_MONTH}(?:,? (?:de )?\d{{4}})?",  # 14th of March 2025
+    rf"\d\d?-{_MONTH}-(?:\d\d){{1,2}}",  # 14-Mar-2025
     rf"{_MONTH} {_DAY}(?:,? \d{{4}})?",  # March 14, 2025
     rf"{_MONTH},? \d{{4}}",  # March 2025
     markup.expression("relative_date"),
 )
-_EAST_ASIAN_DATE = r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
+_EAST_ASIAN_DATE = (
+    r"(?:\d{4}|令和\d\d?)[年년] ?\d\d?[月월](?: ?\d\d?[日일])?|\d\d?[月월] ?\d\d?[日일]"
+    r"|\d+ ?(?:分|時間|日|週間)前"
+)
+_DATE = r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
 _DATE = rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{_EAST_ASIAN_DATE}"
 _DATES = FilteredPattern(re.compile(_DATE, re.IGNORECASE))
 _COPYRIGHT_YEAR = markup.filtered_pattern("copyright_year")
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
 _TOKENS = markup.pattern("token")
-_CLOCK_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?z?(?: ?[ap]m)?"
+_CLOCK_TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?z?(?: ?[ap]m)?"
 _TIME_ZONE = r" [A-Z]{1,3}T\b| UTC| ?[+-]\d\d:?\d\d"
 _TIMES = FilteredPattern(re.compile(rf"\b(?i:{_CLOCK_TIME})(?:{_TIME_ZONE})?(?!\w)"))
-# A weekday counts only before a date, which has been masked by then. "Closed on Monday" is a fact.
-_WEEKDAYS = re.compile(
-    rf"\b(?:{markup.expression('weekday', 'short_weekday')})(?=,? #)", re.IGNORECASE
+# Without one of these, a time may be that at which a shop closes.
+_TELLS_THE_TIME = re.compile(
+    rf"\d:\d\d:\d\d|\d(?:{_TIME_ZONE})|(?i:{markup.expression('time_of_writing')})"
 )
-_RUN_OF_MASKS = re.compile(r"#(?:[ ,]*(?:at )?#)+")
+_OPENING_HOURS = markup.pattern("opening_hours")
+# A weekday counts only next to a date, which has been masked by then. "Closed on Monday" is a fact.
+_WEEKDAYS = re.compile(
+    rf"\b(?:{markup.expression('weekday', 'short_weekday')})(?=,? #)"
+    r"|(?<=#)[（(][月火水木金土日][）)]",
+    re.IGNORECASE,
+)
+_RUN_OF_MASKS = re.compile(r"#(?:[ ,]*(?:at |à |um )?#)+")
 
 # These rule most lines out at once. Tokens are told by lookaheads, which no filter can follow.
 _MAY_BE_VOLATILE = FilteredPattern(
@@ -51,8 +69,8 @@ def mask_volatile(line: str) -> str:
     if not _MAY_BE_VOLATILE.search(line):
         return line
     masked = mask_dates_and_tokens(line)
-    is_a_single_time = ":" in masked and len(_TIMES.findall(masked)) == 1
-    return _TIMES.sub("#", masked) if is_a_single_time else masked
+    is_a_clock = len(_TIMES.findall(masked)) == 1 and _TELLS_THE_TIME.search(masked)
+    return _TIMES.sub("#", masked) if is_a_clock and not _OPENING_HOURS.search(masked) else masked
 
 
 def mask_dates_and_tokens(line: str) -> str:
