@@ -51,6 +51,11 @@ def age(store, domain, by):
         for key in store.command("KEYS", pattern):
             left_ms = store.command("PTTL", key) - int(by.total_seconds() * 1000)
             store.command("PEXPIRE", key, left_ms)
+    for key in store.command("KEYS", f"lf:run:*:entry:{name}"):
+        if read_at := store.command("HGET", key, "read_at"):
+            store.command("HSET", key, "read_at", float(read_at) - by.total_seconds())
+    for key in store.command("KEYS", "lf:run:??????????:revision"):
+        store.command("INCR", key)
     if domain is None:
         change("lf:icp:*:decisions", older)
         _age_scores(store, by)

@@ -88,11 +88,24 @@ class Settings(Timing, Bounds):
     concurrency: int = Field(
         200, ge=1, le=2000, description="Domains in flight, for `run` or for one `worker`."
     )
+    processes: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        description="The worker processes of `run`. Unset: one for each 50 domains in flight, and "
+        "at most one for each core.",
+    )
     lease_s: float = Field(
         30, ge=1, le=3600, description="How long a silent worker keeps its domains."
     )
     keep_pages_days: float = Field(
         7, gt=0, le=3650, description="How long page text is kept after its domain has ended."
+    )
+    ledger_mb: int = Field(
+        1400,
+        ge=1,
+        le=1_000_000,
+        description="The size of the private Redis above which the oldest page text goes early.",
     )
     proxy: SecretStr | None = Field(None, description="An HTTP proxy for site requests.")
     render: Literal["auto", "never"] = Field(
@@ -219,6 +232,11 @@ class Settings(Timing, Bounds):
                 RunCommand("To try leadfleet without a key, run {}.", "demo"),
             )
         return key.get_secret_value()
+
+    @property
+    def max_ledger_bytes(self) -> int | None:
+        """Return the size to keep a private ledger within. A shared one is its owner's to size."""
+        return None if self.redis_url else self.ledger_mb * 1_000_000
 
     def for_worker(self) -> dict[str, Any]:
         """Return the settings as JSON data for a worker, with the secrets it needs unmasked."""

@@ -66,6 +66,8 @@ def may_be_renewed(
 def ruling_out(icp: Icp, findings: Findings) -> list[Criterion]:
     """Return the criteria by which code alone has ruled the company out."""
     by_code = {name: f for name, f in findings.items() if f.answer.source is not FoundBy.MODEL}
+    if not by_code:
+        return []
     verdicts = icp.groups.verdicts(_verdicts_in(by_code))
     return [criterion for criterion in icp.criteria if criterion.rules_out(verdicts[criterion.id])]
 

@@ -64,6 +64,7 @@ class LeadList:
     named_skips: int = 0  # skipped rows whose websites could be looked up
     doubtful: Mapping[str, bool] = field(default_factory=dict)  # see `DoubtfulLinks.found`
     lookups: Lookups = field(default_factory=Lookups)
+    reading: str = ""  # how it was read from a file, for producer/last_reading.py
     keyed: "LeadList | None" = None  # the same list, with keys in place of those websites
 
     @property
@@ -86,10 +87,10 @@ class LeadList:
         """Return the number of rows whose domain an earlier row has."""
         return self.rows - self.skipped.total() - len(self.domains)
 
-    def add(self, rows: list[Row]) -> None:
-        """Append rows as one chunk, and count them."""
+    def add(self, rows: list[Row], packed: bytes = b"") -> None:
+        """Append rows as one chunk, and count them. `packed` is that chunk, if it is at hand."""
         chunk = len(self.chunks)
-        self.chunks.append(pack_rows(rows))
+        self.chunks.append(packed or pack_rows(rows))
         self.rows += len(rows)
         self.skipped.update(row.skip for row in rows if row.skip)
         self.sources.update(row.source for row in rows if row.source)
@@ -202,8 +203,8 @@ def stored_leads(stored: StoredList, column: str, suppressed: Collection[str]) -
     """Read back a list that the ledger already holds."""
     leads = LeadList(column, is_workbook=False, header=stored.header(), stored_as=stored.digest)
     leads.suppressed = suppressed
-    for rows in stored.keyed_chunks():
-        leads.add(rows)
+    for chunk in stored.packed_chunks():
+        leads.add(unpack_rows(chunk), chunk)
     return leads
 
 
@@ -211,11 +212,14 @@ def resuppressed_leads(stored: StoredList, column: str, suppressed: Collection[s
     """Read back a stored list, and skip as suppressed exactly the rows that `suppressed` covers."""
     state = ListState(stored.digest, stored.tail_state())  # first, so that no added row is missed
     leads = LeadList(column, is_workbook=False, header=stored.header(), suppressed=suppressed)
-    for rows in stored.keyed_chunks():
+    for chunk in stored.packed_chunks():
+        rows = unpack_rows(chunk)
         marked = [_marked(row, suppressed) for row in rows]
-        if marked != rows:
+        if marked == rows:
+            leads.add(rows, chunk)
+        else:
             leads.revises = state
-        leads.add(marked)
+            leads.add(marked)
     if leads.revises is None:
         leads.stored_as = stored.digest
     return leads

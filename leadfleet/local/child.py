@@ -14,6 +14,7 @@ import socket
 import sys
 import threading
 import time
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -123,7 +124,8 @@ def _run_worker(orders: dict[str, Any], slots: int, ready_writer: Connection) ->
     settings = Settings.model_validate(orders["settings"])
     with open_store(settings) as store:
         runner = JobRunner(settings, store)
-        sys.exit(serve(runner, slots, orders["run"], on_ready=lambda: ready_writer.send(True)))
+        on_ready = partial(ready_writer.send, True)
+        sys.exit(serve(runner, slots, orders["run"], on_ready, settings.max_ledger_bytes))
 
 
 def _read_orders() -> tuple[Settings, dict[str, Any]]:

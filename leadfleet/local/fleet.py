@@ -17,7 +17,8 @@ from leadfleet.records.status import RunStatus
 from leadfleet.worker.fetch.route import Route
 from leadfleet.worker.model.access import Access
 
-SLOTS_PER_PROCESS = 100  # about what one core can keep busy
+# On whole sites, this many keep a core nearly busy. Each process also takes about 90 MB of its own.
+SLOTS_PER_PROCESS = 50
 
 
 class PrivateFleet:
@@ -67,7 +68,7 @@ class PrivateFleet:
         if self.is_started:
             return
         slots = max(min(self._settings.concurrency, domains), 1)
-        processes = min(_cores(), math.ceil(slots / SLOTS_PER_PROCESS))
+        processes = count_processes(slots, self._settings.processes, _cores())
         self._run = run
         # Deal the slots out evenly.
         self._slots_per_worker = [
@@ -137,6 +138,13 @@ class PrivateFleet:
 
     def _announce_starting(self, run: Run) -> None:
         presence.announce(run.store, self._name, presence.starting(run.id))
+
+
+def count_processes(slots: int, asked: int | None, cores: int) -> int:
+    """Return how many worker processes share the slots: those asked for, or what they can use."""
+    if asked:
+        return min(asked, slots)
+    return min(cores, math.ceil(slots / SLOTS_PER_PROCESS))
 
 
 def log_path(settings: Settings, run: Run) -> Path:

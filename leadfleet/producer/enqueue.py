@@ -9,11 +9,11 @@ from leadfleet.ledger.runs import intake, preferences, ranking, run_state
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Pass
 from leadfleet.ledger.runs.stored_list import StoredList
+from leadfleet.producer.last_reading import remember_reading
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
 from leadfleet.producer.websites import review_websites, store_websites
 from leadfleet.records.chunks import BATCH, batched
-from leadfleet.records.recheck import Retry
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
     reuse = Reuse(plan)
     done_before = run.status().done
     for batch in batched(domain for domain in wanted if domain in listed):
-        reuse.settle(_domains_that_may_change(run, batch, plan, reuse))
+        reuse.settle(reuse.may_change(batch))
         _suppress_moves(run, batch, plan)
     notes_kept = max(done_before - reuse.too_old, 0)
     queued = reuse.reopened
@@ -85,7 +85,7 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
     icp, leads = plan.version.icp, plan.leads
     has_the_version = run.version_id in run.version_ids()
     if has_the_version and run.version().icp.criteria != icp.criteria:
-        ranking.rebuild(run, icp)  # weights can change within a version
+        ranking.rescore(run, icp)  # weights can change within a version
     if not leads.stored_as:
         # Another process may have made the same revision, and added leads to it since.
         overwrite = leads.revises is None
@@ -108,6 +108,7 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
         )
     moved_domains.Suppressed(run).replace(leads.suppressed)
     moved_domains.clear_suppressed_moves(run)
+    remember_reading(run, leads)
     if leads.crm_columns:
         preferences.choose(run, "crm_columns", leads.crm_columns)
 
@@ -117,21 +118,6 @@ def _replace_list(run: Run, plan: Plan, rows: StoredList) -> None:
     intake.replace_list(run, rows, sample.of if sample else 0, plan.leads.revises)
     if sample:
         run_state.set_options(run, plan.options)
-
-
-def _domains_that_may_change(run: Run, listed: list[str], plan: Plan, reuse: Reuse) -> list[str]:
-    """Return the domains to plan again. Another run may have judged the queued ones since."""
-    if plan.is_new_version or plan.recheck.as_of:
-        return listed
-    retries = plan.recheck.retry is not Retry.NEVER
-    has_rules = bool(plan.screening.rules)
-    return [
-        entry.domain
-        for entry in run.entries(listed, notes=has_rules)
-        if not entry.ended
-        or (retries and entry.has_failed)
-        or (has_rules and reuse.has_new_verdicts_on_cells(entry))
-    ]
 
 
 def _suppress_moves(run: Run, batch: list[str], plan: Plan) -> set[str]:

@@ -148,7 +148,13 @@ class _Planner:
             suppressed = Suppressed(existing).all() if existing else ()
         source = [] if asked.leads is None else asked.leads
         return self.sources.leads(
-            source, self.columns, icp, suppressed, sheet=self.sheet, by_name=self.find_domains
+            source,
+            self.columns,
+            icp,
+            suppressed,
+            sheet=self.sheet,
+            by_name=self.find_domains,
+            run=existing,
         )
 
     def _lookup_options(self) -> Options:

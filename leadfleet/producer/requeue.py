@@ -109,7 +109,7 @@ def requeue(
 def queue_again(run: Run, sites: Mapping[str, str], second: PricedModel | None = None) -> None:
     """Queue ended domains again. Each maps to the site to read in its place, or to ""."""
     run, asked_at = run.at(), now()
-    icp = run.version().icp
+    version = run.version()
     if second and sites:
         run.record_second_opinions()
     if sites:
@@ -118,7 +118,7 @@ def queue_again(run: Run, sites: Mapping[str, str], second: PricedModel | None =
         while domains:  # those that have changed meanwhile are read again
             ended = (entry for entry in run.entries(domains, notes=True) if entry.ended)
             updates = [_requeued(entry, sites[entry.domain], second, asked_at) for entry in ended]
-            domains = put(run, icp, updates)
+            domains = put(run, version, updates)
 
 
 def _requeued(entry: Entry, site: str, second: PricedModel | None, at: datetime) -> Update:

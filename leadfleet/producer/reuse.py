@@ -1,10 +1,12 @@
 """Points each domain to the best findings that the ledger has, and queues the rest of the work."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from leadfleet.findings.company import Company
+from leadfleet.findings.freshness import cells_hash, oldest_accepted
 from leadfleet.ledger.companies.company_records import read_companies
+from leadfleet.ledger.jobs.summaries import Summary, read_summaries
 from leadfleet.ledger.jobs.updates import put
 from leadfleet.ledger.runs.run_options import Placement
 from leadfleet.ledger.runs.versions import latest_first
@@ -16,6 +18,7 @@ from leadfleet.records.base import now
 from leadfleet.records.entry import Entry
 from leadfleet.records.finding import Finding, Findings
 from leadfleet.records.judged_cell import JudgedRow
+from leadfleet.records.recheck import Retry
 
 _UNKNOWN_COMPANY = Company()
 _NO_EARLIER_WORK = EarlierWork()
@@ -36,6 +39,7 @@ class Reuse:
         self._context = PlanContext(
             plan.version, plan.icp_id, plan.recheck, for_others, plan.is_new_version
         )
+        self._cells_hashes: dict[frozenset[JudgedRow], str] = {}
         self._other_versions = [
             known.run
             for known in latest_first(plan.run)
@@ -50,11 +54,44 @@ class Reuse:
                 if update := job.update():
                     self._count(job)
                     updates.append(update)
-            domains = put(self._run, self._plan.version.icp, updates)
+            domains = put(self._run, self._plan.version, updates)
 
-    def has_new_verdicts_on_cells(self, entry: Entry) -> bool:
-        """Tell whether the rules now judge a company's rows otherwise, as when a date has aged."""
-        return self._judged_cells(entry) != (entry.inputs.cells, entry.inputs.rows)
+    def may_change(self, listed: list[str]) -> list[str]:
+        """Return those of the run's domains that `settle` might not leave as they are."""
+        plan = self._plan
+        counts_ages = plan.recheck.as_of is not None
+        oldest = oldest_accepted(plan.version, plan.recheck) if counts_ages else None
+        if plan.is_new_version or (counts_ages and oldest is None):
+            return listed
+        retries = plan.recheck.retry is not Retry.NEVER
+
+        def has_work(summary: Summary) -> bool:
+            if oldest is not None:
+                return not summary.is_fresh(oldest)
+            # Another run may have judged a queued one since.
+            return not summary.ended or (retries and summary.has_failed)
+
+        summaries = list(read_summaries(self._run, listed, with_freshness=counts_ages))
+        chosen = {summary.domain for summary in summaries if has_work(summary)}
+        if plan.screening.rules:
+            chosen.update(self._with_new_cells(s for s in summaries if s.domain not in chosen))
+        return [domain for domain in listed if domain in chosen]
+
+    def _with_new_cells(self, summaries: Iterable[Summary]) -> list[str]:
+        """Return the domains whose rows the rules now judge otherwise, as when a date has aged."""
+        in_doubt = [s.domain for s in summaries if s.cells_hash != self._cells_hash(s.domain)]
+        return [
+            entry.domain
+            for entry in self._run.entries(in_doubt, notes=True)
+            if self._judged_cells(entry) != (entry.inputs.cells, entry.inputs.rows)
+        ]
+
+    def _cells_hash(self, domain: str) -> str:
+        """Return the hash of what the rules make of a company's rows, which many have alike."""
+        rows = frozenset(self._plan.screening.rows_of(domain))
+        if rows not in self._cells_hashes:
+            self._cells_hashes[rows] = cells_hash(*self._judged_cells(Entry(domain)))
+        return self._cells_hashes[rows]
 
     def _job_plans(self, domains: list[str]) -> Iterator[JobPlan]:
         plan, rules = self._plan, self._plan.version.icp.rules

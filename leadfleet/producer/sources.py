@@ -19,6 +19,7 @@ from leadfleet.lists.lead_list import (
     stored_leads,
 )
 from leadfleet.lists.names.company_columns import helps_a_lookup
+from leadfleet.producer.last_reading import read_file
 from leadfleet.producer.websites import with_websites
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin
@@ -47,8 +48,14 @@ class Sources:
         *,
         sheet: str | None = None,
         by_name: bool = False,
+        run: Run | None = None,
     ) -> LeadList:
-        """Read a list. One from a CRM also gets the columns that rules and look-ups need."""
+        """Read a list, for `run` if that exists.
+
+        One from a CRM also gets the columns that rules and look-ups need.
+        """
+        if isinstance(source, Path):
+            return read_file(run, source, columns, suppressed, sheet, by_name)
         if not isinstance(source, CrmList):
             return read_list(source, columns, suppressed, sheet=sheet, by_name=by_name)
         wanted = [column for column in columns if not column.isdecimal()]

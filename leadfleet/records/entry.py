@@ -3,12 +3,22 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from leadfleet.records.codes import USUAL_ADVICE, FoundBy, Reason, Segment, Status, needs_review
+from leadfleet.records.codes import (
+    USUAL_ADVICE,
+    FoundBy,
+    Reason,
+    Segment,
+    Status,
+    Verdict,
+    needs_review,
+)
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note
 from leadfleet.records.override import Override
 from leadfleet.records.recheck import LONG_AGO, Recheck
+
+NO_INPUTS = NoteInputs()  # compared by identity: it marks an entry whose findings were not read
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,24 +29,25 @@ class Entry:
     """
 
     domain: str
-    status: Status
-    segment: Segment | None  # the machine's
-    reason: Reason | None  # its note's or, with none, why it failed
-    last_error: Reason | None  # why the last attempt failed, if an earlier verdict stands
-    detail: str  # explains `reason` or `last_error`
-    cost: Micros  # all rounds together
-    note: Note | None
-    override: Override | None
-    decided_at: datetime | None  # when its override was made, or last taken back
-    flag: str  # what went wrong when it was pushed to a CRM
-    site: str  # the domain that is judged in its place, if it has moved
-    moved_to: str  # where it now leads, if that is why the last attempt failed
-    suppressed: bool  # it has moved to a site that is on the suppression list
-    follows: str  # the site that a person chose to have judged in its place
-    exists: bool  # False for a domain that the version has never had
-    revision: int  # it grows with each change to `inputs`
-    inputs: NoteInputs  # like `note` and `recheck`, it is read only on request
-    recheck: Recheck | None  # the policy of its work that is queued or has failed
+    status: Status = Status.QUEUED
+    segment: Segment | None = None  # the machine's
+    reason: Reason | None = None  # its note's or, with none, why it failed
+    last_error: Reason | None = None  # why the last attempt failed, if an earlier verdict stands
+    detail: str = ""  # explains `reason` or `last_error`
+    cost: Micros = 0  # all rounds together
+    note: Note | None = None
+    override: Override | None = None
+    decided_at: datetime | None = None  # when its override was made, or last taken back
+    flag: str = ""  # what went wrong when it was pushed to a CRM
+    site: str = ""  # the domain that is judged in its place, if it has moved
+    moved_to: str = ""  # where it now leads, if that is why the last attempt failed
+    suppressed: bool = False  # it has moved to a site that is on the suppression list
+    follows: str = ""  # the site that a person chose to have judged in its place
+    exists: bool = False  # False for a domain that the version has never had
+    revision: int = 0  # it grows with each change to `inputs`
+    inputs: NoteInputs = NO_INPUTS  # like `note` and `recheck`, it is read only on request
+    recheck: Recheck | None = None  # the policy of its work that is queued or has failed
+    verdicts: tuple[Verdict, ...] = ()  # its note's, set only where the note was not asked for
 
     @property
     def ended(self) -> bool:

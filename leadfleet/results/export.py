@@ -6,6 +6,7 @@ from dataclasses import replace
 from leadfleet.domains.names import site_at
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
+from leadfleet.records.chunks import batched
 from leadfleet.records.codes import Skip, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.export_columns import Result
@@ -19,8 +20,13 @@ from leadfleet.results.score import score_of
 from leadfleet.results.writers import Sheet
 
 
-def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator[Result]:
-    """Yield a result for each row of the list in order, or for each row in `chunks`."""
+def results(
+    run: Run, chunks: Iterable[Sequence[Row]] | None = None, *, notes: bool = True
+) -> Iterator[Result]:
+    """Yield a result for each row of the list in order, or for each row in `chunks`.
+
+    Without `notes` it is several times as quick, and has the status, the segment and the score.
+    """
     run = run.at()
     icp = run.version().icp
     cancelled = run.status().state is State.CANCELLED
@@ -34,7 +40,7 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
             return Result(row, None, Skip.SUPPRESSED, None, entry.site, column)
         if sampled is not None and row.domain not in sampled:
             skip = Skip.NOT_SAMPLED
-        elif cancelled and not entry.ended and entry.note:
+        elif cancelled and not entry.ended and entry.segment:
             entry = replace(entry, status=Status.DONE)
         elif cancelled and not entry.ended:
             skip = Skip.CANCELLED
@@ -47,7 +53,7 @@ def results(run: Run, chunks: Iterable[Sequence[Row]] | None = None) -> Iterator
 
     for rows in run.stored_list().chunks() if chunks is None else chunks:
         domains = {row.domain for row in rows if not row.skip}
-        entries = {entry.domain: entry for entry in run.entries(domains, notes=True)}
+        entries = {entry.domain: entry for entry in run.entries(domains, notes=notes)}
         for row in rows:
             if row.skip:
                 yield Result(row, None, row.skip, usual_column=column)
@@ -63,11 +69,17 @@ def whole_list(run: Run) -> Sheet:
 
 def usual_sheet(run: Run, sample: Sample | None) -> Sheet:
     """Return a sheet of the whole list or, if there is a sample, of the sample's rows."""
-    if sample is None:
-        return whole_list(run)
     run = run.at()
+    return sheet_of(run, usual_results(run, sample))
+
+
+def usual_results(run: Run, sample: Sample | None) -> Iterator[Result]:
+    """Return the results of the whole list or, if there is a sample, of the sample's rows."""
+    if sample is None:
+        return results(run)
     chosen = set(sample_of(run.domains(), sample.size))
-    return sheet_of(run, (r for r in results(run) if r.row.domain in chosen and not r.row.skip))
+    rows = (row for chunk in run.stored_list().chunks() for row in chunk)
+    return results(run, batched(row for row in rows if row.domain in chosen and not row.skip))
 
 
 def sheet_of(run: Run, chosen: Iterable[Result]) -> Sheet:

@@ -4,7 +4,9 @@ import hashlib
 import os
 import shutil
 import uuid
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from leadfleet.errors import BadInput, Fault, GiveOption, Message, RunCommand
 from leadfleet.ledger.runs.output_hashes import OutputHashes
@@ -16,6 +18,13 @@ from leadfleet.results.writers import Sheet, writer_for
 
 _HASHES_KEPT = 4  # two commands may be writing the same file
 _FILTERED = "filtered:"  # goes before the stored hash of a filtered export
+
+
+class Saved(NamedTuple):
+    """Describes a file that has been written."""
+
+    moved_aside: Path | None  # where another file of that name went
+    file_hash: str
 
 
 def check_output(run: Run, options: Options, path: Path) -> None:
@@ -32,7 +41,7 @@ def check_output(run: Run, options: Options, path: Path) -> None:
             f"Cannot write {path}: its folder is missing or read-only, or it is not a file.",
             GiveOption("Choose another with {}.", "out"),
         )
-    current = _file_hash(path)
+    current = file_hash(path)
     written = OutputHashes(run, options).hashes(path)
     is_as_written = current in written or _FILTERED + current in written
     if current and written and not is_as_written:
@@ -72,18 +81,26 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
     A file that the run did not write is always kept. So is its full output, if the sheet is
     filtered.
     """
+    write = writer_for(path)
+    return save_with(run, lambda draft: write(draft, sheet), path, is_filtered).moved_aside
+
+
+def save_with(
+    run: Run, write: Callable[[Path], None], path: Path, is_filtered: bool = False
+) -> Saved:
+    """Do as `save` does, with a function that writes the content to the path that it is given."""
     options = run.options()
     outputs = OutputHashes(run, options)
     check_output(run, options, path)
     draft = path.with_name(f".leadfleet-{uuid.uuid4().hex[:8]}.tmp")
     moved_aside = None
     try:
-        writer_for(path)(draft, sheet)
+        write(draft)
         with draft.open("rb") as stream:
             os.fsync(stream.fileno())
         check_output(run, options, path)  # writing took a while
-        current = _file_hash(path)
-        new = _file_hash(draft)
+        current = file_hash(path)
+        new = file_hash(draft)
         written = outputs.hashes(path)
         if path.exists():
             shutil.copymode(path, draft)
@@ -97,7 +114,7 @@ def save(run: Run, sheet: Sheet, path: Path, *, is_filtered: bool = False) -> Pa
         kept = [f for f in written if f != stored][-_HASHES_KEPT:]
         outputs.remember(path, [*kept, stored])
         draft.replace(path)
-        return moved_aside
+        return Saved(moved_aside, new)
     except OSError as error:
         raise Fault(
             f"Cannot write {path}: {error.strerror}.",
@@ -126,7 +143,7 @@ def _free_backup_path(path: Path) -> Path:
     return backup
 
 
-def _file_hash(path: Path) -> str:
+def file_hash(path: Path) -> str:
     """Return a hash of the file's content, or "" if the file is missing or empty."""
     if not path.exists() or not path.stat().st_size:
         return ""

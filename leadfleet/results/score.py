@@ -1,4 +1,4 @@
-"""Works out the score that ranks the fits. It is not stored, so new weights cost nothing."""
+"""Works out the score that ranks the fits. New weights change it, and cost nothing."""
 
 from leadfleet.config.icp import Icp
 from leadfleet.records.codes import Segment
@@ -9,7 +9,8 @@ def score_of(entry: Entry, icp: Icp) -> int | None:
     """Return a score from 0 to 100: 0 for a `not_fit`, and None if there are no verdicts."""
     if entry.final_segment is Segment.NOT_FIT:
         return 0
-    return icp.score(entry.note.verdicts) if entry.note and entry.note.verdicts else None
+    verdicts = entry.note.verdicts if entry.note else entry.verdicts
+    return icp.score(verdicts) if verdicts else None
 
 
 def tier_of(entry: Entry, icp: Icp) -> str:

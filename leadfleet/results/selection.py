@@ -1,12 +1,13 @@
 """Builds a filtered export: some of a run's rows, the best first, with some of its columns."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 
 from leadfleet.errors import BadInput, GiveOption
+from leadfleet.ledger.runs.ranking import Group
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.chunks import batched
 from leadfleet.records.clean_text import tidy
@@ -14,6 +15,7 @@ from leadfleet.records.codes import Segment
 from leadfleet.records.entry import Entry
 from leadfleet.records.export_columns import Column, Result
 from leadfleet.records.row import Row
+from leadfleet.results.candidates import candidates
 from leadfleet.results.export import results, sheet_of
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.row_evidence import RowEvidence
@@ -37,31 +39,44 @@ class Selection:
         """Tell whether any row is left out for its segment or its score."""
         return bool(self.segments) or self.min_score is not None
 
+    def may_take(self, group: Group) -> bool:
+        """Tell whether any company in a group of the index may pass the filter."""
+        if self.segments and group.segment not in self.segments:
+            return False
+        return not (self.min_score and group.segment is Segment.NOT_FIT)
+
     def takes(self, result: Result) -> bool:
         """Tell whether a result passes the filter."""
-        if self.segments and result.segment not in self.segments:
-            return False
         if self.sure_websites_only and result.has_a_doubtful_website:
             return False
-        if self.min_score is None:
-            return True
-        return result.score is not None and result.score >= self.min_score
+        return self.accepts(result.segment, result.score)
+
+    def accepts(self, segment: Segment | None, score: int | None) -> bool:
+        """Tell whether a segment and a score pass the filter."""
+        if self.segments and segment not in self.segments:
+            return False
+        return self.min_score is None or (score is not None and score >= self.min_score)
 
 
 def selected(run: Run, wanted: Selection) -> Sheet:
     """Return a sheet of the selection: best first if it is filtered, else in the list's order."""
     run = run.at()
     columns = _columns_named(run, wanted.columns) if wanted.columns else None
-    return _sheet(run, rows_of(run, wanted), columns)
+
+    def rows() -> Iterator[Row]:  # they are chosen only if the sheet is read
+        yield from rows_of(run, wanted)
+
+    return _sheet(run, rows(), columns)
 
 
 def rows_of(run: Run, wanted: Selection) -> Iterable[Row]:
     """Return the selection's rows of the list, in the order in which they are exported."""
     rows: Iterable[Row] = (row for chunk in run.stored_list().chunks() for row in chunk)
     if wanted.is_a_filter:
-        # Only the rows are held, and their results read again: notes take far more memory.
+        domains = candidates(run, wanted.may_take)
+        found = results(run, batched(row for row in rows if row.domain in domains), notes=False)
         ranked = [
-            (_sort_key(result), result.row) for result in results(run) if wanted.takes(result)
+            (best_first(r.segment, r.score, r.row.domain), r.row) for r in found if wanted.takes(r)
         ]
         rows = (row for _, row in sorted(ranked, key=lambda pair: pair[0]))
     return best_row_per_company(run, rows) if wanted.per_company else rows
@@ -119,9 +134,9 @@ def _sheet(run: Run, rows: Iterable[Row], columns: list[Column] | None) -> Sheet
     return Sheet([], columns, lines, icp_sheet(run))
 
 
-def _sort_key(result: Result) -> tuple[int, int, str]:
+def best_first(segment: Segment | None, score: int | None, domain: str) -> tuple[int, int, str]:
     """Order by segment and score, and then by domain so that a company's rows stay together."""
-    return _BEST_FIRST.index(result.segment), -(result.score or 0), result.row.domain
+    return _BEST_FIRST.index(segment), -(score or 0), domain
 
 
 def _columns_named(run: Run, asked: Sequence[str]) -> list[Column]:

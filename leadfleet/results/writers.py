@@ -1,6 +1,5 @@
 """Writes a sheet as CSV, .xlsx or JSON Lines. In none of them can text run as a formula."""
 
-import csv
 import io
 import json
 import re
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -49,7 +49,6 @@ _HARMLESS = re.compile(r"[+-][\d\s().,/%$€£-]*(?:(?<=[\d\s])(?:x|ext\.?) ?\d+
 # These are Excel's limits.
 _XLSX_ROWS = 1_048_576
 _XLSX_CHARS = 32_767
-_XLSX_LINKS = 65_530
 
 _MIN_WIDTH = 18  # of a workbook's column, in characters
 _MAX_WIDTH = 45
@@ -68,16 +67,12 @@ def writer_for(path: Path) -> Writer:
 def check_workbook(lines: Iterable[Sequence[Cell]]) -> None:
     """Refuse a list that no workbook could hold."""
     for row, line in enumerate(lines):
-        _check_row(row)
-        for column, cell in enumerate(line):
-            if isinstance(cell, str):
-                _check_text(row, column, cell)
+        _check_line(row, line)
 
 
 def stream_csv(stream: TextIO, content: Sheet) -> None:
-    writer = csv.writer(stream)
-    writer.writerow(map(_csv_text, content.header))
-    writer.writerows(map(_csv_text, line) for line in content.lines)
+    lines: Iterable[Sequence[Cell]] = chain([content.header], content.lines)
+    stream.writelines(csv_line(map(csv_text, line)) for line in lines)
 
 
 def stream_json_lines(stream: TextIO, content: Sheet) -> None:
@@ -90,7 +85,24 @@ def _write_csv(path: Path, content: Sheet) -> None:
         stream_csv(stream, content)
 
 
-def _csv_text(cell: Cell) -> str:
+def write_csv_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write a CSV file of lines as `csv_line` makes them."""
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        stream.writelines(lines)
+
+
+def csv_line(texts: Iterable[str]) -> str:
+    """Join cells as `csv.writer` does, which takes three times as long over long texts."""
+    cells = [
+        '"' + text.replace('"', '""') + '"'
+        if "," in text or '"' in text or "\n" in text or "\r" in text
+        else text
+        for text in texts
+    ]
+    return (",".join(cells) or '""') + "\r\n"
+
+
+def csv_text(cell: Cell) -> str:
     """Format a cell. Text that a spreadsheet would run as a formula gets an apostrophe first."""
     if isinstance(cell, str):
         start = cell.lstrip()
@@ -121,6 +133,8 @@ def _write_xlsx(path: Path, content: Sheet) -> None:
 def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
     from xlsxwriter import Workbook
 
+    from leadfleet.results.bulk_worksheet import BulkWorksheet
+
     theirs, ours, lines, icp, wraps_text = content
     header = content.header
     holds = {place: column.holds for place, column in enumerate(ours, len(theirs))}
@@ -128,8 +142,8 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
         tempfile.TemporaryDirectory(prefix="leadfleet-") as parts,
         Workbook(stream, {"constant_memory": True, "use_zip64": True, "tmpdir": parts}) as book,
     ):
-        sheet = book.add_worksheet("Leads")
-        formats = {
+        sheet = book.add_worksheet("Leads", BulkWorksheet)
+        formats: dict[type, Any] = {
             date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
@@ -137,20 +151,11 @@ def _pack_xlsx(stream: io.BytesIO, content: Sheet) -> None:
         _write_header(book, sheet, header, holds, style)
 
         link_columns = {place for place, kind in holds.items() if kind is Holds.LINK}
+        sheet.begin_rows(len(header), link_columns, formats | {str: style})
         row = 0
-        links = 0
         for row, line in enumerate(lines, 1):
-            _check_row(row)
-            for column, cell in enumerate(line):
-                if isinstance(cell, date):
-                    sheet.write_datetime(row, column, cell, formats[type(cell)])
-                elif not isinstance(cell, str):
-                    sheet.write(row, column, cell)
-                elif column in link_columns and cell.startswith("http") and links < _XLSX_LINKS:
-                    sheet.write_url(row, column, cell)
-                    links += 1
-                elif cell:
-                    _write_text(sheet, row, column, cell)
+            if sheet.append_row(row, line) > _XLSX_CHARS or row == _XLSX_ROWS:
+                _check_line(row, line)
         sheet.autofilter(0, 0, row, len(header) - 1)
         if icp:  # HubSpot imports no workbook of two sheets
             _write_icp(book, icp)
@@ -189,11 +194,14 @@ def _write_icp(book: Any, tables: Sequence[Sequence[Sequence[Cell]]]) -> None:
         row += 1
 
 
-def _check_row(row: int) -> None:
+def _check_line(row: int, line: Sequence[Cell]) -> None:
     if row == _XLSX_ROWS:
         raise BadInput(
             f"A workbook holds {_XLSX_ROWS:,} rows.", GiveOption("Use {} with .csv.", "out")
         )
+    for column, cell in enumerate(line):
+        if isinstance(cell, str) and len(cell) > _XLSX_CHARS:
+            _check_text(row, column, cell)
 
 
 def _check_text(row: int, column: int, text: str) -> None:

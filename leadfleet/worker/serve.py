@@ -8,6 +8,7 @@ from celery.apps.worker import Worker
 from celery.concurrency.thread import TaskPool
 from celery.exceptions import Retry
 
+from leadfleet.ledger.companies.eviction import SnapshotEviction
 from leadfleet.ledger.fleet import broker
 from leadfleet.ledger.keys import Job
 from leadfleet.records.codes import Segment
@@ -48,10 +49,12 @@ def serve(
     concurrency: int,
     only_run: str | None = None,
     on_ready: Callable[[], None] = lambda: None,
+    max_ledger_bytes: int | None = None,
 ) -> int:
     """Work until SIGTERM or Ctrl-C, and return the exit code.
 
-    Calls in flight then finish, and the rest of the work is handed back.
+    Calls in flight then finish, and the rest of the work is handed back. While the ledger is
+    larger than `max_ledger_bytes`, its oldest pages expire early.
     """
     start_logging()
     tuning.for_threads(concurrency)
@@ -71,7 +74,8 @@ def serve(
     signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps Celery from replacing ours
     signals.worker_shutting_down.connect(stop, weak=False)
     signals.worker_ready.connect(lambda **_: on_ready(), weak=False)
-    sweeper = Sweeper(runner, app, only_run)
+    eviction = SnapshotEviction(runner.store, max_ledger_bytes) if max_ledger_bytes else None
+    sweeper = Sweeper(runner, app, only_run, eviction)
     app.steps["consumer"].add(sweeper.consumer_step())
 
     worker = Worker(

@@ -7,6 +7,7 @@ from typing import Any
 from celery import Celery, bootsteps
 
 from leadfleet.ledger import keys
+from leadfleet.ledger.companies.eviction import SnapshotEviction
 from leadfleet.ledger.fleet import broker, presence
 from leadfleet.ledger.runs.catalog import active_runs
 from leadfleet.worker.runner import JobRunner
@@ -23,7 +24,14 @@ _LAST_STEP_S = 30  # to finish sending a batch
 class Sweeper:
     """Runs two threads: one sends due jobs from the ledger to Celery, and one tends batches."""
 
-    def __init__(self, runner: JobRunner, app: Celery, only_run: str | None) -> None:
+    def __init__(
+        self,
+        runner: JobRunner,
+        app: Celery,
+        only_run: str | None,
+        eviction: SnapshotEviction | None = None,
+    ) -> None:
+        self._eviction = eviction
         self._runner = runner
         self._app = app
         self._only_run = only_run
@@ -90,6 +98,8 @@ class Sweeper:
                 self._choose_queues(runs)
                 for run in runs:
                     broker.feed(store, self._app, run)
+                if runs and self._eviction:
+                    self._eviction.step()
             except Exception as error:  # whatever was not sent is found as lost by a later sweep
                 log.warning(
                     "A sweep failed (%s); the next will make up for it.", type(error).__name__

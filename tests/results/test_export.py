@@ -275,7 +275,7 @@ def test_a_write_that_fails_leaves_the_earlier_output_whole(finished, tmp_path, 
     def disk_fills_up(cell):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(writers, "_csv_text", disk_fills_up)
+    monkeypatch.setattr(writers, "csv_text", disk_fills_up)
     with pytest.raises(Fault, match="No space left"):
         export(finished, out)
     assert (out.read_bytes(), set(tmp_path.iterdir())) == before

@@ -2,8 +2,9 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Container, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
@@ -14,21 +15,28 @@ from leadfleet.app.runtime.work import Written
 from leadfleet.config.icp import Icp
 from leadfleet.errors import BadInput, Fault, GiveOption
 from leadfleet.ledger.runs.catalog import find_run
+from leadfleet.ledger.runs.ranking import Group
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import find_version
 from leadfleet.lists.columns.id_columns import any_id_column
+from leadfleet.records.chunks import batched
 from leadfleet.records.codes import Segment, Status
 from leadfleet.records.export_columns import Result
-from leadfleet.records.row import Cells
+from leadfleet.records.row import Cells, Row
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results import export, writers
 from leadfleet.results.call_sheet import call_sheet as sheet_of_calls
 from leadfleet.results.call_sheet import people_sheet
-from leadfleet.results.output import save
+from leadfleet.results.candidates import EVERY_DOMAIN, candidates
+from leadfleet.results.output import save, save_with
+from leadfleet.results.run_output import filtered_output
 from leadfleet.results.selection import Selection as Selection
 from leadfleet.results.selection import list_column, of_companies, selected
 from leadfleet.results.slim import LeftOut, for_import
 from leadfleet.results.writers import Sheet
+
+_READ_AHEAD = 250  # rows
+_FEW_CANDIDATES = 5000  # with more, a page is filled sooner by going down the list
 
 
 class Export(NamedTuple):
@@ -41,8 +49,13 @@ class Export(NamedTuple):
     id_column: str  # of a slim one
     left_out: Counter[LeftOut]  # whole once the sheet has been written
     is_filtered: bool  # it lacks rows or columns, or is of an earlier version
+    selection: Selection | None = None  # set if it has the usual layout
 
     def save(self, path: Path) -> Written:
+        is_csv = path.suffix.lower() == ".csv"
+        if is_csv and self.selection and (lines := filtered_output(self.run, self.selection)):
+            write = partial(writers.write_csv_lines, lines=lines)
+            return Written(path, save_with(self.run, write, path, self.is_filtered).moved_aside)
         return Written(path, save(self.run, self.sheet, path, is_filtered=self.is_filtered))
 
 
@@ -51,6 +64,14 @@ class Filter(NamedTuple):
 
     segment: Segment | None = None
     status: Status | None = None
+
+    def may_take(self, group: Group) -> bool:
+        """Tell whether any company in a group of the index may pass the filter."""
+        # One that is queued there may be running or, in a cancelled run, shown as done.
+        may_have_the_status = self.status in (None, group.status) or (
+            group.status is Status.QUEUED and self.status is not Status.FAILED
+        )
+        return self.segment in (None, group.segment) and may_have_the_status
 
     def takes(self, result: Result) -> bool:
         """Tell whether a result passes the filter."""
@@ -109,7 +130,10 @@ def prepare(
         has_its_own_layout or wanted.is_a_filter or wanted.per_company or bool(wanted.columns)
     )
     is_filtered = is_a_part or run.version_id != current.version_id
-    return Export(run, sheet, run.status(), run.is_sampled(), id_heading, left_out, is_filtered)
+    selection = None if has_its_own_layout else wanted
+    return Export(
+        run, sheet, run.status(), run.is_sampled(), id_heading, left_out, is_filtered, selection
+    )
 
 
 def _refuse_mixed_layouts(wanted: Selection, **layouts: bool) -> None:
@@ -141,7 +165,9 @@ def stream(sheet: Sheet, to: TextIO, *, as_json_lines: bool) -> None:
 def rows(app: App, name: str, wanted: Filter) -> Iterator[Cells]:
     """Return the run's rows that pass the filter, in the list's order."""
     run = find_run(app.store, name).at()
-    return export.sheet_of(run, filter(wanted.takes, export.results(run))).records()
+    if wanted == Filter():
+        return export.whole_list(run).records()
+    return _records(run, (row for _, row in _rows_that_pass(run, wanted, 0)))
 
 
 def page(app: App, name: str, wanted: Filter, start: int, length: int) -> RowPage:
@@ -150,12 +176,28 @@ def page(app: App, name: str, wanted: Filter, start: int, length: int) -> RowPag
     `start` is a position in the whole list, so results that come in meanwhile shift no page.
     """
     run = find_run(app.store, name).at()
-    results = enumerate(export.results(run, run.stored_list().chunks(start)), start)
-    matching = ((position, result) for position, result in results if wanted.takes(result))
-    found = list(islice(matching, length + 1))  # the extra one starts the next page
-    sheet = export.sheet_of(run, (result for _, result in found[:length]))
-    next_start = found[length][0] if len(found) > length else None
-    return RowPage(list(sheet.records()), next_start)
+    found = list(islice(_rows_that_pass(run, wanted, start), length + 1))
+    next_start = found[length][0] if len(found) > length else None  # the extra one starts it
+    return RowPage(list(_records(run, (row for _, row in found[:length]))), next_start)
+
+
+def _rows_that_pass(run: Run, wanted: Filter, start: int) -> Iterator[tuple[int, Row]]:
+    """Yield each row from `start` that passes the filter, with its position. No note is read."""
+    domains: Container[str] = EVERY_DOMAIN
+    if wanted != Filter() and wanted.status is not Status.SKIPPED:  # those are in no group
+        domains = candidates(run, wanted.may_take, at_most=_FEW_CANDIDATES)
+    if not domains:
+        return
+    listed = enumerate(chain.from_iterable(run.stored_list().chunks(start)), start)
+    placed, to_read = tee(pair for pair in listed if pair[1].domain in domains)
+    found = export.results(run, batched((row for _, row in to_read), _READ_AHEAD), notes=False)
+    for pair, result in zip(placed, found, strict=True):
+        if wanted.takes(result):
+            yield pair
+
+
+def _records(run: Run, chosen: Iterable[Row]) -> Iterator[Cells]:
+    return export.sheet_of(run, export.results(run, batched(chosen))).records()
 
 
 def download(app: App, name: str, kind: str) -> Download:

@@ -38,7 +38,7 @@ def work(app: App, slots: int, on_start: Callable[[WorkerStarted], None]) -> boo
     # A server goes first, since it has the CRM's credentials and may write the output file.
     scheduler = Scheduler(App(app.settings, app.store, has_workers=False), patience_s=_PATIENCE_S)
     with keeping_watch(scheduler):
-        return serve(runner, slots) == 0
+        return serve(runner, slots, max_ledger_bytes=app.settings.max_ledger_bytes) == 0
 
 
 def show_flower(app: App, listener: socket.socket) -> None:

@@ -16,7 +16,7 @@ from leadfleet.ledger.runs.run_options import Options
 from leadfleet.ledger.runs.webhook_events import Outbox
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results.export import usual_sheet
-from leadfleet.results.output import save
+from leadfleet.results.run_output import write_output
 from leadfleet.results.writers import Sheet
 
 _POLL_S = 0.2
@@ -112,7 +112,7 @@ class Work:
         path = self.sample.out if self.sample else self.options.out
         if not path:
             return None
-        moved_aside = save(self.run, self.sheet(), path)
+        moved_aside = write_output(self.run.at(self._version_id), self.sample, path)
         return Written(path, moved_aside)
 
     def _poll_while_running(

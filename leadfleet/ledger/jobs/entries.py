@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
 
 from leadfleet.ledger import codec
-from leadfleet.ledger.jobs.refs import unpack_milestones, unpack_refs
+from leadfleet.ledger.jobs.refs import unpack_milestones, unpack_refs, unpack_verdicts
 from leadfleet.records.codes import Reason, Segment, Status
-from leadfleet.records.entry import Entry
+from leadfleet.records.entry import NO_INPUTS, Entry
 from leadfleet.records.finding import NoteInputs, Visit
 from leadfleet.records.note import Note
 from leadfleet.records.override import Override
 from leadfleet.records.recheck import Recheck
-
-NO_INPUTS = NoteInputs()  # compared by identity: it marks an entry whose findings were not read
 
 
 def read_entries(
@@ -25,7 +23,7 @@ def read_entries(
     for domain, state in zip(domains, states, strict=True):
         # The order is that of entries.lua, and a missing value is False.
         status, segment, reason, last_error, detail, cost, moved_to, suppressed, *rest = state
-        site, follows, revision, decided, flag, recheck, milestones, sizes = rest
+        site, follows, revision, decided, flag, recheck, milestones, sizes, verdicts = rest
         override = Override.model_validate_json(decided) if decided else None
         inputs = _read_inputs(blobs, sizes, milestones) if sizes else NO_INPUTS
         has_a_note = segment and inputs is not NO_INPUTS
@@ -49,6 +47,7 @@ def read_entries(
             revision=int(revision or 0),
             inputs=inputs,
             recheck=Recheck.model_validate_json(recheck) if recheck else None,
+            verdicts=unpack_verdicts(verdicts or ""),
         )
 
 

@@ -210,7 +210,7 @@ class Lease:
             "revision": self._revision,
             "site": self.site if self.site != domain else "",
             "visit": visit_for_lua(domain, visit, current),
-            "outcome": outcome_for_lua(outcome, self.version.icp),
+            "outcome": outcome_for_lua(outcome, self.run_version),
         }
         if outcome.note:
             note = outcome.note

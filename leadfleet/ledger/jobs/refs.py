@@ -2,22 +2,28 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field
 
 from leadfleet.config.icp import Icp
+from leadfleet.config.version import Version
+from leadfleet.findings.freshness import cells_hash, oldest_reading
 from leadfleet.findings.history import changes_in, history_up_to
 from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger import codec
 from leadfleet.ledger.store import milliseconds
 from leadfleet.records.base import Record
 from leadfleet.records.clean_text import folded
+from leadfleet.records.codes import Verdict
 from leadfleet.records.finding import Finding, NoteInputs, Visit
 from leadfleet.records.judged_cell import JudgedRow
 from leadfleet.records.note import Evidence, Milestone, Note, Reading
 
 _NAME_CHARS = 64  # past 64 bytes, Redis stores the whole entry in a larger form, so few may
+_LETTERS = {Verdict.MET: "m", Verdict.NOT_MET: "n", Verdict.UNKNOWN: "u"}
+_VERDICTS = {letter: verdict for verdict, letter in _LETTERS.items()}
 
 
 class _Refs(Record):
@@ -93,16 +99,17 @@ def unpack_milestones(stored: str | None) -> dict[str, Milestone]:
     return {milestone.id: milestone for milestone in map(Milestone.model_validate_json, lines)}
 
 
-def outcome_for_lua(outcome: Outcome, icp: Icp) -> dict[str, Any]:
+def outcome_for_lua(outcome: Outcome, version: Version) -> dict[str, Any]:
     """Return what `apply_outcome` in status.lua takes, except for the references."""
     milestones = [
         {"id": milestone.id, "text": milestone.model_dump_json(exclude_defaults=True)}
         for milestone in outcome.inputs.history
     ]
-    summary = summary_of(outcome.note, icp) if outcome.note else []
+    summary = summary_of(outcome.note, version.icp) if outcome.note else []
     changed_at = (change.at for change in changes_in(outcome.inputs.history))
     return {
         "summary": summary,
+        "freshness": _freshness_of(outcome.inputs, version),
         "milestones": milestones,
         "is_new_fit": outcome.is_new_fit,
         "has_changes": outcome.has_changes,
@@ -123,5 +130,26 @@ def summary_of(note: Note, icp: Icp) -> list[str]:
         "reason": note.reason,
         "score": str(icp.score(note.verdicts)) if note.verdicts else None,
         "company": folded(note.company)[:_NAME_CHARS],
+        "verdicts": "".join(_LETTERS[verdict] for verdict in note.verdicts),
     }
+    return _as_pairs(fields)
+
+
+@lru_cache(maxsize=10_000)
+def unpack_verdicts(letters: str) -> tuple[Verdict, ...]:
+    """Return the verdicts that `summary_of` has stored as one letter each."""
+    return tuple(_VERDICTS[letter] for letter in letters)
+
+
+def _freshness_of(inputs: NoteInputs, version: Version) -> list[str]:
+    """Return the entry's fields by which planning tells that it has nothing to do."""
+    read_at = oldest_reading(version, inputs)
+    fields = {
+        "read_at": None if read_at is None else str(read_at),
+        "cells": cells_hash(inputs.cells, inputs.rows),
+    }
+    return _as_pairs(fields)
+
+
+def _as_pairs(fields: Mapping[str, str | None]) -> list[str]:
     return [part for name, value in fields.items() if value for part in (name, value)]

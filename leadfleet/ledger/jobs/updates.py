@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from leadfleet.config.icp import Icp
+from leadfleet.config.version import Version
 from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger import codec
 from leadfleet.ledger.jobs.refs import outcome_for_lua, pack_refs
@@ -34,12 +34,12 @@ class Update(NamedTuple):
     begins_pass: bool = False
 
 
-def put(run: Run, icp: Icp, updates: Sequence[Update]) -> list[str]:
+def put(run: Run, version: Version, updates: Sequence[Update]) -> list[str]:
     """Store a batch of updates. Return the domains that had changed, and were left alone."""
     args: list[bytes] = []
     for update in updates:
         refs = pack_refs(update.entry.domain, update.outcome.inputs) if update.outcome else b""
-        args += (codec.for_lua(_for_lua(update, icp)), refs)
+        args += (codec.for_lua(_for_lua(update, version)), refs)
     conflicts = run.script("put", run.version_id, *args) if args else []
     return [domain.decode() for domain in conflicts]
 
@@ -50,7 +50,7 @@ def pass_began_at(run: Run) -> datetime | None:
     return datetime.fromtimestamp(int(at) / 1000, UTC) if at else None
 
 
-def _for_lua(update: Update, icp: Icp) -> dict[str, Any]:
+def _for_lua(update: Update, version: Version) -> dict[str, Any]:
     # Lua takes JSON's null for true, so what is absent is false.
     recheck = update.recheck
     last_error = update.last_error
@@ -59,7 +59,7 @@ def _for_lua(update: Update, icp: Icp) -> dict[str, Any]:
         "domain": update.entry.domain,
         "revision": update.entry.revision,
         "needs_work": update.needs_work,
-        "outcome": outcome_for_lua(update.outcome, icp) if update.outcome else {},
+        "outcome": outcome_for_lua(update.outcome, version) if update.outcome else {},
         "recheck": recheck.as_stored() if recheck else False,
         "setback": last_error.model_dump() if last_error else False,
         "location": location._asdict() if location else False,

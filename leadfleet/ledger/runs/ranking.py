@@ -4,10 +4,12 @@ With it, one page of a long run's results is a short read.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
 from leadfleet.ledger.jobs.refs import summary_of
+from leadfleet.ledger.jobs.summaries import read_summaries
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.chunks import batched
 from leadfleet.records.codes import Reason, Segment, Status, needs_review
@@ -64,13 +66,28 @@ def members(run: Run, chosen: Sequence[Group]) -> Iterator[tuple[list[str], list
         yield parts[1::3], parts[2::3]
 
 
+def rescore(run: Run, icp: Icp) -> None:
+    """Score the stored verdicts under the weights of `icp`, and move their lines in the index."""
+    score = cache(icp.score)
+    for batch in batched(read_summaries(run, _with_those_off_the_list(run))):
+        changes = []
+        for summary in batch:
+            if summary.packed_verdicts and (new := str(score(summary.verdicts))) != summary.score:
+                changes.append(f"{summary.domain} {summary.packed_verdicts} {new}")
+        run.script("rescore", run.version_id, " ".join(changes))
+
+
 def rebuild(run: Run, icp: Icp) -> None:
     """Make the index again from the notes, as they score under the weights of `icp`."""
-    names: Iterable[bytes] = run.store.command("HKEYS", f"{run.key}:{run.version_id}:refs")
-    noted = {name.decode() for name in names}  # those off the list may return
-    for batch in batched(run.entries(run.domains() | noted, notes=True)):
+    for batch in batched(run.entries(_with_those_off_the_list(run), notes=True)):
         lines = []
         for entry in batch:
             summary = summary_of(entry.note, icp) if entry.note else []
             lines.append("\t".join([entry.domain, *summary]))
         run.script("index", run.version_id, *lines)
+
+
+def _with_those_off_the_list(run: Run) -> set[str]:
+    """Return the version's domains, and those that have left it with a note, as they may return."""
+    names: Iterable[bytes] = run.store.command("HKEYS", run.key_of("refs"))
+    return run.domains() | {name.decode() for name in names}

@@ -10,12 +10,12 @@ from leadfleet.errors import Fault
 from leadfleet.findings.derive_note import make_note
 from leadfleet.ledger import keys
 from leadfleet.ledger.fleet import presence
-from leadfleet.ledger.jobs.entries import NO_INPUTS, read_entries
+from leadfleet.ledger.jobs.entries import read_entries
 from leadfleet.ledger.runs.run_options import Options, Sample
 from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import BATCH, batched
-from leadfleet.records.entry import Entry
+from leadfleet.records.entry import NO_INPUTS, Entry
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note

@@ -121,9 +121,13 @@ class StoredList:
     def keyed_chunks(self, start: int = 0) -> Iterator[list[Row]]:
         """Yield the same chunks as they are stored, with their keys."""
         first, skipped = divmod(start, BATCH)
-        for number in range(first, self._store.command("HLEN", self._key) - 1):
-            rows = unpack_rows(self._store.command("HGET", self._key, number))
+        for number, rows in enumerate(map(unpack_rows, self.packed_chunks(first)), first):
             yield rows[skipped:] if number == first else rows
+
+    def packed_chunks(self, first: int = 0) -> Iterator[bytes]:
+        """Yield the chunks from the number `first`, as `pack_rows` made them."""
+        for number in range(first, self._store.command("HLEN", self._key) - 1):
+            yield self._store.command("HGET", self._key, number)
 
     def tail(self) -> Tail:
         size, header, last, state = self._tail()

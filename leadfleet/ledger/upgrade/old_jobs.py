@@ -101,7 +101,7 @@ def _convert_note(
     visit, inputs = converter.convert(old, company.findings, _site_error(entry), at)
 
     changes: dict[str, Any] = {
-        "outcome": outcome_for_lua(Outcome(inputs, old.note), converter.version.icp),
+        "outcome": outcome_for_lua(Outcome(inputs, old.note), converter.version),
         "is_judged": bool(old.note.verdicts),
     }
     if visit in inputs.visits or visit.error:

@@ -37,7 +37,6 @@ def upgrade(store: Store, stored_format: int) -> Iterator[None]:
 
     for holders in store.scan("lf:holders:*"):
         store.command("UNLINK", *holders)
-    if stored_format < 3:  # format 1 had no index, and format 2 kept the accents in names
-        for version in versions:
-            ranking.rebuild(version, version.version().icp)
-            yield
+    for version in versions:  # no earlier format kept the verdicts in its entries
+        ranking.rebuild(version, version.version().icp)
+        yield

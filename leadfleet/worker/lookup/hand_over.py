@@ -59,5 +59,5 @@ def _pass_cells_on(lease: Lease, domain: str, *, is_listed: bool) -> None:
             recheck=entry.recheck,
             restarts=entry.ended,
         )
-        if not put(lease.run, icp, [update]):
+        if not put(lease.run, lease.run_version, [update]):
             return

@@ -2,6 +2,7 @@
 -- has its job is fenced off, and a request that may have been billed is counted as spent.
 local domain = ARGV[1]
 if call('EXISTS', run) == 0 then return 'gone' end
+touch(run)
 
 -- A batch knows its results by their places, so the request keeps its place under another name.
 local function give_up_batch(j, name)
@@ -42,6 +43,6 @@ end
 call('HDEL', run .. ':flags', domain)
 call('HDEL', run .. ':unreported', domain)
 call('SREM', run .. ':sites', domain)
-call('UNLINK', run .. ':witnesses')
+call('UNLINK', run .. ':witnesses', run .. ':reading')
 record_if_finished()
 return 'ok'

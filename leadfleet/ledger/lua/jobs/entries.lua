@@ -30,6 +30,7 @@ for domain in string.gmatch(ARGV[3], '%S+') do
   state[14] = has_more and call('HGET', j.rechecks, domain)
   state[15] = refs and call('HGET', company_key(domain), history)
   state[16] = refs and refs ~= '' and add_blobs(j, refs)
+  state[17] = source == '' and state[2] and call('HGET', j.entry, 'verdicts')
   table.insert(states, state)
 end
 -- Two strings rather than thousands: the client's time goes into parsing each part of a reply.

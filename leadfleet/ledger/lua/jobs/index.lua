@@ -10,9 +10,9 @@ for i = 2, #ARGV do
   local summary = split(ARGV[i])
   local j = job(ARGV[1], summary[1])
   if listed(j) then tally(j, -1) end
-  -- Only these two: the domain may have been judged again since its note was read.
+  -- Only these: the domain may have been judged again since its note was read.
   for k = 2, #summary, 2 do
-    local ours = summary[k] == 'score' or summary[k] == 'company'
+    local ours = summary[k] == 'score' or summary[k] == 'company' or summary[k] == 'verdicts'
     if ours and call('HEXISTS', j.entry, 'segment') == 1 then
       call('HSET', j.entry, summary[k], summary[k + 1])
     end

@@ -5,7 +5,7 @@ for domain, site in string.gmatch(ARGV[2], '([^%s>]+)>(%S+)') do
   local j = job(version, domain)
   if call('EXISTS', j.entry) == 1 then
     unlist(j)
-    call('HSET', j.entry, 'site', site, 'suppressed', 1)
+    if call('HSET', j.entry, 'site', site, 'suppressed', 1) > 0 then touch(run) end
     call('SADD', run .. ':' .. version .. ':suppressed', domain)
   end
 end

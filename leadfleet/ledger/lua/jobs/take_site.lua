@@ -7,6 +7,7 @@ local WHILE_LOADING, IN_CASE = 2000, 30000
 local refused = refusal(j, token)
 if refused then return refused end
 call('HSET', j.entry, 'site', site)
+touch(run)
 call('HDEL', j.entry, 'waits_for')
 
 local function waits_for_us(domain)

@@ -15,24 +15,37 @@ local function number(key, field)
 end
 
 -- Each version has its ICP's identity, since a run's file may be overwritten with another product's.
+local icp_ids = {}
 local function icp_of(version, of_run)
-  return call('HGET', (of_run or run) .. ':' .. version .. ':about', 'icp') or ''
+  local about = (of_run or run) .. ':' .. version .. ':about'
+  icp_ids[about] = icp_ids[about] or call('HGET', about, 'icp')
+  return icp_ids[about] or ''
 end
 
+-- The names that all the jobs of a version share are made once, since a script may have thousands.
+local shared_names = {}
 local function job(version, domain, of_run)
   local owner = of_run or run
   local base = owner .. ':' .. version
-  return {
-    id = version .. ' ' .. domain, run = owner, version = version, domain = domain,
-    entry = base .. ':entry:' .. domain, journal = base .. ':journal:' .. domain,
+  shared_names[base] = shared_names[base] or {__index = {
+    run = owner, version = version,
     listed = base .. ':listed', due = base .. ':due', counts = base .. ':counts',
     refs = base .. ':refs', index = base .. ':index', groups = base .. ':groups',
-    readers = base .. ':readers', waiting = base .. ':waiting:' .. domain,
-    rechecks = base .. ':rechecks', before = base .. ':refs_before',
+    readers = base .. ':readers', rechecks = base .. ':rechecks', before = base .. ':refs_before',
     ready = base .. ':ready', bodies = base .. ':bodies', refused = base .. ':refused',
     answered = base .. ':answered', news = base .. ':news',
-    pages = owner .. ':pages:' .. domain,
-  }
+  }}
+  return setmetatable({
+    id = version .. ' ' .. domain, domain = domain,
+    entry = base .. ':entry:' .. domain, journal = base .. ':journal:' .. domain,
+    waiting = base .. ':waiting:' .. domain, pages = owner .. ':pages:' .. domain,
+  }, shared_names[base])
+end
+
+-- Call this with each change that an export would show, or a stale output file would be kept.
+local touched = {}
+local function touch(of_run)
+  if not touched[of_run] then touched[of_run] = call('INCR', of_run .. ':revision') end
 end
 
 -- A batch's results can be collected for 29 days, and are of no use without the pages.

@@ -6,6 +6,7 @@ local function settle(j, cost, doubtful)
   call('HINCRBY', run, 'spent', cost + doubtful)
   call('HINCRBY', run, 'doubtful', doubtful)
   call('HINCRBY', j.entry, 'cost', cost + doubtful)
+  touch(run)
 end
 
 -- A reservation that nobody settled may have been billed, so it counts as spent.

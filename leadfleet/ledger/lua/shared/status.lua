@@ -10,27 +10,41 @@ local function override_of(j)
   return type(segment) == 'string' and segment
 end
 
-local function tally(j, by)
+-- Answers what the job's counts and its line in the index are made from.
+local function line_parts(j)
   local status, segment, reason, score, company, setback =
     unpack(call('HMGET', j.entry, 'status', 'segment', 'reason', 'score', 'company', 'setback'))
-  call('HINCRBY', j.counts, status, by)
-  if segment then call('HINCRBY', j.counts, 'segment:' .. segment, by) end
-  if reason then call('HINCRBY', j.counts, 'reason:' .. reason, by) end
-  if setback then call('HINCRBY', j.counts, 'setback:' .. setback, by) end
-
   local override = override_of(j)
   local has_gone = (setback == 'parked' or setback == 'moved') and not override
+  return {
+    status = status, segment = segment, reason = reason, score = score, company = company,
+    setback = setback, override = override,
+    is_flagged = has_gone or call('HEXISTS', j.run .. ':flags', j.domain) == 1,
+  }
+end
+
+local function index_line(j, parts, by)
   local group = table.concat({
-    status == 'running' and 'queued' or status, segment or '', reason or '', score or '',
-    override or '',
-    (has_gone or call('HEXISTS', j.run .. ':flags', j.domain) == 1) and 'flagged' or '',
+    parts.status == 'running' and 'queued' or parts.status, parts.segment or '', parts.reason or '',
+    parts.score or '', parts.override or '', parts.is_flagged and 'flagged' or '',
   }, ' ')
-  local line = group .. '\t' .. j.domain .. '\t' .. (company or '')
+  local line = group .. '\t' .. j.domain .. '\t' .. (parts.company or '')
   local changed = by > 0 and call('ZADD', j.index, 0, line) or call('ZREM', j.index, line)
   if changed == 1 and call('HINCRBY', j.groups, group, by) == 0 then call('HDEL', j.groups, group) end
 end
 
+local function tally(j, by)
+  local parts = line_parts(j)
+  call('HINCRBY', j.counts, parts.status, by)
+  for _, name in ipairs({'segment', 'reason', 'setback'}) do
+    if parts[name] then call('HINCRBY', j.counts, name .. ':' .. parts[name], by) end
+  end
+  index_line(j, parts, by)
+  touch(j.run)
+end
+
 local function tally_in_each_version(of_run, domain, by)
+  touch(of_run)
   for _, version in ipairs(call('HKEYS', of_run .. ':versions')) do
     local j = job(version, domain, of_run)
     if listed(j) then tally(j, by) end
@@ -65,7 +79,7 @@ end
 -- `summary` has the entry's fields that are derived from its note. It is empty for no verdict.
 local function replace_summary(j, summary)
   local was = call('HGET', j.entry, 'segment')
-  call('HDEL', j.entry, 'segment', 'reason', 'score', 'company')
+  call('HDEL', j.entry, 'segment', 'reason', 'score', 'company', 'verdicts')
   if #summary > 0 then call('HSET', j.entry, unpack(summary)) end
   if was and was ~= call('HGET', j.entry, 'segment') then
     keep_before(j)
@@ -84,6 +98,10 @@ local function apply_outcome(j, outcome)
     release_visits(j, call('HGET', j.refs, j.domain))
     call('HSET', j.refs, j.domain, outcome.refs)
     add_milestones(j, outcome.milestones)
+    call('HDEL', j.entry, 'read_at', 'cells')
+    if outcome.freshness and #outcome.freshness > 0 then
+      call('HSET', j.entry, unpack(outcome.freshness))
+    end
   end
   call('HINCRBY', j.entry, 'revision', 1)
 end
@@ -91,6 +109,7 @@ end
 -- Every change of status or note goes through here, so that counts and index cannot drift.
 local function move(j, status, fields, outcome)
   local counted = listed(j)
+  touch(j.run)
   if counted then tally(j, -1) end
   call('HDEL', j.entry, 'setback', 'detail', 'moved_to', 'holder')
   if outcome then apply_outcome(j, outcome) end
