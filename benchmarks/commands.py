@@ -1,10 +1,12 @@
 """How quickly the commands answer, on long and wide lists."""
 
 import os
+import tempfile
 import time
 from pathlib import Path
 
 from benchmarks import sites
+from benchmarks.long_list import median_s
 from benchmarks.trials import MB, Load, write_list
 from leadfleet.config.icp_file import example_text
 from tests.shell import Shell
@@ -25,14 +27,10 @@ one_of = ["US", "UK"]
 """
 
 
-def seconds(shell: Shell, *arguments: str, times: int = 3) -> float:
-    """The median time of a command."""
-    taken = []
-    for _ in range(times):
-        started = time.monotonic()
-        shell(*arguments)
-        taken.append(time.monotonic() - started)
-    return sorted(taken)[times // 2]
+def help_s() -> float:
+    """The median time of `--help`."""
+    with tempfile.TemporaryDirectory() as folder, Shell(Path(folder), {}) as shell:
+        return median_s(lambda: shell("--help"), times=5)
 
 
 def first_fetch_s(rows: int, *, with_rules: bool = False) -> float:

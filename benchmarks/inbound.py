@@ -19,9 +19,9 @@ class Waits(NamedTuple):
     slowest_s: float
 
 
-def beyond_site_and_model(*, shared_redis: bool) -> Waits:
+def beyond_site_and_model(*, shared_redis: bool, leads: int = LEADS) -> Waits:
     """In a run that has many rows already, with the usual rest between a site's pages."""
-    load = Load(sites.generated(5), LEADS + 1, slots=0, model_s=0.5, page_s=0.1)
+    load = Load(sites.generated(5), leads + 1, slots=0, model_s=0.5, page_s=0.1)
     with load.staged(shared_redis=shared_redis) as (world, shell, _):
         del shell.env["LEADFLEET_HOST_GAP_S"]
         if shared_redis:

@@ -96,30 +96,20 @@ def write_list(path: Path, domains: Iterable[str], columns: int) -> str:
     return path.name
 
 
-def ours(load: Load, workers: int = 0, then: Callable[[Shell], None] | None = None) -> Result:
-    """With `run` and its Flower or, given `workers`, with that many `worker` commands."""
+def ours(load: Load) -> Result:
+    """With `run` and its Flower."""
     with load.staged() as (world, shell, store):
         leads = write_list(shell.folder / "leads.csv", load.names(), load.columns)
-        if workers:
-            shell("enqueue", leads, "--budget", "1000")
-            roots = [
-                shell.start("worker", "--concurrency", load.slots // workers)
-                for _ in range(workers)
-            ]
-        else:
-            roots = [
-                shell.start("run", leads, "--budget", "1000", LEADFLEET_CONCURRENCY=str(load.slots))
-            ]
+        roots = [
+            shell.start("run", leads, "--budget", "1000", LEADFLEET_CONCURRENCY=str(load.slots))
+        ]
         run = Run(store, "leads")
         trial = _watch(
             load, world, shell, roots, lambda _: run.status().ended if run.exists() else 0
         )
         assert run.status().failed == 0, run.status()
-        for root in roots:
-            root.terminate() if workers else root.ends_with(0, seconds=600)
-
-        if then:
-            then(shell)
+        trial.tally["spent"] = run.status().spent
+        roots[0].ends_with(0, seconds=600)
 
         def used_without(*patterns: str) -> float:
             for pattern in patterns:
@@ -128,11 +118,10 @@ def ours(load: Load, workers: int = 0, then: Callable[[Shell], None] | None = No
             time.sleep(3)  # Redis shrinks its tables and buffers in its own time
             return store.info()["used_memory"] / load.domains
 
-        if not workers and not then:
-            with_pages = used_without()
-            expired = used_without("lf:snapshot:*", "lf:robots:*")
-            fixed = used_without("*")  # its scripts and statistics, however few the companies
-            trial.redis_bytes, trial.redis_bytes_expired = with_pages - fixed, expired - fixed
+        with_pages = used_without()
+        expired = used_without("lf:snapshot:*", "lf:robots:*")
+        fixed = used_without("*")  # its scripts and statistics, however few the companies
+        trial.redis_bytes, trial.redis_bytes_expired = with_pages - fixed, expired - fixed
     return _summed_up(trial, load)
 
 

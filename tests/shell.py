@@ -167,8 +167,8 @@ class Api:
         self.session.headers["Authorization"] = f"Bearer {self.TOKEN}"
 
     @classmethod
-    def started_by(cls, shell):
-        server = shell.start("review", LEADFLEET_API_TOKEN=cls.TOKEN)
+    def started_by(cls, shell, **env):
+        server = shell.start("review", LEADFLEET_API_TOKEN=cls.TOKEN, **env)
         api = cls(printed_url(server))
         api.server = server
         return api

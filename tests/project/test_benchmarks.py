@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from benchmarks import live, sites
 from benchmarks.evaluate import evaluate
+from benchmarks.ledgers import long_run
 from benchmarks.review import view_ms
 from benchmarks.second_pass import one_more_criterion
 from benchmarks.trials import Load, baseline
@@ -14,7 +15,8 @@ from tests.rig import PITCH, acme, employer
 
 
 def test_the_review_benchmark_times_every_view():
-    assert {"overview", "table, searched", "one domain", "queue"} <= view_ms(100).keys()
+    with long_run(100, sites.generated(1), with_an_earlier_version=True) as ledger:
+        assert {"overview", "table, searched", "one domain", "queue"} <= view_ms(ledger).keys()
 
 
 def test_the_plain_design_takes_three_calls_for_each_site():
