@@ -126,8 +126,8 @@ def _fill(ledger: Ledger) -> None:
             fields["current"] = f" {visit.id} "
             flat = (part for field in fields.items() for part in field)
             commands.append(("HSET", keys.company_key(domain), *flat))
-            key = keys.snapshot_key(domain)
-            commands += [("COPY", pages[original.domain], key), ("EXPIRE", key, _PAGES_KEPT_S)]
+            for part, key in zip(pages[original.domain], keys.snapshot_keys(domain), strict=True):
+                commands += [("COPY", part, key), ("EXPIRE", key, _PAGES_KEPT_S)]
         run.store.commands(commands)
         assert not put(run, version, updates)
         intake.admit(run, rows.digest, 0, batch)
@@ -136,10 +136,11 @@ def _fill(ledger: Ledger) -> None:
     intake.seal(run, rows.digest)
 
 
-def _template_of_pages(store: Store, domain: str) -> str:
-    """Copy a company's snapshot to a key that no eviction takes, and return that."""
-    store.command("COPY", keys.snapshot_key(domain), template := f"bench:pages:{domain}")
-    return template
+def _template_of_pages(store: Store, domain: str) -> list[str]:
+    """Copy a company's snapshot to keys that no eviction takes, and return those."""
+    templates = {key: f"bench:{key}" for key in keys.snapshot_keys(domain)}
+    store.commands([("COPY", key, template) for key, template in templates.items()])
+    return list(templates.values())
 
 
 def _journal_and_lines(store: Store, entry: Entry) -> dict[str, bytes]:

@@ -35,6 +35,11 @@ def snapshot_key(domain: str) -> str:
     return f"lf:snapshot:{domain}"
 
 
+def snapshot_keys(domain: str) -> tuple[str, str]:
+    """Return the keys of a snapshot's start and of the rest of it, which only a large one has."""
+    return snapshot_key(domain), f"{snapshot_key(domain)}:rest"
+
+
 def icp_key(icp_id: str, *parts: str) -> str:
     return ":".join(("lf:icp", icp_id, *parts))
 

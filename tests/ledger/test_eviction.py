@@ -12,11 +12,12 @@ DOMAINS = [f"firm{n}.example" for n in range(40)]  # the oldest first
 def snapshots(store):
     store.command("SET", "lf:host:firm0.example", "", "EX", 100)
     for number, domain in enumerate(DOMAINS):
-        store.command("SET", keys.snapshot_key(domain), "pages", "EX", 1000 + 10 * number)
+        for key in keys.snapshot_keys(domain):
+            store.command("SET", key, "pages", "EX", 1000 + 10 * number)
 
 
 def kept(store):
-    return [domain for domain in DOMAINS if store.command("EXISTS", keys.snapshot_key(domain))]
+    return [domain for domain in DOMAINS if store.command("EXISTS", *keys.snapshot_keys(domain))]
 
 
 def test_a_ledger_within_its_size_keeps_every_page(store):

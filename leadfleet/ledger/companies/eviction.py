@@ -32,5 +32,5 @@ class SnapshotEviction:
             return 0
         times_left = store.commands([("PTTL", keys.snapshot_key(domain)) for domain in domains])
         oldest = sorted(zip(times_left, domains, strict=True))[: len(domains) // 4]
-        store.command("DEL", *(keys.snapshot_key(domain) for _, domain in oldest))
+        store.command("DEL", *(key for _, domain in oldest for key in keys.snapshot_keys(domain)))
         return len(oldest)

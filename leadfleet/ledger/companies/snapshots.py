@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 import brotli
@@ -31,7 +32,8 @@ class StoredSnapshot(NamedTuple):
 
 def read_snapshot(store: Store, domain: str) -> StoredSnapshot:
     """Return the company's snapshot, which is empty if none is stored, and its checksum."""
-    stored = store.command("GET", keys.snapshot_key(domain)) or b""
+    parts = store.command("MGET", *keys.snapshot_keys(domain))
+    stored = b"".join(takewhile(bool, parts))
     checksum = hashlib.sha1(stored, usedforsecurity=False).hexdigest()
     return StoredSnapshot(unpack_snapshot(stored) if stored else Snapshot(), checksum)
 
@@ -39,8 +41,8 @@ def read_snapshot(store: Store, domain: str) -> StoredSnapshot:
 def pack_snapshot(snapshot: Snapshot) -> bytes:
     """Compress a snapshot whole, so that what its pages and texts share is stored once."""
     text = snapshot.model_dump_json(exclude_defaults=True).encode()
-    # Quality 7 would be ten times as fast, but 11% larger, and memory is the nearer limit.
-    return bytes(brotli.compress(text, quality=10, lgwin=18))
+    # Quality 10 would be a tenth smaller, and take twenty times as long.
+    return bytes(brotli.compress(text, quality=7, lgwin=18))
 
 
 def unpack_snapshot(stored: bytes) -> Snapshot:

@@ -61,7 +61,7 @@ def forget_company(store: Store, domain: str) -> bool:
     _forget_in_undo_logs(store, domain)
     _forget_in_events(store, domain)
     _forget_robots(store, [domain])
-    store.command("UNLINK", keys.company_key(domain), keys.snapshot_key(domain))
+    store.command("UNLINK", keys.company_key(domain), *keys.snapshot_keys(domain))
     return was_known
 
 

@@ -5,6 +5,6 @@ for version, domain in string.gmatch(ARGV[1], '(%S+) (%S+)') do
   delete_entry(job(version, domain))
   call('HDEL', key, 'history:' .. run_id)
   remove_word(key, 'runs', run_id)
-  if call('HEXISTS', key, 'runs') == 0 then call('UNLINK', key, 'lf:snapshot:' .. domain) end
+  if call('HEXISTS', key, 'runs') == 0 then call('UNLINK', key, snapshot_keys(domain)) end
 end
 return 'ok'

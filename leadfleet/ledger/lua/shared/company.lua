@@ -4,6 +4,32 @@ local function company_key(domain)
   return 'lf:company:' .. domain
 end
 
+-- The keys of a snapshot's start, and of the rest of it.
+local function snapshot_keys(domain)
+  return 'lf:snapshot:' .. domain, 'lf:snapshot:' .. domain .. ':rest'
+end
+
+local function read_snapshot(domain)
+  local parts = call('MGET', snapshot_keys(domain))
+  return parts[1] and parts[1] .. (parts[2] or '') or ''
+end
+
+-- Redis's allocator has four sizes to each doubling, and rounds a value up to the next, which
+-- wastes a tenth on average. So a large snapshot is cut where its start just fills such a size.
+local function write_snapshot(domain, snapshot, lasts)
+  local start, rest = snapshot_keys(domain)
+  local cut = #snapshot
+  if cut > 4096 then
+    local step = 1024
+    while step * 8 <= cut do step = step * 2 end
+    cut = cut - cut % step - 16 -- less the room for a string's header
+    call('SET', rest, string.sub(snapshot, cut + 1), 'PX', lasts)
+  else
+    call('DEL', rest)
+  end
+  call('SET', start, string.sub(snapshot, 1, cut), 'PX', lasts)
+end
+
 -- Lists of ids are kept as text, with a space before and after each.
 local function has_word(words, word)
   return string.find(words, ' ' .. word .. ' ', 1, true) ~= nil

@@ -4,7 +4,7 @@ local domain, snapshot, lasts = unpack(ARGV, 1, 3)
 local any = job('', domain)
 
 join(any, domain)
-call('SET', 'lf:snapshot:' .. domain, snapshot, 'PX', lasts)
+write_snapshot(domain, snapshot, lasts)
 call('UNLINK', any.pages)
 for i = 4, #ARGV, 2 do
   local j = job(ARGV[i], domain)
