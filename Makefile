@@ -38,7 +38,7 @@ chaos: redis .venv/.dev  ## 5,000 domains through seeded faults, then through no
 docs: .venv/.installed  ## After a change to a command or a setting
 	$(BIN)/python scripts/describe_commands.py > docs/commands.md
 
-bench: redis .venv/.dev .venv/crawl4ai/.installed  ## make bench [ARGS="--data FOLDER --scale 20000"]; Linux only
+bench: redis .venv/.dev .venv/crawl4ai/.installed  ## make bench [ARGS="SECTION... --data FOLDER --scale 20000"]; Linux only
 	$(BIN)/python -m compileall -q leadfleet
 	$(BIN)/python -m benchmarks --crawl4ai .venv/crawl4ai/bin/python $(ARGS)
 

@@ -53,10 +53,15 @@ class Groups:
 
         return tuple(with_wording(c) if c.any_of else c for c in self._criteria)
 
+    @property
+    def weightless(self) -> set[str]:
+        """Return the ids of the members that count only through their groups."""
+        return {c.id for c in self._criteria if c.kind is Kind.MEMBER and not c.points}
+
     def needless(self, known: Mapping[str, Verdict]) -> set[str]:
         """Return the ids of the members that could change nothing, since their groups are met."""
         verdicts = self.verdicts(known)
-        needed = {c.id for c in self._criteria if c.kind is not Kind.MEMBER or c.points}
+        needed = verdicts.keys() - self.weightless
         for group in reversed(self.in_order):
             if group.id in needed and verdicts[group.id] is not Verdict.MET:
                 needed.update(group.any_of)

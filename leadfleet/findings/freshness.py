@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from leadfleet.config.icp import Icp
 from leadfleet.config.questions import own_max_age, short_hash
 from leadfleet.config.version import Version
 from leadfleet.findings.company import Company
@@ -34,6 +35,12 @@ def oldest_accepted(version: Version, recheck: Recheck) -> float | None:
         return None
     ages = {own_max_age(question) for question in version.icp.questions}
     return max(map(recheck.oldest_evidence, ages)).timestamp()
+
+
+def members_hash(icp: Icp) -> str:
+    """Return a hash of the members that may go unasked, or "". A new weight can change those."""
+    weightless = sorted(icp.groups.weightless)
+    return short_hash(" ".join(weightless)) if weightless else ""
 
 
 def cells_hash(cells: Findings, rows: Sequence[JudgedRow]) -> str:

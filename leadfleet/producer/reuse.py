@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from leadfleet.findings.company import Company
-from leadfleet.findings.freshness import cells_hash, oldest_accepted
+from leadfleet.findings.freshness import cells_hash, members_hash, oldest_accepted
 from leadfleet.ledger.companies.company_records import read_companies
 from leadfleet.ledger.jobs.summaries import Summary, read_summaries
 from leadfleet.ledger.jobs.updates import put
@@ -64,10 +64,11 @@ class Reuse:
         if plan.is_new_version or (counts_ages and oldest is None):
             return listed
         retries = plan.recheck.retry is not Retry.NEVER
+        members = members_hash(plan.version.icp)
 
         def has_work(summary: Summary) -> bool:
             if oldest is not None:
-                return not summary.is_fresh(oldest)
+                return not summary.is_fresh(oldest) or summary.members_hash != members
             # Another run may have judged a queued one since.
             return not summary.ended or (retries and summary.has_failed)
 

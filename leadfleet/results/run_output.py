@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from leadfleet.config.questions import short_hash
+from leadfleet.findings.freshness import members_hash
 from leadfleet.ledger.jobs.summaries import read_summaries
 from leadfleet.ledger.runs.output_hashes import OutputHashes, OutputSources
 from leadfleet.ledger.runs.revision import revision_of
@@ -75,7 +76,7 @@ def _sources_of(run: Run, sample: Sample | None) -> OutputSources:
     icp = run.version().icp
     results = (
         revision_of(run),
-        (run.name, run.version_id, run.options().usual_column),
+        (run.name, run.version_id, run.options().usual_column, members_hash(icp)),
         (run.status().state, run.is_sampled(), sample and sample.size),
         (metadata.version("leadfleet"), [column.name for column in icp.columns()]),
     )

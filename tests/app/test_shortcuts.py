@@ -33,12 +33,23 @@ from tests.rig import ACME, HIRING, NICE, SDR, employer
 DOMAINS = [f"firm{n}.many.example" for n in range(4)]
 MOVED = "firm0.moved.example"
 RECENT = '\n[[criteria]]\nid = "recent"\nkind = "nice"\ncolumn = "Funded"\nwithin_days = 30\n'
+GROUP = """
+[[criteria]]
+id = "active"
+kind = "nice"
+any_of = ["recent", "agency"]
+
+[[criteria]]
+id = "agency"
+weight = {}
+question = "Is it an agency?"
+"""
 
 
-def icp(weight=2, lowest=80, hiring_days=30):
+def icp(weight=2, lowest=80, hiring_days=30, member=0):
     nice = NICE.replace("weight = 2", f"weight = {weight}")
     hiring = f'{HIRING}kind = "nice"\nmax_age_days = {hiring_days}\n'
-    return f'{example_text()}{nice}{hiring}{RECENT}\n[tiers]\nA = {lowest}\n"=B" = 0\n'
+    return f'{example_text()}{nice}{hiring}{RECENT}{GROUP.format(member)}\n[tiers]\nA = {lowest}\n"=B" = 0\n'
 
 
 class Day:
@@ -68,7 +79,7 @@ class Day:
         self.run(max_age=timedelta(days=10))
 
     def change_the_weights(self):
-        self.icp = icp(*map(self.dice.choice, ([1, 2, 9], [30, 80], [7, 30])))
+        self.icp = icp(*map(self.dice.choice, ([1, 2, 9], [30, 80], [7, 30], [0, 0, 1])))
         self.run()
 
     def change_a_cell(self):
@@ -222,6 +233,16 @@ def test_a_file_that_has_not_changed_gives_the_same_list_without_being_parsed(ri
     assert list(again.each_row()) == list(parsed.each_row())
     for name in vars(parsed).keys() - {"chunks", "suppressed"}:
         assert (getattr(again, name) or None) == (getattr(parsed, name) or None), name
+
+
+def test_a_refresh_asks_about_a_member_that_has_been_given_a_weight(rig):
+    rig.web.sites[ACME] = employer()
+    for weight in (0, 1):
+        rig.enqueue(text=f"Website,Funded\n{ACME},{now().date()}", icp=icp(member=weight))
+        rig.drain()
+        check_the_output(rig, rig.run)
+
+    assert rig.refresh() == 1
 
 
 def test_a_signal_leaves_the_file_once_it_is_no_longer_recent(rig, monkeypatch):

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from leadfleet.config.icp import Icp
 from leadfleet.config.version import Version
-from leadfleet.findings.freshness import cells_hash, oldest_reading
+from leadfleet.findings.freshness import cells_hash, members_hash, oldest_reading
 from leadfleet.findings.history import changes_in, history_up_to
 from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger import codec
@@ -146,6 +146,7 @@ def _freshness_of(inputs: NoteInputs, version: Version) -> list[str]:
     read_at = oldest_reading(version, inputs)
     fields = {
         "read_at": None if read_at is None else str(read_at),
+        "members": members_hash(version.icp),
         "cells": cells_hash(inputs.cells, inputs.rows),
     }
     return _as_pairs(fields)

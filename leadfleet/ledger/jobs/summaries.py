@@ -19,6 +19,7 @@ class Summary(NamedTuple):
     score: str
     cells_hash: str
     oldest_reading: str
+    members_hash: str
 
     @property
     def ended(self) -> bool:

@@ -18,11 +18,12 @@ end
 
 for domain in string.gmatch(ARGV[3], '%S+') do
   local j = job(version, domain)
-  local fields = call('HMGET', j.entry, 'status', 'setback', 'verdicts', 'score', 'cells', 'read_at')
+  local fields =
+    call('HMGET', j.entry, 'status', 'setback', 'verdicts', 'score', 'cells', 'read_at', 'members')
   local is_current = checks_visits and fields[6] and call('HEXISTS', j.rechecks, domain) == 0
     and knows_every_visit(j)
   if not is_current then fields[6] = '' end
-  for i = 1, 6 do fields[i] = fields[i] or '' end
+  for i = 1, 7 do fields[i] = fields[i] or '' end
   table.insert(lines, table.concat(fields, '\t'))
 end
 return table.concat(lines, '\n')

@@ -98,7 +98,7 @@ local function apply_outcome(j, outcome)
     release_visits(j, call('HGET', j.refs, j.domain))
     call('HSET', j.refs, j.domain, outcome.refs)
     add_milestones(j, outcome.milestones)
-    call('HDEL', j.entry, 'read_at', 'cells')
+    call('HDEL', j.entry, 'read_at', 'members', 'cells')
     if outcome.freshness and #outcome.freshness > 0 then
       call('HSET', j.entry, unpack(outcome.freshness))
     end
