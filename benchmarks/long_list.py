@@ -14,7 +14,7 @@ from typing import NamedTuple
 from benchmarks.copies import COLUMNS, ICP
 from benchmarks.ledgers import Ledger, domain_of
 from benchmarks.trials import ROOT, write_list
-from benchmarks.worker_cpu import RELEASED, _checked_out
+from benchmarks.worker_cpu import RELEASED, checked_out
 from leadfleet.ledger.store import Store
 from leadfleet.sandbox.web import MadeUpSite
 from leadfleet.sandbox.world import sandbox
@@ -104,7 +104,7 @@ def _time_steps(shell: Shell, steps: Sequence[Step], store: Store | None) -> lis
 def _released_run(size: int, sites: list[MadeUpSite]) -> Iterator[Shell]:
     originals = [domain_of(number) for number in range(len(sites))]
     with (
-        _checked_out(RELEASED) as code,
+        checked_out(RELEASED) as code,
         tempfile.TemporaryDirectory(prefix="leadfleet-bench-") as folder,
         sandbox(dict(zip(originals, sites, strict=True))) as world,
         Shell(Path(folder), world.environment() | {"PYTHONPATH": str(code)}) as shell,

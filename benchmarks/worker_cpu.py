@@ -58,12 +58,12 @@ class Comparison(NamedTuple):
 def compare(data: Path) -> Comparison:
     """Run this code and the released code at the same time, each site with its folder's ICP."""
     by_icp = {data / name / "icp.toml": sites.in_folder(data / name) for name in FOLDERS}
-    with _checked_out(RELEASED) as released, ThreadPoolExecutor() as pool:
+    with checked_out(RELEASED) as released, ThreadPoolExecutor() as pool:
         return Comparison(*pool.map(lambda code: _cost(code, by_icp), (ROOT, released)))
 
 
 @contextmanager
-def _checked_out(commit: str) -> Iterator[Path]:
+def checked_out(commit: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="leadfleet-released-") as folder:
         archive = subprocess.check_output(["git", "archive", commit, "leadfleet"], cwd=ROOT)
         subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)

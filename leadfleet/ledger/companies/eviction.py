@@ -27,7 +27,7 @@ class SnapshotEviction:
         scan = ("SCAN", self._cursor, "MATCH", f"{_PREFIX}*", "COUNT", _KEYS_SCANNED)
         self._cursor, found = store.command(*scan)
         names = (key.decode().removeprefix(_PREFIX) for key in found)
-        domains = [name for name in names if ":" not in name]
+        domains = [name for name in names if ":" not in name]  # the others are second parts
         if len(domains) < _FEWEST_COMPARED:
             return 0
         times_left = store.commands([("PTTL", keys.snapshot_key(domain)) for domain in domains])
