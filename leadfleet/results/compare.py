@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,14 +14,13 @@ from leadfleet.errors import BadInput, GiveOption
 from leadfleet.findings.changes import changed_answers
 from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.ledger.jobs import updates
-from leadfleet.ledger.runs.catalog import all_runs
 from leadfleet.ledger.runs.news import latest_news
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.runs.run_options import Placement
-from leadfleet.ledger.runs.versions import RunVersion, find_version, history
+from leadfleet.ledger.runs.versions import RunVersion, find_version
 from leadfleet.records.codes import Segment, Verdict
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Evidence, Note, answer_json
+from leadfleet.results import baseline
 from leadfleet.results.digest import ChangedAnswer
 from leadfleet.results.score import tier_of
 
@@ -157,8 +156,8 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     since = updates.pass_began_at(run) if new_number is None else None
     old = None
     if since is None:
-        old = _version_before(run, new) or _run_before(new)
-    if old and not _has_moved_on(old, new):
+        old = baseline.version_before(run, new) or baseline.run_before(new)
+    if old and not baseline.has_moved_on(old, new):
         found = _between(old, new)
         return found if found.against is None else _without_later_verdicts(found)
     old_notes = new.run.notes_before_the_pass()
@@ -249,13 +248,13 @@ def _news(icp: Icp, pairs: Iterable[tuple[Note, Entry]]) -> list[News]:
 def _without_later_verdicts(found: Diff) -> Diff:
     """Drop the flips that come from work in the earlier run, and not from a change since."""
     assert isinstance(found.flips, LazyFlips)
-    began, domains = _creation_time(found.new.run), found.flips.domains
+    began, domains = baseline.creation_time(found.new.run), found.flips.domains
     olds = found.old.run.entries(domains, notes=True)
     news = found.new.run.entries(domains, notes=True)
     kept = [
         new.domain
         for old, new in zip(olds, news, strict=True)
-        if old.note and new.note and _came_before(old.note, new.note, began)
+        if old.note and new.note and baseline.came_before(old.note, new.note, began)
     ]
     dropped = len(found.flips) - len(kept)
     return replace(
@@ -264,18 +263,6 @@ def _without_later_verdicts(found: Diff) -> Diff:
         compared=found.compared - dropped,
         uncompared=found.uncompared + dropped,
     )
-
-
-def _came_before(old: Note, new: Note, began: datetime) -> bool:
-    """Tell whether another run's note is the past of one in the run that `began` then."""
-    if any(answer.asked_at and answer.asked_at > began for answer in old.answers):
-        return False
-    is_a_second_opinion = any(answer.second_model for answer in old.answers)
-    return not is_a_second_opinion or new.checked_at > old.checked_at
-
-
-def _creation_time(run: Run) -> datetime:
-    return datetime.fromtimestamp(run.created_at_ms() / 1000, UTC)
 
 
 def _flips(old: RunVersion, new: RunVersion, pairs: Iterable[tuple[Note, Entry]]) -> list[Flip]:
@@ -339,41 +326,6 @@ def _causes(old_icp: Icp, old: Note, new_icp: Icp, new: Note) -> list[Cause]:
     after = {item.id: item for item in new.evidence}
     current = {criterion.id: criterion for criterion in new_icp.criteria}
     return [Cause(current.get(c.id, c), before.get(c.id), after.get(c.id)) for c in criteria]
-
-
-def _version_before(run: Run, new: RunVersion) -> RunVersion | None:
-    others = [past for past in history(run) if past.number != new.number]
-    earlier = [past for past in others if past.opened_at <= new.opened_at]
-    # A sample that was tried on the way says nothing of the rest of the list.
-    whole = [] if new.run.is_sampled() else [past for past in earlier if not past.run.is_sampled()]
-    return max(whole or earlier or others, key=lambda past: past.opened_at, default=None)
-
-
-def _has_moved_on(old: RunVersion, new: RunVersion) -> bool:
-    """Tell whether an earlier run has changed since this one began, and so is not its past."""
-    if old.run.id == new.run.id:
-        return False
-    began = _creation_time(new.run)
-    pass_at = updates.pass_began_at(old.run)
-    has_a_later_version = len(old.run.version_ids()) > 1 and old.opened_at > began
-    return has_a_later_version or (pass_at is not None and pass_at > began)
-
-
-def _run_before(new: RunVersion) -> RunVersion | None:
-    """Return the latest earlier run that has the same ICP and some of the same domains.
-
-    A sample is taken only if there is no such run of a whole list.
-    """
-    domains = new.run.domains()
-    created_at = new.run.created_at_ms()
-    runs = all_runs(new.run.store, Placement.LATEST)
-    runs.sort(key=lambda run: (run.is_sampled(), -run.created_at_ms()))
-    for run in runs:
-        is_earlier = run.id != new.run.id and run.created_at_ms() <= created_at
-        has_the_icp = is_earlier and run.icp_id() == new.run.icp_id()
-        if has_the_icp and not domains.isdisjoint(run.domains()):
-            return find_version(run, None)
-    return None
 
 
 def changes_between(
