@@ -18,7 +18,7 @@ from leadfleet.records.money import Micros
 from leadfleet.records.price import BATCH_PRICE_FACTOR
 from leadfleet.records.sample import sample_of
 from leadfleet.results.compare import ruled_out_by
-from leadfleet.results.forecast import cost_of_asking
+from leadfleet.results.forecast import cost_of_new_companies
 from leadfleet.results.pass_rates import PassRates, pass_rates
 
 _MAX_JOURNALS_READ = 500
@@ -134,7 +134,7 @@ def _work_on(entry: Entry, versions: Sequence[RunVersion]) -> _Work:
 
 def _forecast_per_company(version: Version) -> float:
     """Return the high end of what one company would cost, going by the questions alone."""
-    return cost_of_asking(version, len(version.icp.for_the_model), 1, batch=False).high
+    return cost_of_new_companies(version, 1, batch=False).high
 
 
 def _first_round(events: Sequence[Event]) -> _Work:

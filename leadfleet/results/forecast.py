@@ -22,6 +22,14 @@ class Cost(NamedTuple):
     high: Micros = 0
 
 
+def cost_of_new_companies(version: Version, companies: int, *, batch: bool) -> Cost:
+    """Return the cost of judging companies afresh. At the high end, each gets an opener."""
+    icp = version.icp
+    asking = cost_of_asking(version, len(icp.for_the_model), companies, batch=batch)
+    openers = cost_of_openers(version, len(icp.openers) * companies, batch=batch)
+    return Cost(asking.low, asking.high + openers.high)
+
+
 def cost_of_openers(version: Version, openers: int, *, batch: bool) -> Cost:
     """Return the cost of writing so many openers."""
     share = float(BATCH_PRICE_FACTOR) if batch else 1.0

@@ -25,7 +25,7 @@ from leadfleet.records.codes import Segment
 from leadfleet.records.money import Micros
 from leadfleet.records.status import RunStatus, State
 from leadfleet.results.compare import changes_between
-from leadfleet.results.forecast import Cost, cost_of_asking, cost_of_openers
+from leadfleet.results.forecast import Cost, cost_of_asking, cost_of_new_companies, cost_of_openers
 
 
 class IcpChange(NamedTuple):
@@ -73,7 +73,7 @@ def preview_icp(app: App, name: str, icp: Icp) -> IcpChange:
     unjudged = min(readmitted + unfinished + retried, companies)
 
     judged_cost = cost_of_asking(new, len(to_ask), companies - unjudged, batch=batch)
-    unjudged_cost = cost_of_asking(new, len(icp.for_the_model), unjudged, batch=batch)
+    unjudged_cost = cost_of_new_companies(new, unjudged, batch=batch)
     known = old.question_keys.values()
     new_openers = sum(new.question_keys[field.id] not in known for field in icp.openers)
     openers = new_openers * status.segments[Segment.FIT]

@@ -23,7 +23,7 @@ from leadfleet.records.codes import Reason, Segment, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_micros, usd
 from leadfleet.records.status import Pause, RunStatus, State
-from leadfleet.results.forecast import cost_of_asking
+from leadfleet.results.forecast import cost_of_new_companies
 from leadfleet.results.output import check_output
 
 _log = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
         status = run.status()
         version = run.version()
         amount = max(to_micros(budget or Decimal(0)), status.budget)
-        cost = cost_of_asking(version, len(version.icp.for_the_model), len(domains), batch=False)
+        cost = cost_of_new_companies(version, len(domains), batch=False)
         if status.state is State.FINISHED:
             if budget is None:
                 budgets.require(amount, budgets.ample_budget(version, status, cost.high))

@@ -40,7 +40,7 @@ from leadfleet.records.crm_list import CrmList, Origin, parse_crm_list
 from leadfleet.records.header import place_of
 from leadfleet.records.money import Micros
 from leadfleet.records.row import examples_of
-from leadfleet.results.forecast import Cost, cost_of_asking
+from leadfleet.results.forecast import Cost, cost_of_new_companies
 
 MAX_BYTES = 100_000_000
 TOO_LARGE = f"A list may have {MAX_BYTES // 10**6} MB here. Split it, or leave out some columns."
@@ -148,7 +148,7 @@ def cost_of_judging(app: App, icp: Icp, companies: int, *, batch: bool) -> Cost 
         version = freeze(icp, app.settings)
     except BadInput:
         return None
-    return cost_of_asking(version, len(icp.for_the_model), companies, batch=batch)
+    return cost_of_new_companies(version, companies, batch=batch)
 
 
 def free_name(app: App, file_name: str) -> str:
