@@ -73,6 +73,15 @@ def test_a_number_whose_country_is_in_doubt_stays_as_it_is_written(domain, text)
         ("acme.de", "Fax: 030 23125020"),
         ("acme.de", "Telefax\n+49 30 23125020"),
         ("acme.de", "030 23125020 (Fax)"),
+        ("acme.de", "Faxnummer: 030 23125020"),
+        ("acme.jp", "ＦＡＸ番号：03-5550-0199"),
+        ("acme.de", "Bestellungen per Fax bitte an die 030 23125020"),
+        ("acme.de", "Zahnärztlicher Notdienst: 030 23125020"),
+        ("acme.de", "Genehmigungsbehörde: Landratsamt\nTel. 030 23125020"),
+        ("acme.de", "Kassenzahnärztliche Vereinigung\nAmtsweg 1\nTel. 030 23125020"),
+        ("acme.example", "General Dental Council: +44 20 7946 0077"),
+        ("acme.fr", "Le site est hébergé chez Pixel. Tél : 01 99 00 43 21"),
+        ("acme.fr", "Site créé et développé par Pixel\nTél : 01 99 00 43 21"),
         ("acme.de", "Steuernummer: 030/231/25020"),
         ("acme.de", "Stand: 03.02.2026\nMo-Fr 08.00 - 17.00"),
         ("acme.es", "912.345.000 €\n650 000 000"),
@@ -118,6 +127,24 @@ def test_the_switchboard_wins_over_a_direct_line():
     assert phone(text) == "+442079460018"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<table><tr><th>Ort<th>Fax<th>Telefon<tr><td>Ulm<td>030 23125099<td>030 23125020</table>",
+        "Telefon:\nFax:\n030 23125020\n030 23125099",
+        "Fax:\nTelefon:\nE-Mail:\n030 23125099\n030 23125020\ninfo@acme.de",
+        "Call or fax us on 030 23125020",
+    ],
+)
+def test_a_fax_is_told_by_a_label_that_stands_apart_from_it(text):
+    assert phone(text, "acme.de") == "+493023125020"
+
+
+def test_the_head_office_wins_over_a_branch():
+    text = "Filiale Nord\nTel. 030 23125077\nZentrale\nAmtsweg 1\nTel. 030 23125020"
+    assert phone(text, "acme.de") == "+493023125020"
+
+
 def test_a_dealers_number_is_not_the_companys():
     assert phone("", dealers="Globex\nPhone: +44 20 7946 0018") is None
 
@@ -138,6 +165,7 @@ def test_a_detail_has_its_quote_and_its_page():
         ("acme.made.up@gmail.com\nann@acme.example", "ann@acme.example"),
         ("info@acme-tools.example\nSite by Pixel, hi@pixel.example", "info@acme-tools.example"),
         ("Site by Pixel, hi@pixel.example", None),
+        ("Supervisory authority:\ninfo@acme-chamber.example", None),
         ("Supervisory authority:\npost@authority.example", None),
         ("info@yourdomain.com\nyour.name@acme.example\nyou@example.com", None),
         ("privacy@acme.example\nno-reply@acme.example", None),

@@ -106,7 +106,12 @@ def test_a_title_may_be_in_a_sentence_or_shared(text, title):
 
 
 @pytest.mark.parametrize(
-    "title", ["Vice President", "Assistant to the President", "Former President"]
+    "title",
+    [
+        *("Vice President", "Assistant to the President", "Former President"),
+        *("Secretary to the President", "Assistante du President", "President adjoint"),
+        *("President (until 2019)", "副President"),
+    ],
 )
 def test_a_part_of_a_title_is_not_the_title(title):
     assert (
@@ -123,6 +128,8 @@ def test_a_part_of_a_title_is_not_the_title(title):
         ("about", "Ann Lee\nCEO of Globex"),
         ("about", "Ann Lee, CEO at Globex"),
         ("about", "Ann Lee, CEO, Globex"),
+        ("about", "Always on time.\nAnn Lee\nCEO\nGlobex GmbH"),
+        ("about", "Always on time.\nAnn Lee, Logistics Manager (Globex Ltd)"),
         ("customers", "Ann Lee\nCEO"),
         ("impressum", "Webdesign\nAnn Lee"),
         ("team", "Ann Smith and Bo Lee"),
@@ -134,6 +141,16 @@ def test_a_part_of_a_title_is_not_the_title(title):
 )
 def test_someone_whom_the_site_does_not_name_as_staff_is_refused(page, text):
     assert confirmed(Person(name="Ann Lee", title="CEO"), page, text) is None
+
+
+def test_staff_may_sign_with_a_legal_name_that_is_not_the_domains():
+    site = site_of("acme.example", about="Ann Lee\nCEO\nLee Bros Ltd", impressum="Lee Bros Ltd")
+    assert Staff(site).confirm(Person(name="Ann Lee", title="CEO")).title == "CEO"
+
+
+def test_a_number_in_a_tables_fax_column_is_not_a_persons_phone():
+    text = table(("Name", "Phone", "Fax"), ("Ann Lee", "+442079460099", "+442079460011"))
+    assert confirmed(PEOPLE[0], text=text).phone == ""
 
 
 def test_a_department_is_no_person():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from leadfleet.config.contact_words import words
 from leadfleet.records.page import Page
+from leadfleet.worker.page.contacts.labels import is_fax
 from leadfleet.worker.page.contacts.mentions import Channel, Mention, digits_of, mentions_in
 from leadfleet.worker.page.contacts.ownership import (
     CompanySite,
@@ -17,7 +18,7 @@ from leadfleet.worker.page.contacts.ownership import (
     is_at_a_mail_provider,
     own_words,
 )
-from leadfleet.worker.page.contacts.phones import PhoneReader, is_fax
+from leadfleet.worker.page.contacts.phones import PhoneReader
 
 # How strongly each place suggests that a detail is the company's main one.
 _WEIGHTS = {PageKind.HOME: 3, PageKind.CONTACT: 3, PageKind.LEGAL_NOTICE: 2, PageKind.ABOUT: 1}
@@ -28,6 +29,7 @@ _REMARK = re.compile(r" ?\([^)]{1,60}\)")
 _QUOTE_MARGIN = 60
 _PAGES_OF_A_FOOTER = 3  # a line that stands on so many pages is part of the site's frame
 _NEARBY_LINES = 2
+_ADDRESS_LINES = 4
 
 
 class Detail(NamedTuple):
@@ -62,6 +64,15 @@ class _Sighting(NamedTuple):
         if remark and words("third_party").occur_in(remark[0]):
             return True
         return is_about_a_third_party(block.lines, self.place, self.mention.start, block.kind)
+
+    @property
+    def is_the_head_offices(self) -> bool:
+        """Tell whether the head office is named between the number before and this one."""
+        lines = self.block.lines
+        above = lines[max(self.place - _ADDRESS_LINES, 0) : self.place]
+        before = " ; ".join([*above, lines[self.place][: self.mention.start]])
+        ends = [m.end for m in mentions_in(before) if m.channel is Channel.PHONE]
+        return words("head_office").occur_in(before[max(ends, default=0) :])
 
     def as_detail(self, value: str) -> Detail:
         line, mention = self.block.lines[self.place], self.mention
@@ -99,7 +110,9 @@ class CompanyDetails:
         def rank(ending: str) -> tuple[bool, int]:
             sightings = [sighting for sighting, _ in by_number[ending]]
             is_general = any(map(self._is_beside_a_general_address, sightings))
-            return ending not in faxes, _prominence(sightings) + is_general * _SWITCHBOARD_WEIGHT
+            is_central = any(sighting.is_the_head_offices for sighting in sightings)
+            bonus = (is_general + is_central) * _SWITCHBOARD_WEIGHT
+            return ending not in faxes, _prominence(sightings) + bonus
 
         best = by_number[max(by_number, key=rank)]
         sighting, number = max(best, key=lambda pair: (pair[1][0] == "+", pair[0].block.weight))
@@ -164,7 +177,9 @@ class CompanyDetails:
         if words("unsuitable_mailbox").occur_in(mailbox):
             return False
         if self._site.has_mail_at(address):
-            return not words("placeholder_mailbox").occur_in(mailbox)
+            # A dentist's domain is much like that of the dentists' chamber.
+            is_a_strangers = not self._site.is_at_its_domain(address) and sighting.is_a_third_partys
+            return not (is_a_strangers or words("placeholder_mailbox").occur_in(mailbox))
         if not sighting.block.weight or sighting.is_a_third_partys:
             return False
         return self._may_be_its_host(address)

@@ -83,12 +83,16 @@ class CompanySite:
         full_names = [self._name, *map(_letters, re.split(r"[|:·]| [–-] ", self.home.title))]
         return is_alike or any(full_name.startswith(name) for full_name in full_names)
 
+    def is_at_its_domain(self, address: str) -> bool:
+        """Tell whether an e-mail address is at the site's own domain, or above or below it."""
+        host, domain = address.rpartition("@")[2], to_unicode(self.domain)
+        return is_within(host, domain) or is_within(domain, host)
+
     def has_mail_at(self, address: str) -> bool:
         """Tell whether an e-mail address is at the company's domain, or at one with its name."""
         host = address.rpartition("@")[2]
-        domain = to_unicode(self.domain)
-        if is_within(host, domain) or is_within(domain, host):
-            return not is_at_a_mail_provider(address) or host == domain
+        if self.is_at_its_domain(address):
+            return not is_at_a_mail_provider(address) or host == to_unicode(self.domain)
         if is_at_a_mail_provider(address) or is_a_placeholder(address):
             return False
         return self.goes_by(own_label(host))

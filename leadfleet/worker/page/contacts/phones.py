@@ -8,6 +8,7 @@ from phonenumbers import PhoneNumber, PhoneNumberFormat, PhoneNumberMatcher
 
 from leadfleet.config.contact_words import words
 from leadfleet.lists.rules.places import Level, places_named
+from leadfleet.worker.page.contacts.labels import is_fax, label_of
 from leadfleet.worker.page.contacts.mentions import (
     NORTH_AMERICAN,
     Channel,
@@ -36,7 +37,6 @@ _FICTIONAL = re.compile(
 )
 _FICTIONAL_ENDINGS = ("example", "test")
 _NEARBY_LINES = 4
-_LABEL_CHARS = 30
 _MOST_NUMBERS = 50
 _ROUND_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000")
 _LONGEST_ADDRESS = 120
@@ -103,37 +103,6 @@ class PhoneReader:
         if len(set(map(_e164, filter(None, readings.values())))) != 1:
             return None
         return next(filter(None, map(readings.get, known)), None)
-
-
-def label_of(mention: Mention, lines: Sequence[str], place: int) -> str:
-    """Return the words that announce a mention: those before it, or else the short lines above."""
-    before = re.split(r"\d{3}|@", lines[place][: mention.start])[-1]
-    if any(map(str.isalpha, before)):
-        return " ".join(before.split()[-5:])[-2 * _LABEL_CHARS :]
-    if re.search(r"\d{3}", lines[place][: mention.start]):  # it is the second of a list
-        return re.split(r"\d{3}", lines[place])[0][-_LABEL_CHARS:]
-    two_above, above = ["", "", *lines[max(place - 2, 0) : place]][-2:]
-    if not _may_be_a_label(above):
-        return ""
-    is_under_a_heading = two_above.endswith(":") and _may_be_a_label(two_above)
-    return f"{two_above} {above}" if is_under_a_heading else above
-
-
-def _may_be_a_label(line: str) -> bool:
-    return len(line) <= _LABEL_CHARS and not re.search(r"\d{3}", line)
-
-
-def is_fax(mention: Mention, lines: Sequence[str], place: int) -> bool:
-    """Tell whether a number is given as a fax's alone."""
-    label = label_of(mention, lines, place)
-    after = re.match(r" ?\(([^)\d]*)\)| (\w+)$", lines[place][mention.end :])
-    if after and words("fax").occur_in(after[1] or after[2] or ""):
-        return True
-    last_word = " ".join(re.findall(r"[^\W\d]+", label)[-2:])
-    names_both = re.search(r"\w\.? ?(?:[/&+]|and|und) ?\w", label) and words("phone").occur_in(
-        label
-    )
-    return words("fax").occur_in(last_word) and not names_both
 
 
 def _international(text: str) -> PhoneNumber | None:

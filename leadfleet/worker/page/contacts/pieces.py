@@ -12,6 +12,7 @@ from leadfleet.worker.page.contacts.mentions import Mention, mentions_in
 
 _SEPARATED = re.compile(r"(?:(?! [–—-] |(?<=\w{4})\. )[^|·•;,:()/、。])+:?")
 _WORD = re.compile(r"[^\W\d_]+(?:['’.-]+[^\W\d_]+)*\.?")
+_NEXT_WORD = re.compile(r" ?\(?\w+")
 _PARTICLE = re.compile(r"v[ao]n|de[lnr]?|d[aiu]|dos|l[ae]|al|el|bin|ben|te[nr]|zu")
 _ENDS_WITH_A_PREPOSITION = re.compile(r"\b(?:of|for|für) $")
 _UNSPACED = "\u0e00-\u0eff\u3000-\ud7af"
@@ -91,7 +92,9 @@ class Splitter:
             yield *name.span(), Piece(Kind.PERSON, name[0], number)
         for title in self._title.finditer(line) if self._title else ():
             words_before = " ".join(re.split("[,|;]", line[: title.start()])[-1].split()[-3:])
-            if not words("title_qualifier").occur_in(words_before):
+            word_after = _NEXT_WORD.match(line, title.end())
+            has_a_suffix = word_after and words("title_suffix").occur_in(word_after[0])
+            if not (has_a_suffix or words("title_qualifier").occur_in(words_before)):
                 colon = ":" if line[title.end() :].lstrip().startswith(":") else ""
                 yield *title.span(), Piece(Kind.TITLE, title[0] + colon, number, is_the_title=True)
 

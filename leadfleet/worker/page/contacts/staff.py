@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from leadfleet.config.contact_words import words
 from leadfleet.records.page import COMMENT, TESTIMONIAL
 from leadfleet.records.person import Person
 from leadfleet.worker.page.contacts.cards import Card, cards_of
+from leadfleet.worker.page.contacts.labels import is_fax
 from leadfleet.worker.page.contacts.mentions import Channel, Mention, digits_of, mentions_in
 from leadfleet.worker.page.contacts.ownership import (
     CompanySite,
@@ -18,13 +19,16 @@ from leadfleet.worker.page.contacts.ownership import (
     is_at_a_mail_provider,
     own_words,
 )
-from leadfleet.worker.page.contacts.phones import PhoneReader, is_fax
-from leadfleet.worker.page.contacts.pieces import Splitter
+from leadfleet.worker.page.contacts.phones import PhoneReader
+from leadfleet.worker.page.contacts.pieces import Splitter, phrase_pattern
 
 _QUOTATION = re.compile(r"[\"“„«「].{30,}[\"”“»」]\W*$")
 _EMPLOYER = re.compile(
     r"(?:(?P<any> at| bei| chez| @)| of| von| de|,| [|–-]) ?(?P<name>[A-Z][^,|.]*)"
 )
+_PART_OF_A_SIGNATURE = re.compile(r"[,|()·•]| [–—-] ")
+_SIGNATURE_PARTS = 4
+_COMPANY_WORDS = range(2, 6)
 _LONGEST_NAME = 80
 _LONGEST_TITLE = 120
 _HEADING_CHARS = 45
@@ -57,6 +61,7 @@ class Staff:
             if kind is not PageKind.OF_OTHERS
             for marked in (page.body, page.chrome)
         ]
+        self._small_print = "\n".join(_small_print(site))
 
     def confirm(self, claim: Person) -> Person | None:
         """Return the person with what one place on the site bears out, or None if none names them.
@@ -83,6 +88,7 @@ class Staff:
                 block.lines, card.line, name.start() if name else 0, block.kind
             )
             or self._works_elsewhere(splitter, card)
+            or self._signs_for_another_company(splitter, card)
             or words("sample_text").occur_in(" ".join(card.lines[card.line : card.line + 3]))
         )
 
@@ -101,6 +107,29 @@ class Staff:
             if follows_a_title and is_a_company and not splitter.name.search(name):
                 return not self._site.goes_by(name)
         return False
+
+    def _signs_for_another_company(self, splitter: Splitter, card: Card) -> bool:
+        """Tell whether the name and the title are followed by a stranger's, as "Globex Ltd"."""
+        if card.details:
+            return False
+        last = max(card.line, card.title.line if card.title else 0)
+        lines = list(card.lines[card.line : last + 1])
+        below = "".join(card.lines[last + 1 : last + 2])
+        if not _PART_OF_A_SIGNATURE.search(below):  # or else it is the next person's line
+            lines.append(below)
+        signature = splitter.name.split(", ".join(lines), maxsplit=1)[-1]
+        parts = _PART_OF_A_SIGNATURE.split(signature)[:_SIGNATURE_PARTS]
+        return any(map(self._is_another_company, parts))
+
+    def _is_another_company(self, text: str) -> bool:
+        """Tell whether text is a company's legal name, and none that the site gives as its own."""
+        parts = text.split()
+        if len(parts) not in _COMPANY_WORDS or not words("legal_form").occur_in(parts[-1]):
+            return False
+        name = " ".join(parts[:-1])
+        is_a_name = name[0].isupper() and not words("role").occur_in(parts[0])
+        is_its_own = self._site.goes_by(name) or phrase_pattern(name).search(self._small_print)
+        return is_a_name and not is_its_own
 
     def _person(self, claim: Person, splitter: Splitter, card: Card, url: str) -> Person:
         """Return the part of the claim that the card bears out, and the card as its quote."""
@@ -144,6 +173,15 @@ class Staff:
         mentions = (mention for line in self._own_lines for mention in mentions_in(line))
         hosts = {m.text.partition("@")[2] for m in mentions if m.channel is Channel.EMAIL}
         return is_at_a_mail_provider(address) or hosts == {address.partition("@")[2]}
+
+
+def _small_print(site: CompanySite) -> Iterator[str]:
+    """Yield the lines in which a company gives its legal name, which may not be its domain's."""
+    for page in site.pages:
+        yield page.title
+        yield from own_words(page.chrome)
+        if site.kind_of(page) in (PageKind.LEGAL_NOTICE, PageKind.CONTACT):
+            yield from own_words(page.body)
 
 
 def _may_be_a_name(name: str) -> bool:
