@@ -15,6 +15,10 @@ _CASELESS = re.compile("[\u0590-\u1cff\u3000-\ud7af]")
 # Japanese is split where its script changes. Its hiragana are grammar, and are passed over.
 _WORD = re.compile(r"[\u30a1-\u30fa\u30fc]+|[\u3400-\u9fff々]+|[^\W\d_\u3040-\u9fff]+")
 _CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b")
+_PERCENTAGE = re.compile(
+    r"(\d+(?:[.,]\d+)?)\s?(?:[%％]|per ?cent|prozent|pour ?cent)", re.IGNORECASE
+)
+_INFLECTION = re.compile(r"(?<=\w{6})(?:e[nms]?|[ns])$|s$")
 _ENGLISH_SHARE = 0.75
 
 
@@ -36,9 +40,23 @@ def problem_with(sentence: str, quote: str, context: str) -> str:
     if invented := set(written_numbers(sentence, "en" if is_english else "")) - stated:
         number = f"{min(invented).normalize():f}"
         return f"Neither the quote nor the context has the number {number}. Leave it out."
-    if name := _missing_name(all_words, f"{quote} {context}", is_english=is_english):
+    sources = f"{quote} {context}"
+    if amount := _missing_amount(sentence, sources):
+        return f'Neither the quote nor the context has "{amount}". Leave it out.'
+    if name := _missing_name(all_words, sources, is_english=is_english):
         return f'Neither the quote nor the context has "{name}". Leave it out.'
     return ""
+
+
+def _missing_amount(sentence: str, sources: str) -> str:
+    """Return a percentage or a word such as "thousands" that is not in the sources, or ""."""
+    shares = {number.replace(",", ".") for number in _PERCENTAGE.findall(sources)}
+    for found in _PERCENTAGE.finditer(sentence):
+        if found[1].replace(",", ".") not in shares:
+            return found[0]
+    known = set(map(_stem, _WORD.findall(sources)))
+    vague = filter(words("vague_number").occur_in, _WORD.findall(sentence))
+    return next((word for word in vague if _stem(word) not in known), "")
 
 
 def _missing_name(all_words: list[str], sources: str, *, is_english: bool) -> str:
@@ -56,5 +74,5 @@ def _missing_name(all_words: list[str], sources: str, *, is_english: bool) -> st
 
 
 def _stem(word: str) -> str:
-    """Return a word without its case, accents or plural, so that "SDRs" is found in "SDR"."""
-    return folded(word).removesuffix("s")
+    """Return a word without its case, accents or ending, so that "SDRs" is found in "SDR"."""
+    return _INFLECTION.sub("", folded(word))
