@@ -14,6 +14,7 @@ from leadfleet.records.row import Cell
 from leadfleet.results.calls import CallPlanner
 from leadfleet.results.export import results
 from leadfleet.results.icp_sheet import icp_sheet
+from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.selection import Selection, rows_of
 from leadfleet.results.writers import Sheet
 
@@ -51,7 +52,7 @@ _PEOPLE_COLUMNS = {
 def call_sheet(run: Run, wanted: Selection) -> Sheet:
     """Return a row for each company, the best first. With no segments wanted, they are the fits."""
     run = run.at()
-    planner = CallPlanner(run.version().icp, run.stored_list().header())
+    planner = CallPlanner(run.version().icp, run.stored_list().header(), _opt_outs(run))
     wanted = replace(wanted, segments=wanted.segments or [Segment.FIT])
 
     def lines() -> Iterator[list[Cell]]:
@@ -79,7 +80,8 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
             'The ICP collects no people. Add a field with type = "people" and a question such as '
             '"Who runs sales?", and run the list again.'
         )
-    planner = CallPlanner(icp, run.stored_list().header())
+    opt_outs = _opt_outs(run)
+    planner = CallPlanner(icp, run.stored_list().header(), opt_outs)
     wanted = replace(wanted, segments=wanted.segments or list(Segment))
 
     def lines() -> Iterator[list[Cell]]:
@@ -90,6 +92,8 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
             seen = set()
             for field in entry.note.fields if entry.note else ():
                 for rank, person in enumerate(field.people, 1):
+                    if opt_outs.include(result.row.domain, person):
+                        continue
                     if person.name.casefold() not in seen:  # two fields may find the same person
                         seen.add(person.name.casefold())
                         yield [
@@ -98,6 +102,11 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
                         ]
 
     return Sheet([], _columns(_PEOPLE_COLUMNS), lines(), icp_sheet(run))
+
+
+def _opt_outs(run: Run) -> OptOuts:
+    stored = run.stored_list()
+    return OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
 
 
 def _companies(run: Run, wanted: Selection) -> Iterable[Result]:

@@ -16,6 +16,7 @@ from leadfleet.records.note import Evidence, Note
 from leadfleet.records.page import TARGET
 from leadfleet.records.person import Person
 from leadfleet.records.row import Row
+from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.score import score_of
 
 _MOST_REASONS = 3
@@ -40,8 +41,9 @@ class Call(NamedTuple):
 class CallPlanner:
     """Makes calls for the companies of one list, from their notes and the list's own columns."""
 
-    def __init__(self, icp: Icp, header: Sequence[str]) -> None:
+    def __init__(self, icp: Icp, header: Sequence[str], opt_outs: OptOuts) -> None:
         self._icp = icp
+        self._opt_outs = opt_outs
         self._name_place = name_column(header)
         self._listed = ContactColumns(header)
 
@@ -49,8 +51,10 @@ class CallPlanner:
         """Return the call for a company, given its row of the list."""
         note = entry.note
         person = self._person(note, row)
-        phone = person.phone or self._value(note, "phone") or self._listed.company_phone(row)
-        email = person.email or self._value(note, "email") or self._listed.company_email(row)
+        phones = (self._value(note, "phone"), self._listed.company_phone(row))
+        emails = (self._value(note, "email"), self._listed.company_email(row))
+        phone = person.phone or self._first_open(row, phones)
+        email = person.email or self._first_open(row, emails)
         return Call(
             company=self.company_name(entry, row),
             tier=self._icp.tier(score_of(entry, self._icp), entry.final_segment),
@@ -69,9 +73,18 @@ class CallPlanner:
 
     def _person(self, note: Note | None, row: Row) -> Person:
         """Return the site's best match, unless only the list's contact can be reached directly."""
-        on_the_site = [field.people[0] for field in note.fields if field.people] if note else []
-        people = [*on_the_site[:1], *filter(None, [self._listed.person(row)])]
+        on_the_site = [person for field in note.fields for person in field.people] if note else []
+        listed = filter(None, [self._listed.person(row)])
+        people = [*self._willing(row, on_the_site)[:1], *self._willing(row, listed)]
         return max(people, key=lambda person: bool(person.phone or person.email), default=_NOBODY)
+
+    def _willing(self, row: Row, people: Iterable[Person]) -> list[Person]:
+        return [person for person in people if not self._opt_outs.include(row.domain, person)]
+
+    def _first_open(self, row: Row, details: Iterable[str]) -> str:
+        """Return the first number or address that does not lead to someone who has opted out."""
+        allowed = (self._opt_outs.unless_theirs(row.domain, detail) for detail in details)
+        return next(filter(None, allowed), "")
 
     def _value(self, note: Note | None, kind: FieldType) -> str:
         """Return the value of the ICP's first field of that type that has one."""

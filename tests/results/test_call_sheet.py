@@ -7,7 +7,9 @@ import pytest
 import requests
 
 from leadfleet.app.results import company_details, exporting
+from leadfleet.app.runs import uploads
 from leadfleet.config.data_files import read_table
+from leadfleet.config.icp_file import parse_icp
 from leadfleet.lists.columns.contact_columns import CONTACT_HEADINGS, ContactColumns
 from leadfleet.records.row import Row
 from leadfleet.sandbox.loopback_server import redirect
@@ -125,6 +127,33 @@ def test_a_person_with_no_number_is_called_on_the_companys_and_not_on_a_colleagu
     assert (call["phone"], call["email"]) == ("+442079460018", "")
 
 
+def test_a_companys_page_shows_the_row_that_passed(rig):
+    rig.judge(text=CONTACTS, icp=ICP + SENIOR)
+
+    assert ("Job title", "VP Finance") in company_details.details(rig.app, None, ACME).cells
+
+
+def test_someone_who_opted_out_in_the_list_does_not_come_back_from_the_site(rig):
+    text = f"Website,Contact,Phone,Do Not Call\n{ACME},,,\n{ACME},Dr Bo Dam,020 7946 0018,yes\n"
+    rig.judge(staffed(ANN[:2], BO), text=text, icp=ICP + PHONE + PEOPLE)
+    (call,) = calls(rig)
+    people = exporting.prepare(rig.app, rig.run.name, people=True).sheet.records()
+
+    assert (call["person"], call["phone"]) == ("Ann Lee, CEO", "")
+    assert [person["name"] for person in people] == ["Ann Lee"]
+    assert company_details.details(rig.app, None, ACME).call.person == "Ann Lee, CEO"
+
+
+def test_the_forecast_of_a_new_run_counts_the_openers(rig):
+    plain, with_openers = (
+        uploads.cost_of_judging(rig.app, parse_icp(text), 100, batch=False)
+        for text in (ICP, ICP + OPENER)
+    )
+
+    assert with_openers.low == plain.low  # there may be no fit
+    assert with_openers.high > plain.high
+
+
 def test_news_is_the_reason_to_call_now(rig):
     rig.judge(employer(), icp=ICP + HIRING)
     refresh(rig, employer(SDR))
@@ -170,6 +199,16 @@ def test_each_heading_pattern_matches_its_example(entry):
         ({"Contact": "Val", "Email": "email_not_unlocked@domain.com"}, ("Val", "", "", ""), ""),
         ({"Contact": "Val", "Phone": "020 7946 0002", "Do Not Call": "TRUE"}, None, ""),
         ({"Contact": "Val", "Email Opt Out": "false"}, ("Val", "", "", ""), ""),
+        ({"Contact": "Val", "Werbesperre": "ja"}, None, ""),
+        ({"Contact": "Val", "Ne pas appeler": "oui"}, None, ""),
+        ({"Contact": "Val", "Opted out of email: Offers": "true"}, None, ""),
+        ({"Contact": "Val", "Do not call": "Nee"}, ("Val", "", "", ""), ""),
+        ({"Firma": "Acme", "Vorname": "Val", "Name": "Old"}, ("Val Old", "", "", ""), ""),
+        ({"Société": "Acme", "Prénom": "Val", "Nom": "Old"}, ("Val Old", "", "", ""), ""),
+        ({"Firma": "Acme", "Vorname": "Val", "Name": "Val Old"}, ("Val Old", "", "", ""), ""),
+        ({"担当者名": "山田", "電話番号": "03-5550-0177"}, ("山田", "", "", "03-5550-0177"), ""),
+        ({"Contact": "Val", "Phone": "4.41135E+11"}, ("Val", "", "", ""), ""),
+        ({"Contact": "Val", "Title": "Mrs", "Phone": "000-000-0000"}, ("Val", "", "", ""), ""),
         ({"Contact owner": "Our Rep", "Owner phone": "020 7946 0009"}, None, ""),
     ],
 )

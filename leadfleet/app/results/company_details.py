@@ -27,6 +27,7 @@ from leadfleet.records.website import Website, is_row_key
 from leadfleet.results import audit_trail
 from leadfleet.results.calls import Call, CallPlanner
 from leadfleet.results.compare import ruled_out_by
+from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.score import score_of
 from leadfleet.results.selection import best_row_of
 
@@ -49,7 +50,7 @@ class CompanyDetails(NamedTuple):
     entry: Entry
     events: list[Event]
     requests: int  # to its host
-    cells: list[tuple[str, Cell]]  # the filled ones of its first row, with their columns' names
+    cells: list[tuple[str, Cell]]  # the filled ones of its best row, with their columns' names
     evidence: evidence.Shown | None
     name: str  # as the list has it
     wordings: dict[str, str]  # of the questions in every version of the run, by id
@@ -96,8 +97,10 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
     (entry,) = run.entries([domain], notes=True)
     stored = run.stored_list()
     header = stored.header()
-    row = stored.first_row(domain)
-    cells = zip(header, row.cells if row else (), strict=False)
+    first = stored.first_row(domain)
+    row = best_row_of(run, entry, first)
+    cells = zip(header, row.cells, strict=False)
+    planner = CallPlanner(run.version().icp, header, OptOuts(header, stored.rows_of(domain)))
     name_index = name_column(header)
     shown = None
     if entry.note:
@@ -110,10 +113,10 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
         requests=audit.requests(run, domain),
         cells=[(column, cell) for column, cell in cells if cell != ""],
         evidence=shown,
-        name=row.text(name_index) if row and name_index is not None else "",
+        name=row.text(name_index) if first and name_index is not None else "",
         wordings=_wordings(run),
-        call=CallPlanner(run.version().icp, header).call(entry, best_row_of(run, entry, row)),
-        websites=_websites(run, entry, CompanyColumns(header), row),
+        call=planner.call(entry, row),
+        websites=_websites(run, entry, CompanyColumns(header), first),
     )
 
 
