@@ -153,6 +153,12 @@ def test_a_number_in_a_tables_fax_column_is_not_a_persons_phone():
     assert confirmed(PEOPLE[0], text=text).phone == ""
 
 
+def test_a_row_with_two_people_is_not_all_the_first_ones():
+    text = table(("山田太郎", "代表取締役", "鈴木一郎", "営業部長", "+81355500177"))
+    claim = Person(name="山田太郎", title="営業部長", phone="+81355500177")
+    assert confirmed(claim, text=text).details == ("山田太郎", "", "", "")
+
+
 def test_a_department_is_no_person():
     assert confirmed(Person(name="Sales Team"), text="Sales Team\nsales@acme.example") is None
 

@@ -61,7 +61,7 @@ def _cards_in_line(splitter: Splitter, lines: Sequence[str], place: int) -> Iter
     at = kinds.index(Kind.PERSON)
     in_line = _Layout(pieces, at)
     title, details = in_line.title(), in_line.details()
-    if CELL_EDGE in lines[place] and Kind.NAME not in kinds:  # all of a table's row is theirs
+    if CELL_EDGE in lines[place] and _is_one_persons_row(kinds):
         title = next((piece for piece in pieces if piece.is_the_title), None)
         details = [piece for piece in pieces if piece.kind is Kind.DETAIL]
 
@@ -73,6 +73,15 @@ def _cards_in_line(splitter: Splitter, lines: Sequence[str], place: int) -> Iter
         title = title or in_page.title()
         details += in_page.details()
     yield Card(lines, place, title, details)
+
+
+def _is_one_persons_row(kinds: Sequence[Kind]) -> bool:
+    """Tell whether all of a table's row is about one person.
+
+    A name in one word, as Japanese ones are, is not known as a name. A second title gives it away.
+    """
+    titles = sum(kind is Kind.TITLE for kind, _ in groupby(kinds))
+    return Kind.NAME not in kinds and not (titles > 1 and Kind.OTHER in kinds)
 
 
 class _Layout:
