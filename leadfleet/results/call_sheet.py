@@ -12,7 +12,7 @@ from leadfleet.records.edit_key import EditKey
 from leadfleet.records.export_columns import Column, Holds, Result
 from leadfleet.records.row import Cell
 from leadfleet.results.calls import CallPlanner
-from leadfleet.results.export import results
+from leadfleet.results.export import final_domain, results
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.selection import Selection, rows_of
@@ -106,7 +106,10 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
 
 def _opt_outs(run: Run) -> OptOuts:
     stored = run.stored_list()
-    return OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
+    opt_outs = OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
+    for entry in run.entries(opt_outs.domains, notes=True):
+        opt_outs.follow(entry.domain, final_domain(entry))
+    return opt_outs
 
 
 def _companies(run: Run, wanted: Selection) -> Iterable[Result]:

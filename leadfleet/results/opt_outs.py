@@ -20,8 +20,17 @@ class OptOuts:
         columns = ContactColumns(header)
         self._people: dict[str, list[Person]] = defaultdict(list)
         for row in rows if columns.marks_opt_outs else ():
-            if person := columns.opted_out(row):
+            if not row.skip and (person := columns.opted_out(row)):
                 self._people[row.domain].append(person)
+
+    @property
+    def domains(self) -> list[str]:
+        return list(self._people)
+
+    def follow(self, domain: str, site: str) -> None:
+        """Count a domain's people at the site that it leads to, since the two are one company."""
+        if site != domain:
+            self._people[site] += self._people[domain]
 
     def include(self, domain: str, person: Person) -> bool:
         """Tell whether a person is one of them, by their name or their address."""

@@ -144,6 +144,14 @@ def test_someone_who_opted_out_in_the_list_does_not_come_back_from_the_site(rig)
     assert company_details.details(rig.app, None, ACME).call.person == "Ann Lee, CEO"
 
 
+def test_an_opt_out_under_a_companys_old_domain_counts_for_its_site(rig):
+    rig.web.sites["old.example"] = MadeUpSite({"*": redirect(f"https://{ACME}/")})
+    text = f"Website,Contact,Do Not Call\n{ACME},,\nold.example,Bo Dam,yes\n"
+    rig.judge(staffed(ANN, BO), text=text, icp=ICP + PEOPLE)
+
+    assert [call["person"] for call in calls(rig)] == ["Ann Lee, CEO"]
+
+
 def test_the_forecast_of_a_new_run_counts_the_openers(rig):
     plain, with_openers = (
         uploads.cost_of_judging(rig.app, parse_icp(text), 100, batch=False)
