@@ -111,7 +111,7 @@ def test_the_budget_forms_accept_only_a_sufficient_raise(tab, rig, review):
     tab.goto(url)
     tab.get_by_label("Total budget").fill("0.001")
     press(tab, "Resume")
-    shows(tab, "Make it at least $0.01")
+    shows(tab, "Make it at least $0.0024")
     tab.get_by_label("Total budget").fill("2.5")
     press(tab, "Resume")
     stale = tab.request.post(

@@ -98,7 +98,7 @@ def test_an_icp_changed_on_the_page_takes_effect_without_overwriting_its_file(ta
     expect(tab.locator(".flip")).to_contain_text("We are a done-for-you studio.")
 
     rig.web.sites["studio.example"] = acme()
-    tab.get_by_label("Days").fill("0")
+    tab.get_by_label("Days", exact=True).fill("0")
     press(tab, "Refresh")
     rig.drain()
     expect(tab.locator(".flip .badge")).to_have_text(["Not a fit", "Fit"])
