@@ -14,12 +14,13 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from starlette.datastructures import FormData
 
-from leadfleet.config.criterion import Criterion
+from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.records.clean_text import folded
 from leadfleet.records.export_columns import columns
 from leadfleet.records.header import place_of
+from leadfleet.web.words import KINDS
 
 SORTS = ("question", "rule", "tools", "group", "fact")
 _VALUE_TESTS = ("one_of", "none_of", "contains")
@@ -31,6 +32,8 @@ _INPUTS = (*_KEYS, "test", "values", "hosts")
 _NAMED_BY_TYPE = ("phone", "email", "social", "opener")
 _MAX_CARDS = 40
 _TIER = re.compile(r"(?P<name>.+?) ?[=: ] ?(?P<score>[\d.]+)")
+_SCORE_IN_A_NAME = re.compile(r"[=:] ?\d+ ")  # two tiers with no comma between them
+_QUOTED_OR_SEMICOLON = re.compile(r'("[^"]*")|;')
 _STOP_WORDS = re.compile(
     "an?|and|any|are|can|company|do|does|for|has|have|how|in|is|its?|of|on|or|site|the|their|they"
     "|this|to|what|which|who|with"
@@ -44,6 +47,8 @@ _LABELS = {
     "max_age_days": "The days",
 }
 _RANGES = {
+    "min": " with no unit or letters",
+    "max": " with no unit or letters",
     "weight": " from 0 to 1,000",
     "within_days": " from 0 to 36,500",
     "max_age_days": " from 0 to 36,500",
@@ -180,6 +185,7 @@ class IcpForm:
         data["criteria"] = [given for card, given in questions if card.sort != "fact"]
         data["fields"] = [given for card, given in questions if card.sort == "fact"]
         self.check_columns(header)
+        self._check_members()
         try:
             icp = Icp.model_validate(data)
         except ValidationError as error:
@@ -201,12 +207,25 @@ class IcpForm:
                 given["any_of"] = [member["id"] for member in members]
         return questions
 
+    def _check_members(self) -> None:
+        """Mark each card whose kind does not agree with whether a group has it."""
+        members = {number for card in self.cards for number in card.members}
+        for number, card in enumerate(self.cards):
+            kind = card.texts.get("kind")
+            if number in members and kind == Kind.MUST:
+                card.problems.append(
+                    "A must-have cannot be in a group. "
+                    f"Set its kind to “{KINDS[Kind.MEMBER]}”, or untick it in the group."
+                )
+            elif number not in members and kind == Kind.MEMBER:
+                card.problems.append("No group has this. Tick it in one, or change its kind.")
+
     def _tiers(self) -> dict[str, float | str]:
         """Return the tiers as an ICP file would give them, and note any that cannot be read."""
         tiers: dict[str, float | str] = {}
         for item in _parse_list(self.tiers):
             parts = _TIER.fullmatch(item)
-            if not parts or parts["name"] in tiers:
+            if not parts or parts["name"] in tiers or _SCORE_IN_A_NAME.search(parts["name"]):
                 self.problems.append("Write each tier once, with its lowest score: A = 80, B = 0.")
                 return {}
             tiers[parts["name"]] = _parse_number(parts["score"])
@@ -234,7 +253,11 @@ def _format_value(value: object) -> str:
     if isinstance(value, list):
         line = io.StringIO()
         for item in value:
-            csv.writer(line, lineterminator=", ").writerow([item])
+            csv.writer(
+                line,
+                lineterminator=", ",
+                quoting=csv.QUOTE_ALL if ";" in item else csv.QUOTE_MINIMAL,
+            ).writerow([item])
         return line.getvalue().removesuffix(", ")
     if not isinstance(value, float):
         return str(value or "")
@@ -243,7 +266,8 @@ def _format_value(value: object) -> str:
 
 
 def _parse_list(text: str) -> list[str]:
-    """Split text at commas and line breaks. An item that holds a comma is in quotes."""
+    """Split text at commas, semicolons and line breaks. An item that holds one is in quotes."""
+    text = _QUOTED_OR_SEMICOLON.sub(lambda found: found[1] or ",", text)
     rows: Iterable[list[str]] = csv.reader(text.splitlines(), skipinitialspace=True)
     return [item.strip() for row in rows for item in row if item.strip()]
 

@@ -95,7 +95,7 @@ def test_the_hidden_inputs_of_another_test_are_ignored():
     assert criterion.test == "is within the last 30 days"
 
 
-@pytest.mark.parametrize("tiers", ["A", "A = 80, A = 50", "A = 180"])
+@pytest.mark.parametrize("tiers", ["A", "A = 80, A = 50", "A = 180", "A = 80 B = 0"])
 def test_tiers_that_cannot_be_used_are_refused(tiers):
     form = rule(min="5")
     form.tiers = tiers
@@ -122,3 +122,40 @@ def test_an_opener_with_no_context_says_what_to_fill_in():
 
     assert form.icp() is None
     assert "needs to know what you sell" in form.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [("DACH; UK", ("DACH", "UK")), ('"Road; rail", sea;air', ("Road; rail", "sea", "air"))],
+)
+def test_a_semicolon_separates_values_unless_it_is_in_quotes(typed, values):
+    icp = rule(test="one_of", values=typed).icp()
+
+    assert set(icp.criteria[0].values) == set(values)
+    assert IcpForm.of(icp).icp() == icp
+
+
+def test_a_semicolon_separates_tiers():
+    form = rule(min="5")
+    form.tiers = "A = 80; B = 0"
+
+    assert dict(form.icp().tiers) == {"A": 80, "B": 0}
+
+
+@pytest.mark.parametrize(
+    ("place", "kind", "advice"),
+    [(3, "must", "Set its kind to “Counts only in a group”"), (0, "member", "No group has this")],
+)
+def test_a_kind_that_disagrees_with_the_groups_is_marked_on_its_card(place, kind, advice):
+    form = IcpForm.of(parse_icp(ICP))
+    form.cards[place].texts["kind"] = kind
+
+    assert form.icp() is None
+    assert advice in form.cards[place].problems[0]
+
+
+def test_an_amount_with_a_unit_is_refused_with_the_reason():
+    form = rule(min="$1M")
+
+    assert form.icp() is None
+    assert "no unit or letters" in form.cards[0].problems[0]

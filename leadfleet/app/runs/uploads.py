@@ -230,7 +230,7 @@ def _path(app: App, token: str) -> Path:
     if path is None:
         raise NotFound(
             "This list is no longer waiting: its run has been started, or it was added over a day "
-            "ago. Look among the runs, or add it again."
+            "ago or in the demo. Look among the runs, or add it again."
         )
     return path
 
