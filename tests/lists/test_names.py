@@ -23,6 +23,7 @@ def last_of(*lines, header="Company,Website,City", **options):
         (["Oak Tools,oak.example,Leeds", "Oak Tools Ltd.,jo@gmail.com,"], "oak.example"),
         (["Oak,oak.example,Leeds", "Oak,oak.example,York", "Oak,,York"], "oak.example"),
         (["Oak,oak.example,Leeds", "Oak,,York"], "blank"),
+        (["Oak,oak.example,Leeds", "Oak,oak.example,", "Oak,,York"], "blank"),
         (["Oak,oak.example,", "Oak,oak.test,", "Oak,,"], "blank"),
         (["Oak,oak.example,", "Oak Tools,,"], "blank"),
         (["Self-employed,jo.example,", "Self-employed,,"], "blank"),
@@ -31,6 +32,29 @@ def last_of(*lines, header="Company,Website,City", **options):
 )
 def test_a_row_with_no_address_takes_its_namesakes_domain_unless_in_doubt(lines, domain):
     assert last_of(*lines) == domain
+
+
+@pytest.mark.parametrize(
+    ("heading", "here", "elsewhere"),
+    [
+        ("PLZ", "10115", "80331"),
+        ("Postort", "Malmö", "Umeå"),
+        ("County", "Kent", "Fife"),
+        ("都道府県", "東京都", "大阪府"),
+        ("住所", "東京都新宿区西新宿1-1", "大阪府大阪市北区1-2"),
+        ("Adresse", "Hauptstr. 1 10115 Berlin", "Am Markt 2 80331 München"),
+    ],
+)
+def test_only_a_namesake_in_the_same_place_shares_a_domain(heading, here, elsewhere):
+    header, first = f"Company,Website,{heading}", f"Oak,oak.example,{here}"
+
+    assert last_of(first, f"Oak,,{here}", header=header) == "oak.example"
+    assert last_of(first, f"Oak,,{elsewhere}", header=header) == "blank"
+
+
+@pytest.mark.parametrize("heading", ["Exhibitor name", "Aussteller", "Raison sociale", "企業名"])
+def test_a_list_of_names_is_read_under_the_headings_of_its_trade(heading):
+    assert read(f"{heading},City\nOak,Leeds\nElm,York", by_name=True).named_skips == 2
 
 
 def test_the_namesake_of_a_suppressed_company_is_suppressed(tmp_path):
@@ -65,6 +89,17 @@ def sent_for(cells):
         ({"name": "Jo Elm", "email": "jo@gmail.com"}, None),
         ({"Name": "Jo Elm", "Title": "Buyer"}, None),
         ({"Company": "jo@gmail.com"}, None),
+        ({"Namn": "Jo Elm", "E-post": "jo@gmail.com"}, None),
+        ({"name": "Jo Elm", "your-email": "jo@gmail.com"}, None),
+        ({"Name": "Jo Elm", "Anrede": "Frau"}, None),
+        ({"Name": "Jo Elm", "Mobile": "07700 900123"}, None),
+        ({"Name": "Jo Elm", "LinkedIn URL": "linkedin.com/in/jo"}, None),
+        ({"Förnamn": "Jo", "Företag": "Oak", "Ort": "Lund"}, '[{"number": 1, "name": "Oak"}]'),
+        ({"Company": "Oak", "City": "jo@gmail.com"}, '[{"number": 1, "name": "Oak"}]'),
+        (
+            {"Company": "Oak", "Address": "Oak, Jo Elm, 1 Mill Lane, c/o Al Ash, Leeds"},
+            '[{"number": 1, "name": "Oak", "city": "Leeds"}]',
+        ),
     ],
 )
 def test_the_model_gets_a_companys_name_place_and_industry_and_nothing_of_a_person(cells, sent):

@@ -70,6 +70,35 @@ def test_a_look_alike_in_the_same_city_is_never_certain(title, line, name):
     assert found == NAME_ALONE
 
 
+@pytest.mark.parametrize(
+    ("title", "line"),
+    [
+        ("Pine Hardware | Oak Tools | Elm Saws", ""),
+        ("Oak Tools - Leeds - Pine Hardware", "0113 496 0123"),
+        ("Pine Hardware", "Photos © Oak Tools"),
+        ("Chisels", "© 2026 Pine Hardware | Oak Tools"),
+        ("Pine Hardware", "© 2026 Oak Tools Ltd"),
+    ],
+)
+def test_a_dealer_a_directory_or_a_subsidiary_is_never_certain(title, line):
+    row = {"place": LEEDS, "phones": ("0113 496 0123",)}
+    found = outcome(line, "Leeds LS1 4AB", title=title, domain="pinehardware.com", **row)
+
+    assert found == NAME_ALONE
+
+
+def test_a_site_with_no_other_name_is_certain_under_any_domain():
+    assert outcome("Leeds LS1 4AB", domain="sharpchisels.com", place=LEEDS) == "city"
+
+
+def test_a_city_in_a_slogan_confirms_nothing():
+    found = outcome(
+        "80331 München", title="Oak Tools | Täglich nach Kiel", place=Place(city="Kiel")
+    )
+
+    assert found == NAME_ALONE
+
+
 def test_a_longer_name_is_certain_with_the_rows_phone_number():
     found = outcome("Call 0113 496 0123", title="Oak Tools Hire", phones=("+44 113 496 0123",))
 
@@ -104,6 +133,13 @@ def test_an_address_confirms_the_name(lines, place, on):
         ("Leeds, 12 March 2024: see us at the fair", LEEDS),
         ("[testimonial] Jo, Leeds LS1 4AB", LEEDS),
         ("Made in the United Kingdom", Place(country="GB")),
+        ("12 Leeds Road, Hull HU1 4AB", LEEDS),
+        ("12 rue de Paris, 59000 Lille", Place(city="Paris")),
+        ("5 Main St, New York 10001", Place(city="York")),
+        ("West Palm Beach, FL 33401", Place(city="Palm Beach", state="FL")),
+        ("63263 Neu-Isenburg", Place(city="Isenburg")),
+        ("Amtsgericht Hamburg HRB 12345", Place(city="Hamburg")),
+        ("〒161-0031 東京都新宿区", Place(city="京都")),
         ("We have sold 97301 chisels", Place(postcode="97301")),
     ],
 )

@@ -14,9 +14,10 @@ from leadfleet.lists.names.places import read_place
 from leadfleet.records.row import Row
 from leadfleet.records.website import KEY_ENDING, NameQuery, Place
 
-_PLACE_PARTS = ("city", "state", "country", "postcode", "location", "address")
+_PLACE_PARTS = ("city", "state", "country", "postcode", "location", "address", "region")
 _COMPANY_NAME = HEADINGS.compile("{company_name}|associated company")
 _SIGN_OF_PEOPLE = HEADINGS.compile("{sign_of_people}")
+_WAY_TO_A_PERSON = HEADINGS.compile("{way_to_a_person}")
 _A_BARE_NAME = HEADINGS.compile("{name}")
 _PHONE = HEADINGS.compile("({of_the_company} )?{phone_heading}")
 _INDUSTRY = HEADINGS.compile("({of_the_company} )?{industry_heading}")
@@ -49,7 +50,8 @@ class CompanyColumns:
         others = (name for place, name in enumerate(self._headings) if place != self.name_place)
         is_of_people = has_a_second_name or any(map(_SIGN_OF_PEOPLE.search, others))
         # Beside e-mail addresses, a column that is just called "Name" may hold people.
-        self.may_name_people = is_of_people and not is_plain
+        reaches_people = any(map(_WAY_TO_A_PERSON.search, self._headings))
+        self.may_name_people = (is_of_people or reaches_people) and not is_plain
 
         own = self._find_place("{of_the_company} ")
         self._place_columns = own or self._find_place("")

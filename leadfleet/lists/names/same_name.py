@@ -13,6 +13,7 @@ from leadfleet.records.row import Row
 from leadfleet.records.website import Place
 
 SAME_NAME = "another row with the same name"  # stands where a row's source column would
+_NOWHERE = Place()
 
 
 @dataclass
@@ -38,7 +39,8 @@ class SameName:
             if row.domain and name_key(row.text(columns.name_place or 0)) in wanted:
                 namesakes = self._by_name[name_key(columns.name(row))]
                 namesakes.domains[row.domain] = row.skip
-                namesakes.places.add(columns.place(row))
+                if (place := columns.place(row)) != _NOWHERE:  # which would agree with any
+                    namesakes.places.add(place)
 
     @property
     def has_any(self) -> bool:
@@ -56,6 +58,7 @@ class SameName:
         if domain in self._doubtful or not is_a_company:
             return row
         place = self._columns.place(row)
-        if place not in namesakes.places and all(disagree(place, p) for p in namesakes.places):
+        theirs = namesakes.places
+        if theirs and place not in theirs and all(disagree(place, other) for other in theirs):
             return row
         return row._replace(domain=domain, skip=skip, source=SAME_NAME)

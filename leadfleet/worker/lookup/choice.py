@@ -13,7 +13,8 @@ def match_of(query: NameQuery, domain: str, source: Source, pages: Sequence[Page
     """Return how a site matches a row, or None if it is not the company's.
 
     A site that only mentions the name may be a look-alike's. It needs the row's phone number to be
-    certain, and the row's place to be worth a person's time.
+    certain, and the row's place to be worth a person's time. One that is named for someone else is
+    never certain, since a directory has the phone number too.
     """
     naming = find_name(query, domain, pages)
     if naming is None:
@@ -22,7 +23,7 @@ def match_of(query: NameQuery, domain: str, source: Source, pages: Sequence[Page
     in_doubt = Match(domain=domain, source=source, naming=naming.quote)
     if agreement is None:
         return in_doubt if naming.is_its_own else None
-    if not (naming.is_its_own or agreement.on == PHONE):
+    if naming.may_be_anothers or not (naming.is_its_own or agreement.on == PHONE):
         return in_doubt
     return in_doubt.model_copy(update={"agrees_on": agreement.on, "agreement": agreement.quote})
 

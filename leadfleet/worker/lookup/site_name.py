@@ -31,20 +31,22 @@ class Naming(NamedTuple):
 
     quote: Quote
     is_its_own: bool  # the site goes by this very name, and does not just have it in its text
+    may_be_anothers: bool = False  # the site is named for someone else, such as a dealer
 
 
 def find_name(query: NameQuery, domain: str, pages: Sequence[Page]) -> Naming | None:
     """Return the best place where the pages name the company. The first is the home page."""
     key, home = name_key(query.name), pages[0]
     declared = [found for page in pages for found in _declared_names(page, is_home=page is home)]
+    may_be_anothers = _is_named_for_another(query.name, domain, pages)
     for name, quote in declared:
         if name == key:
-            return Naming(quote, is_its_own=True)
+            return Naming(quote, not may_be_anothers, may_be_anothers)
 
     in_title = set(_names_in(_TITLE_BREAK.split(home.title)))
     goes_by_another_name = any(name in in_title for name, _ in declared)
     if key in in_title and not goes_by_another_name and not _may_describe_a_trade(query, home):
-        return Naming(quote_of(home.title, home), is_its_own=True)
+        return Naming(quote_of(home.title, home), not may_be_anothers, may_be_anothers)
 
     # Any site may name its customers, its suppliers or the firms that it lists.
     if not is_named_for(domain, query.name):
@@ -73,10 +75,27 @@ def _declared_names(page: Page, *, is_home: bool) -> Iterator[tuple[str, Quote]]
     for line in page.structured[:1] if is_home else ():
         for name in _DECLARED_NAME.findall(line):
             yield name_key(name), quote_of(line, page)
-    for line in own_lines(page):
-        if len(line) <= _MAX_LINE_CHARS and _COPYRIGHT.search(line):
-            for name in _names_in(_NOTICE_BREAK.split(line)):
-                yield name, quote_of(line, page, "©")
+    for line in _copyright_notices(page):
+        for name in _names_in(_NOTICE_BREAK.split(line)):
+            yield name, quote_of(line, page, "©")
+
+
+def _copyright_notices(page: Page) -> list[str]:
+    short_lines = (line for line in own_lines(page) if len(line) <= _MAX_LINE_CHARS)
+    return [line for line in short_lines if _COPYRIGHT.search(line)]
+
+
+def _is_named_for_another(name: str, domain: str, pages: Sequence[Page]) -> bool:
+    """Tell whether the domain is not this name, but another one in the site's title or notices.
+
+    A dealer, a directory or a subsidiary has the company's name beside its own.
+    """
+    if is_named_for(domain, name):
+        return False
+    parts = _TITLE_BREAK.split(pages[0].title)
+    for page in pages:
+        parts += (part for line in _copyright_notices(page) for part in _NOTICE_BREAK.split(line))
+    return any(is_named_for(domain, part) for part in parts)
 
 
 def _names_in(parts: Sequence[str]) -> Iterator[str]:

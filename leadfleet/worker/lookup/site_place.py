@@ -23,6 +23,10 @@ _COUNTING = "01234567890"
 _NEAR = 45  # characters
 _SHORT_LINE = 60
 _BASED_IN = COMPANY_NAMES.compile(r"{based_in} (?:\w+ )?$")
+_OTHER_NAME_BEFORE = COMPANY_NAMES.compile(r"(?:\b{before_another_place}[ .:-]{1,2}|[^\W\d]-)$")
+_OTHER_NAME_AFTER = COMPANY_NAMES.compile(r"[ -]{after_another_place}\b")
+# In Japanese and Chinese, a city follows the word for a larger division: 東京都 has no 京都 in it.
+_INSIDE_A_WORD = re.compile("[\u4e00-\u9fff](?<![都道府県郡市省])$")
 _STREET_BEFORE = re.compile(r"(?:\b\d{1,5}[a-z]?,? [^\W\d][^,]{3,30}|[^\W\d]{4}\.? \d{1,4}), $")
 _PLACE_AFTER = re.compile(r"[\s,/–-]+([^\W\d]+)(?:\s([^\W\d]+))?(?:\s([^\W\d]+))?")
 _WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
@@ -39,13 +43,13 @@ class Agreement(NamedTuple):
 class _Line(NamedTuple):
     text: str
     page: Page
-    is_about_the_site: bool  # a home page's title or description, or data with an address
+    is_its_address: bool  # in the data that a page gives about the site
 
 
 def find_agreement(query: NameQuery, domain: str, pages: Sequence[Page]) -> Agreement | None:
-    """Return the strongest agreement between a row and a site. The first page is its home page."""
+    """Return the strongest agreement between a row and a site."""
     place = query.place
-    lines = [line for page in pages for line in _lines(page, is_home=page is pages[0])]
+    lines = [line for page in pages for line in _lines(page)]
     tests: list[tuple[str, str, Callable[[_Line], bool]]] = [
         (PHONE, phone[-4:], _phone_test(phone)) for phone in query.phones
     ]
@@ -63,14 +67,14 @@ def find_agreement(query: NameQuery, domain: str, pages: Sequence[Page]) -> Agre
     return None
 
 
-def _lines(page: Page, *, is_home: bool) -> list[_Line]:
+def _lines(page: Page) -> list[_Line]:
     """Return a page's lines, and then its short ones in pairs, as an address is often broken."""
-    about = {page.title, page.description} if is_home else set()
-    about.update(line for line in page.structured[:1] if "address: " in line)
+    addresses = {line for line in page.structured[:1] if "address: " in line}
     texts = own_lines(page)
-    short_pairs = (pair for pair in pairwise(texts) if max(map(len, pair)) <= _SHORT_LINE)
+    shown = [text for text in texts if text not in (page.title, page.description)]
+    short_pairs = (pair for pair in pairwise(shown) if max(map(len, pair)) <= _SHORT_LINE)
     texts += [" ".join(pair) for pair in short_pairs]
-    return [_Line(text, page, text in about) for text in texts]
+    return [_Line(text, page, text in addresses) for text in texts]
 
 
 def _phone_test(phone: str) -> Callable[[_Line], bool]:
@@ -117,7 +121,7 @@ def _city_test(query: NameQuery) -> Callable[[_Line], bool]:
 def _is_its_place(place: Place, line: _Line, before: str, after: str) -> bool:
     """Tell whether a city, with this text around it, is the row's and stands in an address."""
     region_agrees = _region_agrees(place, after, line.text)
-    if region_agrees is False:
+    if region_agrees is False or _is_part_of_another_name(before[-_NEAR:], after):
         return False
     nearby = f"{before[-_NEAR // 2 :]} {after[: _NEAR // 2]}".upper()
     is_an_address = (
@@ -126,7 +130,13 @@ def _is_its_place(place: Place, line: _Line, before: str, after: str) -> bool:
         or _STREET_BEFORE.search(before[-_NEAR:])
         or _BASED_IN.search(before[-_NEAR:])
     )
-    return line.is_about_the_site or bool(is_an_address)
+    return line.is_its_address or bool(is_an_address)
+
+
+def _is_part_of_another_name(before: str, after: str) -> bool:
+    """Tell whether the city only gives its name to a street, a court or another town."""
+    is_at_its_end = _OTHER_NAME_BEFORE.search(before) or _INSIDE_A_WORD.search(before)
+    return bool(is_at_its_end or _OTHER_NAME_AFTER.match(after))
 
 
 def _region_agrees(place: Place, after: str, line: str) -> bool | None:
