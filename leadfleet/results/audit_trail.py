@@ -56,56 +56,86 @@ def as_json(
 def audit_lines(events: Sequence[Event]) -> Iterator[AuditLine]:
     """Describe each event of a journal, in order. A model's turn may take several lines."""
     for event in events:
-        match event:
-            case journal.Attempt():
-                text = f"{event.number} of round {event.round}, on worker {event.worker}"
-                yield AuditLine(event, "attempt", text)
-            case journal.LeaseLost():
-                text = "The worker went silent." + _doubtful_cost_remark(event.doubtful)
-                yield AuditLine(event, "lease lost", text)
-            case journal.Request():
-                label = "script" if event.by_script else "request"
-                yield AuditLine(
-                    event, label, f"{event.method} {event.url}  {_describe_response(event)}"
-                )
-            case journal.Moved(shared_with=""):
-                yield AuditLine(event, "moved", f"The site is now at {event.site}.")
-            case journal.Moved():
-                text = f"{event.site} was read for {event.shared_with}, so this costs nothing."
-                yield AuditLine(event, "reused", text)
-            case journal.Checked():
-                yield AuditLine(event, "candidate", f"{event.domain} {_describe_check(event)}.")
-            case journal.Opening():
-                yield AuditLine(event, "prompt", f"{event.text} ({event.prompt_version})")
-            case journal.Turn():
-                yield from _turn_lines(event)
-            case journal.ToolResult() if event.shows_page:
-                size = f"{len(event.text):,} characters" if event.text else "its text has expired"
-                yield AuditLine(event, "result", f"{event.url}, {size}", event.text)
-            case journal.ToolResult(is_error=False):
-                yield AuditLine(event, "result", "the quotes for an opener", event.text)
-            case journal.ToolResult():
-                yield AuditLine(event, "refused", tidy(event.text))
-            case journal.Nudge():
-                yield AuditLine(event, "reminder", event.text)
-            case journal.ModelFault():
-                yield AuditLine(
-                    event, "no answer", event.detail + _doubtful_cost_remark(event.doubtful)
-                )
-            case journal.Ending():
-                why = ": ".join(filter(None, (event.reason, event.detail)))
-                yield AuditLine(event, _ENDING_LABELS[event.result], why)
-            case journal.Unchanged(was_reviewed=True):
-                yield AuditLine(event, "unchanged", "The changes to the site alter no answer.")
-            case journal.Unchanged():
-                text = f"The text for {', '.join(event.questions)} is as it was. No cost."
-                yield AuditLine(event, "unchanged", text)
-            case journal.Reused() if event.questions:
-                text = f"From {event.source}, at no cost: {', '.join(event.questions)}."
-                yield AuditLine(event, "reused", text)
-            case journal.Reused():
-                text = f"All of the above is from {event.source}, at no cost."
-                yield AuditLine(event, "reused", text)
+        if isinstance(event, journal.Turn):
+            yield from _turn_lines(event)
+        elif (
+            line := _job_line(event)
+            or _site_line(event)
+            or _model_line(event)
+            or _reuse_line(event)
+        ):
+            yield line
+
+
+def _job_line(event: Event) -> AuditLine | None:
+    """Describe the start or the end of an attempt, or return None for another event."""
+    match event:
+        case journal.Attempt():
+            text = f"{event.number} of round {event.round}, on worker {event.worker}"
+            return AuditLine(event, "attempt", text)
+        case journal.LeaseLost():
+            text = "The worker went silent." + _doubtful_cost_remark(event.doubtful)
+            return AuditLine(event, "lease lost", text)
+        case journal.Ending():
+            why = ": ".join(filter(None, (event.reason, event.detail)))
+            return AuditLine(event, _ENDING_LABELS[event.result], why)
+    return None
+
+
+def _site_line(event: Event) -> AuditLine | None:
+    """Describe a step in finding or fetching a site, or return None for another event."""
+    match event:
+        case journal.Request():
+            label = "script" if event.by_script else "request"
+            return AuditLine(
+                event, label, f"{event.method} {event.url}  {_describe_response(event)}"
+            )
+        case journal.Moved(shared_with=""):
+            return AuditLine(event, "moved", f"The site is now at {event.site}.")
+        case journal.Moved():
+            text = f"{event.site} was read for {event.shared_with}, so this costs nothing."
+            return AuditLine(event, "reused", text)
+        case journal.Checked():
+            return AuditLine(event, "candidate", f"{event.domain} {_describe_check(event)}.")
+    return None
+
+
+def _model_line(event: Event) -> AuditLine | None:
+    """Describe what the model was sent or failed to answer, or return None for another event."""
+    match event:
+        case journal.Opening():
+            return AuditLine(event, "prompt", f"{event.text} ({event.prompt_version})")
+        case journal.ToolResult() if event.shows_page:
+            size = f"{len(event.text):,} characters" if event.text else "its text has expired"
+            return AuditLine(event, "result", f"{event.url}, {size}", event.text)
+        case journal.ToolResult(is_error=False):
+            return AuditLine(event, "result", "the quotes for an opener", event.text)
+        case journal.ToolResult():
+            return AuditLine(event, "refused", tidy(event.text))
+        case journal.Nudge():
+            return AuditLine(event, "reminder", event.text)
+        case journal.ModelFault():
+            text = event.detail + _doubtful_cost_remark(event.doubtful)
+            return AuditLine(event, "no answer", text)
+    return None
+
+
+def _reuse_line(event: Event) -> AuditLine | None:
+    """Describe answers that were kept or taken over, or return None for another event."""
+    match event:
+        case journal.Unchanged(was_reviewed=True):
+            return AuditLine(event, "unchanged", "The changes to the site alter no answer.")
+        case journal.Unchanged():
+            text = f"The text for {', '.join(event.questions)} is as it was. No cost."
+            return AuditLine(event, "unchanged", text)
+        case journal.Reused() if event.questions:
+            text = f"From {event.source}, at no cost: {', '.join(event.questions)}."
+            return AuditLine(event, "reused", text)
+        case journal.Reused():
+            return AuditLine(
+                event, "reused", f"All of the above is from {event.source}, at no cost."
+            )
+    return None
 
 
 def _turn_lines(turn: journal.Turn) -> Iterator[AuditLine]:
