@@ -1,5 +1,6 @@
 """Defines `Client` and `qualify`, which start runs from Python."""
 
+import warnings
 import weakref
 from contextlib import ExitStack
 from datetime import timedelta
@@ -50,7 +51,8 @@ class Client:
         """Start a run, or go on with the one of that name. It returns once the work has begun.
 
         `leads` and `suppress` may be "hubspot:SEGMENT" or "salesforce:LIST_VIEW".
-        `suppress=False` forgets the run's suppression list.
+        `suppress=False` forgets the run's suppression list. With `find_domains`, a `UserWarning`
+        first names the columns that the model may be sent.
         """
         asked = Submission(
             arguments.leads_of(leads),
@@ -58,7 +60,7 @@ class Client:
             retry_failed=True,
             usual_icp=Path("icp.toml").resolve(),
         )
-        submitted = submitting.submit(self._require_app(), asked)
+        submitted = submitting.submit(self._require_app(), asked, tell=_warn)
         rules = [rule.as_json() for rule in submitted.rules]
         return Run(self._require_app, submitted.work.name, submitted.work, rules)
 
@@ -92,6 +94,10 @@ class Client:
                 "This Client is closed. Use it inside its `with` block, or make another."
             )
         return self._app
+
+
+def _warn(notice: str) -> None:
+    warnings.warn(notice, stacklevel=5)  # the line that called `Client.submit`
 
 
 @with_options_of(FrontEnd.QUALIFY)

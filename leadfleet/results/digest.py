@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
+from leadfleet.ledger.runs import doubts
 from leadfleet.ledger.runs.news import NewsItem
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import FoundBy, Segment
@@ -59,6 +60,7 @@ class CompanyNews(NamedTuple):
     score: int | None
     at: datetime
     answers: list[ChangedAnswer]
+    is_unconfirmed: bool = False  # the site may not be the company's that the list means
 
     def rank(self) -> tuple[int, int, float, str]:
         """Sort the fits with good news first, then other fits, lost fits, unknowns and the rest."""
@@ -85,6 +87,7 @@ class CompanyNews(NamedTuple):
             "to": self.segment,
             "override": self.override,
             "score": self.score,
+            "is_unconfirmed": self.is_unconfirmed,
             "answers": [answer.as_json() for answer in self.answers],
         }
 
@@ -120,10 +123,11 @@ def _read(
     """Yield the news that one run's items point to, each with the run's id and the domain."""
     run = items[0].run
     icp = run.version().icp
-    entries = run.entries([item.domain for item in items], notes=True)
+    entries = list(run.entries([item.domain for item in items], notes=True))
+    in_doubt = doubts.unconfirmed(run, entries)
     for item, entry in zip(items, entries, strict=True):
         if news := _news_of(entry, icp, item, until):
-            yield (run.id, item.domain), news
+            yield (run.id, item.domain), news._replace(is_unconfirmed=item.domain in in_doubt)
 
 
 def _merged(found: list[CompanyNews]) -> CompanyNews:
@@ -133,7 +137,8 @@ def _merged(found: list[CompanyNews]) -> CompanyNews:
         for answer in news.answers:
             by_wording.setdefault(answer.question.wording, answer)
     answers = sorted(by_wording.values(), key=lambda answer: not answer.is_good)
-    return found[0]._replace(answers=answers)
+    is_unconfirmed = all(news.is_unconfirmed for news in found)
+    return found[0]._replace(answers=answers, is_unconfirmed=is_unconfirmed)
 
 
 def _news_of(entry: Entry, icp: Icp, item: NewsItem, until: datetime | None) -> CompanyNews | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from leadfleet.app.results import company_details
+from leadfleet.app.results.changes import changes
 from leadfleet.app.runs import deleting, run_control, watching
 from leadfleet.app.runtime import webhook
 from leadfleet.app.runtime.scheduler import Scheduler
@@ -10,6 +11,8 @@ from leadfleet.app.runtime.work import subscribe_webhook
 from leadfleet.ledger.runs.run import Run
 from leadfleet.records.codes import Segment
 from tests.app.receiver import SECRET, Receiver
+from tests.lookup.conftest import _no_waiting  # noqa: F401
+from tests.lookup.steps import OAK, firm, look_up
 from tests.rig import ACME, HIRING, SDR, acme, employer, eventually
 
 SAAS = '[[criteria]]\nid = "saas"\nquestion = "Is it SaaS?"\n'
@@ -202,3 +205,34 @@ def test_news_that_a_deleted_run_found_is_told_for_another_list(rig, receiver):
     receiver.send_due()
 
     assert [event["data"]["change_count"] for _, event in receiver.got] == [1]
+
+
+@pytest.mark.usefixtures("_no_waiting")
+def test_an_event_keeps_an_unconfirmed_website_apart_from_the_new_fits(rig, receiver):
+    rig.web.sites |= {"oak.com": firm("Oak", address=""), "elm.com": firm("Elm")}
+    subscribe_webhook(rig.app, Run(rig.store, "leads"))
+    look_up(rig, OAK, "Elm Ltd,Leeds,")
+    receiver.send_due()
+
+    ((_, event),) = receiver.got
+    data = event["data"]
+    assert (data["new_fits"], data["new_fit_count"]) == (["elm.com"], 1)
+    assert data["unconfirmed_fits"] == ["oak.com"]
+    assert event["text"].endswith("New fits: elm.com. Fits whose website is unconfirmed: 1.")
+
+
+@pytest.mark.usefixtures("_no_waiting")
+def test_news_of_an_unconfirmed_website_says_so_until_a_person_decides(rig, receiver):
+    rig.web.sites[ACME] = employer()
+    subscribe_webhook(rig.app, Run(rig.store, "leads"))
+    look_up(rig, "Acme Ltd,Leeds,", icp=HIRING)
+    rig.web.sites[ACME] = employer(SDR)
+    rig.refresh(max_age=0)
+    rig.drain()
+    receiver.send_due()
+
+    event = max((event for _, event in receiver.got), key=lambda event: event["timestamp"])
+    assert [news["is_unconfirmed"] for news in event["data"]["changes"]] == [True]
+    assert f"{ACME} (now fit, website unconfirmed" in event["text"]
+    company_details.decide(rig.app, "leads", ACME, Segment.FIT)
+    assert [news.is_unconfirmed for news in changes(rig.app, None).companies] == [False]

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 
+import leadfleet
 from leadfleet.app.results.search import Search, Show, find
 from leadfleet.app.runs import deleting, inbound, submitting
 from leadfleet.config.submission import Submission
@@ -406,6 +407,15 @@ def test_the_command_says_what_is_sent_and_what_searches_cost_before_it_starts(c
     assert "2 names to look up" in said
     assert 'the model is sent the row\'s "Company", "City", and nothing else' in said
     assert "If all 2 need one, that is $0.02" in said
+
+
+@pytest.mark.filterwarnings("error:Where a website cannot be guessed")
+def test_python_says_what_is_sent_before_it_stores_the_run(command):
+    with leadfleet.Client() as client:
+        with pytest.raises(UserWarning, match='is sent the row\'s "Company", "City", and nothing'):
+            client.submit([{"Company": "Oak", "City": "Leeds", "Notes": "Hot"}], find_domains=True)
+
+        assert client.runs() == []
 
 
 def test_without_the_option_a_skipped_name_is_told_of_it(command, tmp_path):

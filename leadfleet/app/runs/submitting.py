@@ -5,12 +5,13 @@
 """
 
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import chain
 from typing import NamedTuple
 
 from leadfleet.app.crm.pulling import puller
 from leadfleet.app.icps import deciding, spreadsheet_edits
+from leadfleet.app.runs import lookup_notices
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
 from leadfleet.app.runtime.work import Work, check_workers, subscribe_webhook
 from leadfleet.config.price_lookup import is_on_bedrock
@@ -58,10 +59,15 @@ class Submitted(NamedTuple):
     decisions: Decisions
 
 
-def submit(app: App, asked: Submission) -> Submitted:
-    """Prepare and start a run. Block while several others are at work, as each has processes."""
+def submit(app: App, asked: Submission, tell: Callable[[str], object] | None = None) -> Submitted:
+    """Prepare and start a run. Block while several others are at work, as each has processes.
+
+    Before it starts, `tell` is given what its look-ups may send to the model, and may cost.
+    """
     with app.list_lock(asked.name):
         ready = prepare(app, asked)
+        if tell and (notices := lookup_notices.about_lookups(ready.plan)):
+            tell(" ".join(notices))
         while app.release_idle() >= LISTS_AT_ONCE and not app.is_at_work_on(ready.plan.run):
             time.sleep(0.2)
         return store_and_enqueue(app, ready)

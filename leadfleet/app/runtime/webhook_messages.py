@@ -5,6 +5,8 @@ import json
 from datetime import datetime
 from typing import Any
 
+from leadfleet.ledger.runs import doubts
+from leadfleet.ledger.runs.catalog import run_with_id
 from leadfleet.ledger.runs.news import unpack_items
 from leadfleet.ledger.runs.watches import last_refresh
 from leadfleet.ledger.runs.webhook_events import RunEvent
@@ -25,15 +27,22 @@ def body_of(event: RunEvent, store: Store) -> bytes:
     news = digest_of(unpack_items(store, event.news), until=event.at)
     changes = [company.as_json() for company in news[:_MOST_CHANGES]]
     data: dict[str, Any] = {"changes": changes, "change_count": len(news)}
-    if event.status is None:
+    status = event.status
+    if status is None:
         kind, lines = "changes.found", _news_lines(news) or ["No change is left to report."]
         lines += _warnings(news)
     else:
-        kind = f"run.{event.status.state}"
-        data = _run_data(event, event.status) | data
+        kind = f"run.{status.state}"
+        unconfirmed = _unconfirmed_fits(event, store)
+        event = event._replace(
+            new_fits=[domain for domain in event.new_fits if domain not in unconfirmed],
+            new_fit_count=event.new_fit_count - len(unconfirmed),
+        )
+        data = _run_data(event, status) | {"unconfirmed_fits": sorted(unconfirmed)} | data
         wanted = (company for company in news if company.override is not Segment.NOT_FIT)
         others = [company for company in wanted if company.domain not in event.new_fits]
-        lines = [_sentence(event.status) + _new_fits(event), *_news_lines(others)]
+        doubt = f" Fits whose website is unconfirmed: {len(unconfirmed):,}." if unconfirmed else ""
+        lines = [_sentence(status) + _new_fits(event) + doubt, *_news_lines(others)]
     return message(kind, event.at, "\n".join(lines), data)
 
 
@@ -42,6 +51,15 @@ def message(kind: str, at: datetime, text: str, data: dict[str, Any]) -> bytes:
     text = _escape_for_slack(text)
     payload = {"type": kind, "timestamp": at.isoformat(), "text": text, "data": data}
     return json.dumps(payload, default=str).encode()  # a row may have a date
+
+
+def _unconfirmed_fits(event: RunEvent, store: Store) -> set[str]:
+    """Return those of the event's new fits that may be the wrong website for their rows."""
+    run = run_with_id(store, event.run_keys[0].rpartition(":")[2])
+    if run is None:
+        return set()
+    run = run.at()
+    return doubts.unconfirmed(run, run.entries(event.new_fits))
 
 
 def _run_data(event: RunEvent, status: RunStatus) -> dict[str, Any]:
@@ -90,6 +108,8 @@ def _company_line(news: CompanyNews) -> str:
     segment = news.segment if news.before is news.segment else f"now {news.segment}"
     if news.override:
         segment = f"decided as {news.override}"
+    if news.is_unconfirmed:
+        segment = f"{segment}, website unconfirmed"
     answers = " ".join(map(_answer_text, news.answers[:_ANSWERS_IN_TEXT]))
     return f"- {news.domain} ({segment}, {news.icp}). {answers or news.summary}".rstrip()
 

@@ -44,6 +44,8 @@ def _heading(news: CompanyNews) -> Text:
         heading.append(f", score {news.score}")
     if news.override:
         heading.append(f" (your override, {news.override}, still wins)")
+    if news.is_unconfirmed:
+        heading.append(" (website unconfirmed)", style="yellow")
     return heading
 
 

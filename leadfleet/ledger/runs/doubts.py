@@ -6,6 +6,7 @@ from leadfleet.domains.company_names import is_the_same_company
 from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.websites import Websites
+from leadfleet.records.entry import Entry
 from leadfleet.records.note import Note
 from leadfleet.records.website import ADVICE_ON_A_DOUBT, Quote, Website
 
@@ -25,6 +26,17 @@ def lift_flags(run: Run, domains: Iterable[str], websites: Iterable[Website]) ->
     for entry in run.entries(set(domains) - still_doubtful):
         if entry.flag.endswith(ADVICE_ON_A_DOUBT):
             decisions.flag(run, entry.domain, "")
+
+
+def unconfirmed(run: Run, entries: Iterable[Entry]) -> set[str]:
+    """Return the domains among these that may be the wrong website, and wait for a person."""
+    stored = Websites(run.store, run.key)
+    return {
+        entry.domain
+        for entry in entries
+        if entry.flag  # each doubt has one, so the rest need no reading
+        and any(site.awaits_a_person(entry.override) for site in stored.at(entry.domain).values())
+    }
 
 
 def confirm_links(run: Run, domain: str, note: Note) -> None:
