@@ -19,6 +19,8 @@ from leadfleet.results.row_evidence import RowEvidence
 from leadfleet.results.score import score_of
 from leadfleet.results.writers import Sheet
 
+_ROWS_AT_ONCE = 250  # holding more notes at a time makes each slower to read
+
 
 def results(
     run: Run, chunks: Iterable[Sequence[Row]] | None = None, *, notes: bool = True
@@ -51,7 +53,7 @@ def results(
         own = by_row.of(row, entry) if by_row else None
         return Result(row, entry, skip, score, final_domain(entry), column, tier, own)
 
-    for rows in run.stored_list().chunks() if chunks is None else chunks:
+    for rows in _in_small_batches(run.stored_list().chunks() if chunks is None else chunks):
         domains = {row.domain for row in rows if not row.skip}
         entries = {entry.domain: entry for entry in run.entries(domains, notes=notes)}
         for row in rows:
@@ -59,6 +61,10 @@ def results(
                 yield Result(row, None, row.skip, usual_column=column)
             else:
                 yield result(row, entries[row.domain])
+
+
+def _in_small_batches(chunks: Iterable[Sequence[Row]]) -> Iterator[list[Row]]:
+    return (rows for chunk in chunks for rows in batched(chunk, _ROWS_AT_ONCE))
 
 
 def whole_list(run: Run) -> Sheet:
