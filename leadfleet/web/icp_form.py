@@ -4,7 +4,6 @@ The form holds only text, which may not be valid yet. It shows each question as 
 """
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -251,18 +250,19 @@ def text_in(form: FormData, name: str) -> str:
 
 def _format_value(value: object) -> str:
     if isinstance(value, list):
-        line = io.StringIO()
-        for item in value:
-            csv.writer(
-                line,
-                lineterminator=", ",
-                quoting=csv.QUOTE_ALL if ";" in item else csv.QUOTE_MINIMAL,
-            ).writerow([item])
-        return line.getvalue().removesuffix(", ")
+        return ", ".join(map(_format_item, value))
     if not isinstance(value, float):
         return str(value or "")
     text = f"{value:.15g}"
     return f"{text}0" if _GROUPED_BY_DOTS.fullmatch(text) else text  # 1.125 could be 1,125
+
+
+def _format_item(item: str) -> str:
+    """Put an item in quotes, but only if `_parse_list` would otherwise misread it."""
+    if not re.search(r'[,;"\r\n]', item):
+        return item
+    escaped = item.replace('"', '""')
+    return f'"{escaped}"'
 
 
 def _parse_list(text: str) -> list[str]:

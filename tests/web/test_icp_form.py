@@ -159,3 +159,7 @@ def test_an_amount_with_a_unit_is_refused_with_the_reason():
 
     assert form.icp() is None
     assert "no unit or letters" in form.cards[0].problems[0]
+
+
+def test_only_an_item_that_needs_quotes_is_shown_in_them():
+    assert IcpForm.of(parse_icp(ICP)).tiers == '"Call, today = 80", Tier 2 = 0'
