@@ -145,7 +145,7 @@ def test_a_question_is_rechecked_only_once_it_is_past_its_own_max_age(rig):
 
     Path("icp.toml").write_text(f"{ICP}max_age_days = 7\n")
     entry = refreshed(rig, days=0)
-    assert (entry.segment, days_old(entry)) == ("fit", 8)
+    assert (entry.segment, len(rig.api.calls)) == ("fit", 2)
 
 
 @pytest.mark.parametrize("days", [1, 31])

@@ -259,3 +259,22 @@ def test_a_job_that_is_taken_down_costs_one_call(rig):
     rig.judge(employer(SDR), icp=HIRING)
 
     assert (answer_of(refreshed(rig, employer())), len(rig.api.calls)) == (("not_met", ""), 2)
+
+
+@pytest.mark.parametrize(
+    ("html", "quote"),
+    [
+        ('<script src="https://widget.intercom.io/widget/abc"></script>', "Intercom"),
+        (
+            '<p><a class="btn" href="/order">Order now</a> or <a href="mailto:a@acme.example">write'
+            " to us</a></p>",
+            "Order now [→ https://acme.example/order] or write to us [→ mailto:a@acme.example]",
+        ),
+    ],
+)
+def test_a_quote_that_is_no_plain_text_costs_no_call_on_an_unchanged_site(rig, html, quote):
+    site = employer()
+    site.pages["/"] = site.pages["/"].replace("</main>", f"{html}</main>")
+    rig.judge(site, says("met", quote), icp=icp_asking("Can one reach it?"))
+
+    assert (refreshed(rig).segment, len(rig.api.calls)) == ("fit", 1)

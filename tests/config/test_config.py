@@ -32,7 +32,7 @@ def test_an_icp_saved_on_windows_is_the_same_icp():
         (CRITERION + "weight = nan", "weight"),
         (CRITERION + "weight = 0", "every weight is 0"),
         (CRITERION + 'context = "We sell"', "context: move it to the top"),
-        (CRITERION + FIELD + 'type = "price"', "field 1, type: .*'text', 'number', 'choice' or"),
+        (CRITERION + FIELD + 'type = "price"', "field 1, type: .*'text', 'number', 'choice', "),
         (CRITERION + FIELD + 'type = "choice"', "field 1: add its choices"),
         (CRITERION + FIELD + 'choices = ["x"]', 'field 1: .* type = "choice"'),
         (CRITERION + FIELD + 'choice = ["x"]', "field 1, choice: unknown key; use choices"),

@@ -239,7 +239,7 @@ def test_what_the_default_has_in_comments_works_when_uncommented():
     Path("icp.toml").write_text(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", example_text()))
     icp = load_icp(Path("icp.toml"))
 
-    assert (len(icp.criteria), len(icp.fields), bool(icp.context)) == (7, 1, True)
+    assert (len(icp.criteria), len(icp.fields), bool(icp.context)) == (7, 2, True)
 
 
 def draft(**criterion):

@@ -226,7 +226,7 @@ def test_under_another_prompt_the_transcript_starts_again_from_the_stored_pages(
     rig.enqueue(ACME)
     rig.drain()
 
-    monkeypatch.setattr(prompt, "_SYSTEM", "A later release. " + prompt._SYSTEM)
+    monkeypatch.setitem(prompt._TEXTS, prompt.Purpose.QUALIFY, "A later release. " + prompt._SYSTEM)
     monkeypatch.setattr("leadfleet.worker.agent.brief.prompt_for", prompt.prompt_for.__wrapped__)
     run_state.resume(rig.run)
     rig.drain()

@@ -28,6 +28,7 @@ def shown(before, after, *, is_text_stored=True):
         ("3日前に更新", "5時間前に更新"),
         ("5 gennaio 2027", "05-Feb-2027"),
         ("Last updated 14:32", "Last updated 09:10"),
+        ("Am 05.11.2021 in der Halle, 2.23.2025", "Am 06.11.2021 in der Halle, 2.24.2025"),
         ("Joined 5 minutes ago", "Joined an hour ago"),
         ("© 2026 Acme. Build 9f3a2c7d1e", "© 2027 Acme. Build b41d07aa93"),
         ("Try it [→ /go?t=abcde]", "Try it [→ /go?t=qwxyz]"),

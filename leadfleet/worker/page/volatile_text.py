@@ -13,13 +13,13 @@ _MONTH = rf"(?:{markup.expression('month')})\b\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|º|\.)?"
 _DAY_NUMBER = r"(?:0?[1-9]|[12]\d|3[01])"
 _MONTH_NUMBER = r"(?:0?[1-9]|1[0-2])"
-_YEAR_LAST = (
-    rf"(?:{_DAY_NUMBER}[./-]{_MONTH_NUMBER}|{_MONTH_NUMBER}/{_DAY_NUMBER})[./-](?:19|20)?[0-3]\d"
-)
+_DAY_AND_MONTH = rf"(?:{_DAY_NUMBER}[./-]{_MONTH_NUMBER}|{_MONTH_NUMBER}[./-]{_DAY_NUMBER})"
+_FULL_YEAR = r"(?:19|20)\d\d"
+_SHORT_YEAR = rf"[0-3]\d(?! ?(?:{markup.expression('unit')})(?!\w))"
 # A phone number or a version has more groups of digits than these, and a list of sizes has a unit.
 _IN_DIGITS = (
-    rf"(?<!\d[./-])(?:(?:19|20)\d\d[./-]{_MONTH_NUMBER}[./-]{_DAY_NUMBER}|{_YEAR_LAST})"
-    rf"(?![./-]\d| ?(?:{markup.expression('unit')})(?!\w))"
+    rf"(?<!\d[./-])(?:{_FULL_YEAR}[./-]{_MONTH_NUMBER}[./-]{_DAY_NUMBER}"
+    rf"|{_DAY_AND_MONTH}[./-](?:{_FULL_YEAR}|{_SHORT_YEAR}))(?![./-]\d)"
 )
 _DATE_FORMS = (
     r"\d{4}-\d\d-\d\dt[\d:.+z-]+",  # 2025-03-14T09:30:00Z
@@ -34,11 +34,10 @@ _EAST_ASIAN_DATE = (
     r"(?:\d{4}|令和\d\d?)[年년] ?\d\d?[月월](?: ?\d\d?[日일])?|\d\d?[月월] ?\d\d?[日일]"
     r"|\d+ ?(?:分|時間|日|週間)前"
 )
-_DATE = r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
 _DATE = rf"\b(?:{'|'.join(_DATE_FORMS)})(?!\w)|{_EAST_ASIAN_DATE}"
 _DATES = FilteredPattern(re.compile(_DATE, re.IGNORECASE))
 _COPYRIGHT_YEAR = markup.filtered_pattern("copyright_year")
-_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(rf"(?<![\d.,]){_FULL_YEAR}(?!\d)")
 _TOKENS = markup.pattern("token")
 _CLOCK_TIME = r"\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?z?(?: ?[ap]m)?"
 _TIME_ZONE = r" [A-Z]{1,3}T\b| UTC| ?[+-]\d\d:?\d\d"

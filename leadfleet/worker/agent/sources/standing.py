@@ -9,7 +9,7 @@ from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Finding
 from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
-from leadfleet.records.page import Page
+from leadfleet.records.page import TARGET, Page
 from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.people import still_named, with_people
 from leadfleet.worker.agent.navigation import page_at
@@ -24,6 +24,15 @@ _DEPENDS_ON_TODAY = markup.pattern("depends_on_today")
 def depends_on_today(question: Question, finding: Finding) -> bool:
     """Tell whether the passing of time alone could change the answer."""
     return finding.answer.is_dated or bool(_DEPENDS_ON_TODAY.search(question.question))
+
+
+def _has_evidence(page: Page, quote: str) -> bool:
+    """Tell whether the page has a stored quote, which may also be an address that shows a tool."""
+    # A stored quote keeps only some of its links' targets, and so may match neither form of a line.
+    if any(quotes.is_on_page(page, form) for form in {quote, TARGET.sub("", quote)}):
+        return True
+    loads = (mask_dates_and_tokens(load.text) for load in page.loads or ())
+    return mask_dates_and_tokens(quote) in loads
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,7 @@ class Standing:
         if self.people_now:
             return page_at(self.people_now.url, self.rereading.pages)
         pages = sorted(self.rereading.pages.values(), key=lambda page: page.url != answer.url)
-        exact = next((page for page in pages if quotes.is_on_page(page, answer.quote)), None)
+        exact = next((page for page in pages if _has_evidence(page, answer.quote)), None)
         return exact or next(filter(self._has_the_quote_but_for_a_date, pages[:1]), None)
 
     @cached_property
