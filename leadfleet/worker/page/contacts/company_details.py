@@ -16,6 +16,7 @@ from leadfleet.worker.page.contacts.ownership import (
     is_a_placeholder,
     is_about_a_third_party,
     is_at_a_mail_provider,
+    is_under_a_third_partys_subheading,
     own_words,
 )
 from leadfleet.worker.page.contacts.phones import PhoneReader
@@ -57,11 +58,13 @@ class _Sighting(NamedTuple):
     block: _Block
     place: int
 
-    @property
-    def is_a_third_partys(self) -> bool:
+    def is_a_third_partys(self, site: CompanySite) -> bool:
         block = self.block
         remark = _REMARK.match(block.lines[self.place], self.mention.end)
         if remark and words("third_party").occur_in(remark[0]):
+            return True
+        is_a_notice = block.kind is PageKind.LEGAL_NOTICE
+        if is_a_notice and is_under_a_third_partys_subheading(block.lines, self.place, site):
             return True
         return is_about_a_third_party(block.lines, self.place, self.mention.start, block.kind)
 
@@ -154,7 +157,7 @@ class CompanyDetails:
             return False
         emails = self._emails_beside(sighting)
         is_beside_a_strangers = emails and not any(map(self._may_be_its_host, emails))
-        return not (is_beside_a_strangers or sighting.is_a_third_partys)
+        return not (is_beside_a_strangers or sighting.is_a_third_partys(self._site))
 
     def _is_vouched_for(self, sighting: _Sighting) -> bool:
         """Tell whether a number on an ordinary page is shown to be the company's all the same."""
@@ -178,9 +181,10 @@ class CompanyDetails:
             return False
         if self._site.has_mail_at(address):
             # A dentist's domain is much like that of the dentists' chamber.
-            is_a_strangers = not self._site.is_at_its_domain(address) and sighting.is_a_third_partys
+            is_elsewhere = not self._site.is_at_its_domain(address)
+            is_a_strangers = is_elsewhere and sighting.is_a_third_partys(self._site)
             return not (is_a_strangers or words("placeholder_mailbox").occur_in(mailbox))
-        if not sighting.block.weight or sighting.is_a_third_partys:
+        if not sighting.block.weight or sighting.is_a_third_partys(self._site):
             return False
         return self._may_be_its_host(address)
 
@@ -200,7 +204,9 @@ class CompanyDetails:
         """Return the hosts of the addresses in the body of the contact page."""
         emails = (s for s in self._sightings if s.mention.channel is Channel.EMAIL)
         listed = (s for s in emails if s.block.kind is PageKind.CONTACT and s.block.is_a_body)
-        return {s.mention.text.partition("@")[2] for s in listed if not s.is_a_third_partys}
+        return {
+            s.mention.text.partition("@")[2] for s in listed if not s.is_a_third_partys(self._site)
+        }
 
     @cached_property
     def _pages_by_ending(self) -> dict[str, set[str]]:

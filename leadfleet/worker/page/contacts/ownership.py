@@ -1,9 +1,11 @@
 """Tells what a site says of the company itself from what it says of others."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from functools import partial
+from itertools import takewhile
 
 from leadfleet.config.contact_words import words
 from leadfleet.config.vocabulary import has_any, searchable, topics
@@ -12,15 +14,18 @@ from leadfleet.domains.names import own_label, to_unicode
 from leadfleet.records.clean_text import folded
 from leadfleet.records.page import COMMENT, TESTIMONIAL, Page
 from leadfleet.worker.fetch.scope import identity, is_on, is_within
-from leadfleet.worker.page.contacts.mentions import readable
+from leadfleet.worker.page.contacts.mentions import Channel, mentions_in, readable
 from leadfleet.worker.page.links import SiteLink, links_of
 
 _MAIL_PROVIDER = HOSTS.compile("{mail_providers}")
 _BLOCK_LINES = 7  # a heading, a name, an address of three lines, a phone and a fax
+_NOTICE_LINES = 40
 _HEADING_CHARS = 60
 _LOOK_BACK_CHARS = 250
 _SHORTEST_NAME = 4
 _SHARED_PART = 0.7
+_WEB_ADDRESS = re.compile(r"\bwww\.|://")
+_LINES_AFTER_A_PHONE = 3  # a fax, an e-mail address and a web address
 
 
 class PageKind(Enum):
@@ -129,6 +134,47 @@ def is_about_a_third_party(lines: Sequence[str], place: int, start: int, kind: P
         if _is_a_heading_of_its_own(line):
             break
     return False
+
+
+def is_under_a_third_partys_subheading(lines: Sequence[str], place: int, site: CompanySite) -> bool:
+    """Tell whether a line of a legal notice is under a "Contact" that may be an authority's.
+
+    The company's own heading looks the same, so what else stands around it decides.
+    """
+    heading = _nearest(lines, place, _is_a_heading_of_its_own)
+    if heading is None:
+        return False
+    party = _nearest(lines, heading, partial(_introduces_a_third_party, kind=PageKind.LEGAL_NOTICE))
+    if party is None or any(map(_is_a_heading_of_its_own, lines[party + 1 : heading])):
+        return False
+    below = takewhile(
+        lambda line: not _is_a_heading_of_its_own(line),
+        lines[place + 1 : place + 1 + _LINES_AFTER_A_PHONE],
+    )
+    block = [*lines[heading + 1 : place + 1], *below]
+    emails = _mentioned(block, Channel.EMAIL)
+    if emails and (site.is_at_its_domain(emails[0]) or is_at_a_mail_provider(emails[0])):
+        return False
+    between = lines[heading + 1 : place]
+    if any(site.goes_by(line) for line in between if not _WEB_ADDRESS.search(line)):
+        return False
+
+    # A party that is named in passing, as in "Regulator: the county", has no part of its own.
+    label, _, name = lines[party].partition(":")
+    is_in_passing = party == heading - 1 and name and not re.search(r"\d", label + name)
+    has_an_address = emails or between or any(map(_WEB_ADDRESS.search, [lines[party], *block]))
+    follows_another_number = _mentioned(lines[max(party - _NOTICE_LINES, 0) : party], Channel.PHONE)
+    return bool(has_an_address or follows_another_number or not is_in_passing)
+
+
+def _nearest(lines: Sequence[str], place: int, is_wanted: Callable[[str], bool]) -> int | None:
+    """Return the place of the nearest wanted line in the block above `place`."""
+    above = reversed(range(max(place - _BLOCK_LINES, 0), place))
+    return next((other for other in above if is_wanted(lines[other])), None)
+
+
+def _mentioned(lines: Iterable[str], channel: Channel) -> list[str]:
+    return [m.text for line in lines for m in mentions_in(line) if m.channel is channel]
 
 
 def _introduces_a_third_party(text: str, kind: PageKind) -> bool:
