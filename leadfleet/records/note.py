@@ -94,6 +94,10 @@ class FieldValue(_Answer):
     value: str | int | float | None = None
     people: tuple[Person, ...] = ()  # of a people field, whose value is the first one's name
 
+    def emptied(self) -> "FieldValue":
+        """Return the field with no value and no evidence."""
+        return self.model_copy(update={"value": None, "quote": "", "url": "", "people": ()})
+
     @property
     def quoted_urls(self) -> list[str]:
         return [person.url for person in self.people] or super().quoted_urls

@@ -12,9 +12,8 @@ from leadfleet.records.edit_key import EditKey
 from leadfleet.records.export_columns import Column, Holds, Result
 from leadfleet.records.row import Cell
 from leadfleet.results.calls import CallPlanner
-from leadfleet.results.export import final_domain, results
+from leadfleet.results.export import opt_outs_of, results
 from leadfleet.results.icp_sheet import icp_sheet
-from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.selection import Selection, rows_of
 from leadfleet.results.writers import Sheet
 
@@ -52,7 +51,7 @@ _PEOPLE_COLUMNS = {
 def call_sheet(run: Run, wanted: Selection) -> Sheet:
     """Return a row for each company, the best first. With no segments wanted, they are the fits."""
     run = run.at()
-    planner = CallPlanner(run.version().icp, run.stored_list().header(), _opt_outs(run))
+    planner = CallPlanner(run.version().icp, run.stored_list().header(), opt_outs_of(run))
     wanted = replace(wanted, segments=wanted.segments or [Segment.FIT])
 
     def lines() -> Iterator[list[Cell]]:
@@ -80,8 +79,7 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
             'The ICP collects no people. Add a field with type = "people" and a question such as '
             '"Who runs sales?", and run the list again.'
         )
-    opt_outs = _opt_outs(run)
-    planner = CallPlanner(icp, run.stored_list().header(), opt_outs)
+    planner = CallPlanner(icp, run.stored_list().header(), opt_outs_of(run))
     wanted = replace(wanted, segments=wanted.segments or list(Segment))
 
     def lines() -> Iterator[list[Cell]]:
@@ -92,8 +90,6 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
             seen = set()
             for field in entry.note.fields if entry.note else ():
                 for rank, person in enumerate(field.people, 1):
-                    if opt_outs.include(result.row.domain, person):
-                        continue
                     if person.name.casefold() not in seen:  # two fields may find the same person
                         seen.add(person.name.casefold())
                         yield [
@@ -102,14 +98,6 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
                         ]
 
     return Sheet([], _columns(_PEOPLE_COLUMNS), lines(), icp_sheet(run))
-
-
-def _opt_outs(run: Run) -> OptOuts:
-    stored = run.stored_list()
-    opt_outs = OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
-    for entry in run.entries(opt_outs.domains, notes=True):
-        opt_outs.follow(entry.domain, final_domain(entry))
-    return opt_outs
 
 
 def _companies(run: Run, wanted: Selection) -> Iterable[Result]:

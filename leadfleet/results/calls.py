@@ -18,6 +18,7 @@ from leadfleet.records.person import Person
 from leadfleet.records.row import Row
 from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.score import score_of
+from leadfleet.results.withheld import as_handed_on
 
 _MOST_REASONS = 3
 _NOBODY = Person(name="")
@@ -49,7 +50,7 @@ class CallPlanner:
 
     def call(self, entry: Entry, row: Row) -> Call:
         """Return the call for a company, given its row of the list."""
-        note = entry.note
+        note = as_handed_on(entry, self._opt_outs).note
         person = self._person(note, row)
         phones = (self._value(note, "phone"), self._listed.company_phone(row))
         emails = (self._value(note, "email"), self._listed.company_email(row))
@@ -75,7 +76,7 @@ class CallPlanner:
         """Return the site's best match, unless only the list's contact can be reached directly."""
         on_the_site = [person for field in note.fields for person in field.people] if note else []
         listed = filter(None, [self._listed.person(row)])
-        people = [*self._willing(row, on_the_site)[:1], *self._willing(row, listed)]
+        people = [*on_the_site[:1], *self._willing(row, listed)]
         return max(people, key=lambda person: bool(person.phone or person.email), default=_NOBODY)
 
     def _willing(self, row: Row, people: Iterable[Person]) -> list[Person]:

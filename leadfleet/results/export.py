@@ -15,8 +15,10 @@ from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
 from leadfleet.records.website import is_row_key
 from leadfleet.results.icp_sheet import icp_sheet
+from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.row_evidence import RowEvidence
 from leadfleet.results.score import score_of
+from leadfleet.results.withheld import as_handed_on
 from leadfleet.results.writers import Sheet
 
 _ROWS_AT_ONCE = 250  # holding more notes at a time makes each slower to read
@@ -35,6 +37,8 @@ def results(
     sampled = run.domains() if run.is_sampled() else None
     column = run.options().usual_column
     by_row = RowEvidence(icp, run.stored_list().header()) if icp.rules else None
+    has_contacts = icp.fields_of("people") or icp.fields_of("phone") or icp.fields_of("email")
+    opt_outs = opt_outs_of(run) if notes and has_contacts else OptOuts((), ())
 
     def result(row: Row, entry: Entry) -> Result:
         skip = None
@@ -60,7 +64,16 @@ def results(
             if row.skip:
                 yield Result(row, None, row.skip, usual_column=column)
             else:
-                yield result(row, entries[row.domain])
+                yield result(row, as_handed_on(entries[row.domain], opt_outs))
+
+
+def opt_outs_of(run: Run) -> OptOuts:
+    """Return those whom the run's list marks as opted out."""
+    stored = run.stored_list()
+    opt_outs = OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
+    for entry in run.entries(opt_outs.domains, notes=True):
+        opt_outs.follow(entry.domain, final_domain(entry))
+    return opt_outs
 
 
 def _in_small_batches(chunks: Iterable[Sequence[Row]]) -> Iterator[list[Row]]:

@@ -1,15 +1,20 @@
-"""Keeps those whom a list marks as opted out off the sheets, though their site names them."""
+"""Withholds those whom a list marks as opted out, though their site names them."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from leadfleet.lists.columns.contact_columns import ContactColumns
 from leadfleet.records.clean_text import folded
+from leadfleet.records.codes import FoundBy
+from leadfleet.records.note import FieldValue
 from leadfleet.records.person import Person
 from leadfleet.records.row import Row
 
 _LAST_DIGITS = 8  # these are the same however a number is written
+
+Quoted = TypeVar("Quoted", Person, FieldValue)
 
 
 class OptOuts:
@@ -41,6 +46,40 @@ class OptOuts:
         people = self._people.get(domain, ())
         theirs = {_key(text) for person in people for text in (person.phone, person.email)}
         return "" if _key(detail) in theirs else detail
+
+    def removed_from(self, domain: str, fields: Sequence[FieldValue]) -> list[FieldValue]:
+        """Return a company's fields without these people, their numbers and their addresses."""
+        if not (listed := self._people.get(domain)):
+            return list(fields)
+        named = [one for field in fields for one in field.people if self.include(domain, one)]
+        theirs = {_key(text) for one in (*listed, *named) for text in (one.phone, one.email)} - {""}
+
+        def cleared(field: FieldValue) -> FieldValue:
+            if field.people:
+                willing = (one for one in field.people if one not in named)
+                return _with_people(field, [_unquoted(one, theirs) for one in willing])
+            if field.source is not FoundBy.CONTACT:
+                return field
+            return (
+                field.emptied() if _key(field.stated_text) in theirs else _unquoted(field, theirs)
+            )
+
+        return list(map(cleared, fields))
+
+
+def _with_people(field: FieldValue, people: Sequence[Person]) -> FieldValue:
+    if not people:
+        return field.emptied()
+    best = people[0]
+    shown = {"value": best.name, "quote": best.quote, "url": best.url, "people": tuple(people)}
+    return field.model_copy(update=shown)
+
+
+def _unquoted(found: Quoted, keys: set[str]) -> Quoted:
+    """Leave out the quote of a person or a field if it has one of these numbers or addresses."""
+    forms = (found.quote.casefold(), re.sub(r"\D", "", found.quote))
+    gives_one_away = any(key in form for key in keys for form in forms)
+    return found.model_copy(update={"quote": ""}) if gives_one_away else found
 
 
 def _are_one(one: Person, other: Person) -> bool:
