@@ -83,6 +83,23 @@ def test_codes_and_grades_are_not_taken_for_yes_or_no():
         ("Cafe", "Bar, Café", "y"),
         ("ソフトウェア", "業務ソフトウェア開発", "y"),
         ("営利", "非営利", "n"),
+        ("顧客", "顧客ではない", "n"),
+        ("顧客", "顧客ではありません", "n"),
+        ("顧客", "見込み顧客", "?"),
+        ("顧客", "顧客候補", "?"),
+        ("顧客", "既存顧客です", "y"),
+        ("Client", "Client potentiel", "?"),
+        ("Cliente", "Cliente potencial", "?"),
+        ("Kunde", "Zukünftiger Kunde", "?"),
+        ("Kunde", "Kunde (nicht mehr)", "?"),
+        ("Customer", "Potential customer", "?"),
+        ("Customer", "Prospective new customer", "?"),
+        ("Customer", "Customer - former", "?"),
+        ("Customer", "Customer (potential)", "?"),
+        ("Customer", "Customer: no", "?"),
+        ("Customer", "Customer no longer", "?"),
+        ("Customer", "Customer, potential partner", "y"),
+        ("HubSpot", "HubSpot, no Salesforce", "y"),
     ],
 )
 def test_a_phrase_counts_unless_it_is_negated(wanted, cell, mark):
@@ -343,3 +360,22 @@ def test_a_region_is_made_of_countries(name):
     for code in region.codes | region.disputed:
         assert len(code) == 2
         assert Level.COUNTRY in [place.level for place in places_named(code)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "least", "mark"),
+    [
+        ("120名", 100, "y"),
+        ("約80人", 100, "n"),
+        ("100名以上", 100, "y"),
+        ("3億円", 300_000_000, "y"),
+        ("3億円", 300_000_001, "n"),
+        ("1億5000万円", 120_000_000, "?"),
+        ("über 500", 500, "y"),
+        ("über 500", 600, "?"),
+        ("weniger als 50 Mitarbeiter", 50, "n"),
+        ("plus de 200 salariés", 100, "y"),
+    ],
+)
+def test_units_and_open_ends_are_read_in_other_languages(cell, least, mark):
+    assert verdicts("Size", [cell], min=least) == mark

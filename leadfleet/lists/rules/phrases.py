@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from leadfleet.config.word_lists import CELLS
 from leadfleet.lists.rules.spelling import normalize, spellings
@@ -11,13 +12,28 @@ from leadfleet.records.codes import Verdict
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"(-?)([{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*|[^\s-])")
-_CLAUSE_ENDS = frozenset(',;|/:()[]"')
+_CLAUSE_ENDS = frozenset(',;|/:()[]"、。')
 _PREFIXES = frozenset(map(normalize, CELLS.words("negating_prefix")))
 _DOUBTFUL_PREFIXES = frozenset(map(normalize, CELLS.words("doubtful_prefix")))
 _NEGATIONS = frozenset(map(normalize, CELLS.words("negation")))
 _SUFFIXES = frozenset(map(normalize, CELLS.words("negating_suffix")))
 _FILLERS = frozenset(map(normalize, CELLS.words("after_a_negation")))
 _REACH = 3  # how many words ahead a negation may apply
+_REMARK_STARTS = frozenset(",:([?=")
+_REMARK_FILLERS = _FILLERS | frozenset(map(normalize, CELLS.words("in_a_remark")))
+_REMARK_NEGATIONS = _NEGATIONS | _PREFIXES | frozenset(map(normalize, CELLS.words("no")))
+_NEARBY = 8  # the most words, or Japanese characters, that are looked at beside a phrase
+
+
+def _any_of(name: str) -> re.Pattern[str]:
+    """Return a pattern for a list's entries, in words that are joined by spaces."""
+    entries = (_TOKEN.findall(normalize(entry)) for entry in CELLS.words(name))
+    spaced = (re.escape(" ".join(word for _, word in entry)) for entry in entries)
+    return re.compile(rf"(?<!\S)(?:{'|'.join(spaced)})(?!\S)")
+
+
+_NOT_AT_PRESENT = _any_of("not_at_present")
+_NEGATION_THAT_FOLLOWS = _any_of("negation_that_follows")
 
 
 class Phrases:
@@ -48,8 +64,12 @@ class Phrases:
                 has_a_suffix = end < len(words) and follows_a_hyphen[end]
                 if has_a_suffix and words[end] in _SUFFIXES:
                     yield Verdict.NOT_MET
+                elif (
+                    verdict := _by_the_words_before(words, follows_a_hyphen, start)
+                ) is Verdict.MET:
+                    yield _by_the_words_after(words[end : end + _NEARBY])
                 else:
-                    yield _by_the_words_before(words, follows_a_hyphen, start)
+                    yield verdict
 
 
 def has_a_negation(text: str) -> bool:
@@ -75,4 +95,26 @@ def _by_the_words_before(
             starts_the_clause = place == 0 or words[place - 1] in _CLAUSE_ENDS
             is_direct = _FILLERS.issuperset(words[place + 1 : start])
             return Verdict.NOT_MET if starts_the_clause and is_direct else Verdict.UNKNOWN
+    before = _clause(reversed(words[max(start - _REACH - 1, 0) : start]))[::-1]
+    return Verdict.UNKNOWN if _NOT_AT_PRESENT.search(" ".join(before)) else Verdict.MET
+
+
+def _by_the_words_after(after: Sequence[str]) -> Verdict:
+    """Judge a phrase by the rest of its clause, or by a remark such as "(not yet)"."""
+    clause = " ".join(_clause(after))
+    if _NEGATION_THAT_FOLLOWS.match(clause):
+        return Verdict.NOT_MET
+    if _NEGATION_THAT_FOLLOWS.search(clause) or _NOT_AT_PRESENT.search(clause):
+        return Verdict.UNKNOWN
+    is_set_off = bool(after) and after[0] in _REMARK_STARTS
+    remark = [word for word in _clause(after[is_set_off:]) if word not in _REMARK_FILLERS]
+    text = " ".join(remark)
+    # In "HubSpot, no Salesforce", the negation belongs to another word.
+    is_denied = remark and _REMARK_NEGATIONS.issuperset(remark)
+    if is_denied or _NOT_AT_PRESENT.fullmatch(text) or _NEGATION_THAT_FOLLOWS.fullmatch(text):
+        return Verdict.UNKNOWN
     return Verdict.MET
+
+
+def _clause(words: Iterable[str]) -> list[str]:
+    return list(takewhile(lambda word: word not in _CLAUSE_ENDS, words))
