@@ -14,6 +14,7 @@ _ABBREVIATION = re.compile(r"\b(?:Inc|Ltd|Corp|Mrs|Prof|Dra|Bros)\.")
 _CASELESS = re.compile("[\u0590-\u1cff\u3000-\ud7af]")
 # Japanese is split where its script changes. Its hiragana are grammar, and are passed over.
 _WORD = re.compile(r"[\u30a1-\u30fa\u30fc]+|[\u3400-\u9fff々]+|[^\W\d_\u3040-\u9fff]+")
+_FIRST_WORD = re.compile(r"\W*(?P<word>[^\W\d_]+)(?P<comma>,)?")
 _CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b")
 _PERCENTAGE = re.compile(
     r"(\d+(?:[.,]\d+)?)\s?(?:[%％]|per ?cent|prozent|pour ?cent)", re.IGNORECASE
@@ -45,7 +46,24 @@ def problem_with(sentence: str, quote: str, context: str) -> str:
         return f'Neither the quote nor the context has "{amount}". Leave it out.'
     if name := _missing_name(all_words, sources, is_english=is_english):
         return f'Neither the quote nor the context has "{name}". Leave it out.'
-    return ""
+    return _problem_with_the_first_word(_CONTRACTION.sub("", sentence), sources)
+
+
+def _problem_with_the_first_word(sentence: str, sources: str) -> str:
+    """Refuse a first word that may be a name, since its capital does not show whether it is one."""
+    found = _FIRST_WORD.match(sentence)
+    if not found or not found["word"].istitle() or words("greeting").make_up(found["word"]):
+        return ""
+    word = found["word"]
+    if found["comma"]:
+        return f'Do not start with "{word}" and a comma, which reads as a name.'
+    usual = (words("start_of_an_opener"), words("not_a_name_in_an_opener"))
+    is_in_the_sources = _stem(word) in map(_stem, _WORD.findall(sources))
+    if is_in_the_sources or any(starts.make_up(word) for starts in usual):
+        return ""
+    return (
+        f'Neither the quote nor the context has "{word}". Start with a word such as "I" or "Your".'
+    )
 
 
 def _missing_amount(sentence: str, sources: str) -> str:
