@@ -24,6 +24,7 @@ from leadfleet.records.clean_text import folded
 from leadfleet.records.codes import Skip
 from leadfleet.records.header import place_of
 from leadfleet.records.row import FIRST_ROW, Cell, Row, examples_of
+from leadfleet.results.selection import best_row_per_company
 
 MOST_COLUMNS = 6
 _MAX_CELL_CHARS = 200
@@ -51,7 +52,7 @@ class Order(NamedTuple):
 
 @dataclass
 class ListView:
-    """Holds each domain's name and chosen cells, from its first row, and the sort orders.
+    """Holds each domain's name, the chosen cells of its best row, and the sort orders.
 
     A "place" is the index of a column in the list's header.
     """
@@ -79,6 +80,7 @@ def listing_of(app: App, name: str) -> CachedValue[ListView]:
     state = (
         stored.digest,
         stored.tail_state(),
+        run.version().icp.version,  # its rules decide which row is the best
         *places,
         moved_domains.suppressed_count(run),
         Websites(run.store, run.key).revision(),
@@ -135,7 +137,8 @@ def _build_view(run: Run, places: list[int]) -> ListView:
         listing.left_out.append(unjudged)
 
     values: dict[str, list[Cell]] = {}
-    rows = chain.from_iterable(stored.chunks())
+    rows = list(chain.from_iterable(stored.chunks()))
+    best = {row.domain: row for row in best_row_per_company(run, rows)}
     for number, row in enumerate(rows, FIRST_ROW):
         name = "" if listing.name_place is None else row.text(listing.name_place)[:_MAX_CELL_CHARS]
         if row.skip:
@@ -146,10 +149,11 @@ def _build_view(run: Run, places: list[int]) -> ListView:
             leave_out(number, row, name, None)
             _add_duplicate_name(listing, row.domain, name)
         else:
-            cells = tuple(row.text(place)[:_MAX_CELL_CHARS] for place in places)
+            shown = best[row.domain]
+            cells = tuple(shown.text(place)[:_MAX_CELL_CHARS] for place in places)
             listing.names[row.domain] = name
             listing.cells[row.domain] = cells
-            values[row.domain] = [row.cell(place) for place in places]
+            values[row.domain] = [shown.cell(place) for place in places]
             listing.words[row.domain] = folded("\n".join((name, to_unicode(row.domain), *cells)))
     _add_orders(listing, values)
     return listing
