@@ -37,6 +37,25 @@ class _Locks(NamedTuple):
     gate: IO[str]
 
 
+class _AppendedFiles:
+    """Watches the files that Redis appends to. A backup may differ in nothing else."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / "appendonlydir"
+        self._last_seen: dict[Path, os.stat_result] = {}
+        self.was_restored = False
+
+    def check(self) -> None:
+        """Note whether a file has been replaced or has shrunk. Redis itself only adds to one."""
+        with suppress(OSError):  # a rewrite has just removed the file
+            for path in self._folder.glob("*.incr.aof"):
+                found = path.stat()
+                before = self._last_seen.get(path, found)
+                self._last_seen[path] = found
+                if found.st_ino != before.st_ino or found.st_size < before.st_size:
+                    self.was_restored = True
+
+
 def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
     """Lock the file without waiting, and tell whether that succeeded."""
     try:
@@ -87,10 +106,8 @@ def _serve(command: list[str], folder: Path, locks: _Locks, linger_s: float) -> 
         # Redis shares the owner's lock, so no second one can open its files if this process dies.
         redis = subprocess.Popen(command, cwd=folder, pass_fds=[locks.owner.fileno()])
         try:
-            while redis.poll() is None:
-                if try_lock(locks.users) and not _wait_for_a_user(redis, folder, locks, linger_s):
-                    return 0
-                time.sleep(_POLL_S)
+            if _watch(redis, folder, locks, linger_s):
+                return 0
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             _shut_down(redis)
@@ -108,8 +125,23 @@ def _serve(command: list[str], folder: Path, locks: _Locks, linger_s: float) -> 
     return 1
 
 
+def _watch(redis: subprocess.Popen[bytes], folder: Path, locks: _Locks, linger_s: float) -> bool:
+    """Return True once Redis is no longer needed, or False if it dies before that."""
+    appended = _AppendedFiles(folder)
+    while redis.poll() is None:
+        appended.check()
+        if try_lock(locks.users) and not _wait_for_a_user(redis, folder, locks, appended, linger_s):
+            return True
+        time.sleep(_POLL_S)
+    return False
+
+
 def _wait_for_a_user(
-    redis: subprocess.Popen[bytes], folder: Path, locks: _Locks, linger_s: float
+    redis: subprocess.Popen[bytes],
+    folder: Path,
+    locks: _Locks,
+    appended: _AppendedFiles,
+    linger_s: float,
 ) -> bool:
     """Keep an idle Redis up, and tell whether a user came. The caller holds the users' lock.
 
@@ -125,8 +157,9 @@ def _wait_for_a_user(
         fcntl.flock(locks.users, fcntl.LOCK_UN)
         time.sleep(_IDLE_POLL_S)
         has_a_user = not try_lock(locks.users)
-        if _file_stamps(folder) != files:  # what Redis has loaded is no longer the folder's data
-            return False
+        appended.check()
+        if appended.was_restored or _file_stamps(folder) != files:
+            return False  # what Redis has loaded is no longer the folder's data
     if has_a_user:
         fcntl.flock(locks.gate, fcntl.LOCK_UN)
     return has_a_user

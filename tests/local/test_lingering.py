@@ -71,3 +71,24 @@ def test_a_backup_that_is_copied_over_the_folder_is_what_the_next_command_reads(
     shutil.copytree(backup, folder / part, dirs_exist_ok=True)
 
     assert use(folder, "GET", "a")[1] == b"old"
+
+
+@pytest.mark.parametrize("restore", [shutil.move, shutil.copyfile], ids=["renamed", "in place"])
+def test_a_restore_of_only_the_file_that_differs_is_read_and_loses_no_later_work(
+    folder, tmp_path, restore
+):
+    use(folder, "SET", "a", "old")
+    (appended,) = folder.glob("appendonlydir/*.incr.aof")
+    backup = shutil.copyfile(appended, tmp_path / "backup")
+    use(folder, "SET", "a", "new")
+    restore(backup, appended)
+
+    assert use(folder, "GETSET", "a", "later", linger_s=0)[1] == b"old"
+    assert use(folder, "GET", "a")[1] == b"later"
+
+
+def test_a_key_that_expires_does_not_stop_an_idle_redis(folder):
+    first, _ = use(folder, "SET", "a", "1", "PX", 300)
+    time.sleep(0.5)
+
+    assert use(folder, "GET", "a") == (first, None)
