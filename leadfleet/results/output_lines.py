@@ -17,12 +17,13 @@ class OutputLines:
     def __init__(self, path: Path, icp: Icp) -> None:
         self._path = path
         self._icp = icp
-        # Our columns end each line. One whose name a question has taken has "_" after it.
+        # Our columns end each line. The score and the tier come after those of the questions, and
+        # have "_" after their names if a question has taken those.
         names = [column.name for column in icp.columns()]
         places = {name: place - len(names) for place, name in enumerate(names)}
         self._domain, self._segment = places["lf_domain"], places["lf_segment"]
-        self._score = places.get("lf_score_", places["lf_score"])
-        self._tier = places.get("lf_tier_", places["lf_tier"])
+        last_places = {name.removesuffix("_"): place for name, place in places.items()}
+        self._score, self._tier = last_places["lf_score"], last_places["lf_tier"]
         csv.field_size_limit(MAX_BYTES)
 
     def rescored(self, scores: Mapping[str, int]) -> Iterator[str]:

@@ -273,3 +273,13 @@ def test_a_line_is_written_as_the_csv_module_writes_it(cells):
     csv.writer(theirs).writerow(cells)
 
     assert ours.getvalue() == theirs.getvalue()
+
+
+@pytest.mark.parametrize("name", ["score", "score_", "tier", "tier_"])
+def test_a_new_weight_leaves_alone_a_question_that_is_named_like_our_columns(rig, name):
+    for weight in (2, 9):
+        asked = icp(weight=weight).replace('id = "teams"', f'id = "{name}"')
+        rig.web.sites[ACME] = employer()
+        rig.enqueue(text=f"Website,Funded\n{ACME},2020-01-01", icp=asked)
+        rig.drain()
+        check_the_output(rig, rig.run)
