@@ -52,7 +52,7 @@ class BulkWorksheet(Worksheet):  # type: ignore[misc]
 
     def _add_link(self, row: int, column: int, cell: Cell) -> bool:
         """Make the cell a link if it can be one, and tell whether it has become one."""
-        if not (self._link_count < _MAX_LINKS and isinstance(cell, str) and cell[:4] == "http"):
+        if self._link_count >= _MAX_LINKS or not _can_be_a_link(cell):
             return False
         self._link_count += 1
         return bool(self.write_url(row, column, cell) == 0)
@@ -72,3 +72,8 @@ class BulkWorksheet(Worksheet):  # type: ignore[misc]
         if isinstance(cell, date):
             return f"{self._styles[type(cell)]}><v>{self._convert_date_time(cell):.16G}</v>"
         return f"{style}><v>{cell:.16G}</v>"
+
+
+def _can_be_a_link(cell: Cell) -> bool:
+    """Tell whether a cell is a web address. A control character in a link would break the XML."""
+    return isinstance(cell, str) and cell.startswith(("https://", "http://")) and cell.isprintable()

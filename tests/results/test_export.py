@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from datetime import date
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -18,6 +19,7 @@ from leadfleet.ledger.runs import run_state
 from leadfleet.lists.lead_list import read_list
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.plan import plan
+from leadfleet.records.export_columns import Column, Holds
 from leadfleet.results import writers
 from leadfleet.sandbox.templates import sales_only, self_serve
 from tests.rig import ACME, NICE, PITCH, acme, export, note, workbook
@@ -362,3 +364,13 @@ def test_a_slim_export_leaves_a_number_that_was_not_found_blank(rig, command):
     (row,) = read_csv(rig.folder / "slim.csv")
 
     assert (row["lf_staff"], row["lf_staff_quote"]) == ("", "none")
+
+
+@pytest.mark.parametrize("text", ["https://oak.example/a\x01", "http://oak.example/#\x02", "httpd"])
+def test_what_cannot_be_a_link_stays_text_in_a_well_formed_workbook(tmp_path, text):
+    out, column = tmp_path / "out.xlsx", Column("lf_url", lambda _: None, Holds.LINK)
+    writers.writer_for(out)(out, writers.Sheet([], [column], [[text]]))
+
+    assert ElementTree.fromstring(sheet_xml(out)).find("{*}hyperlinks") is None
+    book = CalamineWorkbook.from_path(out, load_merged_cells=False)
+    assert book.get_sheet_by_index(0).to_python()[1] == [text]
