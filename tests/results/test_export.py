@@ -372,5 +372,5 @@ def test_what_cannot_be_a_link_stays_text_in_a_well_formed_workbook(tmp_path, te
     writers.writer_for(out)(out, writers.Sheet([], [column], [[text]]))
 
     assert ElementTree.fromstring(sheet_xml(out)).find("{*}hyperlinks") is None
-    book = CalamineWorkbook.from_path(out, load_merged_cells=False)
-    assert book.get_sheet_by_index(0).to_python()[1] == [text]
+    book = CalamineWorkbook.from_path(out)
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1] == [text]
