@@ -24,6 +24,7 @@ from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.messages import Say
 from leadfleet.sandbox.templates import page, robots
 from leadfleet.sandbox.web import MadeUpSite
+from leadfleet.worker.lookup import asking
 from tests.lookup.steps import OAK, calls_with, drain, firm, look_up, records
 from tests.rig import billed, decide
 
@@ -111,7 +112,9 @@ def test_a_site_in_passing_trouble_is_tried_again_before_anything_is_paid(rig):
     assert (row["lf_domain"], calls_with(rig, "suggest_websites")) == ("oak.com", [])
 
 
-def test_the_model_is_asked_for_many_names_in_one_call_and_gets_no_other_cell(rig):
+def test_the_model_is_asked_for_many_names_in_one_call_and_gets_no_other_cell(rig, monkeypatch):
+    # With no time limit, the group is asked about only once every name has joined it.
+    monkeypatch.setattr(asking, "_GATHER_FOR_S", 3600)
     rig.web.sites["timber.example"] = firm("Oak")
     rig.api.websites.suggestions["Oak Ltd"] = ["localhost", "timber.example"]
     lines = ["Oak Ltd,Leeds,Secret", "Elm Ltd,York,Secret", "Ash Ltd,Hull,Secret"]
