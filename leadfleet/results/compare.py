@@ -13,7 +13,9 @@ from leadfleet.config.version import Version
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.findings.changes import changed_answers
 from leadfleet.findings.derive_note import blocking_criteria
+from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.jobs import updates
+from leadfleet.ledger.runs import doubts
 from leadfleet.ledger.runs.news import latest_news
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import RunVersion, find_version
@@ -99,6 +101,7 @@ class Diff:
     first_fits: list[str]  # those that had no verdict before
     news: list[News]  # whether or not they have flipped, the best first
     since: datetime | None = None  # when the pass began, if it is within one version
+    unconfirmed: frozenset[str] = frozenset()  # those of its domains that may be the wrong website
 
     @property
     def against(self) -> str | None:
@@ -140,6 +143,7 @@ class Diff:
             "uncompared": self.uncompared,
             "flips": [_flip_json(flip) for flip in self.flips],
             "first_fits": self.first_fits,
+            "unconfirmed": sorted(self.unconfirmed),
             "news": [company.as_json() for company in self.news],
         }
 
@@ -150,6 +154,20 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     By default, show the latest change. That is the latest pass, such as a refresh, if there has
     been one; or else the change from the version before; or else that from the run before.
     """
+    found = _compare(run, old_number, new_number, against)
+    return replace(found, unconfirmed=_unconfirmed_in(found))
+
+
+def _unconfirmed_in(found: Diff) -> frozenset[str]:
+    """Return the domains in a diff whose websites wait for a person."""
+    run, flips = found.new.run, found.flips
+    flipped = flips.domains if isinstance(flips, LazyFlips) else [flip.domain for flip in flips]
+    named = {*flipped, *found.first_fits, *(company.domain for company in found.news)}
+    flagged = named.intersection(decisions.flags(run))
+    return frozenset(doubts.unconfirmed(run, run.entries(flagged)))
+
+
+def _compare(run: Run, old_number: int | None, new_number: int | None, against: Run | None) -> Diff:
     new = find_version(run, new_number)
     if against is not None or old_number is not None:
         return _between(find_version(against or run, old_number), new)

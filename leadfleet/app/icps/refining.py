@@ -16,6 +16,7 @@ from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Placement
 from leadfleet.ledger.runs.versions import history
+from leadfleet.ledger.runs.websites import Websites
 from leadfleet.lists.labels import Labels, read_labels
 from leadfleet.producer.backtest_run import accounts_run, plan_accounts
 from leadfleet.producer.icp_choice import choose_icp, icp_id_for, icp_id_in_run
@@ -96,7 +97,8 @@ def latest_change(
         except compare.NothingToCompare:
             return None
 
-    state = (str(run.status()), tuple(ranking.groups(run)), updates.pass_began_at(run))
+    websites = Websites(run.store, run.key).revision()
+    state = (str(run.status()), tuple(ranking.groups(run)), updates.pass_began_at(run), websites)
     return app.cache.get(("diff", run.id, since, run.about()["opened_at"]), state, work)
 
 

@@ -123,7 +123,7 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
             _print_flip(diff, flip)
     _print_other_news(diff, at_most)
     if fits := diff.first_fits:
-        named = ", ".join(fits[:_MAX_DOMAINS_NAMED])
+        named = ", ".join(domain + _doubt(diff, domain) for domain in fits[:_MAX_DOMAINS_NAMED])
         if len(fits) > _MAX_DOMAINS_NAMED:
             named += f" and {len(fits) - _MAX_DOMAINS_NAMED:,} more"
         say("", f"Fits that had no verdict before: {named}")
@@ -135,11 +135,16 @@ def print_diff(diff: Diff, at_most: int | None = None) -> None:
         say(f"Not compared, for want of a verdict on both sides: {diff.uncompared:,}.")
 
 
+def _doubt(diff: Diff, domain: str) -> str:
+    return " (website unconfirmed)" if domain in diff.unconfirmed else ""
+
+
 def _print_flip(diff: Diff, flip: Flip) -> None:
     remark = f" ({flip.remark})" if flip.remark else ""
     kept = f" (your override, {flip.override}, still wins)" if flip.override else ""
     tier = f" (tier {flip.tier})" if flip.tier else ""
-    say(Text.assemble("  ", (flip.domain, "bold"), tier, remark, kept))
+    doubt = (_doubt(diff, flip.domain), "yellow")
+    say(Text.assemble("  ", (flip.domain, "bold"), doubt, tier, remark, kept))
     for cause in flip.causes:
         _print_cause(cause)
     for answer in diff.answers_beside(flip):
@@ -152,7 +157,8 @@ def _print_other_news(diff: Diff, at_most: int | None) -> None:
     if others:
         say("", "In the same segment, with new answers")
     for news in others[:at_most]:
-        say(Text.assemble("  ", (news.domain, "bold"), " (", styled(news.segment), ")"))
+        doubt = (_doubt(diff, news.domain), "yellow")
+        say(Text.assemble("  ", (news.domain, "bold"), " (", styled(news.segment), ")", doubt))
         for answer in news.answers:
             print_change(answer.question.id, answer.old, answer.new)
     if at_most and len(others) > at_most:
