@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from leadfleet.config.word_lists import COMPANY_NAMES
 from leadfleet.domains.company_names import name_words
 from leadfleet.domains.names import clean
+from leadfleet.domains.swedish_names import is_swedish, without_leading_form
 from leadfleet.records.codes import Skip
 
 MAX_GUESSES = 6
+_GUESSES_WITHOUT_AB = 4
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _GENERIC_ENDINGS = frozenset(COMPANY_NAMES.words("generic_ending"))
 _SECOND_LEVELS = {ending[-2:]: ending for ending in COMPANY_NAMES.words("second_level_ending")}
@@ -16,6 +18,15 @@ _USUAL_ENDINGS = ("io", "co", "net", "org", "ai")
 
 def guesses(name: str, country: str = "") -> list[str]:
     """Return up to MAX_GUESSES domains, the likeliest first. `country` is a two-letter code."""
+    bare = without_leading_form(name)
+    if bare == name or not is_swedish(name, country):
+        return _guesses_as_written(name, country)
+    country = country or "SE"
+    likeliest = _guesses_as_written(bare, country)[:_GUESSES_WITHOUT_AB]
+    return [*likeliest, *_guesses_as_written(name, country)][:MAX_GUESSES]
+
+
+def _guesses_as_written(name: str, country: str) -> list[str]:
     words = name_words(name)
     joined = "".join(words)
     spellings = [joined, "".join(name_words(name.lower().translate(_UMLAUTS))), "-".join(words)]

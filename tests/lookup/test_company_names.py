@@ -56,6 +56,8 @@ def test_a_legal_form_shows_that_a_name_is_no_persons(name, has_one):
     [
         ("Oak Tools Ltd", "GB", ["oaktools.com", "oaktools.co.uk", "oaktools.uk", "oak-tools.com"]),
         ("Müller GmbH", "DE", ["muller.com", "muller.de", "mueller.com", "mueller.de"]),
+        ("AB Åkeri Ek", "", ["akeriek.com", "akeriek.se"]),
+        ("AB Tools", "GB", ["abtools.com", "abtools.co.uk"]),
         ("Birch, Inc.", "US", ["birch.com", "birch.io"]),
         ("Birch.AI, Inc.", "", ["birch.ai", "birchai.com"]),
     ],

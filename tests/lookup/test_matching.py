@@ -193,3 +193,53 @@ def test_a_confirmed_match_beats_a_namesake_and_equal_ones_are_rivals(matches, b
 )
 def test_a_search_is_paid_for_only_if_it_could_find_more(place, matches, is_worth_it):
     assert is_worth_a_search(NameQuery(name="A", place=place), matches) is is_worth_it
+
+
+@pytest.mark.parametrize(
+    ("lines", "city"),
+    [
+        (["15230 Frankfurt (Oder)"], "Frankfurt"),
+        (["15230 Frankfurt/Oder"], "Frankfurt"),
+        (["15230 Frankfurt an der Oder"], "Frankfurt"),
+        (["60311 Frankfurt a. M."], "Frankfurt"),
+        (["We are based in Frankfurt.", "15230 Frankfurt (Oder)"], "Frankfurt"),
+        (["1 Mill Lane, Newcastle-under-Lyme ST5 1AB"], "Newcastle"),
+        (["1 MILL LANE, NEWCASTLE UPON TYNE NE1 4AB"], "Newcastle"),
+        (["1 Mill Lane, Stoke-on-Trent"], "Stoke"),
+    ],
+)
+@pytest.mark.parametrize("title", ["Oak Tools", "Oak Tools Hire"])
+def test_a_place_that_goes_on_past_the_rows_city_goes_to_review(lines, city, title):
+    assert outcome(*lines, title=title, place=Place(city=city)) == NAME_ALONE
+
+
+@pytest.mark.parametrize(
+    ("lines", "place", "on"),
+    [
+        (["15230 Frankfurt (Oder)"], Place(city="Frankfurt", postcode="15230"), "postcode"),
+        (["15230 Frankfurt (Oder)"], Place(city="Frankfurt/Oder"), "city"),
+        (["20121 Milano (MI)"], Place(city="Milano"), "city"),
+        (["10115 Berlin (Germany)"], Place(city="Berlin", country="DE"), "city"),
+        (["10115 Berlin", "Am Markt 3"], Place(city="Berlin"), "city"),
+        (["We are based in Leeds on a quiet street."], LEEDS, "city"),
+    ],
+)
+def test_a_postcode_the_whole_name_or_a_region_leaves_no_doubt_of_the_place(lines, place, on):
+    assert outcome(*lines, place=place) == on
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "country", "domain", "expected"),
+    [
+        ("AB Åkeri Ek", "Åkeri Ek", "", "akeriek.com", "city"),
+        ("AB Ek", "Ek AB", "SE", "ek.com", "city"),
+        ("Ek AB", "AB Ek", "", "ek.se", "city"),
+        ("AB Plumbing", "Plumbing", "", "plumbing.com", NO_MATCH),
+    ],
+)
+def test_a_leading_ab_is_a_legal_form_only_in_a_swedish_name(
+    name, title, country, domain, expected
+):
+    row = {"name": name, "place": Place(city="Lund", country=country)}
+
+    assert outcome("222 22 Lund", title=title, domain=domain, **row) == expected

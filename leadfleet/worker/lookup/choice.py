@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from leadfleet.domains.guesses import country_of_domain
 from leadfleet.domains.names import is_covered
+from leadfleet.domains.swedish_names import spellings
 from leadfleet.records.page import Page
 from leadfleet.records.website import Match, NameQuery, Source
-from leadfleet.worker.lookup.site_name import find_name
-from leadfleet.worker.lookup.site_place import PHONE, find_agreement
+from leadfleet.worker.lookup.site_name import Naming, find_name
+from leadfleet.worker.lookup.site_place import PART_OF_A_PLACE, PHONE, find_agreement
 
 
 def match_of(query: NameQuery, domain: str, source: Source, pages: Sequence[Page]) -> Match | None:
@@ -16,16 +18,25 @@ def match_of(query: NameQuery, domain: str, source: Source, pages: Sequence[Page
     certain, and the row's place to be worth a person's time. One that is named for someone else is
     never certain, since a directory has the phone number too.
     """
-    naming = find_name(query, domain, pages)
+    naming = _best_naming(query, domain, pages)
     if naming is None:
         return None
     agreement = find_agreement(query, domain, pages)
     in_doubt = Match(domain=domain, source=source, naming=naming.quote)
     if agreement is None:
         return in_doubt if naming.is_its_own else None
+    if agreement.on == PART_OF_A_PLACE:
+        return in_doubt
     if naming.may_be_anothers or not (naming.is_its_own or agreement.on == PHONE):
         return in_doubt
     return in_doubt.model_copy(update={"agrees_on": agreement.on, "agreement": agreement.quote})
+
+
+def _best_naming(query: NameQuery, domain: str, pages: Sequence[Page]) -> Naming | None:
+    """Return where the site gives any spelling of the name, as its own if it does so."""
+    names = spellings(query.name, query.place.country or country_of_domain(domain))
+    found = (find_name(query.model_copy(update={"name": name}), domain, pages) for name in names)
+    return max(filter(None, found), key=lambda naming: naming.is_its_own, default=None)
 
 
 def best_matches(matches: Sequence[Match]) -> list[Match]:

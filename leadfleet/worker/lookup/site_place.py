@@ -1,7 +1,7 @@
 """Finds where a site agrees with a row on more than the name: on its phone number or its place."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from leadfleet.records.website import NameQuery, Place, Quote
 from leadfleet.worker.lookup.site_name import own_lines, quote_of
 
 PHONE = "phone number"
+PART_OF_A_PLACE = "part of a place"  # the site is in "Frankfurt (Oder)", and the row in "Frankfurt"
 _PHONE_DIGITS = 8  # the last of them, which are the same with or without a country's code
 _FEWEST_PHONE_DIGITS = 7
 _SHORTEST_POSTCODE = 5
@@ -25,6 +26,9 @@ _SHORT_LINE = 60
 _BASED_IN = COMPANY_NAMES.compile(r"{based_in} (?:\w+ )?$")
 _OTHER_NAME_BEFORE = COMPANY_NAMES.compile(r"(?:\b{before_another_place}[ .:-]{1,2}|[^\W\d]-)$")
 _OTHER_NAME_AFTER = COMPANY_NAMES.compile(r"[ -]{after_another_place}\b")
+# Not two letters alone, which are a region's code, as in "Milano (MI)" or "Curitiba-PR".
+_MORE_AFTER_A_MARK = re.compile(r"(?:[-‐‑–/]| ?\()(?![a-z]{2}(?![\w-]))[^\W\d]| [aio]\. ?[a-z]")
+_MORE_AFTER_A_WORD = COMPANY_NAMES.compile(r" ({within_a_place}) ")
 # In Japanese and Chinese, a city follows the word for a larger division: 東京都 has no 京都 in it.
 _INSIDE_A_WORD = re.compile("[\u4e00-\u9fff](?<![都道府県郡市省])$")
 _STREET_BEFORE = re.compile(r"(?:\b\d{1,5}[a-z]?,? [^\W\d][^,]{3,30}|[^\W\d]{4}\.? \d{1,4}), $")
@@ -54,8 +58,11 @@ def find_agreement(query: NameQuery, domain: str, pages: Sequence[Page]) -> Agre
         (PHONE, phone[-4:], _phone_test(phone)) for phone in query.phones
     ]
     ending = country_of_domain(domain)
+    longer_place = None
     if not (ending and place.country and ending != place.country):
         if place.city:
+            longer_place = next(filter(_longer_place_test(query), lines), None)
+        if place.city and not longer_place:  # such a site may also use its city's short name
             tests.append(("city", place.city, _city_test(query)))
         if len(place.postcode) >= _SHORTEST_POSTCODE:
             tests.append(("postcode", place.postcode, _postcode_test(place.postcode)))
@@ -64,6 +71,10 @@ def find_agreement(query: NameQuery, domain: str, pages: Sequence[Page]) -> Agre
     for on, words, agrees in tests:
         if line := next(filter(agrees, lines), None):
             return Agreement(on, quote_of(line.text, line.page, words))
+    if longer_place:
+        return Agreement(
+            PART_OF_A_PLACE, quote_of(longer_place.text, longer_place.page, place.city)
+        )
     return None
 
 
@@ -105,17 +116,40 @@ def _state_test(state: str) -> Callable[[_Line], bool]:
 
 def _city_test(query: NameQuery) -> Callable[[_Line], bool]:
     """Return a test for the row's city as the site's own place, and not as one that it mentions."""
+    texts_after = _city_finder(query)
+    return lambda line: next(texts_after(line), None) is not None
+
+
+def _longer_place_test(query: NameQuery) -> Callable[[_Line], bool]:
+    """Return a test for an address in a place whose name only begins with the row's city."""
+    texts_after = _city_finder(query)
+    return lambda line: any(_goes_on(query.place, after, line.text) for after in texts_after(line))
+
+
+def _city_finder(query: NameQuery) -> Callable[[_Line], Iterator[str]]:
+    """Return a function that yields the text after each use of the row's city in an address."""
     city, name = _phrase(words_of(query.place.city)), _phrase(name_words(query.name))
 
-    def agrees(line: _Line) -> bool:
+    def texts_after(line: _Line) -> Iterator[str]:
         text = folded(line.text)
         if not city.search(text):
-            return False
+            return
         text = name.sub("#", text)  # "Leeds Plumbing" does not say where it is
-        sides = ((text[: found.start()], text[found.end() :]) for found in city.finditer(text))
-        return any(_is_its_place(query.place, line, before, after) for before, after in sides)
+        for found in city.finditer(text):
+            before, after = text[: found.start()], text[found.end() :]
+            if _is_its_place(query.place, line, before, after):
+                yield after
 
-    return agrees
+    return texts_after
+
+
+def _goes_on(place: Place, after: str, line: str) -> bool:
+    """Tell whether the text after a city is more of the place's name, and not its region."""
+    if _MORE_AFTER_A_MARK.match(after):
+        return not _region_agrees(place, after.replace("(", " "), line)
+    found = _MORE_AFTER_A_WORD.match(after)
+    # The capitals tell "Frankfurt am Main" from "Leeds on weekdays" and from a street, "Am Markt".
+    return bool(found and re.search(rf" (?:{found[1]}|{found[1].upper()}) [A-ZÀ-Þ]", line))
 
 
 def _is_its_place(place: Place, line: _Line, before: str, after: str) -> bool:
