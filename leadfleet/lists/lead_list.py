@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import BinaryIO, NamedTuple
 
 from leadfleet.domains.names import is_covered
+from leadfleet.domains.suppressed_names import name_entries
 from leadfleet.errors import BadInput, GiveOption
 from leadfleet.ledger.runs.stored_list import ListState, StoredList, pack_rows, unpack_rows
 from leadfleet.lists.columns.address_keys import AddressKeys
@@ -41,6 +42,12 @@ class Lookups(NamedTuple):
     queries: Mapping[str, NameQuery] = MappingProxyType({})
     stored: Mapping[str, Website] = MappingProxyType({})  # as the run had them before
 
+    @property
+    def suppressed_by_name(self) -> set[str]:
+        """Return the keys of the rows whose names are suppressed, and any domains they have."""
+        sites = {key: site for key, site in self.websites.items() if site.is_name_suppressed}
+        return {*sites, *(site.domain for site in sites.values() if site.domain)}
+
 
 @dataclass
 class LeadList:
@@ -54,7 +61,7 @@ class LeadList:
     rows: int = 0
     domains: dict[str, int] = field(default_factory=dict)  # in order, each with its first chunk
     skipped: Counter[Skip] = field(default_factory=Counter)
-    suppressed: Collection[str] = ()  # the domains of the suppression list
+    suppressed: Collection[str] = ()  # the domains and names of the suppression list
     sources: Counter[str] = field(default_factory=Counter)  # rows, by any other column used
     directories: Collection[str] = ()  # hosts whose pages are other companies'
     is_an_export: bool = False
@@ -316,11 +323,12 @@ def _read_tables(
 
 
 def read_suppressed(path: Path) -> Collection[str]:
-    """Return the domains in a suppression list."""
+    """Return the domains in a suppression list, and an entry for each of its names."""
     try:
         leads = read_list(path)
     except BadInput as error:
         advice = GiveOption("For {}, give a file with one column of websites.", "suppress")
         raise BadInput(error.cause, advice) from None
+    names = map(CompanyColumns(leads.header).name, leads.each_row())
     # What looks like a directory may be a customer, and no lead is on a real one.
-    return {*leads.domains, *leads.directories}
+    return {*leads.domains, *leads.directories, *name_entries(names)}

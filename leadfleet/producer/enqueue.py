@@ -142,6 +142,7 @@ def _domains_to_drop(plan: Plan, unwanted: set[str], may_have_new_cells: bool) -
     if plan.leads.is_the_runs_own and plan.options.from_values:
         # Any other domain that the plan lacks is a lead that was added meanwhile.
         suppressed = {domain for domain in unwanted if is_covered(domain, plan.leads.suppressed)}
+        suppressed |= unwanted & plan.leads.lookups.suppressed_by_name
         to_drop = outside_the_sample | suppressed
     if may_have_new_cells:
         return sorted(to_drop)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from leadfleet.config.icp import Icp
 from leadfleet.domains.names import clean
+from leadfleet.domains.suppressed_names import name_entries
 from leadfleet.errors import BadInput, Fault
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs.run import Run
@@ -18,13 +19,14 @@ from leadfleet.lists.lead_list import (
     resuppressed_leads,
     stored_leads,
 )
-from leadfleet.lists.names.company_columns import helps_a_lookup
+from leadfleet.lists.names.company_columns import CompanyColumns, helps_a_lookup
 from leadfleet.producer.last_reading import read_file
 from leadfleet.producer.websites import with_websites
 from leadfleet.records.codes import Skip
 from leadfleet.records.crm_list import CrmList, Origin
 from leadfleet.records.header import place_of
 from leadfleet.records.pulled_list import Pull, PulledList
+from leadfleet.records.row import Row
 
 
 def without_a_crm(source: CrmList, _columns: Sequence[str]) -> PulledList:
@@ -69,14 +71,17 @@ class Sources:
         return leads
 
     def suppressed(self, source: Origin) -> Collection[str]:
-        """Read the domains of a suppression list. There is at least one."""
+        """Read the domains and names of a suppression list. There is at least one domain."""
         if isinstance(source, Path):
             return read_suppressed(source)
-        cleaned = map(clean, self._pull(source, ()).addresses)
+        pulled = self._pull(source, ())
+        cleaned = map(clean, pulled.addresses)
         domains = {domain for domain in cleaned if not isinstance(domain, Skip)}
         if not domains:
             raise BadInput(f"No company in {source} has a website, so it would suppress nothing.")
-        return domains
+        columns = CompanyColumns(list(pulled.rows[0]))
+        names = (columns.name(Row("", None, list(cells.values()))) for cells in pulled.rows)
+        return domains | name_entries(names)
 
     def suppressed_now(self, source: Origin | None) -> Collection[str] | None:
         """Read a run's suppression list again. Return None if its stored copy has to stand."""

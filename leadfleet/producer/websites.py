@@ -9,7 +9,7 @@ from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from leadfleet.domains.names import is_covered
+from leadfleet.domains.suppressed_names import has_name
 from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.runs import doubts
 from leadfleet.ledger.runs import websites as stored
@@ -67,6 +67,7 @@ def with_websites(
 ) -> LeadList:
     """Return the list with each key replaced by what is known of its website.
 
+    A row with only a name is skipped, and not looked up, while the suppression list has that name.
     With `options`, other runs' websites are taken too, and old misses are looked up again.
     """
     leads = leads.as_stored
@@ -74,12 +75,13 @@ def with_websites(
     if not keys:
         return leads
     own = Websites(run.store, run.key).get(keys)
-    found = own | _from_the_list(leads.lookups.websites, own)
+    found = {key: website for key, website in own.items() if _is_an_outcome(website)}
+    found |= _from_the_list(leads.lookups.websites, own)
     searched_for: Collection[str] = ()
     if options:
         found, searched_for = _with_other_runs(run, keys, found, options)
     skips = leads.suppressed if suppressed is None else suppressed
-    found = {key: _marked(website, skips) for key, website in found.items()}
+    found = {key: stored.marked(site, skips) for key, site in found.items()}
 
     columns = CompanyColumns(leads.header)
     queries: dict[str, NameQuery] = {}
@@ -89,7 +91,11 @@ def with_websites(
         if not is_row_key(key):
             return row
         if key not in found and key not in queries and columns.can_be_looked_up(row):
-            queries[key] = columns.query(row, only_searches=key in searched_for)
+            name = columns.name(row)
+            if has_name(skips, name):
+                found[key] = _not_looked_up(name)
+            else:
+                queries[key] = columns.query(row, only_searches=key in searched_for)
         return row.resolved(found.get(key))
 
     return replace(leads.mapped(resolved), keyed=leads, lookups=Lookups(found, queries, own))
@@ -139,11 +145,14 @@ def _rank(website: Website | None) -> tuple[bool, datetime]:
     return (website.is_final, website.at) if website else (False, LONG_AGO)
 
 
-def _marked(website: Website, suppressed: Container[str]) -> Website:
-    is_suppressed = bool(website.domain) and is_covered(website.domain, suppressed)
-    if is_suppressed == website.is_suppressed:
-        return website
-    return website.model_copy(update={"is_suppressed": is_suppressed})
+def _not_looked_up(name: str) -> Website:
+    """Return what stands for the website of a suppressed name. No other run takes one so old."""
+    return Website(name=name, at=LONG_AGO, is_name_suppressed=True)
+
+
+def _is_an_outcome(website: Website) -> bool:
+    """Tell whether a website is any other than those that `_not_looked_up` makes."""
+    return website.is_final or website.at != LONG_AGO
 
 
 def store_websites(run: Run, lookups: Lookups) -> None:

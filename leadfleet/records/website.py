@@ -105,6 +105,7 @@ class Website(Record):
     is_ruled_out: bool = False  # a person has said that the site which it had is wrong
     replaces: str = ""  # the domain that the row itself gives
     is_suppressed: bool = False
+    is_name_suppressed: bool = False  # the row has only a name, which the suppression list has
 
     @property
     def domain(self) -> str:
@@ -128,6 +129,8 @@ class Website(Record):
     @property
     def skip(self) -> Skip | None:
         """Return why the company's rows are not judged, if they are not."""
+        if self.is_name_suppressed:
+            return Skip.SUPPRESSED
         if self.match:
             return Skip.SUPPRESSED if self.is_suppressed else None
         return Skip.SEVERAL_WEBSITES if self.rivals else Skip.NO_WEBSITE_FOUND
@@ -185,6 +188,8 @@ class Website(Record):
     @property
     def why_none(self) -> str:
         """Say why no domain was taken, or return "" if one was."""
+        if self.is_name_suppressed:
+            return "It is suppressed by name: the suppression list has a company of this name."
         if self.match:
             return ""
         if self.is_ruled_out:

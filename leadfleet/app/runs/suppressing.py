@@ -9,6 +9,7 @@ from typing import NamedTuple
 from leadfleet.app.crm.pulling import puller
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
+from leadfleet.domains.suppressed_names import company_count
 from leadfleet.ledger.jobs.moved_domains import LastRead, Suppressed
 from leadfleet.ledger.runs import intake, run_state
 from leadfleet.ledger.runs.catalog import find_run
@@ -26,7 +27,7 @@ class SuppressionChange(NamedTuple):
     """Describes what another suppression list has done to a run."""
 
     work: Work  # not yet started; those who have come back may need judging
-    suppressed: int  # the domains on that list
+    suppressed: int  # the companies on that list
     left: int
     returned: int
 
@@ -45,7 +46,7 @@ def leave_out(
         followed = None if is_upload else source
         run_state.set_options(run, run.options().model_copy(update={"suppress": followed}))
         change = _apply(run, domains)
-    return SuppressionChange(Work(app, run), len(domains), change.gone, change.new)
+    return SuppressionChange(Work(app, run), company_count(domains), change.gone, change.new)
 
 
 def keep_current(app: App, run: Run) -> list[str]:

@@ -25,6 +25,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import freeze
+from leadfleet.domains.suppressed_names import company_count
 from leadfleet.errors import BadInput, Fault, NotFound
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.stored_list import unpack_rows
@@ -80,7 +81,11 @@ class Suppression(NamedTuple):
     """Holds a list of companies to leave out."""
 
     name: str
-    domains: Collection[str]
+    domains: Collection[str]  # and the entries for its names
+
+    @property
+    def companies(self) -> int:
+        return company_count(self.domains)
 
 
 def receive(app: App, file_name: str, content: BinaryIO, *, to_suppress: bool = False) -> str:

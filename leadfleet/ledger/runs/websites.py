@@ -3,9 +3,11 @@
 A run has its own copy of each. Those that people have typed are also kept for the whole ledger.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
+from leadfleet.domains.names import is_covered
+from leadfleet.domains.suppressed_names import has_name
 from leadfleet.ledger.store import Store
 from leadfleet.records.chunks import batched
 from leadfleet.records.website import NameQuery, Website
@@ -72,6 +74,18 @@ class Websites:
 
 def packed(website: Website) -> str:
     return website.model_dump_json(exclude_defaults=True)
+
+
+def marked(website: Website, suppressed: Container[str]) -> Website:
+    """Return the website, marked with whether a suppression list has its domain or its name."""
+    has_only_a_name = not website.replaces
+    marks = {
+        "is_suppressed": bool(website.domain) and is_covered(website.domain, suppressed),
+        "is_name_suppressed": has_only_a_name and has_name(suppressed, website.name),
+    }
+    if all(getattr(website, mark) == value for mark, value in marks.items()):
+        return website
+    return website.model_copy(update=marks)
 
 
 def with_websites(store: Store, run_keys: Iterable[str]) -> list[Websites]:

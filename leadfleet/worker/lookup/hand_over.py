@@ -1,12 +1,12 @@
 """Ends a look-up, and puts the domain that it found into the run as any other."""
 
-from leadfleet.domains.names import is_covered
 from leadfleet.findings.outcome import Outcome
 from leadfleet.ledger.jobs.lease import Deferred, Lease
 from leadfleet.ledger.jobs.lookups import end_lookup
 from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.jobs.updates import Update, put
 from leadfleet.ledger.runs import doubts, intake, membership
+from leadfleet.ledger.runs.websites import marked
 from leadfleet.lists.rules.column_source import with_rows_of
 from leadfleet.records.base import now
 from leadfleet.records.website import Website
@@ -23,11 +23,10 @@ def hand_over(lease: Lease, website: Website) -> str:
     if intake.is_loading(run):  # the domain may be further down the list
         raise Deferred("waiting for the rest of the list", _WHILE_LOADING_S)
 
-    is_suppressed = is_covered(domain, Suppressed(run))
-    website = website.model_copy(update={"is_suppressed": is_suppressed})
+    website = marked(website, Suppressed(run))
     is_listed = membership.covers(run, domain)
     # A company that another row has put outside the sample is judged with the rest of the list.
-    is_judged = not is_suppressed and (is_listed or not membership.has(run, domain))
+    is_judged = not website.skip and (is_listed or not membership.has(run, domain))
     lease.check()
     doubts.flag_doubts(run, [website])
     if is_judged:
