@@ -47,7 +47,9 @@ def with_row_keys(store: Store, leads: LeadList, *, find_domains: bool) -> LeadL
         if not (has_no_address or (is_in_doubt and not row.skip)):
             return row
         key = columns.key(row)
-        if website := typed.get(key) or _doubtful_link(row, columns, leads.doubtful):
+        if website := _named(typed.get(key), row, columns) or _doubtful_link(
+            row, columns, leads.doubtful
+        ):
             known[key] = website
         elif not (has_no_address and find_domains and columns.can_be_looked_up(row)):
             return row
@@ -99,6 +101,13 @@ def with_websites(
         return row.resolved(found.get(key))
 
     return replace(leads.mapped(resolved), keyed=leads, lookups=Lookups(found, queries, own))
+
+
+def _named(typed: Website | None, row: Row, columns: CompanyColumns) -> Website | None:
+    """Return a typed website with the row's name, which it lacks until its own run applies it."""
+    if typed is None or typed.name:
+        return typed
+    return typed.model_copy(update={"name": columns.name(row)})
 
 
 def _doubtful_link(

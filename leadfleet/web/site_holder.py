@@ -44,5 +44,6 @@ class SiteHolder:
     def _open(self, app: App, around: StartingFiles, editor: SettingsEditor | None) -> None:
         self._stopping = threading.Event()
         self.background = Background(app, self._stopping)
+        self.background.corrections.take_up_unfinished()
         editor = editor or SettingsEditor(app.settings, self.background.app.use_settings)
         self._site = create_site(self.background, self._address, around, editor)

@@ -2,13 +2,17 @@
 
 import html
 import re
+import threading
 
 import pytest
 import urllib3
 
-from leadfleet.app.runs import deleting
-from leadfleet.ledger.runs import run_state
+from leadfleet.app.runs import correcting, deleting, run_control
+from leadfleet.ledger.runs import intake, run_state
+from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.stored_list import StoredList
+from leadfleet.producer import corrections
 from leadfleet.records.status import Pause
 from tests.lookup.steps import OAK, drain, firm, look_up, records
 from tests.rig import eventually, workbook
@@ -142,3 +146,67 @@ def test_the_set_up_form_offers_sheets_and_look_ups_and_starts_a_run_with_them(r
 
     run = Run(rig.store, "fair")
     assert (run.options().search_web, run.status().total) == (True, 2)
+
+
+@pytest.fixture
+def type_on_a_long_list(rig, monkeypatch):
+    """Judge Oak at oak.com, and give a function that only stores another website for it."""
+    monkeypatch.setattr(StoredList, "is_one_chunk", lambda _: False)
+    look_up(rig, OAK, ELM)
+    (key,) = rig.run.stored_list().websites()
+    return lambda domain: correcting.set_website(rig.app, rig.run.name, key, "", domain)
+
+
+def wait_until_applied(rig):
+    eventually(lambda: not PendingCorrections(rig.run).count(), 10)
+
+
+def test_on_a_long_list_the_page_answers_before_the_list_is_planned(
+    rig, review, type_on_a_long_list, monkeypatch
+):
+    url, may_plan, enqueue = review(rig.run), threading.Event(), corrections.enqueue
+    monkeypatch.setattr(corrections, "enqueue", lambda plan: may_plan.wait(20) and enqueue(plan))
+
+    send_form(url, "/queue", website="timber.example")
+
+    assert "change of website is saved" in text_of(f"{url}/rows")
+    may_plan.set()
+    wait_until_applied(rig)
+    assert rig.run.domains() == {"timber.example", "elm.example"}
+    assert "change of website is saved" not in text_of(f"{url}/rows")
+
+
+@pytest.mark.parametrize("step", ["drop", "admit", "seal"])
+def test_the_next_page_finishes_a_correction_that_was_cut_short(
+    rig, review, type_on_a_long_list, monkeypatch, step
+):
+    type_on_a_long_list("timber.example")
+    with monkeypatch.context() as patch:
+        patch.delattr(intake, step)
+        with pytest.raises(AttributeError):
+            corrections.apply_pending(rig.run)
+
+    review(rig.run)
+
+    wait_until_applied(rig)
+    drain(rig)
+    assert rig.run.domains() == {"timber.example", "elm.example"}
+    assert records(rig)[0]["lf_segment"] == "fit"
+
+
+def test_the_last_of_two_waiting_corrections_holds_after_a_resume(rig, type_on_a_long_list):
+    type_on_a_long_list("timber.example")
+    type_on_a_long_list("oak.com")
+
+    run_control.resume(rig.app, rig.run.name)
+
+    assert rig.run.domains() == {"oak.com", "elm.example"}
+    assert records(rig)[0]["lf_address_from"] == "given by a person"
+
+
+def test_forgetting_a_company_removes_a_correction_that_waits(rig, type_on_a_long_list):
+    type_on_a_long_list("timber.example")
+
+    deleting.forget(rig.app, "timber.example")
+
+    assert PendingCorrections(rig.run).all() == []

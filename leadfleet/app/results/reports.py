@@ -10,6 +10,7 @@ from leadfleet.config.version import Version
 from leadfleet.errors import NotFound
 from leadfleet.ledger.runs import watches, webhook_events
 from leadfleet.ledger.runs.catalog import all_runs, find_run, run_with_id
+from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
 from leadfleet.records.entry import Entry
@@ -49,6 +50,7 @@ class Overview(NamedTuple):
     watch: Watch | None
     last_refresh: RefreshReport | None
     undelivered: int  # the events about it that no webhook has taken yet
+    pending_websites: int  # typed by people, and not yet given to its list
 
     def as_json(self) -> dict[str, Any]:
         return self.status.as_json() | {
@@ -128,4 +130,5 @@ def _overview(run: Run) -> Overview:
         watches.watch_of(run),
         watches.last_refresh(run),
         webhook_events.undelivered(run),
+        pending_websites=PendingCorrections(run).count(),
     )

@@ -16,6 +16,7 @@ from leadfleet.ledger.runs import intake, watches
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Pass
+from leadfleet.producer.corrections import apply_pending
 from leadfleet.producer.stored_plans import plan_refresh
 from leadfleet.records.money import Micros
 from leadfleet.records.status import State
@@ -53,6 +54,7 @@ def refresh(
     run = find_run(app.store, name)
     with app.list_lock(run.name):
         _refuse_unless_ready(run)
+        apply_pending(run)
         plan = plan_refresh(run, max_age, budget, out, puller(app.settings))
         prepared = submitting.validate_plan(app, plan, will_write=will_write)
         submitted = submitting.store_and_enqueue(app, prepared, start=start)

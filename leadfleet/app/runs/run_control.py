@@ -15,8 +15,10 @@ from leadfleet.errors import Conflict, Fault
 from leadfleet.ledger.jobs.message_batches import Batches
 from leadfleet.ledger.runs import membership, run_state
 from leadfleet.ledger.runs.catalog import all_runs, find_run
+from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
 from leadfleet.producer import requeue as producer
+from leadfleet.producer.corrections import apply_pending
 from leadfleet.producer.enqueue import enqueue
 from leadfleet.producer.stored_plans import plan_the_rest
 from leadfleet.records.codes import Reason, Segment, Status
@@ -227,5 +229,8 @@ def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_wr
         run_state.set_options(run, options)
     if run.status().loading:
         enqueue(plan_the_rest(run))
+    if PendingCorrections(run).count():
+        with app.list_lock(run.name):
+            apply_pending(run)
     for warning in suppressing.keep_current(app, run):
         _log.warning(warning)

@@ -16,6 +16,7 @@ from leadfleet.app.results.reports import Overview
 from leadfleet.app.runs import run_control
 from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
+from leadfleet.app.runtime.correction_jobs import CorrectionJobs
 from leadfleet.app.runtime.scheduler import Scheduler, keeping_watch
 from leadfleet.app.runtime.work import Work, check_workers
 from leadfleet.errors import Conflict, Fault, GiveOption, Message, RunCommand
@@ -84,6 +85,7 @@ class Background:
         self._retries: dict[str, list[str]] = {}  # by run id: the domains last tried again
         self._scheduling = ExitStack()
         self._lock = threading.Lock()
+        self.corrections = CorrectionJobs(self.app, self.run_to_completion, self._closing)
 
     def run_to_completion(self, work: Work) -> None:
         """Hand work to its run's thread, starting that if need be, and return at once."""
@@ -182,6 +184,7 @@ class Background:
             self._closing.set()
             run_threads = list(self._threads.values())
         with closing(self.app.store), closing(self.app):
+            self.corrections.close()
             for run_thread in run_threads:
                 run_thread.inbox.put(None)
             for run_thread in run_threads:

@@ -7,6 +7,7 @@ from leadfleet.ledger import keys
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs import watches
 from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.websites import Websites, forget_typed
 from leadfleet.ledger.store import Store
@@ -50,6 +51,7 @@ def forget_company(store: Store, domain: str) -> bool:
         for name in (domain, *websites.at(domain)):  # and the keys of the rows that were given it
             was_known |= _blank_out_rows(run, name)
             run.script("forget", name)
+            PendingCorrections(run).forget(name)
             if name != domain:
                 store.command("UNLINK", keys.company_key(name))
         websites.forget(domain)

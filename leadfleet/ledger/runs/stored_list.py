@@ -111,6 +111,10 @@ class StoredList:
         found = self._websites.get(keys)
         return [row.resolved(found.get(row.domain)) if row.domain in keys else row for row in rows]
 
+    def is_one_chunk(self) -> bool:
+        """Tell whether the list has at most BATCH rows."""
+        return bool(self._store.command("HLEN", self._key) <= 2)  # one field is the header
+
     def header(self) -> list[str]:
         return list(json.loads(self._store.command("HGET", self._key, "header")))
 

@@ -23,7 +23,10 @@ def set_website(
     """Give a row its website, and go to its company or `back` to the queue or the skipped rows."""
     text = None if has_none else website
     corrected = correcting.set_website(page.app, page.name, key, own_domain, text)
-    page.background.run_to_completion(corrected.work)
+    if corrected.is_pending:
+        page.background.corrections.start(corrected.work.run)
+    else:
+        page.background.run_to_completion(corrected.work)
     if back in ("/queue", "/rows"):
         return page.redirect(back)
     return page.redirect(f"/domains/{corrected.domain}" if corrected.domain else "/rows")
