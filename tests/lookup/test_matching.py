@@ -218,6 +218,8 @@ def test_a_place_that_goes_on_past_the_rows_city_goes_to_review(lines, city, tit
     [
         (["15230 Frankfurt (Oder)"], Place(city="Frankfurt", postcode="15230"), "postcode"),
         (["15230 Frankfurt (Oder)"], Place(city="Frankfurt/Oder"), "city"),
+        (["46242 Bottrop (nachfolgend „Verkäufer“)"], Place(city="Bottrop"), "city"),
+        (["19802 Wilmington DE US"], Place(city="Wilmington"), "city"),
         (["20121 Milano (MI)"], Place(city="Milano"), "city"),
         (["10115 Berlin (Germany)"], Place(city="Berlin", country="DE"), "city"),
         (["10115 Berlin", "Am Markt 3"], Place(city="Berlin"), "city"),

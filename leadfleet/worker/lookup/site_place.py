@@ -26,8 +26,11 @@ _SHORT_LINE = 60
 _BASED_IN = COMPANY_NAMES.compile(r"{based_in} (?:\w+ )?$")
 _OTHER_NAME_BEFORE = COMPANY_NAMES.compile(r"(?:\b{before_another_place}[ .:-]{1,2}|[^\W\d]-)$")
 _OTHER_NAME_AFTER = COMPANY_NAMES.compile(r"[ -]{after_another_place}\b")
-# Not two letters alone, which are a region's code, as in "Milano (MI)" or "Curitiba-PR".
-_MORE_AFTER_A_MARK = re.compile(r"(?:[-‐‑–/]| ?\()(?![a-z]{2}(?![\w-]))[^\W\d]| [aio]\. ?[a-z]")
+_MORE_AFTER_A_MARK = re.compile(
+    r"[-‐‑–/](?![a-z]{2}(?![\w-]))[^\W\d]"  # but not a region's code, as in "Curitiba-PR"
+    r"| ?\((?![a-z]{2}\))[^\W\d]+(?:[ .-]+[^\W\d]+){0,2}\.?\)"  # nor "Milano (MI)", nor a remark
+    r"| [aio]\. ?[a-z]"  # "Frankfurt a. M."
+)
 _MORE_AFTER_A_WORD = COMPANY_NAMES.compile(r" ({within_a_place}) ")
 # In Japanese and Chinese, a city follows the word for a larger division: 東京都 has no 京都 in it.
 _INSIDE_A_WORD = re.compile("[\u4e00-\u9fff](?<![都道府県郡市省])$")
@@ -145,11 +148,13 @@ def _city_finder(query: NameQuery) -> Callable[[_Line], Iterator[str]]:
 
 def _goes_on(place: Place, after: str, line: str) -> bool:
     """Tell whether the text after a city is more of the place's name, and not its region."""
-    if _MORE_AFTER_A_MARK.match(after):
-        return not _region_agrees(place, after.replace("(", " "), line)
-    found = _MORE_AFTER_A_WORD.match(after)
-    # The capitals tell "Frankfurt am Main" from "Leeds on weekdays" and from a street, "Am Markt".
-    return bool(found and re.search(rf" (?:{found[1]}|{found[1].upper()}) [A-ZÀ-Þ]", line))
+    if _region_agrees(place, after.replace("(", " "), line):
+        return False
+    if found := _MORE_AFTER_A_WORD.match(after):
+        # The case tells "Frankfurt am Main" from "Leeds on weekdays" and from "Wilmington DE US".
+        words = found[1]
+        return bool(re.search(rf"(?: {words}|[A-Z] {words.upper()}) [A-ZÀ-Þ]", line))
+    return bool(_MORE_AFTER_A_MARK.match(after))
 
 
 def _is_its_place(place: Place, line: _Line, before: str, after: str) -> bool:
