@@ -29,7 +29,7 @@ class Tool(NamedTuple):
 
     def is_called(self, name: str) -> bool:
         """Tell whether `name` is this tool's name or one of its aliases."""
-        return _by_name().get(_normalize(name)) is self
+        return _by_name().get(_normalize(name)) == self
 
     @property
     def is_a_job_board(self) -> bool:

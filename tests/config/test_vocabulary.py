@@ -4,7 +4,16 @@ import pytest
 
 from leadfleet.config.criterion import Criterion
 from leadfleet.config.data_files import read_table
-from leadfleet.config.vocabulary import TextIndex, has_any, link_words, searchable, sign, terms_for
+from leadfleet.config.tools import Tool, tool_named
+from leadfleet.config.vocabulary import (
+    TextIndex,
+    has_any,
+    link_words,
+    searchable,
+    sign,
+    terms_for,
+    topics,
+)
 from leadfleet.worker.page.links import SiteLink
 from leadfleet.worker.page.search_terms import terms_of
 
@@ -16,6 +25,19 @@ def test_a_topics_question_leads_to_its_link(name, entry):
 
     assert terms.is_about(name)
     assert any(has_any(searchable(label), hint.words) for hint in terms.hints)
+
+
+def test_a_topic_is_known_though_two_threads_have_each_loaded_the_table():
+    terms = terms_of(Criterion(id="a", question="Is it hiring bakers?"))
+    topics.cache_clear()
+
+    assert terms.is_about("jobs")
+
+
+def test_a_tool_is_known_though_two_threads_have_each_loaded_the_table():
+    loaded_again = Tool(*tool_named("Greenhouse"))
+
+    assert loaded_again.is_called("greenhouse")
 
 
 @pytest.mark.parametrize(("kind", "entry"), read_table("links.toml")["kinds"].items())

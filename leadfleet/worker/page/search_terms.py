@@ -61,7 +61,7 @@ class SearchTerms(NamedTuple):
 
     def is_about(self, topic: str) -> bool:
         """Tell whether the question has this topic, given by its name in topics.toml."""
-        return topics()[topic] in self.topics
+        return any(own.name == topic for own in self.topics)
 
     def matches(self, index: TextIndex) -> Iterator[list[int]]:
         """Yield, for each of the question's words and patterns, the indexes of matching texts."""
