@@ -12,7 +12,7 @@ from leadfleet.records.edit_key import EditKey
 from leadfleet.records.export_columns import Column, Holds, Result
 from leadfleet.records.row import Cell
 from leadfleet.results.calls import CallPlanner
-from leadfleet.results.export import opt_outs_of, results
+from leadfleet.results.export import results
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.selection import Selection, rows_of
 from leadfleet.results.writers import Sheet
@@ -51,7 +51,7 @@ _PEOPLE_COLUMNS = {
 def call_sheet(run: Run, wanted: Selection) -> Sheet:
     """Return a row for each company, the best first. With no segments wanted, they are the fits."""
     run = run.at()
-    planner = CallPlanner(run.version().icp, run.stored_list().header(), opt_outs_of(run))
+    planner = CallPlanner(run)
     wanted = replace(wanted, segments=wanted.segments or [Segment.FIT])
 
     def lines() -> Iterator[list[Cell]]:
@@ -79,7 +79,7 @@ def people_sheet(run: Run, wanted: Selection) -> Sheet:
             'The ICP collects no people. Add a field with type = "people" and a question such as '
             '"Who runs sales?", and run the list again.'
         )
-    planner = CallPlanner(icp, run.stored_list().header(), opt_outs_of(run))
+    planner = CallPlanner(run)
     wanted = replace(wanted, segments=wanted.segments or list(Segment))
 
     def lines() -> Iterator[list[Cell]]:

@@ -1,13 +1,13 @@
 """Works out what a sales person needs for a call: why, why now, whom to ask for and what to say."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC
 from typing import NamedTuple
 
 from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.field_spec import FieldType
-from leadfleet.config.icp import Icp
 from leadfleet.domains.names import to_unicode
+from leadfleet.ledger.runs.run import Run
 from leadfleet.lists.columns.contact_columns import ContactColumns
 from leadfleet.lists.columns.name_column import name_column
 from leadfleet.records.codes import FoundBy, Segment, Verdict
@@ -17,6 +17,7 @@ from leadfleet.records.page import TARGET
 from leadfleet.records.person import Person
 from leadfleet.records.row import Row
 from leadfleet.results.opt_outs import OptOuts
+from leadfleet.results.opted_out import OptedOut
 from leadfleet.results.score import score_of
 from leadfleet.results.withheld import as_handed_on
 
@@ -42,20 +43,22 @@ class Call(NamedTuple):
 class CallPlanner:
     """Makes calls for the companies of one list, from their notes and the list's own columns."""
 
-    def __init__(self, icp: Icp, header: Sequence[str], opt_outs: OptOuts) -> None:
-        self._icp = icp
-        self._opt_outs = opt_outs
+    def __init__(self, run: Run) -> None:
+        header = run.stored_list().header()
+        self._icp = run.version().icp
+        self._opt_outs = OptOuts(run)
         self._name_place = name_column(header)
         self._listed = ContactColumns(header)
 
     def call(self, entry: Entry, row: Row) -> Call:
         """Return the call for a company, given its row of the list."""
         note = as_handed_on(entry, self._opt_outs).note
-        person = self._person(note, row)
+        opted_out = self._opt_outs.at(entry)
+        person = self._person(note, row, opted_out)
         phones = (self._value(note, "phone"), self._listed.company_phone(row))
         emails = (self._value(note, "email"), self._listed.company_email(row))
-        phone = person.phone or self._first_open(row, phones)
-        email = person.email or self._first_open(row, emails)
+        phone = person.phone or _first_open(phones, opted_out)
+        email = person.email or _first_open(emails, opted_out)
         return Call(
             company=self.company_name(entry, row),
             tier=self._icp.tier(score_of(entry, self._icp), entry.final_segment),
@@ -72,20 +75,14 @@ class CallPlanner:
         listed = "" if self._name_place is None else row.text(self._name_place)
         return listed or (entry.note and entry.note.company) or to_unicode(entry.domain)
 
-    def _person(self, note: Note | None, row: Row) -> Person:
+    def _person(self, note: Note | None, row: Row, opted_out: OptedOut) -> Person:
         """Return the site's best match, unless only the list's contact can be reached directly."""
         on_the_site = [person for field in note.fields for person in field.people] if note else []
-        listed = filter(None, [self._listed.person(row)])
-        people = [*on_the_site[:1], *self._willing(row, listed)]
+        people = on_the_site[:1]
+        listed = self._listed.person(row)
+        if listed and not opted_out.include(listed):
+            people.append(listed)
         return max(people, key=lambda person: bool(person.phone or person.email), default=_NOBODY)
-
-    def _willing(self, row: Row, people: Iterable[Person]) -> list[Person]:
-        return [person for person in people if not self._opt_outs.include(row.domain, person)]
-
-    def _first_open(self, row: Row, details: Iterable[str]) -> str:
-        """Return the first number or address that does not lead to someone who has opted out."""
-        allowed = (self._opt_outs.unless_theirs(row.domain, detail) for detail in details)
-        return next(filter(None, allowed), "")
 
     def _value(self, note: Note | None, kind: FieldType) -> str:
         """Return the value of the ICP's first field of that type that has one."""
@@ -127,6 +124,11 @@ class CallPlanner:
     def _met_of(self, note: Note, kind: Kind) -> list[Judged]:
         ids = self._icp.groups.deciding(kind)
         return [judged for judged in self._met(note) if judged[0].id in ids]
+
+
+def _first_open(details: Iterable[str], opted_out: OptedOut) -> str:
+    """Return the first number or address that does not lead to someone who has opted out."""
+    return next(filter(None, map(opted_out.unless_theirs, details)), "")
 
 
 def _describe_evidence(judged: Judged) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from leadfleet.domains.names import site_at
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
 from leadfleet.records.chunks import batched
@@ -13,7 +12,7 @@ from leadfleet.records.export_columns import Result
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
-from leadfleet.records.website import is_row_key
+from leadfleet.results.final_domain import final_domain
 from leadfleet.results.icp_sheet import icp_sheet
 from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.row_evidence import RowEvidence
@@ -37,8 +36,7 @@ def results(
     sampled = run.domains() if run.is_sampled() else None
     column = run.options().usual_column
     by_row = RowEvidence(icp, run.stored_list().header()) if icp.rules else None
-    has_contacts = icp.fields_of("people") or icp.fields_of("phone") or icp.fields_of("email")
-    opt_outs = opt_outs_of(run) if notes and has_contacts else OptOuts((), ())
+    opt_outs = OptOuts(run)
 
     def result(row: Row, entry: Entry) -> Result:
         skip = None
@@ -65,15 +63,6 @@ def results(
                 yield Result(row, None, row.skip, usual_column=column)
             else:
                 yield result(row, as_handed_on(entries[row.domain], opt_outs))
-
-
-def opt_outs_of(run: Run) -> OptOuts:
-    """Return those whom the run's list marks as opted out."""
-    stored = run.stored_list()
-    opt_outs = OptOuts(stored.header(), (row for chunk in stored.chunks() for row in chunk))
-    for entry in run.entries(opt_outs.domains, notes=True):
-        opt_outs.follow(entry.domain, final_domain(entry))
-    return opt_outs
 
 
 def _in_small_batches(chunks: Iterable[Sequence[Row]]) -> Iterator[list[Row]]:
@@ -113,13 +102,3 @@ def sheet_of(run: Run, chosen: Iterable[Result]) -> Sheet:
             yield [*cells, *padding, *[column.cell(result) for column in ours]]
 
     return Sheet(header, ours, lines(), icp_sheet(run))
-
-
-def final_domain(entry: Entry) -> str:
-    """Return the domain that a company's home page leads to, or "" if that is not known yet."""
-    if moved_to := entry.moved_to or (entry.note and entry.note.moved_to):
-        return site_at(moved_to)
-    if entry.site:
-        return entry.site
-    is_known = (entry.ended or entry.note) and not is_row_key(entry.domain)
-    return entry.domain if is_known else ""

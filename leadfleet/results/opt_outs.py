@@ -1,95 +1,73 @@
-"""Withholds those whom a list marks as opted out, though their site names them."""
+"""Finds the contacts whom a run's list marks as opted out, for each company."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 
+from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.stored_list import unpack_rows
 from leadfleet.lists.columns.contact_columns import ContactColumns
-from leadfleet.records.clean_text import folded
-from leadfleet.records.codes import FoundBy
-from leadfleet.records.note import FieldValue
+from leadfleet.records.codes import Reason
+from leadfleet.records.entry import Entry
 from leadfleet.records.person import Person
 from leadfleet.records.row import Row
+from leadfleet.results.final_domain import final_domain
+from leadfleet.results.opted_out import OptedOut
 
-_LAST_DIGITS = 8  # these are the same however a number is written
-
-Quoted = TypeVar("Quoted", Person, FieldValue)
+_CACHED_CHUNKS = 256
 
 
 class OptOuts:
-    """Holds the contacts who do not want to be approached, by their company's domain."""
+    """Looks up a company's opted-out contacts. The list is read when that is first asked."""
 
-    def __init__(self, header: Sequence[str], rows: Iterable[Row]) -> None:
-        """Collect them from the rows, which are read only if the list has a column for it."""
-        columns = ContactColumns(header)
-        self._people: dict[str, list[Person]] = defaultdict(list)
-        for row in rows if columns.marks_opt_outs else ():
-            if not row.skip and (person := columns.opted_out(row)):
-                self._people[row.domain].append(person)
+    def __init__(self, run: Run) -> None:
+        self._run = run
 
-    @property
-    def domains(self) -> list[str]:
-        return list(self._people)
+    def at(self, entry: Entry) -> OptedOut:
+        """Return those of this company. Domains that lead to one site are one company."""
+        return OptedOut(self._by_company.get(_company(entry), ()) if self._by_company else ())
 
-    def follow(self, domain: str, site: str) -> None:
-        """Count a domain's people at the site that it leads to, since the two are one company."""
-        if site != domain:
-            self._people[site] += self._people[domain]
+    @cached_property
+    def _by_company(self) -> dict[str, list[Person]]:
+        by_domain = defaultdict(list)
+        for domain, person in self._listed():
+            by_domain[domain].append(person)
+        by_company: dict[str, list[Person]] = defaultdict(list)
+        for entry in self._entries(by_domain):
+            by_company[_company(entry)] += by_domain[entry.domain]
+        return by_company
 
-    def include(self, domain: str, person: Person) -> bool:
-        """Tell whether a person is one of them, by their name or their address."""
-        return any(_are_one(person, other) for other in self._people.get(domain, ()))
+    def _listed(self) -> Iterator[tuple[str, Person]]:
+        """Yield each opted-out contact, with the domain of their row."""
+        stored = self._run.stored_list()
+        header = tuple(stored.header())
+        if not ContactColumns(header).marks_opt_outs:
+            return
+        for chunk in stored.packed_chunks():
+            rows, people = _opted_out_in(header, chunk)
+            for row, person in zip(stored.resolved(rows), people, strict=True):
+                if not row.skip:
+                    yield row.domain, person
 
-    def unless_theirs(self, domain: str, detail: str) -> str:
-        """Return a phone number or an address, or "" if it is that of one of them."""
-        people = self._people.get(domain, ())
-        theirs = {_key(text) for person in people for text in (person.phone, person.email)}
-        return "" if _key(detail) in theirs else detail
-
-    def removed_from(self, domain: str, fields: Sequence[FieldValue]) -> list[FieldValue]:
-        """Return a company's fields without these people, their numbers and their addresses."""
-        if not (listed := self._people.get(domain)):
-            return list(fields)
-        named = [one for field in fields for one in field.people if self.include(domain, one)]
-        theirs = {_key(text) for one in (*listed, *named) for text in (one.phone, one.email)} - {""}
-
-        def cleared(field: FieldValue) -> FieldValue:
-            if field.people:
-                willing = (one for one in field.people if one not in named)
-                return _with_people(field, [_unquoted(one, theirs) for one in willing])
-            if field.source is not FoundBy.CONTACT:
-                return field
-            return (
-                field.emptied() if _key(field.stated_text) in theirs else _unquoted(field, theirs)
-            )
-
-        return list(map(cleared, fields))
+    def _entries(self, domains: Iterable[str]) -> list[Entry]:
+        """Return the entries. A note is slow to derive, and is needed only to see a move."""
+        entries = list(self._run.entries(domains))
+        moved = [entry.domain for entry in entries if entry.reason is Reason.MOVED]
+        others = [entry for entry in entries if entry.reason is not Reason.MOVED]
+        return [*others, *self._run.entries(moved, notes=True)]
 
 
-def _with_people(field: FieldValue, people: Sequence[Person]) -> FieldValue:
-    if not people:
-        return field.emptied()
-    best = people[0]
-    shown = {"value": best.name, "quote": best.quote, "url": best.url, "people": tuple(people)}
-    return field.model_copy(update=shown)
+def _company(entry: Entry) -> str:
+    return final_domain(entry) or entry.domain
 
 
-def _unquoted(found: Quoted, keys: set[str]) -> Quoted:
-    """Leave out the quote of a person or a field if it has one of these numbers or addresses."""
-    forms = (found.quote.casefold(), re.sub(r"\D", "", found.quote))
-    gives_one_away = any(key in form for key in keys for form in forms)
-    return found.model_copy(update={"quote": ""}) if gives_one_away else found
-
-
-def _are_one(one: Person, other: Person) -> bool:
-    """Tell whether two share an address, or a name but for a title, an initial or its order."""
-    if one.email and _key(one.email) == _key(other.email):
-        return True
-    names = (set(re.findall(r"\w+", folded(person.name))) for person in (one, other))
-    shorter, longer = sorted(names, key=len)
-    return bool(shorter) and shorter <= longer
-
-
-def _key(detail: str) -> str:
-    return detail.casefold() if "@" in detail else re.sub(r"\D", "", detail)[-_LAST_DIGITS:]
+@lru_cache(maxsize=_CACHED_CHUNKS)
+def _opted_out_in(header: tuple[str, ...], chunk: bytes) -> tuple[list[Row], list[Person]]:
+    """Return a chunk's opted-out rows and their people. A server asks for each page of results."""
+    columns = ContactColumns(header)
+    rows, people = [], []
+    for row in unpack_rows(chunk):
+        if person := columns.opted_out(row):
+            rows.append(row)
+            people.append(person)
+    return rows, people

@@ -11,7 +11,9 @@ def as_handed_on(entry: Entry, opt_outs: OptOuts) -> Entry:
     """Return the entry without those who have opted out, and with an opener only for a fit."""
     if entry.note is None:
         return entry
-    fields = opt_outs.removed_from(entry.domain, entry.note.fields)
+    fields = list(entry.note.fields)
+    if any(field.people or field.source is FoundBy.CONTACT for field in fields):
+        fields = opt_outs.at(entry).removed_from(fields)
     if entry.final_segment is not Segment.FIT:
         fields = [one.emptied() if one.source is FoundBy.OPENER else one for one in fields]
     if tuple(fields) == entry.note.fields:

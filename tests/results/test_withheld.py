@@ -5,9 +5,10 @@ import pytest
 from leadfleet.records.codes import FoundBy, Segment
 from leadfleet.records.note import FieldValue
 from leadfleet.records.person import Person
-from leadfleet.records.row import Row
 from leadfleet.results.export import whole_list
-from leadfleet.results.opt_outs import OptOuts
+from leadfleet.results.opted_out import OptedOut
+from leadfleet.sandbox.loopback_server import redirect
+from leadfleet.sandbox.web import MadeUpSite
 from tests.rig import ACME
 from tests.worker.test_contact_fields import ANN, BO, ICP, OPENER, PEOPLE, PHONE, staffed
 
@@ -27,6 +28,15 @@ def test_the_full_export_has_nobody_who_opted_out(rig, opted_out, left):
     assert not any(detail in str(row) for detail in (ANN[0], *ANN[2:]))
 
 
+@pytest.mark.parametrize("where", [ACME, "acme.test"])
+def test_an_opt_out_holds_under_every_domain_that_leads_to_the_site(rig, where):
+    rig.web.sites["acme.test"] = MadeUpSite({"*": redirect(f"https://{ACME}/")})
+    text = f"Website,Contact,Do Not Call\n{ACME},,\nacme.test,,\n{where},Ann Lee,yes\n"
+    rig.judge(staffed(ANN, BO), text=text, icp=ICP + PEOPLE)
+
+    assert [row["lf_buyer"] for row in whole_list(rig.run).records()] == ["Bo Dam"] * 3
+
+
 @pytest.mark.parametrize(
     ("value", "quote", "left"),
     [
@@ -37,10 +47,10 @@ def test_the_full_export_has_nobody_who_opted_out(rig, opted_out, left):
     ],
 )
 def test_their_details_from_the_site_are_not_given_as_the_companys(value, quote, left):
-    opt_outs = OptOuts(["Contact", "Do Not Call"], [Row(ACME, None, ("Bo Dam", "yes"))])
+    opted_out = OptedOut([Person(name="Bo Dam")])
     bo = Person(name="Bo Dam", email="bo@acme.example", phone="+442079460018")
     detail = FieldValue(id="reach", source=FoundBy.CONTACT, value=value, quote=quote)
-    shown, _ = opt_outs.removed_from(ACME, [detail, FieldValue(id="buyer", people=(bo,))])
+    shown, _ = opted_out.removed_from([detail, FieldValue(id="buyer", people=(bo,))])
 
     assert (shown.value, shown.quote) == left
 

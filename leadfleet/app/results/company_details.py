@@ -27,7 +27,6 @@ from leadfleet.records.website import Website, is_row_key
 from leadfleet.results import audit_trail
 from leadfleet.results.calls import Call, CallPlanner
 from leadfleet.results.compare import ruled_out_by
-from leadfleet.results.opt_outs import OptOuts
 from leadfleet.results.score import score_of
 from leadfleet.results.selection import best_row_of
 
@@ -100,7 +99,6 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
     first = stored.first_row(domain)
     row = best_row_of(run, entry, first)
     cells = zip(header, row.cells, strict=False)
-    planner = CallPlanner(run.version().icp, header, OptOuts(header, stored.rows_of(domain)))
     name_index = name_column(header)
     shown = None
     if entry.note:
@@ -115,7 +113,7 @@ def details(app: App, name: str | None, text: str) -> CompanyDetails:
         evidence=shown,
         name=row.text(name_index) if first and name_index is not None else "",
         wordings=_wordings(run),
-        call=planner.call(entry, row),
+        call=CallPlanner(run).call(entry, row),
         websites=_websites(run, entry, CompanyColumns(header), first),
     )
 

@@ -21,7 +21,7 @@ from leadfleet.records.base import now
 from leadfleet.records.entry import Entry
 from leadfleet.records.money import to_dollars
 from leadfleet.records.status import RunStatus
-from leadfleet.results.export import final_domain
+from leadfleet.results.final_domain import final_domain
 from leadfleet.results.score import score_of
 
 
