@@ -109,6 +109,7 @@ class RunStatus:
     batched: Batched
     pause_detail: str = ""  # the API's own words
     is_starting: bool = False  # it has no worker yet, and some are on their way
+    is_limited: bool = False  # it runs only the domains that are tried again, and then pauses
     takes_leads: bool = False  # it is fed a lead at a time, so may have work again at any moment
 
     @property

@@ -57,7 +57,7 @@ REASONS = {
     Reason.CRASHED: "leadfleet met an error",
 }
 PAUSES = {
-    Pause.USER: "Someone paused this run.",
+    Pause.USER: "This run is paused.",
     Pause.BUDGET: "It has paused, since one more company could cost more than is left.",
     Pause.KEY: "The API refused the key. Put it right under Settings, and resume.",
     Pause.CREDIT: "The API account has no credit left. Once it is topped up, resume.",

@@ -12,7 +12,9 @@ from leadfleet.errors import BadInput
 from leadfleet.ledger.runs import run_state
 from leadfleet.records.money import budget_of
 from leadfleet.records.status import Pause
-from tests.rig import ACME, acme
+from leadfleet.sandbox.loopback_server import Reply
+from leadfleet.sandbox.web import MadeUpSite
+from tests.rig import ACME, acme, eventually
 from tests.shell import origin
 from tests.web.http import get, post
 
@@ -28,17 +30,70 @@ def stopped(rig):
     return rig.run
 
 
-def test_trying_one_again_does_not_start_the_rest_of_a_stopped_run(rig, stopped, monkeypatch):
+@pytest.fixture
+def try_again(rig, monkeypatch):
+    """Return a function that presses Try again on one machine, and does what the sweeps send."""
     started = []
     monkeypatch.setattr(Background, "run_to_completion", lambda _, work: started.append(work))
+
+    def has_stopped():
+        _, jobs = rig.run.script("sweep", 500, 2500)
+        for job in jobs:
+            rig.runner().handle(rig.job(job.decode().split()[1]))
+        return rig.run.status().state != "running"
+
+    def press(domain):
+        background.try_again("leads", RequeueSelection(domains=[domain]), None)
+        if started:
+            rig.runner().handle(rig.job(ACME))  # as if its message were left from before
+            eventually(has_stopped)
+
     with closing(Background(rig.app)) as background:
-        background.try_again("leads", RequeueSelection(domains=[DEAD]), None)
-
-    assert (rig.entry(DEAD).status, started) == ("queued", [])
+        yield press
 
 
-def test_trying_again_in_a_paused_run_says_that_it_waits(stopped, review):
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_trying_one_again_judges_it_and_not_the_rest(rig, stopped, try_again, is_paused):
+    if is_paused:
+        run_state.pause(stopped, Pause.USER)
+    rig.web.sites[DEAD] = acme()
+    try_again(DEAD)
+
+    assert (rig.entry(DEAD).status, rig.entry(ACME).status) == ("done", "queued")
+    assert [call.domain for call in rig.api.calls] == [DEAD]
+    assert stopped.status().pause is Pause.USER
+
+
+def test_a_retried_company_that_has_moved_to_a_waiting_one_has_that_judged(rig, stopped, try_again):
+    rig.web.sites[DEAD] = MadeUpSite(
+        {"*": Reply("", 301, headers={"Location": f"https://{ACME}/"})}
+    )
+    try_again(DEAD)
+    try_again(DEAD)  # this follows the move
+
+    assert rig.entry(DEAD).segment == "fit"
+
+
+def test_the_rest_can_be_resumed_while_one_is_tried_again(rig, stopped, review):
     run_state.pause(stopped, Pause.USER)
+    url = review(stopped)
+    post(f"{url}/requeue", domain=DEAD)
+    assert stopped.status().is_limited
+    post(f"{url}/resume")
+
+    assert rig.drain().done == 1
+
+
+def test_trying_again_in_a_stopped_run_of_batches_starts_nothing(rig, try_again):
+    rig.enqueue(DEAD, ACME, max_attempts=1, order={"batch": True})
+    rig.runner().handle(rig.job(DEAD))
+    try_again(DEAD)
+
+    assert rig.run.status().queued == 2
+
+
+def test_trying_again_in_a_run_that_is_out_of_budget_says_that_it_waits(stopped, review):
+    run_state.pause(stopped, Pause.BUDGET)
     url = review(stopped)
     post(f"{url}/requeue", reason="unreachable")
     page = get(f"{url}?tried=1").data.decode()

@@ -155,6 +155,23 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
         return requeue(app, name, chosen._replace(domains=domains), will_write=False)
 
 
+def resume_for(requeued: Requeued) -> bool:
+    """Have a stopped or paused run do only the requeued domains, and then pause.
+
+    Return False if they have to wait with the rest. They do if the run is paused for a fault, which
+    would stop them too, or if it uses batches, since a batch takes every request that is ready.
+    """
+    assert requeued.work is not None
+    run = requeued.work.run
+    status = run.status()
+    if status.pause not in (None, Pause.USER) or run.options().batch:
+        return False
+    if not status.is_limited:
+        run_state.pause(run, Pause.USER)
+    run_state.resume_only(run, (entry.domain for entry in requeued.entries))
+    return True
+
+
 def follow(app: App, name: str | None) -> Work:
     """Return the work of an existing run, so that the caller can run it and wait for it."""
     run = find_run(app.store, name)

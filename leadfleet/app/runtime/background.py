@@ -132,14 +132,18 @@ class Background:
     ) -> None:
         """Requeue the chosen domains, and remember them for `last_retry`.
 
-        In a run that is stopped or paused they wait with the rest, which workers would pay for too.
+        The rest of a run that is stopped or paused goes on waiting, and is not paid for.
         """
-        state = self.display_state(reports.overview(self.app, name))
-        _, entries, work = run_control.try_again(self.app, name, chosen, budget)
-        if not work:
+        overview = reports.overview(self.app, name)
+        state = self.display_state(overview)
+        # A run on a shared fleet that has no workers is meant to go on once it has some.
+        is_stopped = state is DisplayState.STOPPED and self.app.has_workers
+        rest_waits = is_stopped or state is DisplayState.PAUSED or overview.status.is_limited
+        requeued = run_control.try_again(self.app, name, chosen, budget)
+        if not (work := requeued.work):
             return
-        self._retries[work.run.id] = [entry.domain for entry in entries]
-        if state not in (DisplayState.STOPPED, DisplayState.PAUSED):
+        self._retries[work.run.id] = [entry.domain for entry in requeued.entries]
+        if not rest_waits or run_control.resume_for(requeued):
             self.run_to_completion(work)
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:

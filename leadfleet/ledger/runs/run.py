@@ -19,7 +19,7 @@ from leadfleet.records.entry import NO_INPUTS, Entry
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
 from leadfleet.records.note import Note
-from leadfleet.records.status import RunStatus, Wait, read_status
+from leadfleet.records.status import RunStatus, State, Wait, read_status
 
 
 class Run:
@@ -100,7 +100,7 @@ class Run:
         run = self._fields()
         version = self._version_id or run["version"]
         counts = self.store.fields(f"{self.key}:{version}:counts")
-        retrying, ready, batches, wait = self.script("waits", version)
+        retrying, ready, batches, is_limited, wait = self.script("waits", version)
         if "loading" not in run:
             run = self._fields()  # for the spend of the last domains counted
         workers, is_starting = presence.count(self.store, self.id)
@@ -108,7 +108,11 @@ class Run:
         numbers |= {"retrying": retrying, "ready": ready, "batches": batches}
         waiting_for = Wait(wait.decode()) if wait else None
         status = read_status(run, numbers, workers, waiting_for)
-        return replace(status, is_starting=is_starting and not workers)
+        return replace(
+            status,
+            is_starting=is_starting and not workers,
+            is_limited=bool(is_limited) and status.state is State.RUNNING,
+        )
 
     def domains(self) -> set[str]:
         """Return the domains that the version covers."""

@@ -1,5 +1,7 @@
 """Pauses, resumes or cancels a run, and changes its name, its options or its budget."""
 
+from collections.abc import Iterable
+
 from leadfleet.config.version import Version
 from leadfleet.ledger import keys
 from leadfleet.ledger.runs.run import Run
@@ -20,6 +22,11 @@ def pause(run: Run, why: Pause) -> None:
 def resume(run: Run, budget: Micros | None = None) -> None:
     """Set the run going again, with a new budget if one is given."""
     run.script("control", State.RUNNING, "", "" if budget is None else budget)
+
+
+def resume_only(run: Run, domains: Iterable[str]) -> None:
+    """Set a run that a person has paused going for these domains alone, and then pause it again."""
+    run.script("resume_only", " ".join(domains))
 
 
 def cancel(run: Run) -> None:

@@ -10,6 +10,7 @@ local found = job(j.version, domain)
 local takes_its_place = is_judged == '1' and not listed(found)
 if is_judged == '1' then
   admit(found, 0)
+  allow_too(domain)
   call('HINCRBY', found.entry, 'cost', number(j.entry, 'cost'))
 end
 local about = run .. ':' .. j.version .. ':about'

@@ -32,6 +32,7 @@ for _, domain in ipairs({site, call('HGET', j.readers, site) or site}) do
   elseif status and listed(other) and not waits_for_us(domain) then
     call('HSET', j.entry, 'waits_for', domain)
     call('SADD', other.waiting, j.domain)
+    allow_too(domain)
     local due = tonumber(call('ZSCORE', j.due, domain))
     if due and due < FIRST_TIMESTAMP then call('ZADD', j.due, 0, domain) end
     return wait(IN_CASE) -- its end wakes this one sooner

@@ -9,7 +9,7 @@ elseif state == 'cancelled' then
 elseif call('HGET', run, 'state') ~= 'cancelled' then
   call('HSET', run, 'state', 'running', 'why', '')
   if budget ~= '' then set_budget(budget) end
-  call('DEL', run .. ':outage:api', run .. ':outage:network')
+  call('DEL', run .. ':outage:api', run .. ':outage:network', run .. ':only')
   call('HDEL', run, 'next_batch_at')
   activate()
 end

@@ -44,7 +44,7 @@ elseif new_budget == '1' then
   call('HSET', report, 'at', now(), 'spent_before', spent)
   if call('HEXISTS', run .. ':watch', 'spent_before') == 1 then call('HSET', report, 'is_scheduled', 1) end
 end
-call('DEL', run .. ':outage:api', run .. ':outage:network')
+call('DEL', run .. ':outage:api', run .. ':outage:network', run .. ':only')
 if listing ~= 'latest' then call('HSET', run, 'has_own_history', 1) end
 if listing ~= 'hidden' then
   local icp_id = icp_of(version)

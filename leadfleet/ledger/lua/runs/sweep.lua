@@ -6,6 +6,25 @@ local time, urgent, fresh = now(), {}, {}
 
 local state, version, loading = unpack(call('HMGET', run, 'state', 'version', 'loading'))
 local due, ready = job(version or '', '').due, job(version or '', '').ready
+
+-- Answer a window of the domains for which alone the run was resumed. Pause it once all have ended.
+local function unfinished_among(only)
+  local domains = {}
+  for _, domain in ipairs(call('SRANDMEMBER', only, window)) do
+    local j = job(version, domain)
+    local status = listed(j) and call('HGET', j.entry, 'status')
+    if status == 'queued' or status == 'running' then
+      table.insert(domains, domain)
+    else
+      call('SREM', only, domain)
+    end
+  end
+  if call('EXISTS', only) == 0 then pause('user', 'Only those that were tried again were done.') end
+  return domains
+end
+
+local is_limited = state == 'running' and call('EXISTS', run .. ':only') == 1
+local allowed = is_limited and unfinished_among(run .. ':only')
 local feeding = state == 'running' and (loading or call('EXISTS', due, ready) > 0)
 if not feeding and call('EXISTS', leases, sent, resent, run .. ':batches') == 0 then
   call('SREM', 'lf:active', run_id)
@@ -47,8 +66,19 @@ local room = window - call('ZCARD', sent)
 -- While requests pile up for a batch, no new site is read: only what has its answer goes on.
 local most_ready = call('GET', run .. ':wait') == 'budget' and 0 or 5000
 local due_by = call('ZCARD', ready) <= most_ready and time or 0
+
+local function next_due()
+  if not is_limited then return call('ZRANGE', due, 0, due_by, 'BYSCORE', 'LIMIT', 0, room) end
+  local domains = {}
+  for _, domain in ipairs(allowed) do
+    local due_at = tonumber(call('ZSCORE', due, domain))
+    if due_at and due_at <= due_by and #domains < room then table.insert(domains, domain) end
+  end
+  return domains
+end
+
 if state == 'running' and room > 0 then
-  for _, domain in ipairs(call('ZRANGE', due, 0, due_by, 'BYSCORE', 'LIMIT', 0, room)) do
+  for _, domain in ipairs(next_due()) do
     call('ZREM', due, domain)
     call('ZADD', sent, time, version .. ' ' .. domain)
     table.insert(fresh, version .. ' ' .. domain)
