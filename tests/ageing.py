@@ -7,7 +7,7 @@ import brotli
 
 from leadfleet.ledger import codec
 
-_MOMENT = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+Z")
+_MOMENT = re.compile(rb"2\d{3}-\d\d-\d\dT[\d:.]+Z")
 
 
 def age(store, domain, by):
@@ -60,6 +60,7 @@ def age(store, domain, by):
         change("lf:icp:*:decisions", older)
         _age_scores(store, by)
         change("lf:run:*:rechecks", older)
+        change("lf:run:*:websites", older)
         change("lf:run:??????????", older, lambda field: field == "options")
         for key in store.command("KEYS", "lf:robots:*"):
             store.command("DEL", key)

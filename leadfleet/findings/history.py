@@ -57,7 +57,12 @@ def with_changes(
     if not (history and changes):
         return history
     milestone = milestone_after(history, now(), history[-1].segment, ())
-    parts = {"changes": changes, "is_a_second_opinion": history[-1].is_a_second_opinion}
+    has_moved = before is not None and before.segment is not note.segment
+    parts = {
+        "changes": changes,
+        "is_a_second_opinion": history[-1].is_a_second_opinion,
+        "leads_to": note.segment if has_moved else None,
+    }
     return _trimmed((*history, milestone.model_copy(update=parts)))
 
 

@@ -6,7 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leadfleet.config.icp import Icp
+from leadfleet.config.version import Version
+from leadfleet.findings.derive_note import make_note
 from leadfleet.findings.history import History, IcpHistory, changes_in, extended, with_changes
+from leadfleet.findings.matching import matching
 from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
 from leadfleet.records.note import Note, Reading
@@ -33,6 +36,16 @@ def final_outcome(
     if is_a_new_milestone and note.segment is Segment.FIT and not was_a_fit:
         return outcome._replace(is_new_fit=True, news_at=outcome.news_at or history[-1].at)
     return outcome
+
+
+def note_as_known(
+    domain: str, version: Version, icp_id: str, inputs: NoteInputs, known: Sequence[Finding]
+) -> Note | None:
+    """Return the note that the inputs would give with the `known` findings in their places."""
+    if not (earlier := matching(version, known)):
+        return None
+    findings = {**inputs.findings, **earlier, **inputs.cells}
+    return make_note(domain, version, icp_id, NoteInputs(findings))
 
 
 def interim_outcome(

@@ -3,6 +3,7 @@
 Nothing here reads or writes the ledger.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from leadfleet.findings.derive_note import make_note, writeups_of
 from leadfleet.findings.matching import is_outdated
 from leadfleet.findings.open_questions import is_too_old, open_questions, ruling_out
 from leadfleet.findings.openers import openers_to_write
-from leadfleet.findings.outcome import Outcome, final_outcome, interim_outcome
+from leadfleet.findings.outcome import Outcome, final_outcome, interim_outcome, note_as_known
 from leadfleet.ledger.jobs.updates import Location, Update
 from leadfleet.producer.finding_choice import EarlierWork, best_findings
 from leadfleet.records.codes import NOTHING_TO_JUDGE, Failure, Reason, Segment, Status
@@ -44,6 +45,7 @@ class JobPlan:
     company: Company
     earlier: EarlierWork
     rows: tuple[JudgedRow, ...] = ()  # what the rules make of each of those rows
+    known_to_the_icp: Sequence[Finding] = ()  # in its other runs, if the company is new to this one
 
     def update(self) -> Update | None:
         """Return the change to make, or None if the entry is to be left as it is."""
@@ -246,6 +248,9 @@ class JobPlan:
         note = make_note(self.entry.domain, version, self.context.icp_id, inputs)
         earlier_note = self.earlier.entry.note if self.earlier.entry else None
         note_before = before.note or earlier_note
+        if note_before is None and not self._unreadable:
+            icp_id, known = self.context.icp_id, self.known_to_the_icp
+            note_before = note_as_known(self.entry.domain, version, icp_id, inputs, known)
         if not self.needs_work:
             return final_outcome(version.icp, inputs, note, note_before, self.company.history)
 

@@ -297,8 +297,7 @@ def _options_kept_by_an_unnamed_run(stored: Options) -> Options:
 
 def policy_of(options: Options, again: Pass | None, as_of: datetime, retry: Retry) -> Recheck:
     """Return the recheck policy of a run with these options, in a pass of that kind."""
-    asked_since = options.fresh_since if again is Pass.FRESH else None
-    return options.recheck(as_of).model_copy(update={"asked_since": asked_since, "retry": retry})
+    return options.recheck(as_of, again).model_copy(update={"retry": retry})
 
 
 def budget_for(run: Run, asked: Submission) -> Budget:

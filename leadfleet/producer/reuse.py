@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from leadfleet.findings.company import Company
 from leadfleet.findings.freshness import cells_hash, members_hash, oldest_accepted
 from leadfleet.ledger.companies.company_records import read_companies
+from leadfleet.ledger.companies.earlier_findings import known_to_the_icp
 from leadfleet.ledger.jobs.summaries import Summary, read_summaries
 from leadfleet.ledger.jobs.updates import put
 from leadfleet.ledger.runs.run_options import Placement
@@ -100,6 +101,9 @@ class Reuse:
         companies = {} if is_hidden else read_companies(self._run, domains)
         entries = list(self._run.entries(domains, notes=True))
         earlier = self._earlier_work(entries)
+        newcomers = (e.domain for e in entries if e.note is None and e.domain not in earlier)
+        records = {domain: companies[domain] for domain in newcomers if domain in companies}
+        known = known_to_the_icp(self._run, records)
         for entry in entries:
             domain = entry.domain
             is_known = entry.exists or domain in companies or domain in earlier
@@ -113,6 +117,7 @@ class Reuse:
                 companies.get(domain, _UNKNOWN_COMPANY),
                 earlier.get(domain, _NO_EARLIER_WORK),
                 rows,
+                known.get(domain, ()),
             )
 
     def _judged_cells(self, entry: Entry) -> tuple[Findings, tuple[JudgedRow, ...]]:

@@ -147,6 +147,7 @@ class Milestone(Record):
     id: str
     parent: str = ""  # the id of the milestone before it
     is_a_second_opinion: bool = False  # if so, other runs do not start from it
+    leads_to: Segment | None = None  # the segment that its changes gave while questions were open
 
     @property
     def other_causes(self) -> list[str]:
@@ -240,7 +241,7 @@ class Note(Record):
             return answer_json(answer) | {"read_at": at and at.isoformat().replace("+00:00", "Z")}
 
         public = {"url", "fetched_at", "sha256"}
-        internal = {"id", "parent", "is_a_second_opinion", "changes"}
+        internal = {"id", "parent", "is_a_second_opinion", "leads_to", "changes"}
         steps = self.segment_history
         return self.model_dump(mode="json", exclude={"readings"}) | {
             "evidence": list(map(shown, self.evidence)),

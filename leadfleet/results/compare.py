@@ -15,7 +15,7 @@ from leadfleet.findings.changes import changed_answers
 from leadfleet.findings.derive_note import blocking_criteria
 from leadfleet.ledger.icps import decisions
 from leadfleet.ledger.jobs import updates
-from leadfleet.ledger.runs import doubts
+from leadfleet.ledger.runs import doubts, watches
 from leadfleet.ledger.runs.news import latest_news
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.versions import RunVersion, find_version
@@ -151,8 +151,8 @@ class Diff:
 def diff(run: Run, old_number: int | None, new_number: int | None, against: Run | None) -> Diff:
     """Compare two versions of a run, or a run with the run `against`.
 
-    By default, show the latest change. That is the latest pass, such as a refresh, if there has
-    been one; or else the change from the version before; or else that from the run before.
+    By default, show the latest change. That is the latest pass that had something to compare, such
+    as a refresh; or else the change from the version before; or else that from the run before.
     """
     found = _compare(run, old_number, new_number, against)
     return replace(found, unconfirmed=_unconfirmed_in(found))
@@ -179,6 +179,8 @@ def _compare(run: Run, old_number: int | None, new_number: int | None, against: 
         found = _between(old, new)
         return found if found.against is None else _without_later_verdicts(found)
     old_notes = new.run.notes_before_the_pass()
+    if not (since or old) and (idle_refresh := watches.last_refresh(run)):
+        since = idle_refresh.at
     if not (since or old or old_notes):
         raise NothingToCompare(
             f"The run {run.name!r} has one version and has not been refreshed, so there is nothing "

@@ -186,7 +186,9 @@ def _segment_before(history: list[Milestone], since: datetime) -> Segment | None
     If an edit of the ICP has changed the segment since, the news is no cause of it.
     """
     with_news = [n for n, step in enumerate(history) if any(c.at >= since for c in step.changes)]
-    if with_news and history[with_news[-1]].segment is not history[-1].segment:
-        return history[-1].segment
+    if with_news:
+        latest = history[with_news[-1]]
+        if history[-1].segment not in (latest.segment, latest.leads_to):
+            return history[-1].segment
     first = with_news[0] if with_news else len(history) - 1
     return history[first - 1].segment if first else None

@@ -106,10 +106,14 @@ class Options(Record):
             return self.model_copy(update={"sample": self.sample.model_copy(update={"out": out})})
         return self.model_copy(update={"out": out or self.out})
 
-    def recheck(self, as_of: datetime) -> Recheck:
+    def recheck(self, as_of: datetime, again: "Pass | None" = None) -> Recheck:
         """Return the policy by which the run takes findings and pages that are there already."""
-        read_since = latest(self.fresh_since, self.refresh_since)
-        return Recheck(as_of=as_of, max_age=self.max_age, read_since=read_since)
+        return Recheck(
+            as_of=as_of,
+            max_age=self.max_age,
+            read_since=latest(self.fresh_since, self.refresh_since),
+            asked_since=self.fresh_since if again is Pass.FRESH else None,
+        )
 
 
 class Budget(NamedTuple):

@@ -26,6 +26,8 @@ local function put(j, how)
   local status, holder = unpack(call('HMGET', j.entry, 'status', 'holder'))
   local has_ended = status == 'done' or status == 'failed'
   if how.begins_pass and call('HEXISTS', run, 'pass') == 0 then begin_pass('run') end
+  -- A site that could not be read is tried again by every refresh, and is not what makes one due.
+  if how.begins_pass and call('HEXISTS', j.entry, 'setback') == 0 then begin_comparing() end
   join(j, j.domain)
   set_or_remove(j.rechecks, j.domain, how.recheck)
   if how.restarts then start_a_new_round(j) end

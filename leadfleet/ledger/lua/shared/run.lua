@@ -70,14 +70,12 @@ local function record_event(state)
   end
 end
 
--- A pass goes over a version's domains again. One that was cut short goes on.
+-- A pass goes over a version's domains again. One that was cut short goes on. A refresh may have
+-- nothing due, so it keeps the last diff until it has something to compare.
 local function begin_pass(kind)
   if call('HSET', run, 'pass', kind) == 0 then return end
-  call('HSET', run, 'pass_at', now())
-  local version = call('HGET', run, 'version')
-  for _, domain in ipairs(call('HKEYS', job(version, '').before)) do
-    release_before(job(version, domain))
-  end
+  call('HSET', run, 'keeps_diff', 1)
+  if kind ~= 'refresh' then begin_comparing() end
 end
 
 -- No budget is below what is spent or reserved, since that could not be kept.
@@ -107,7 +105,7 @@ local function record_if_finished()
   local counts = run .. ':' .. version .. ':counts'
   if number(counts, 'queued') + number(counts, 'running') == 0 then
     local is_quiet = is_a_scheduled_refresh() or call('HEXISTS', run, 'ends_quietly') == 1
-    call('HDEL', run, 'underway', 'pass')
+    call('HDEL', run, 'underway', 'pass', 'keeps_diff')
     restore_budget()
     -- The news of all the scheduled refreshes goes into one event, once the last has finished.
     -- A lead that came on its own has an event of its own.

@@ -51,8 +51,22 @@ local function tally_in_each_version(of_run, domain, by)
   end
 end
 
+-- Have the run's diff start from here, unless this pass has done so already.
+local function begin_comparing()
+  if call('HDEL', run, 'keeps_diff') == 0 or call('HEXISTS', run, 'pass') == 0 then return end
+  call('HSET', run, 'pass_at', now())
+  local version = call('HGET', run, 'version')
+  for _, domain in ipairs(call('HKEYS', job(version, '').before)) do
+    local j = job(version, domain)
+    local awaits_a_verdict = call('HGET', j.before, domain) == ''
+      and call('HEXISTS', j.entry, 'segment') == 0
+    if not awaits_a_verdict then release_before(j) end
+  end
+end
+
 -- Keep what the job pointed to before this pass, for a diff.
 local function keep_before(j)
+  begin_comparing()
   local refs = call('HGET', j.refs, j.domain) or ''
   if call('HSETNX', j.before, j.domain, refs) == 1 then
     hold_visits(j, refs)
@@ -89,6 +103,8 @@ end
 
 -- `outcome` may have a summary, and references with the milestones that they lead to.
 local function apply_outcome(j, outcome)
+  local has_a_verdict = outcome.summary and #outcome.summary > 0
+  if has_a_verdict and call('HEXISTS', j.entry, 'segment') == 0 then begin_comparing() end
   note_news(j, outcome)
   if outcome.summary then replace_summary(j, outcome.summary) end
   if outcome.is_new_fit then call('SADD', run .. ':new_fits', j.domain) end

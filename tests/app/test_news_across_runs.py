@@ -1,0 +1,69 @@
+"""A change is news under each ICP once, whichever run first reads it."""
+
+import pytest
+
+from tests.app.bakeries import MILL, bakery, icp, news, refresh, run
+from tests.lookup.conftest import _no_waiting  # noqa: F401
+from tests.lookup.steps import calls_with
+
+FLOUR = icp("Flour", sourdough="must", bagels="nice")
+OVENS = icp("Ovens", sourdough="nice", bagels="must", pizza="nice")
+BY_NAME = {"text": "Company,City,Website\nMill Ltd,Leeds,", "find_domains": True}
+BY_SITE = {}
+
+
+@pytest.mark.parametrize("rows", [BY_SITE, BY_NAME])
+def test_a_new_list_has_the_news_that_another_icp_has_found_since_the_last(rig, command, rows):
+    rig.web.sites[MILL] = bakery("bagels")
+    run(rig, "week1", FLOUR, **rows)
+    run(rig, "ovens", OVENS)
+    rig.age(None, 31)
+    rig.web.sites[MILL] = bakery("bagels", "sourdough")
+    refresh(rig, "ovens")
+
+    run(rig, "week2", FLOUR, **rows)
+    found = rig.entry(MILL).note.changes
+    assert news(rig)[0] == ("Flour", "not_fit", "fit", ["sourdough"])
+    assert [company["domain"] for company in command("diff", "week2", "--json")["news"]] == [MILL]
+
+    run(rig, "week3", FLOUR, **rows)
+    assert rig.entry(MILL).note.changes == found
+    refresh(rig, "week1")
+    assert rig.entry(MILL).note.changes == found
+
+
+def test_the_first_list_of_an_icp_has_no_news_from_other_icps(rig):
+    rig.web.sites[MILL] = bakery("bagels")
+    run(rig, "ovens", OVENS)
+    rig.web.sites[MILL] = bakery("bagels", "sourdough")
+    refresh(rig, "ovens", max_age=0)
+
+    run(rig, "flour", FLOUR)
+
+    assert [name for name, *_ in news(rig)] == ["Ovens"]
+
+
+def test_a_flip_is_told_as_one_when_another_icp_found_its_cause(rig):
+    rig.web.sites[MILL] = bakery("bagels")
+    run(rig, "flour", FLOUR)
+    run(rig, "ovens", OVENS)
+    rig.age(None, 31)
+    rig.web.sites[MILL] = bakery("sourdough")
+    refresh(rig, "flour")
+
+    refresh(rig, "ovens")
+
+    assert news(rig)[1] == ("Ovens", "fit", "not_fit", ["sourdough", "bagels"])
+
+
+@pytest.mark.parametrize(("breads", "calls"), [((), 1), (("sourdough",), 2)])
+def test_a_name_that_is_looked_up_again_is_compared_with_what_was_known(rig, breads, calls):
+    rig.web.sites[MILL] = bakery()
+    run(rig, "january", FLOUR, **BY_NAME)
+    rig.age(None, 31)
+    rig.web.sites[MILL] = bakery(*breads)
+
+    run(rig, "february", FLOUR, **BY_NAME)
+
+    assert [changed for *_, changed in news(rig)] == [[bread] for bread in breads]
+    assert len(calls_with(rig, "fetch_page")) == calls
