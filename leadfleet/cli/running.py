@@ -108,6 +108,7 @@ def submit(app: App, asked: Submission, prepared: submitting.PreparedRun) -> Wor
 
 def wait_if_local(app: App, work: Work) -> int:
     """Wait for a requeued or resumed run, unless a shared fleet does it. Return the exit code."""
+    terminal.warn(*reports.overview(app, work.name).list_warnings)
     if app.has_workers:
         return wait_and_report(app, work)
     terminal.say(*terminal.advice(work.status()))

@@ -227,6 +227,8 @@ class Run:
         if work:
             self._work = work
             work.start()
+            for warning in reports.overview(self._app(), self.name).list_warnings:
+                warnings.warn(warning, stacklevel=3)
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from leadfleet.domains.names import is_covered
 from leadfleet.ledger.jobs import moved_domains
 from leadfleet.ledger.runs import intake, preferences, ranking, run_state
+from leadfleet.ledger.runs.forgotten import ForgottenNames
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Pass
 from leadfleet.ledger.runs.stored_list import StoredList
+from leadfleet.lists.lead_list import Lookups
 from leadfleet.producer.last_reading import remember_reading
 from leadfleet.producer.plan import Plan
 from leadfleet.producer.reuse import Reuse
@@ -39,7 +41,12 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
     rows = StoredList(run.store, run.key, plan.leads.digest())
     rows_before = plan.run.stored_list() if plan.earlier else None
     is_same_list = rows_before is not None and rows_before.digest == rows.digest
-    domains_before = rows_before.domains() if rows_before and not is_same_list else set()
+    lookups = plan.leads.lookups
+    # The same rows have other domains once a name or a found website is suppressed.
+    has_the_same_domains = is_same_list and not (lookups.websites or lookups.queries)
+    domains_before = set()
+    if rows_before and not has_the_same_domains:
+        domains_before = _domains_before(rows_before, lookups)
 
     _open(run, plan, rows)
     on_open()
@@ -67,7 +74,7 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
     intake.seal(run, rows.digest)
 
     domains = plan.leads.domains.keys()
-    kept = len(domains) if is_same_list else len(domains_before & domains)
+    kept = len(domains) if has_the_same_domains else len(domains_before & domains)
     return EnqueueCounts(
         kept=kept,
         new=len(domains) - kept,
@@ -78,6 +85,14 @@ def enqueue(plan: Plan, *, on_open: Callable[[], None] = lambda: None) -> Enqueu
         too_old=reuse.too_old,
         queued=queued,
     )
+
+
+def _domains_before(rows: StoredList, lookups: Lookups) -> set[str]:
+    """Return a stored list's domains, so that a name that is merely looked up is not a change."""
+    found = {key: site.domain for key, site in lookups.websites.items() if not site.skip}
+    unsuppressed = {key for key, site in rows.websites().items() if not site.is_name_suppressed}
+    tried_again = unsuppressed & lookups.queries.keys()
+    return {found.get(domain, domain) for domain in rows.domains()} | tried_again
 
 
 def _open(run: Run, plan: Plan, rows: StoredList) -> None:
@@ -109,6 +124,8 @@ def _open(run: Run, plan: Plan, rows: StoredList) -> None:
     moved_domains.Suppressed(run).replace(leads.suppressed)
     moved_domains.clear_suppressed_moves(run)
     remember_reading(run, leads)
+    if plan.again is not Pass.REFRESH and not leads.is_the_runs_own:
+        ForgottenNames(run).remove(leads.as_stored.domains)
     if leads.crm_columns:
         preferences.choose(run, "crm_columns", leads.crm_columns)
 

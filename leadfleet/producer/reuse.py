@@ -68,8 +68,10 @@ class Reuse:
         members = members_hash(plan.version.icp)
 
         def has_work(summary: Summary) -> bool:
+            if summary.packed_verdicts and summary.members_hash != members:
+                return True  # a member that went unasked may have been given a weight
             if oldest is not None:
-                return not summary.is_fresh(oldest) or summary.members_hash != members
+                return not summary.is_fresh(oldest)
             # Another run may have judged a queued one since.
             return not summary.ended or (retries and summary.has_failed)
 

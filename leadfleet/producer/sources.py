@@ -9,7 +9,9 @@ from leadfleet.domains.names import clean
 from leadfleet.domains.suppressed_names import name_entries
 from leadfleet.errors import BadInput, Fault
 from leadfleet.ledger.jobs.moved_domains import Suppressed
+from leadfleet.ledger.runs.forgotten import ForgottenNames
 from leadfleet.ledger.runs.run import Run
+from leadfleet.ledger.runs.stored_list import FORGOTTEN_ROW
 from leadfleet.lists.lead_list import (
     LeadList,
     Source,
@@ -119,7 +121,8 @@ class Sources:
         if suppressed is None:
             suppressed = Suppressed(run).all()
         options = run.options()
-        return self.leads(source, options.columns, icp, suppressed, by_name=options.find_domains)
+        leads = self.leads(source, options.columns, icp, suppressed, by_name=options.find_domains)
+        return _without_the_forgotten(leads, ForgottenNames(run))
 
     def _warn(self, what: str, source: Origin, fault: Fault) -> None:
         # Advice on options and commands is left out, since nobody may have given one.
@@ -127,6 +130,18 @@ class Sources:
         self.warnings.append(
             f"The {what} {source} could not be read again, so its last copy stands. {reason}"
         )
+
+
+def _without_the_forgotten(leads: LeadList, forgotten: ForgottenNames) -> LeadList:
+    """Return a pulled list in which the rows of forgotten companies are empty."""
+    if not forgotten:
+        return leads
+    columns = CompanyColumns(leads.header)
+
+    def emptied(row: Row) -> Row:
+        return FORGOTTEN_ROW if row.domain in forgotten or columns.key(row) in forgotten else row
+
+    return leads.mapped(emptied)
 
 
 def leads_of(run: Run, suppressed: Collection[str] | None = None) -> LeadList:

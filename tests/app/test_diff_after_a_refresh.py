@@ -63,3 +63,14 @@ def test_a_refresh_with_nothing_due_keeps_the_comparison_of_two_versions(rig, co
     refresh(rig, "leads")
 
     assert flipped(command) == [MILL]
+
+
+def test_a_refresh_that_goes_back_from_a_sample_is_not_compared_with_it(rig, command):
+    rig.web.sites |= {MILL: bakery("sourdough"), DOWN: bakery("sourdough")}
+    both = f"Website\n{MILL}\n{DOWN}"
+    run(rig, "leads", FLOUR, both)
+    run(rig, "leads", icp("Flour", sourdough="must", bagels="must"), both, sample=1)
+
+    refresh(rig, "leads")
+
+    assert flipped(command) == []

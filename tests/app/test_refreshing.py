@@ -1,13 +1,17 @@
 """A second pass: it pays only for what has changed, and loses nothing."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from leadfleet.app.results import company_details
-from leadfleet.app.runs import deleting
+from leadfleet.app.runs import deleting, inbound, refreshing
 from leadfleet.config.icp_file import example_text
 from leadfleet.errors import Conflict
 from leadfleet.ledger.jobs import audit
@@ -321,3 +325,21 @@ def test_next_weeks_run_is_compared_with_last_weeks(rig, command):
         assert (told["against"], [flip["to"] for flip in told["flips"]]) == ("leads", ["fit"])
     deleting.delete_run(rig.app, "leads")
     assert exported(command, "previous_segment") == ["not_fit"]
+
+
+def test_a_retry_that_overtakes_a_request_to_refresh_starts_no_second_refresh(rig, monkeypatch):
+    rig.judge()
+    started, both_are_in = [], threading.Barrier(2)
+
+    def slowly(*arguments, **options):
+        with suppress(threading.BrokenBarrierError):
+            both_are_in.wait(0.3)
+        started.append(arguments)
+        return refreshing.refresh(*arguments, **options)
+
+    monkeypatch.setattr(inbound, "refresh", slowly)
+    request = partial(inbound.refresh_once, rig.app, "leads", timedelta(0), None)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(request, ["monday", "monday"]))
+
+    assert len(started) == 1

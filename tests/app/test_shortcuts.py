@@ -235,14 +235,14 @@ def test_a_file_that_has_not_changed_gives_the_same_list_without_being_parsed(ri
         assert (getattr(again, name) or None) == (getattr(parsed, name) or None), name
 
 
-def test_a_refresh_asks_about_a_member_that_has_been_given_a_weight(rig):
+def test_a_run_asks_about_a_member_that_has_been_given_a_weight(rig):
     rig.web.sites[ACME] = employer()
     for weight in (0, 1):
         rig.enqueue(text=f"Website,Funded\n{ACME},{now().date()}", icp=icp(member=weight))
         rig.drain()
         check_the_output(rig, rig.run)
 
-    assert rig.refresh() == 1
+    assert (len(rig.api.calls), rig.refresh()) == (2, 0)
 
 
 def test_a_signal_leaves_the_file_once_it_is_no_longer_recent(rig, monkeypatch):

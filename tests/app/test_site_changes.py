@@ -129,11 +129,16 @@ def test_a_label_that_moves_next_to_a_quote_is_shown(rig):
     assert f"{SDR}\nFilled" in "".join(rig.results(1))
 
 
-def test_slides_that_change_places_cost_no_call(rig):
-    rig.judge(bakery("Oats", "Spelt", "Barley"), says("unknown"), icp=icp_asking("Is it hiring?"))
-    refreshed(rig, bakery("Barley", "Oats", "Spelt"))
+def test_a_label_that_leaves_a_job_in_words_that_no_question_has_is_shown(rig):
+    turns = says("unknown"), says("met", "Konditor")
+    before = bakery("Konditor", "Besetzt", "Bonn", "Fahrer", "Essen")
+    rig.judge(before, *turns, icp=icp_asking("Does it want a pastry chef?"))
 
-    assert len(rig.api.calls) == 1
+    entry = refreshed(rig, bakery("Konditor", "Bonn", "Fahrer", "Besetzt", "Essen"))
+
+    assert answer_of(entry) == ("met", "Konditor")
+    assert "Konditor\n[struck out: Besetzt]" in "".join(rig.results(1))
+    assert len("".join(rig.results(1))) < len(rig.shown) / 5
 
 
 def test_an_answer_whose_quote_has_gone_is_looked_for_on_the_rest_of_the_site(rig):

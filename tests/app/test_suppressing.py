@@ -1,7 +1,10 @@
 """Tests that a run follows its suppression file."""
 
+from functools import partial
+
 import pytest
 
+import leadfleet
 from leadfleet.app.runs import inbound, refreshing, run_control, suppressing
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput, Conflict
@@ -12,6 +15,7 @@ from leadfleet.producer.stored_plans import plan_refresh, plan_suppression
 from leadfleet.records.status import State
 from leadfleet.results.export import whole_list
 from tests.rig import ACME
+from tests.web.http import get
 from tests.worker.test_moves import NEW, moved
 
 
@@ -179,10 +183,26 @@ def test_a_resumed_run_follows_the_changed_file(rig, inbound_run, customers):
     assert rig.run.domains() == {"b.example"}
 
 
-def test_resume_says_that_the_file_is_gone(rig, command, inbound_run, customers):
+def test_resume_says_that_the_file_is_gone(rig, command, review, inbound_run, customers):
     customers().unlink()
 
-    assert "its last copy stands" in command("resume", "in")
+    assert " ".join(command("resume", "in").split()).count("its last copy stands") == 1
+    assert "its last copy stands" in " ".join(command("status", "in").split())
+    assert b"its last copy stands" in get(review(rig.run)).data
+
+    customers("a.example")
+    command("resume", "in")
+    assert "last copy" not in " ".join(command("status", "in").split())
+
+
+def test_python_is_warned_that_the_file_is_gone(command, judged, customers):
+    customers().unlink()
+
+    with leadfleet.Client() as client:
+        run = client.run("leads")
+        for go_on in (run.resume, partial(run.requeue, domains=judged[:1])):
+            with pytest.warns(UserWarning, match="its last copy stands"):
+                go_on()
 
 
 def test_an_upload_leaves_companies_out_after_its_file_has_gone(rig, judged, customers):

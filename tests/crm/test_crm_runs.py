@@ -17,7 +17,10 @@ from leadfleet.records.crm_list import CrmList
 from leadfleet.records.crm_name import CrmName
 from leadfleet.records.status import Pause
 from leadfleet.sandbox.loopback_server import Reply
+from tests.app.bakeries import MILL, bakery, icp
+from tests.app.test_deleting import all_text
 from tests.crm.steps import SEGMENT, answering, settings_for
+from tests.lookup.steps import drain
 from tests.shell import Api, origin
 from tests.web.http import get, post
 
@@ -323,3 +326,42 @@ def test_python_takes_both_lists_from_the_crm_and_passes_on_warnings(command, po
             run.refresh()
 
         assert run.status().total == 3
+
+
+@only_hubspot
+def test_a_refresh_does_not_bring_a_forgotten_company_back(rig, app, command, start):
+    first, second, *_ = start()
+
+    said = " ".join(command("forget", first).split())
+    refresh(app)
+
+    assert "delete it there too" in said
+    assert rig.run.domains() == {second}
+    assert first.encode() not in all_text(rig.store)
+
+
+@only_hubspot
+def test_a_forgotten_company_that_a_person_has_run_again_stays(rig, app, command, start):
+    first, second, *_ = start()
+    command("forget", first)
+    start()
+
+    refresh(app)
+
+    assert rig.run.domains() == {first, second}
+
+
+@only_hubspot
+def test_a_refresh_does_not_look_up_a_forgotten_company_again(rig, app, command, portal):
+    rig.web.sites[MILL] = bakery()
+    portal.save_list("Targets", [portal.add("", name="Mill Ltd")])
+    (rig.folder / "icp.toml").write_text(icp("Flour", sourdough="must"))
+    command("enqueue", "hubspot:Targets", "--find-domains")
+    rig.run = Run(rig.store, "Targets")
+    drain(rig)
+    assert rig.run.domains() == {MILL}
+
+    command("forget", MILL)
+    refresh(app)
+
+    assert rig.run.domains() == set()

@@ -1,8 +1,10 @@
 """Rows that have only a name, which a suppression list has too."""
 
+from datetime import timedelta
+
 import pytest
 
-from leadfleet.app.runs import deleting, inbound
+from leadfleet.app.runs import deleting, inbound, refreshing
 from leadfleet.config.submission import Submission
 from leadfleet.domains.suppressed_names import has_name
 from leadfleet.ledger.runs.run import Run
@@ -62,6 +64,23 @@ def test_a_refresh_follows_the_names_of_a_changed_list(rig, customers):
     assert is_suppressed_by_name(refreshed("Oak,"))
     assert rig.run.domains() == set()
     assert (refreshed()["lf_segment"], rig.work_done) == ("fit", paid)
+
+
+@pytest.mark.parametrize("line", ["Oak,", "Timber,oak.com"])
+def test_a_refresh_counts_a_row_that_leaves_or_joins_by_its_name_or_found_site(
+    rig, customers, line
+):
+    def joined_and_left(*lines):
+        customers(*lines)
+        begun = refreshing.refresh(rig.app, "leads", timedelta(0))
+        drain(rig)
+        return begun.joined, begun.left
+
+    rig.web.sites["nowhere.com"] = firm("Somebody Else")
+    look_up(rig, OAK, "Nowhere Ltd,Hull,", suppress=customers())
+
+    counts = [joined_and_left(), joined_and_left(line), joined_and_left(line), joined_and_left()]
+    assert counts == [(0, 0), (0, 1), (0, 0), (1, 0)]
 
 
 @pytest.mark.parametrize("was_found", [False, True])

@@ -1,5 +1,6 @@
 """Reports on runs: their progress, spending, failures and a sample's estimate."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +9,7 @@ from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import App
 from leadfleet.config.version import Version
 from leadfleet.errors import NotFound
+from leadfleet.ledger.jobs.moved_domains import Suppressed
 from leadfleet.ledger.runs import watches, webhook_events
 from leadfleet.ledger.runs.catalog import all_runs, find_run, run_with_id
 from leadfleet.ledger.runs.pending_corrections import PendingCorrections
@@ -51,6 +53,7 @@ class Overview(NamedTuple):
     last_refresh: RefreshReport | None
     undelivered: int  # the events about it that no webhook has taken yet
     pending_websites: int  # typed by people, and not yet given to its list
+    list_warnings: Sequence[str]  # why its suppression list could not be read when last tried
 
     def as_json(self) -> dict[str, Any]:
         return self.status.as_json() | {
@@ -119,6 +122,7 @@ def _overview(run: Run) -> Overview:
     number = int(run.about()["number"])
     created_ms = run.created_at_ms()
     created_at = datetime.fromtimestamp(created_ms / 1000, UTC) if created_ms else None
+    last_read = Suppressed(run).last_read()
     return Overview(
         RunRef(run.id, run.name),
         run.status(),
@@ -131,4 +135,5 @@ def _overview(run: Run) -> Overview:
         watches.last_refresh(run),
         webhook_events.undelivered(run),
         pending_websites=PendingCorrections(run).count(),
+        list_warnings=last_read.warnings if last_read else (),
     )

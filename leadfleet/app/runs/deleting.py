@@ -48,6 +48,7 @@ class Forgotten(NamedTuple):
     undoable_writes: int  # to a CRM, which can now no longer be undone
     suppressed_in: list[str]  # the runs whose suppression list still has it
     shared_sites: list[str]  # that it has moved to, and that stay since other leads use them
+    crm_runs: list[str]  # those that follow a CRM, and keep a hash so as to leave it out
 
 
 def icp_summaries(app: App) -> list[IcpSummary]:
@@ -101,7 +102,8 @@ def delete_icp(app: App, name_or_id: str) -> IcpSummary:
 def forget(app: App, text: str) -> Forgotten:
     """Remove all that is stored about a company, from every run and ICP.
 
-    A suppression list keeps it, or a later lead could get through.
+    A suppression list keeps it, or a later lead could get through. A run that follows a CRM
+    keeps a hash of its domain, or the next refresh would bring it back.
     """
     store = app.store
     domain = domain_of(text)
@@ -119,7 +121,8 @@ def forget(app: App, text: str) -> Forgotten:
     suppressed_in = [run.name for run in runs if domain in Suppressed(run)]
     if not (was_known or undoable or suppressed_in):
         raise NotFound(f"Nothing is stored about {domain}. Check its spelling.")
-    return Forgotten(domains[::-1], undoable, suppressed_in, shared_sites)
+    crm_runs = [run.name for run in runs if run.options().crm_list]
+    return Forgotten(domains[::-1], undoable, suppressed_in, shared_sites, crm_runs)
 
 
 def _other_domains(store: Store, domain: str) -> tuple[list[str], list[str]]:

@@ -86,10 +86,11 @@ def refresh_once(
     normalized_budget = budget.normalize() if budget else budget
     content = _canonical(["refresh", max_age, normalized_budget])
     request = RequestKey.of(run, key, content)
-    if request.was_seen(app.store):
-        return Accepted(Work(app, run))
-    begun = refresh(app, name, max_age, budget, will_write=False, start=False)
-    request.remember(app.store)
+    with app.list_lock(run.name):
+        if request.was_seen(app.store):
+            return Accepted(Work(app, run))
+        begun = refresh(app, name, max_age, budget, will_write=False, start=False)
+        request.remember(app.store)
     return Accepted(begun.work, begun.warnings)
 
 

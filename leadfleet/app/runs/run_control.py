@@ -1,6 +1,5 @@
 """Controls an existing run: requeues its domains, and pauses, resumes or cancels it."""
 
-import logging
 from collections.abc import Collection
 from contextlib import closing
 from decimal import Decimal
@@ -27,8 +26,6 @@ from leadfleet.records.money import to_micros, usd
 from leadfleet.records.status import Pause, RunStatus, State
 from leadfleet.results.forecast import cost_of_new_companies
 from leadfleet.results.output import check_output
-
-_log = logging.getLogger(__name__)
 
 
 class RequeueSelection(NamedTuple):
@@ -249,5 +246,4 @@ def _make_ready(app: App, run: Run, model: str | None, out: Path | None, will_wr
     if PendingCorrections(run).count():
         with app.list_lock(run.name):
             apply_pending(run)
-    for warning in suppressing.keep_current(app, run):
-        _log.warning(warning)
+    suppressing.keep_current(app, run)  # it stores any warning, which each front end shows

@@ -72,7 +72,8 @@ def forget(domain: parameters.Domain) -> None:
     from leadfleet.cli.output.terminal import count, say
 
     with open_app_here() as app:
-        (named, *moved), undoable, suppressed_in, shared_sites = deleting.forget(app, domain)
+        forgotten = deleting.forget(app, domain)
+        (named, *moved), undoable, suppressed_in, shared_sites, crm_runs = forgotten
         say(f"Forgot {named}: its rows, pages, findings and decisions.")
         if moved:
             say(f"Its other domains were forgotten with it: {', '.join(moved)}.")
@@ -80,10 +81,15 @@ def forget(domain: parameters.Domain) -> None:
             say(f"Kept: {site}, to which it has moved. Other leads use that site.")
         if undoable:
             say(f"{count(undoable, 'write')} to a CRM can no longer be undone.")
+        if crm_runs:
+            say(
+                "These runs follow a CRM, and keep a hash of its domain so that a refresh leaves "
+                f"it out: {', '.join(crm_runs)}. If the CRM has it, delete it there too."
+            )
         if suppressed_in:
             say(f"It stays on the suppression list of: {', '.join(suppressed_in)}.")
         else:
-            say("A list that still has it brings it back. To prevent that, give --suppress.")
+            say("Running a list that has it brings it back. To prevent that, give --suppress.")
         _say_if_still_on_disk(app)
 
 

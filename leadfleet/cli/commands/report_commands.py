@@ -190,6 +190,7 @@ def print_summary(app: "App", name: str) -> None:
     overview = reports.overview(app, name)
     terminal.say(*terminal.summary(overview))
     terminal.say(*describe_watch(overview.watch, overview.last_refresh))
+    terminal.warn(*overview.list_warnings)
     if overview.undelivered:
         events = terminal.count(overview.undelivered, "event")
         terminal.say(

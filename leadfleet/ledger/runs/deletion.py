@@ -7,6 +7,7 @@ from leadfleet.ledger import keys
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs import watches
 from leadfleet.ledger.runs.catalog import all_runs
+from leadfleet.ledger.runs.forgotten import ForgottenNames
 from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.websites import Websites, forget_typed
@@ -48,8 +49,11 @@ def forget_company(store: Store, domain: str) -> bool:
     was_known = bool(store.command("EXISTS", keys.company_key(domain)))
     for run in all_runs(store):
         websites = Websites(store, run.key)
+        follows_a_crm = run.options().crm_list is not None
         for name in (domain, *websites.at(domain)):  # and the keys of the rows that were given it
             was_known |= _blank_out_rows(run, name)
+            if follows_a_crm:
+                ForgottenNames(run).add(name)
             run.script("forget", name)
             PendingCorrections(run).forget(name)
             if name != domain:

@@ -16,7 +16,7 @@ from leadfleet.records.percent import Percent
 from leadfleet.records.row import Row
 from leadfleet.records.website import Website, is_row_key
 
-_FORGOTTEN = Row("", Skip.FORGOTTEN, ())
+FORGOTTEN_ROW = Row("", Skip.FORGOTTEN, ())
 
 
 class Tail(NamedTuple):
@@ -155,7 +155,7 @@ class StoredList:
             chunk = self._store.command("HGET", self._key, number)
             if json.dumps(domain).encode() not in zlib.decompress(chunk):
                 continue
-            rows = [_FORGOTTEN if row.domain == domain else row for row in unpack_rows(chunk)]
+            rows = [FORGOTTEN_ROW if row.domain == domain else row for row in unpack_rows(chunk)]
             self._store.command("HSET", self._key, number, pack_rows(rows))
             listed = self._store.command("HGET", self._domain_index, number) or b""
             if f" {domain} " in listed.decode():

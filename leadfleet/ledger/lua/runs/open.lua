@@ -44,6 +44,8 @@ elseif new_budget == '1' then
   call('HSET', report, 'at', now(), 'spent_before', spent)
   if call('HEXISTS', run .. ':watch', 'spent_before') == 1 then call('HSET', report, 'is_scheduled', 1) end
 end
+-- A refresh that goes back from a sample has no diff to keep.
+if is_another_version then begin_comparing() end
 call('DEL', run .. ':outage:api', run .. ':outage:network', run .. ':only')
 if listing ~= 'latest' then call('HSET', run, 'has_own_history', 1) end
 if listing ~= 'hidden' then

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from leadfleet.config import markup
 from leadfleet.config.questions import Question
-from leadfleet.config.vocabulary import TextIndex
 from leadfleet.records.codes import Failure
 from leadfleet.records.finding import Finding
 from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
@@ -14,7 +13,7 @@ from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.people import still_named, with_people
 from leadfleet.worker.agent.navigation import page_at
 from leadfleet.worker.agent.sources.rereading import Changes, Rereading
-from leadfleet.worker.page.line_changes import Hunk, lines_of, with_context
+from leadfleet.worker.page.line_changes import Hunk, lines_of
 from leadfleet.worker.page.search_terms import terms_of
 from leadfleet.worker.page.volatile_text import has_a_date, mask_dates_and_tokens
 
@@ -57,8 +56,8 @@ class Standing:
         """Return the places that the model must be shown, by the URL that was asked for."""
         found = {}
         for url, page in self.rereading.pages.items():
-            changed = self.changes.hunks.get(url, [])
-            hunks = [h for h in changed if not h.is_a_move or self._is_near_the_subject(page, h)]
+            # Lines that have only moved count too, as when "Position filled" goes to another job.
+            hunks = list(self.changes.hunks.get(url, ()))
             if self._has_expired:
                 hunks += self._dated_lines(page)
             if hunks:
@@ -166,18 +165,6 @@ class Standing:
         if masked == answer.quote:
             return False
         return any(masked in mask_dates_and_tokens(line) for line in page.lines())
-
-    def _is_near_the_subject(self, page: Page, hunk: Hunk) -> bool:
-        """Tell whether lines have moved near the quote or the question's words.
-
-        Slides and logos change places all the time, but so may the label "Position filled".
-        """
-        lines = lines_of(page)
-        near = [lines[index] for index in with_context(lines, hunk)]
-        quote = self.finding.answer.quote
-        if quote and quotes.locate(near, quote):
-            return True
-        return any(terms_of(self.question).matches(TextIndex(near)))
 
     def _dated_lines(self, page: Page) -> list[Hunk]:
         """Return the lines whose meaning changes with today's date, with that of the quote."""
