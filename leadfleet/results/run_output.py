@@ -56,7 +56,7 @@ def write_output(run: Run, sample: Sample | None, path: Path) -> Path | None:
     return saved.moved_aside
 
 
-def filtered_output(run: Run, wanted: Selection) -> list[str] | None:
+def filtered_output(run: Run, wanted: Selection) -> list[bytes] | None:
     """Return the lines of a filtered CSV export, if the run's output is current and has them."""
     options = run.options()
     path = options.out
@@ -98,7 +98,7 @@ def _noting_signals(results: Iterable[Result], ends: list[datetime]) -> Iterator
         yield result
 
 
-def _rescored_lines(run: Run, path: Path) -> Iterator[str] | None:
+def _rescored_lines(run: Run, path: Path) -> Iterator[bytes] | None:
     """Return the file's lines with new scores and tiers, or None if it cannot be done that way."""
     if path.suffix.lower() != ".csv" or run.is_sampled():
         return None

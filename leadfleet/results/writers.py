@@ -72,7 +72,7 @@ def check_workbook(lines: Iterable[Sequence[Cell]]) -> None:
 
 def stream_csv(stream: TextIO, content: Sheet) -> None:
     lines: Iterable[Sequence[Cell]] = chain([content.header], content.lines)
-    stream.writelines(csv_line(map(csv_text, line)) for line in lines)
+    stream.writelines(csv_line(_csv_texts(line)) for line in lines)
 
 
 def stream_json_lines(stream: TextIO, content: Sheet) -> None:
@@ -85,9 +85,9 @@ def _write_csv(path: Path, content: Sheet) -> None:
         stream_csv(stream, content)
 
 
-def write_csv_lines(path: Path, lines: Iterable[str]) -> None:
-    """Write a CSV file of lines as `csv_line` makes them."""
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+def write_csv_lines(path: Path, lines: Iterable[bytes]) -> None:
+    """Write a CSV file of lines that come from another, whose first has the byte-order mark."""
+    with path.open("wb", buffering=2**20) as stream:
         stream.writelines(lines)
 
 
@@ -100,6 +100,11 @@ def csv_line(texts: Iterable[str]) -> str:
         for text in texts
     ]
     return (",".join(cells) or '""') + "\r\n"
+
+
+def _csv_texts(line: Sequence[Cell]) -> list[str]:
+    """Format a line's cells. Most start with a letter or a digit, and need no closer look."""
+    return [c if isinstance(c, str) and (not c or c[0].isalnum()) else csv_text(c) for c in line]
 
 
 def csv_text(cell: Cell) -> str:

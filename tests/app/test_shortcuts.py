@@ -4,16 +4,18 @@ import csv
 import io
 import os
 import random
+import tomllib
 from contextlib import suppress
 from datetime import timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from leadfleet.app.results import company_details, exporting
 from leadfleet.app.runs import deleting, run_control
 from leadfleet.app.runtime.work import Work
+from leadfleet.config.icp import Icp
 from leadfleet.config.icp_file import example_text
 from leadfleet.config.submission import Submission
 from leadfleet.errors import BadInput
@@ -24,7 +26,11 @@ from leadfleet.producer.plan import plan
 from leadfleet.producer.reuse import Reuse
 from leadfleet.records.base import now
 from leadfleet.records.codes import Segment, Status
+from leadfleet.records.entry import Entry
+from leadfleet.records.export_columns import Result
+from leadfleet.records.row import Row
 from leadfleet.results import export, run_output, writers
+from leadfleet.results.output_lines import OutputLines
 from leadfleet.results.selection import Selection, rows_of, selected
 from leadfleet.sandbox.loopback_server import Reply, redirect
 from leadfleet.sandbox.web import MadeUpSite
@@ -273,6 +279,28 @@ def test_a_line_is_written_as_the_csv_module_writes_it(cells):
     csv.writer(theirs).writerow(cells)
 
     assert ours.getvalue() == theirs.getvalue()
+
+
+awkward_cells = st.lists(st.text('é ,"\r\n', max_size=4), min_size=2, max_size=2)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+@given(header=awkward_cells, theirs=awkward_cells)
+def test_a_line_gets_its_new_score_whatever_the_lists_own_cells_hold(tmp_path, header, theirs):
+    asked = Icp.model_validate(tomllib.loads(icp().replace('"=B"', '"B, \\"low\\""')))
+
+    def written(score):
+        entry = Entry(ACME, Status.DONE, Segment.FIT)
+        tier = asked.tier(score, Segment.FIT)
+        result = Result(Row(ACME, None, theirs), entry, None, score, tier=tier)
+        line = [*theirs, *(column.cell(result) for column in asked.columns())]
+        path = tmp_path / f"{score}.csv"
+        writers.writer_for(path)(path, writers.Sheet(header, asked.columns(), [line]))
+        return path
+
+    for old, new in ((5, 90), (90, 5)):
+        lines = OutputLines(written(old), asked).rescored({ACME: new})
+        assert b"".join(lines) == written(new).read_bytes()
 
 
 @pytest.mark.parametrize("name", ["score", "score_", "tier", "tier_"])

@@ -17,11 +17,10 @@ local function knows_every_visit(j)
 end
 
 for domain in string.gmatch(ARGV[3], '%S+') do
-  local j = job(version, domain)
-  local fields =
-    call('HMGET', j.entry, 'status', 'setback', 'verdicts', 'score', 'cells', 'read_at', 'members')
-  local is_current = checks_visits and fields[6] and call('HEXISTS', j.rechecks, domain) == 0
-    and knows_every_visit(j)
+  local fields = call('HMGET', entry_key(version, domain),
+    'status', 'setback', 'verdicts', 'score', 'cells', 'read_at', 'members')
+  local j = checks_visits and fields[6] and job(version, domain)
+  local is_current = j and call('HEXISTS', j.rechecks, domain) == 0 and knows_every_visit(j)
   if not is_current then fields[6] = '' end
   for i = 1, 7 do fields[i] = fields[i] or '' end
   table.insert(lines, table.concat(fields, '\t'))

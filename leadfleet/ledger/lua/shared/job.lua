@@ -22,6 +22,10 @@ local function icp_of(version, of_run)
   return icp_ids[about] or ''
 end
 
+local function entry_key(version, domain, of_run)
+  return (of_run or run) .. ':' .. version .. ':entry:' .. domain
+end
+
 -- The names that all the jobs of a version share are made once, since a script may have thousands.
 local shared_names = {}
 local function job(version, domain, of_run)
@@ -37,7 +41,7 @@ local function job(version, domain, of_run)
   }}
   return setmetatable({
     id = version .. ' ' .. domain, domain = domain,
-    entry = base .. ':entry:' .. domain, journal = base .. ':journal:' .. domain,
+    entry = entry_key(version, domain, owner), journal = base .. ':journal:' .. domain,
     waiting = base .. ':waiting:' .. domain, pages = owner .. ':pages:' .. domain,
   }, shared_names[base])
 end

@@ -12,25 +12,28 @@ end
 
 -- Answers what the job's counts and its line in the index are made from.
 local function line_parts(j)
-  local status, segment, reason, score, company, setback =
-    unpack(call('HMGET', j.entry, 'status', 'segment', 'reason', 'score', 'company', 'setback'))
+  local status, segment, reason, score, company, setback, verdicts = unpack(
+    call('HMGET', j.entry, 'status', 'segment', 'reason', 'score', 'company', 'setback', 'verdicts'))
   local override = override_of(j)
   local has_gone = (setback == 'parked' or setback == 'moved') and not override
   return {
     status = status, segment = segment, reason = reason, score = score, company = company,
-    setback = setback, override = override,
+    setback = setback, verdicts = verdicts, override = override,
     is_flagged = has_gone or call('HEXISTS', j.run .. ':flags', j.domain) == 1,
   }
 end
 
-local function index_line(j, parts, by)
+-- Answers the job's group, and its line in the index.
+local function index_line(j, parts)
   local group = table.concat({
     parts.status == 'running' and 'queued' or parts.status, parts.segment or '', parts.reason or '',
     parts.score or '', parts.override or '', parts.is_flagged and 'flagged' or '',
   }, ' ')
-  local line = group .. '\t' .. j.domain .. '\t' .. (parts.company or '')
-  local changed = by > 0 and call('ZADD', j.index, 0, line) or call('ZREM', j.index, line)
-  if changed == 1 and call('HINCRBY', j.groups, group, by) == 0 then call('HDEL', j.groups, group) end
+  return group, group .. '\t' .. j.domain .. '\t' .. (parts.company or '')
+end
+
+local function count_in_group(j, group, by)
+  if call('HINCRBY', j.groups, group, by) == 0 then call('HDEL', j.groups, group) end
 end
 
 local function tally(j, by)
@@ -39,7 +42,9 @@ local function tally(j, by)
   for _, name in ipairs({'segment', 'reason', 'setback'}) do
     if parts[name] then call('HINCRBY', j.counts, name .. ':' .. parts[name], by) end
   end
-  index_line(j, parts, by)
+  local group, line = index_line(j, parts)
+  local changed = by > 0 and call('ZADD', j.index, 0, line) or call('ZREM', j.index, line)
+  if changed == 1 then count_in_group(j, group, by) end
   touch(j.run)
 end
 
