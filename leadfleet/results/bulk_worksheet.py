@@ -24,7 +24,7 @@ class BulkWorksheet(Worksheet):  # type: ignore[misc]
     ) -> None:
         """End the header. `formats` has one for `date`, one for `datetime` and any for `str`."""
         self._write_single_row(1)
-        self.ignore_write_string = True  # so that `write_url` only records the link
+        self.ignore_write_string = True  # so that `_write_url` only records the link
         self._letters = [xl_col_to_name(column) for column in range(width)]
         self._link_columns = link_columns
         self._link_count = 0
@@ -40,13 +40,18 @@ class BulkWorksheet(Worksheet):  # type: ignore[misc]
             if self._add_link(row, column, cells[column]):
                 styles[column] = self._link_style
 
+        # Most rows need no escaping, which is quicker to tell of all their texts at once.
+        is_plain = _is_plain("".join([cell for cell in cells if isinstance(cell, str)]))
         parts = [f'<row r="{number}">']
         for letter, cell, style in zip(self._letters, cells, styles, strict=True):
             if not isinstance(cell, str):
                 parts.append(f'<c r="{letter}{number}"{self._value(cell, style)}</c>')
             elif cell:
-                text = self._text(cell)
-                parts.append(f'<c r="{letter}{number}"{style} t="inlineStr"><is>{text}</is></c>')
+                text = cell if is_plain or _is_plain(cell) else self._escaped(cell)
+                tag = "<t>" if text == text.strip() else '<t xml:space="preserve">'
+                parts.append(
+                    f'<c r="{letter}{number}"{style} t="inlineStr"><is>{tag}{text}</t></is></c>'
+                )
         parts.append("</row>")
         return int(self.fh.write("".join(parts)))
 
@@ -55,23 +60,27 @@ class BulkWorksheet(Worksheet):  # type: ignore[misc]
         if self._link_count >= _MAX_LINKS or not _can_be_a_link(cell):
             return False
         self._link_count += 1
-        return bool(self.write_url(row, column, cell) == 0)
+        return bool(self._write_url(row, column, cell) == 0)
 
-    def _text(self, text: str) -> str:
-        """Return a text's element. Most texts need no escaping, which is quick to tell."""
-        if "_x" in text or not text.isprintable():
-            text = self._escape_control_characters(text)
-        if "&" in text or "<" in text or ">" in text:
-            text = escape(text)
-        return f"<t>{text}</t>" if text == text.strip() else f'<t xml:space="preserve">{text}</t>'
+    def _escaped(self, text: str) -> str:
+        return escape(self._escape_control_characters(text))
 
     def _value(self, cell: float | date, style: str) -> str:
         """Return the rest of the opening tag of a cell that is not text, and its value."""
         if isinstance(cell, bool):
             return f'{style} t="b"><v>{cell:d}</v>'
-        if isinstance(cell, date):
-            return f"{self._styles[type(cell)]}><v>{self._convert_date_time(cell):.16G}</v>"
-        return f"{style}><v>{cell:.16G}</v>"
+        if not isinstance(cell, date):
+            return f"{style}><v>{cell:.16G}</v>"
+        days = self._convert_date_time(cell)
+        if days < 1:  # Excel has no dates before 1900, and would take the number for a time of day
+            return f'{style} t="inlineStr"><is><t>{cell}</t></is>'
+        return f"{self._styles[type(cell)]}><v>{days:.16G}</v>"
+
+
+def _is_plain(text: str) -> bool:
+    """Tell whether a text is sure to need no escaping."""
+    has_markup = "&" in text or "<" in text or ">" in text
+    return not has_markup and "_x" not in text and text.isprintable()
 
 
 def _can_be_a_link(cell: Cell) -> bool:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from datetime import date
+from datetime import date, datetime
 from xml.etree import ElementTree
 
 import pytest
@@ -130,6 +130,14 @@ def test_a_workbooks_cells_come_back_with_their_types(rig, tmp_path):
     export(planned.run, planned.options.out)
 
     assert [line[:3] for line in sheet_of(tmp_path / "book.qualified.xlsx")] == lines
+
+
+def test_a_date_that_is_too_early_for_a_workbook_stays_text(tmp_path):
+    early = [date(1850, 3, 1), datetime.fromisoformat("1899-12-31T09:30"), date(1900, 3, 1)]
+    path = tmp_path / "out.xlsx"
+    writers.writer_for(path)(path, writers.Sheet(["A", "B", "C"], [], [early]))
+
+    assert sheet_of(path)[1] == ["1850-03-01", "1899-12-31 09:30:00", date(1900, 3, 1)]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
