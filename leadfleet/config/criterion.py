@@ -22,6 +22,9 @@ class Kind(StrEnum):
     MEMBER = auto()  # it counts only through the groups that name it
 
 
+_RULED_OUT_BY = {Kind.MUST: Verdict.NOT_MET, Kind.DISQUALIFIER: Verdict.MET}
+
+
 class Criterion(Record):
     """Describes a yes-or-no test: a question, a rule on a column, tools, or a group of others."""
 
@@ -149,8 +152,7 @@ class Criterion(Record):
 
     def rules_out(self, verdict: Verdict) -> bool:
         """Tell whether a verdict on this criterion alone makes the company not a fit."""
-        against = {Kind.MUST: Verdict.NOT_MET, Kind.DISQUALIFIER: Verdict.MET}
-        return verdict is against.get(self.kind)
+        return verdict is _RULED_OUT_BY.get(self.kind)
 
 
 def _join_with_or(values: tuple[str, ...]) -> str:

@@ -133,9 +133,17 @@ class Icp(Record):
 
     def score(self, verdicts: Iterable[Verdict]) -> int:
         """Return the share of the weights, from 0 to 100, that a verdict per criterion earns."""
-        judged = zip(self.criteria, verdicts, strict=True)
-        earned = sum(criterion.points for criterion, verdict in judged if criterion.earns(verdict))
-        return round(100 * earned / sum(criterion.points for criterion in self.criteria))
+        judged = zip(self._points_by_verdict, verdicts, strict=True)
+        earned = sum([points[verdict] for points, verdict in judged])
+        return round(100 * earned / self._most_points)
+
+    @cached_property
+    def _points_by_verdict(self) -> list[dict[Verdict, float]]:
+        return [{v: c.points if c.earns(v) else 0 for v in Verdict} for c in self.criteria]
+
+    @cached_property
+    def _most_points(self) -> float:
+        return sum(criterion.points for criterion in self.criteria)
 
     def tier(self, score: int | None, segment: Segment | None) -> str:
         """Return the highest tier that a fit's score reaches. Any other company has none."""

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.icp import Icp
-from leadfleet.config.questions import Question
 from leadfleet.config.version import Version
 from leadfleet.findings.group_evidence import with_groups
 from leadfleet.findings.open_questions import needless_members, ruling_out
@@ -40,11 +39,7 @@ def make_note(domain: str, version: Version, icp_id: str, inputs: NoteInputs) ->
     error = unreadable.error if unreadable else None
 
     answers, readings = _answers(icp, inputs.findings)
-    needless = needless_members(icp, inputs.findings)
-    evidence = [
-        _evidence(c, answers, ruled_out_by, needless, inputs.has_failed) for c in icp.criteria
-    ]
-    evidence = with_groups(icp, evidence)
+    evidence = _evidence(icp, answers, ruled_out_by, inputs)
     fields = [answers.get(f.id) or FieldValue(id=f.id, source=f.source) for f in icp.fields]
     judged = list(zip(icp.criteria, evidence, strict=True))
     segment = Segment.UNKNOWN if error else segment_of(judged)
@@ -99,7 +94,7 @@ def segment_of(judged: Judged) -> Segment:
     if any(criterion.rules_out(evidence.verdict) for criterion, evidence in judged):
         return Segment.NOT_FIT
     musts_are_met = all(e.verdict is Verdict.MET for c, e in judged if c.kind is Kind.MUST)
-    may_be_barred = any(e.claimed_met for c, e in judged if c.kind is Kind.DISQUALIFIER)
+    may_be_barred = any(c.kind is Kind.DISQUALIFIER for c, e in judged if e.claimed_met)
     return Segment.FIT if musts_are_met and not may_be_barred else Segment.UNKNOWN
 
 
@@ -135,6 +130,8 @@ def combined_writeup(
     described = next((writeup for writeup in writeups if writeup.summary), _NO_WRITEUP)
     advice = [w.advice for w in writeups if w.advice and _is_for(w.advice, version, icp_id)]
     best = min(advice, key=lambda one: one.segment is not segment, default=None)
+    if described is writeups[0] and best is described.advice:
+        return described
     parts = {"company": described.company, "summary": described.summary, "advice": best}
     return writeups[0].model_copy(update=parts)
 
@@ -157,15 +154,28 @@ def _answers(icp: Icp, findings: Findings) -> tuple[dict[str, Answer], list[Read
     """Return the answers under this ICP's ids, and the readings that they point to."""
     answers = {}
     readings: list[Reading] = []
+    places: dict[int, int] = {}  # by a reading's identity, since comparing two is slow
+    opener_ids = {field.id for field in icp.openers}
     for question in icp.questions:
-        if (finding := findings.get(question.id)) is None:
+        name = question.id
+        if (finding := findings.get(name)) is None:
             continue
-        if question.on_site is FoundBy.OPENER and not _is_shown(finding, icp, findings):
+        if name in opener_ids and not _is_shown(finding, icp, findings):
             continue
-        if finding.reading not in readings:
-            readings.append(finding.reading)
-        answers[question.id] = _placed(finding.answer, question, readings.index(finding.reading))
+        reading = finding.reading
+        if id(reading) not in places:
+            places[id(reading)] = _place_among(readings, reading)
+        answers[name] = _placed(finding.answer, name, places[id(reading)])
     return answers, readings
+
+
+def _place_among(readings: list[Reading], reading: Reading) -> int:
+    """Return the place of an equal reading, or else add this one and return its place."""
+    for place, other in enumerate(readings):
+        if other.at == reading.at and other == reading:  # the time is the quicker test
+            return place
+    readings.append(reading)
+    return len(readings) - 1
 
 
 def _is_shown(opener: Finding, icp: Icp, findings: Findings) -> bool:
@@ -173,23 +183,31 @@ def _is_shown(opener: Finding, icp: Icp, findings: Findings) -> bool:
     return opener.answer.says_something and rests_on_a_quote(opener, icp, findings)
 
 
-def _placed(answer: Answer, question: Question, reading: int) -> Answer:
-    """Return the answer with this question's id, and its reading's place in the note."""
-    if (answer.id, answer.reading) == (question.id, reading):
+def _placed(answer: Answer, name: str, reading: int) -> Answer:
+    """Return the answer with its question's id, and its reading's place in the note."""
+    if answer.id == name and answer.reading == reading:
         return answer
-    return answer.model_copy(update={"id": question.id, "reading": reading})
+    return answer.model_copy(update={"id": name, "reading": reading})
 
 
 def _evidence(
-    criterion: Criterion,
-    answers: dict[str, Answer],
-    ruled_out_by: list[str],
-    needless: set[str],
-    has_failed: bool,
+    icp: Icp, answers: dict[str, Answer], ruled_out_by: list[str], inputs: NoteInputs
+) -> list[Evidence]:
+    """Return the evidence for each criterion, whether or not it was asked."""
+    needless = needless_members(icp, inputs.findings)
+    evidence = []
+    for criterion in icp.criteria:
+        answer = answers.get(criterion.id)
+        if not isinstance(answer, Evidence):
+            answer = _unasked(criterion, ruled_out_by, needless, inputs.has_failed)
+        evidence.append(answer)
+    return with_groups(icp, evidence) if icp.groups.in_order else evidence
+
+
+def _unasked(
+    criterion: Criterion, ruled_out_by: list[str], needless: set[str], has_failed: bool
 ) -> Evidence:
-    """Return the criterion's answer, or an `unknown` that says why it was not asked."""
-    if isinstance(answer := answers.get(criterion.id), Evidence):
-        return answer
+    """Return an `unknown` that says why the criterion was not asked."""
     source = criterion.on_site or criterion.source
     unasked = Evidence(id=criterion.id, verdict=Verdict.UNKNOWN, source=source)
     if ruled_out_by:
@@ -212,7 +230,7 @@ def _gravest_doubt(judged: Judged, segment: Segment) -> Reason | None:
             return False  # half of all sites have a tag manager, and this one is decided anyway
         return not (evidence.doubt_is_slight and criterion.kind is Kind.NICE)
 
-    doubts = {evidence.doubt for criterion, evidence in judged if matters(criterion, evidence)}
+    doubts = {e.doubt for c, e in judged if e.doubt and matters(c, e)}
     return next((doubt for doubt in _DOUBTS if doubt in doubts), None)
 
 

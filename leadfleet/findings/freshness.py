@@ -1,6 +1,7 @@
 """Sums up a job's findings, so that planning can pass over the job without reading them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from leadfleet.config.icp import Icp
@@ -53,15 +54,16 @@ def cells_hash(cells: Findings, rows: Sequence[JudgedRow]) -> str:
 
 def _could_be_bettered(version: Version, inputs: NoteInputs) -> bool:
     """Tell whether the visits that are pointed to hold a better finding than one that is used."""
-    candidates = Company(inputs.visits).findings
+    by_key = defaultdict(list)
+    for finding in Company(inputs.visits).findings:
+        by_key[finding.answer.key].append(finding)
     for name, question in version.question_keys.items():
         own = inputs.findings.get(name)
         if own and not own.is_from_the_site:
             continue
         if own and is_outdated(own, question):
             return True
-        for other in candidates:
-            is_a_rival = other.answer.key == question.key and not other.is_same_as(own)
-            if is_a_rival and (own is None or is_better(other, own)):
+        for other in by_key[question.key]:
+            if own is None or (not other.is_same_as(own) and is_better(other, own)):
                 return True
     return False

@@ -59,6 +59,8 @@ def _keep_the_better(best: dict[str, Finding], name: str, finding: Finding) -> N
 
 def _was_read_later(reading: Reading, than: Reading) -> bool:
     """Compare the pages that both have, since each may also rest on older or newer ones."""
+    if reading is than:  # as when a finding meets itself
+        return False
     ours = {page.url: page.fetched_at for page in reading.pages}
     theirs = {page.url: page.fetched_at for page in than.pages}
     common = ours.keys() & theirs.keys()

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 BATCH = 1000
+NOTES_AT_ONCE = 100  # holding more at a time makes each slower to read
 
 
 def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from enum import Enum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
 from leadfleet.records.codes import Segment, Skip, Status
@@ -25,14 +26,7 @@ class Result(NamedTuple):
     final_domain: str = ""
     usual_column: str = ""
     tier: str = ""
-    row_evidence: tuple[Evidence, ...] | None = None  # set where its company's rows differ
-
-    @property
-    def evidence(self) -> tuple[Evidence, ...]:
-        """Return the evidence for each criterion, with this row's own cells for the rules."""
-        if self.row_evidence:
-            return self.row_evidence
-        return self.entry.note.evidence if self.entry and self.entry.note else ()
+    evidence: tuple[Evidence, ...] = ()  # for each criterion, with this row's own cells for rules
 
     @property
     def status(self) -> Status:
@@ -83,6 +77,12 @@ class Column(NamedTuple):
         return "" if (value := self.value(result)) is None else value
 
 
+def cells_of(columns: Sequence[Column], results: Sequence[Result]) -> Iterator[tuple[Cell, ...]]:
+    """Return each result's cells. Going down one column at a time is quicker than going across."""
+    by_column = [["" if v is None else v for v in map(c.value, results)] for c in columns]
+    return zip(*by_column, strict=True)
+
+
 def _of_entry(value: Callable[[Entry], Cell | None]) -> Value:
     """Wrap a function of an entry, so that a row with no entry gets a blank."""
     return lambda result: value(result.entry) if result.entry else None
@@ -128,7 +128,7 @@ def _of_address_quotes(value: Callable[[list[Quote]], str]) -> Value:
 
 
 def _time(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def _has_its_segment_since(note: Note) -> str | None:
@@ -205,13 +205,14 @@ def columns(
 
 
 def _of_criterion(name: str, place: int) -> Iterator[Column]:
-    def part(value: Callable[[Evidence], Cell]) -> Value:
-        return lambda result: value(evidence[place]) if (evidence := result.evidence) else None
+    def part(attribute: str) -> Value:
+        value = attrgetter(attribute)
+        return lambda result: value(result.evidence[place]) if result.evidence else None
 
-    yield Column(f"lf_{name}", part(lambda item: item.verdict))
-    yield Column(f"lf_{name}_why", part(lambda item: item.why), Holds.PROSE)
-    yield Column(f"lf_{name}_quote", part(lambda item: item.quote), Holds.PROSE)
-    yield Column(f"lf_{name}_url", part(lambda item: item.url), Holds.LINK)
+    yield Column(f"lf_{name}", part("verdict"))
+    yield Column(f"lf_{name}_why", part("why"), Holds.PROSE)
+    yield Column(f"lf_{name}_quote", part("quote"), Holds.PROSE)
+    yield Column(f"lf_{name}_url", part("url"), Holds.LINK)
 
 
 def _of_field(name: str, holds: Holds, place: int) -> Iterator[Column]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
-from leadfleet.records.chunks import batched
+from leadfleet.records.chunks import BATCH, NOTES_AT_ONCE, batched
 from leadfleet.records.codes import Skip, Status
 from leadfleet.records.entry import Entry
-from leadfleet.records.export_columns import Result
+from leadfleet.records.export_columns import Result, cells_of
 from leadfleet.records.row import Cell, Row
 from leadfleet.records.sample import sample_of
 from leadfleet.records.status import State
@@ -19,8 +19,6 @@ from leadfleet.results.row_evidence import RowEvidence
 from leadfleet.results.score import score_of
 from leadfleet.results.withheld import as_handed_on
 from leadfleet.results.writers import Sheet
-
-_ROWS_AT_ONCE = 250  # holding more notes at a time makes each slower to read
 
 
 def results(
@@ -53,9 +51,11 @@ def results(
         score = score_of(entry, icp)
         tier = icp.tier(score, entry.final_segment)
         own = by_row.of(row, entry) if by_row else None
-        return Result(row, entry, skip, score, final_domain(entry), column, tier, own)
+        evidence = own or (entry.note.evidence if entry.note else ())
+        return Result(row, entry, skip, score, final_domain(entry), column, tier, evidence)
 
-    for rows in _in_small_batches(run.stored_list().chunks() if chunks is None else chunks):
+    chunks = run.stored_list().chunks() if chunks is None else chunks
+    for rows in _in_batches(chunks, NOTES_AT_ONCE if notes else BATCH):
         domains = {row.domain for row in rows if not row.skip}
         entries = {entry.domain: entry for entry in run.entries(domains, notes=notes)}
         for row in rows:
@@ -65,8 +65,8 @@ def results(
                 yield result(row, as_handed_on(entries[row.domain], opt_outs))
 
 
-def _in_small_batches(chunks: Iterable[Sequence[Row]]) -> Iterator[list[Row]]:
-    return (rows for chunk in chunks for rows in batched(chunk, _ROWS_AT_ONCE))
+def _in_batches(chunks: Iterable[Sequence[Row]], size: int) -> Iterator[list[Row]]:
+    return (rows for chunk in chunks for rows in batched(chunk, size))
 
 
 def whole_list(run: Run) -> Sheet:
@@ -96,9 +96,10 @@ def sheet_of(run: Run, chosen: Iterable[Result]) -> Sheet:
     header = run.stored_list().header()
 
     def lines() -> Iterator[list[Cell]]:
-        for result in chosen:
-            cells = result.row.cells[: len(header)]  # a row added since may have a new column
-            padding = [""] * (len(header) - len(cells))
-            yield [*cells, *padding, *[column.cell(result) for column in ours]]
+        for batch in batched(chosen, NOTES_AT_ONCE):
+            for result, our_cells in zip(batch, cells_of(ours, batch), strict=True):
+                cells = result.row.cells[: len(header)]  # a row added since may have a new column
+                padding = [""] * (len(header) - len(cells))
+                yield [*cells, *padding, *our_cells]
 
     return Sheet(header, ours, lines(), icp_sheet(run))

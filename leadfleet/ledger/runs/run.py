@@ -14,7 +14,7 @@ from leadfleet.ledger.jobs.entries import read_entries
 from leadfleet.ledger.runs.run_options import Options, Sample
 from leadfleet.ledger.runs.stored_list import StoredList
 from leadfleet.ledger.store import Store
-from leadfleet.records.chunks import BATCH, batched
+from leadfleet.records.chunks import BATCH, NOTES_AT_ONCE, batched
 from leadfleet.records.entry import NO_INPUTS, Entry
 from leadfleet.records.finding import NoteInputs
 from leadfleet.records.money import Micros
@@ -154,7 +154,7 @@ class Run:
         def derive(domain: str, inputs: NoteInputs) -> Note:
             return make_note(domain, version(), icp_id(), inputs)
 
-        for batch in batched(domains):
+        for batch in batched(domains, NOTES_AT_ONCE if source else BATCH):
             reply = self.script("entries", run.version_id, source, " ".join(batch))
             yield from read_entries(batch, reply, derive)
 

@@ -1,10 +1,13 @@
 -- Read the state of some domains and, if asked, all that their notes are derived from. `source` is
 -- 'refs' for their present notes, or 'before' for those that they had before this pass.
 local version, source = ARGV[1], ARGV[2]
-local decisions, history = decisions_key(icp_of(version)), history_field(version)
-local flags = run .. ':flags'
-local is_marked = call('EXISTS', decisions, flags) > 0
-local states, blobs = {}, {}
+local history = history_field(version)
+local domains, states, blobs = {}, {}, {}
+for domain in string.gmatch(ARGV[3], '%S+') do table.insert(domains, domain) end
+
+local function of_each_domain(key)
+  return call('HMGET', key, unpack(domains))
+end
 
 -- Answers the size of the references, and then that of each visit. A forgotten one has none.
 local function add_blobs(j, refs)
@@ -19,19 +22,24 @@ local function add_blobs(j, refs)
   return sizes
 end
 
-for domain in string.gmatch(ARGV[3], '%S+') do
+local any_job = job(version, '')
+local decisions = of_each_domain(decisions_key(icp_of(version)))
+local flags = of_each_domain(run .. ':flags')
+local all_refs = source ~= '' and of_each_domain(any_job[source])
+local rechecks = source ~= '' and of_each_domain(any_job.rechecks)
+
+for i, domain in ipairs(domains) do
   local j = job(version, domain)
   local state = call('HMGET', j.entry, 'status', 'segment', 'reason', 'setback', 'detail', 'cost',
-    'moved_to', 'suppressed', 'site', 'follow', 'revision')
+    'moved_to', 'suppressed', 'site', 'follow', 'revision', 'verdicts')
   local has_more = source ~= '' and state[1]
-  local refs = has_more and call('HGET', j[source], domain)
-  state[12] = is_marked and call('HGET', decisions, domain)
-  state[13] = is_marked and call('HGET', flags, domain)
-  state[14] = has_more and call('HGET', j.rechecks, domain)
-  state[15] = refs and call('HGET', company_key(domain), history)
-  state[16] = refs and refs ~= '' and add_blobs(j, refs)
-  state[17] = source == '' and state[2] and call('HGET', j.entry, 'verdicts')
-  table.insert(states, state)
+  local refs = has_more and all_refs[i]
+  state[12] = source == '' and state[2] and state[12]
+  state[13], state[14] = decisions[i], flags[i]
+  state[15] = has_more and rechecks[i]
+  state[16] = refs and call('HGET', company_key(domain), history)
+  state[17] = refs and refs ~= '' and add_blobs(j, refs)
+  states[i] = state
 end
 -- Two strings rather than thousands: the client's time goes into parsing each part of a reply.
 return {cjson.encode(states), table.concat(blobs)}
