@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from leadfleet.config.settings import Settings
-from leadfleet.errors import BadInput
+from leadfleet.errors import BadInput, ForOperator
 from leadfleet.records.price import Price, PricedModel, Rates
 
 
@@ -48,8 +48,11 @@ def list_price(model: str) -> Price:
     except LookupError:
         raise BadInput(
             f"No price is known for the model {model!r}, so no budget could be kept. Check its "
-            "name, or set LEADFLEET_PRICE_INPUT and LEADFLEET_PRICE_OUTPUT in dollars "
-            "per million tokens (0 for a local server)."
+            "name.",
+            ForOperator(
+                "If that is right, set LEADFLEET_PRICE_INPUT and LEADFLEET_PRICE_OUTPUT in dollars "
+                "per million tokens (0 for a local server)."
+            ),
         ) from None
 
     # For each kind of token, the rate that applies from each size of prompt.

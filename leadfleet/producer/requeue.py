@@ -31,7 +31,9 @@ def domain_of(text: str) -> str:
     """
     domain = text if ROW_KEY.fullmatch(text) else clean(text)
     if isinstance(domain, Skip):
-        raise BadInput(f"{text!r} is not a company's domain ({domain}). Give one like acme.com.")
+        is_shared = domain is Skip.SHARED_PLATFORM
+        why = ", since many companies share that site" if is_shared else ""
+        raise BadInput(f"{text!r} is not a company's domain{why}. Give one like acme.com.")
     return domain
 
 

@@ -29,7 +29,7 @@ SOURCES = {
     FoundBy.COLUMN: "From your list",
     FoundBy.TECHNOLOGY: "From what the site loads",
     FoundBy.MODEL: "Read by the model",
-    FoundBy.CONTACT: "Found on the site, at no cost",
+    FoundBy.CONTACT: "Read by leadfleet, at no cost",
     FoundBy.OPENER: "Written by the model",
 }
 REASONS = {
@@ -91,6 +91,10 @@ OMISSIONS = {
     OmissionReason.KEEPS_SEGMENT: "Unknown here, so the CRM keeps its segment",
     OmissionReason.PUSHED_SINCE: "Written by a later push, and left alone",
     OmissionReason.GONE: "No longer in the CRM",
+}
+MODELS = {
+    "claude-haiku-5-5": "is the default",
+    "claude-sonnet-5-6": "costs about twenty times as much",
 }
 FACTS = {
     "text": "Text",

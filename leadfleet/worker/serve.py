@@ -14,6 +14,7 @@ from leadfleet.ledger.keys import Job
 from leadfleet.records.codes import Segment
 from leadfleet.worker import tuning
 from leadfleet.worker.log import start_logging
+from leadfleet.worker.lookup.hand_over import LOOKED_UP
 from leadfleet.worker.runner import JobRunner
 from leadfleet.worker.sweeper import Sweeper
 
@@ -35,9 +36,9 @@ class _Retried(Retry):  # type: ignore[misc]
 
 
 def end_task(result: str) -> str:
-    """Return a job's result if its domain has a verdict. Otherwise raise, to set Flower's state."""
+    """Return a job's result if it has a verdict or ends a look-up. Else raise, for Flower."""
     kind = result.partition(":")[0]
-    if kind in list(Segment):
+    if kind in (*Segment, LOOKED_UP):
         return result
     if kind == "failed":
         raise _Failed(result)

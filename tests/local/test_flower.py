@@ -65,6 +65,13 @@ def test_no_domain_is_a_success_when_the_api_pauses_its_run(rig):
             end_task(rig.runner().handle(rig.job(domain)))
 
 
+def test_a_look_up_that_has_ended_is_a_success(rig):
+    rig.enqueue(text="Company\nNowhere Brewery", order={"find_domains": True})
+    (key,) = rig.run.domains()
+
+    assert end_task(rig.runner().handle(rig.job(key))) == "looked up: no_website_found"
+
+
 def test_a_domain_that_was_in_flight_when_flower_started_is_looked_up_at_its_end(rig):
     rig.enqueue(ACME)
     tasks = Tasks()

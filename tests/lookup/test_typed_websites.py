@@ -7,6 +7,7 @@ import threading
 import pytest
 import urllib3
 
+from leadfleet.app.icps.deciding import Reviewer
 from leadfleet.app.runs import correcting, deleting, run_control
 from leadfleet.ledger.runs import intake, run_state
 from leadfleet.ledger.runs.pending_corrections import PendingCorrections
@@ -26,7 +27,7 @@ def text_of(url):
     return html.unescape(get(url).data.decode())
 
 
-def send_form(url, path, **fields):
+def send_form(url, path, headers=OURS, **fields):
     """Post the first form for a website that a page has, once it has one."""
     form = eventually(
         lambda: re.search(
@@ -36,7 +37,7 @@ def send_form(url, path, **fields):
         ),
         10,
     )
-    return post(f"{url}/website", key=form[1], own_domain=form[2], **fields)
+    return post(f"{url}/website", headers, key=form[1], own_domain=form[2], **fields)
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +63,28 @@ def test_a_typed_website_is_judged_and_kept_for_later_lists(rig, review, line, p
     ):
         found = [rows[0][name] for name in ("lf_domain", "lf_segment", "lf_address_from")]
         assert found == ["timber.example", "fit", "given by a person"]
+
+
+def test_undo_after_a_change_of_website_does_not_take_back_the_decision_before(rig, review):
+    look_up(rig, "Oak Ltd,Leeds,oak.com", ELM, find_domains=False)
+    url, me = review(rig.run), Reviewer(rig.app, rig.run.name, "me")
+    as_me = OURS | {"Cookie": "leadfleet-reviewer=me"}
+    me.decide("earlier", {"oak.com": ""}, "not_fit", "")
+    send_form(url, "/domains/oak.com", as_me, website="timber.example")
+    assert b"You last gave a row the website" in get(f"{url}/domains", **as_me).data
+
+    assert post(f"{url}/undo", as_me, step=me.latest().id).status == 409
+    assert me.latest().id == "earlier"
+    # That company is no longer in the run, so it has no page to go back to.
+    assert post(f"{url}/undo", as_me, step="earlier").headers["location"].endswith("/domains")
+
+
+def test_a_row_in_a_list_of_names_does_not_show_its_name_as_an_address(rig, review):
+    rig.enqueue(text="Company\nNowhere Brewery", order={"find_domains": True})
+    rig.drain()
+    url = f"{review(rig.run)}/rows"
+
+    assert eventually(lambda: text_of(url).count(">Nowhere Brewery<")) == 1
 
 
 def test_a_typed_website_is_not_given_to_a_namesake_in_another_city(rig, review):

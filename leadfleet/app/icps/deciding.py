@@ -1,5 +1,6 @@
 """Stores and undoes a person's decisions on companies. Every front end uses `decide`."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
@@ -138,12 +139,17 @@ class Reviewer:
             log.add(step.model_copy(update={"made": made, "replaced": replaced, "flags": flags}))
         return set(swaps)
 
+    def log_website(self, domain: str) -> None:
+        """Log that a row was given a website, so that an undo meant for that takes nothing else."""
+        log = UndoLog(find_run(self.app.store, self.run), self.name)
+        log.add(Step(id=uuid.uuid4().hex, website=domain))
+
     def latest(self) -> Step | None:
         """Return this browser's latest step that can be undone."""
         return UndoLog(find_run(self.app.store, self.run), self.name).latest()
 
     def undo(self, step_id: str) -> list[str]:
-        """Undo a step, and return its domains.
+        """Undo a step, and return those of its domains that the run still has.
 
         If someone has decided any of them since, undo only the rest and raise `Conflict`.
         """
@@ -152,6 +158,12 @@ class Reviewer:
         step = log.find(step_id)
         if step is None:
             raise Conflict("That decision has been taken back already.")
+        if step.website is not None:
+            log.remove(step)
+            raise Conflict(
+                "A website is not taken back by Undo, so nothing was changed. Type the right one "
+                "on the company's page, or under “Skipped and duplicate rows”."
+            )
 
         swaps = {domain: Swap(made, step.replaced[domain]) for domain, made in step.made.items()}
         overtaken = decisions.swap(run, swaps)
@@ -162,7 +174,7 @@ class Reviewer:
         log.remove(step)
         if overtaken:
             raise self.conflict_over(overtaken, "The rest were taken back." if undone else "")
-        return undone
+        return list(membership.among(run, undone))
 
     def latest_decisions(self, domains: Iterable[str]) -> list[LatestDecision]:
         """Return the decision that stands on each domain, and whether this browser made it."""

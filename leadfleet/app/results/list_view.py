@@ -125,7 +125,9 @@ def _build_view(run: Run, places: list[int]) -> ListView:
     header = stored.header()
     listing = ListView(header, name_column(header), places)
     columns = CompanyColumns(header)
-    address_places = [place for place, name in enumerate(header) if address_kind(name)] or [0]
+    address_places = [place for place, name in enumerate(header) if address_kind(name)]
+    if not address_places and listing.name_place != 0:
+        address_places = [0]
 
     def leave_out(number: int, row: Row, name: str, skip: Skip | None) -> None:
         addresses = (row.text(place) for place in address_places)

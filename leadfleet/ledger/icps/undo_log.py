@@ -20,6 +20,7 @@ class Step(Record):
     segment: Segment | None = None
     comment: str = ""
     is_from_a_file: bool = False  # then each domain has a segment and a comment of its own
+    website: str | None = None  # if a row was given this one, or none; that cannot be undone
     made: dict[str, Override] = Field(default_factory=dict)  # by domain
     replaced: dict[str, Override | None] = Field(default_factory=dict)  # by domain
     # The review flags that it cleared, by run name and domain.

@@ -91,9 +91,10 @@ def decide_many(
 @router.post("/undo")
 def undo(page: ThePage, step: StepId, back: Text = "") -> Response:
     """Undo this browser's last decision, and go back to where it was made."""
-    first, *others = page.reviewer.undo(step)
-    if others or back.startswith("/domains"):
+    domains = page.reviewer.undo(step)
+    if len(domains) != 1 or back.startswith("/domains"):
         return page.redirect_to_table(back)
+    first = domains[0]
     if back == "/queue" and first in search.waiting_for_a_person(page.app, page.name):
         return page.redirect("/queue", at=first)
     return page.redirect(f"/domains/{first}")

@@ -23,6 +23,7 @@ def set_website(
     """Give a row its website, and go to its company or `back` to the queue or the skipped rows."""
     text = None if has_none else website
     corrected = correcting.set_website(page.app, page.name, key, own_domain, text)
+    page.reviewer.log_website(corrected.domain)
     if corrected.is_pending:
         page.background.corrections.start(corrected.work.run)
     else:

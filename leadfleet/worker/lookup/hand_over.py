@@ -17,6 +17,7 @@ from leadfleet.records.entry import Entry
 from leadfleet.records.recheck import Recheck
 from leadfleet.records.website import Website
 
+LOOKED_UP = "looked up"  # starts the outcome of a look-up that has ended
 _WHILE_LOADING_S = 1
 
 
@@ -25,7 +26,7 @@ def hand_over(lease: Lease, website: Website) -> str:
     run, domain = lease.run, website.domain
     if not domain:
         end_lookup(lease, website, is_judged=False)
-        return str(website.skip)
+        return f"{LOOKED_UP}: {website.skip}"
     if intake.is_loading(run):  # the domain may be further down the list
         raise Deferred("waiting for the rest of the list", _WHILE_LOADING_S)
 
@@ -40,7 +41,7 @@ def hand_over(lease: Lease, website: Website) -> str:
         lease.site = domain
         lease.share_pages()
     end_lookup(lease, website, is_judged=is_judged)
-    return f"found {domain}"
+    return f"{LOOKED_UP}: found {domain}"
 
 
 def _prepare_job(lease: Lease, domain: str, *, is_listed: bool) -> None:

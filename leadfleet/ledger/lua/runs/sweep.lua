@@ -19,7 +19,7 @@ local function unfinished_among(only)
       call('SREM', only, domain)
     end
   end
-  if call('EXISTS', only) == 0 then pause('user', 'Only those that were tried again were done.') end
+  if call('EXISTS', only) == 0 then pause('user', 'It went on only for those that were tried again.') end
   return domains
 end
 
