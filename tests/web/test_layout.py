@@ -30,7 +30,7 @@ def test_the_table_has_one_menu_open_and_room_for_notes(tab, rig, review):
     choose_columns(rig.app, rig.run.name, [*"ABCDE", "Notes"])
     tab.goto(f"{review(rig.run)}/domains")
     assert tab.get_by_role("cell", name=notes).bounding_box()["width"] > 150
-    assert tab.locator(".flush").evaluate("card => card.scrollWidth - card.clientWidth") < 100
+    assert tab.locator(".flush").evaluate("card => card.scrollWidth - card.clientWidth") == 0
     expect(tab.get_by_text(rig.entry().note.summary)).to_be_in_viewport(ratio=0.99)
 
     for menu in ("The marks", "Columns"):

@@ -33,8 +33,7 @@ def stopped(rig):
 @pytest.fixture
 def try_again(rig, monkeypatch):
     """Return a function that presses Try again on one machine, and does what the sweeps send."""
-    started = []
-    monkeypatch.setattr(Background, "run_to_completion", lambda _, work: started.append(work))
+    monkeypatch.setattr(Background, "run_to_completion", lambda _, work: None)
 
     def has_stopped():
         _, jobs = rig.run.script("sweep", 500, 2500)
@@ -44,9 +43,8 @@ def try_again(rig, monkeypatch):
 
     def press(domain):
         background.try_again("leads", RequeueSelection(domains=[domain]), None)
-        if started:
-            rig.runner().handle(rig.job(ACME))  # as if its message were left from before
-            eventually(has_stopped)
+        rig.runner().handle(rig.job(ACME))  # as if its message were left from before
+        eventually(has_stopped)
 
     with closing(Background(rig.app)) as background:
         yield press
@@ -72,6 +70,14 @@ def test_a_retried_company_that_has_moved_to_a_waiting_one_has_that_judged(rig, 
     try_again(DEAD)  # this follows the move
 
     assert rig.entry(DEAD).segment == "fit"
+
+
+def test_the_command_too_tries_only_the_chosen_of_a_paused_run(rig, stopped, command):
+    run_state.pause(stopped, Pause.USER)
+    command("requeue")
+
+    outcomes = [rig.runner().handle(rig.job(domain)) for domain in (ACME, DEAD)]
+    assert outcomes == ["skipped: halted", "failed: unreachable"]
 
 
 def test_the_rest_can_be_resumed_while_one_is_tried_again(rig, stopped, review):

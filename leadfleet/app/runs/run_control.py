@@ -1,6 +1,6 @@
 """Controls an existing run: requeues its domains, and pauses, resumes or cancels it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -152,21 +152,25 @@ def try_again(app: App, name: str, chosen: RequeueSelection, budget: Decimal | N
         return requeue(app, name, chosen._replace(domains=domains), will_write=False)
 
 
-def resume_for(requeued: Requeued) -> bool:
-    """Have a stopped or paused run do only the requeued domains, and then pause.
+def rest_is_waiting(app: App, name: str | None) -> bool:
+    """Tell whether a run has work left that nobody has asked to go on. Ask before a requeue."""
+    status = find_run(app.store, name).status()
+    is_idle = status.state is State.RUNNING and not (status.workers or status.is_starting)
+    # A run on a shared fleet that has no workers is meant to go on once it has some.
+    is_stopped = is_idle and app.has_workers
+    return is_stopped or status.state is State.PAUSED or status.is_limited
 
-    Return False if they have to wait with the rest. They do if the run is paused for a fault, which
-    would stop them too, or if it uses batches, since a batch takes every request that is ready.
+
+def resume_only(run: Run, entries: Iterable[Entry]) -> None:
+    """Have a stopped or paused run do only these requeued domains, and then pause.
+
+    They wait with the rest if the run is paused for a fault, which would stop them too, or if it
+    uses batches, since a batch takes every request that is ready.
     """
-    assert requeued.work is not None
-    run = requeued.work.run
-    status = run.status()
-    if status.pause not in (None, Pause.USER) or run.options().batch:
-        return False
-    if not status.is_limited:
+    if not run.status().is_limited:
         run_state.pause(run, Pause.USER)
-    run_state.resume_only(run, (entry.domain for entry in requeued.entries))
-    return True
+    if not run.options().batch:
+        run_state.resume_only(run, (entry.domain for entry in entries))
 
 
 def follow(app: App, name: str | None) -> Work:

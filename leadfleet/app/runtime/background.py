@@ -134,17 +134,18 @@ class Background:
 
         The rest of a run that is stopped or paused goes on waiting, and is not paid for.
         """
+        # Work that waits for a list slot has no workers yet, but has been asked for.
         overview = reports.overview(self.app, name)
-        state = self.display_state(overview)
-        # A run on a shared fleet that has no workers is meant to go on once it has some.
-        is_stopped = state is DisplayState.STOPPED and self.app.has_workers
-        rest_waits = is_stopped or state is DisplayState.PAUSED or overview.status.is_limited
-        requeued = run_control.try_again(self.app, name, chosen, budget)
-        if not (work := requeued.work):
+        is_starting = self.display_state(overview) is DisplayState.STARTING
+        is_asked_for = is_starting and not overview.status.is_limited
+        rest_waits = run_control.rest_is_waiting(self.app, name) and not is_asked_for
+        _, entries, work = run_control.try_again(self.app, name, chosen, budget)
+        if not work:
             return
-        self._retries[work.run.id] = [entry.domain for entry in requeued.entries]
-        if not rest_waits or run_control.resume_for(requeued):
-            self.run_to_completion(work)
+        self._retries[work.run.id] = [entry.domain for entry in entries]
+        if rest_waits:
+            run_control.resume_only(work.run, entries)
+        self.run_to_completion(work)
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:
         """Return the progress of the domains that `try_again` last requeued in a run."""

@@ -86,6 +86,7 @@ def requeue(
     chosen = run_control.RequeueSelection(reasons, domain or (), segments, model)
     with open_app_here(with_flower=True) as app:
         name = resolve_run_name(app, name)
+        rest_waits = run_control.rest_is_waiting(app, name)
         requeued = run_control.requeue(app, name, chosen, dry_run=dry_run, out=absolute(out))
         domains = terminal.count(len(requeued.entries), "domain")
         if requeued.work is None:
@@ -93,6 +94,8 @@ def requeue(
             terminal.say(f"{domains} to requeue in {requeued.run}.")
             return
         terminal.say(f"Requeued {domains} in {requeued.run}.")
+        if rest_waits:
+            run_control.resume_only(requeued.work.run, requeued.entries)
         code = running.wait_if_local(app, requeued.work)
         lacking = run_control.without_second_opinion(app, requeued, model) if model else 0
         if lacking:
