@@ -67,3 +67,15 @@ def test_a_name_that_is_looked_up_again_is_compared_with_what_was_known(rig, bre
 
     assert [changed for *_, changed in news(rig)] == [[bread] for bread in breads]
     assert len(calls_with(rig, "fetch_page")) == calls
+
+
+def test_a_company_that_only_an_earlier_version_listed_has_its_news(rig):
+    rig.web.sites |= {MILL: bakery("bagels"), "other.example": bakery()}
+    run(rig, "week1", FLOUR)
+    run(rig, "week1", icp("Flour", sourdough="must", pizza="nice"), "Website\nother.example")
+    rig.web.sites[MILL] = bakery("bagels", "sourdough")
+    run(rig, "ovens", OVENS, fresh=True)
+
+    run(rig, "week2", FLOUR)
+
+    assert news(rig)[0] == ("Flour", "not_fit", "fit", ["sourdough"])

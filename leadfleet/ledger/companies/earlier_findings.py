@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from leadfleet.findings.company import Company
 from leadfleet.ledger.icps import icp_records
 from leadfleet.ledger.runs.run import Run
-from leadfleet.ledger.runs.versions import whole_version
 from leadfleet.records.finding import Finding
 
 
 def known_to_the_icp(run: Run, companies: Mapping[str, Company]) -> dict[str, list[Finding]]:
-    """Return the findings that the ICP's other runs use, for companies that were read elsewhere.
+    """Return the findings that the ICP's runs use, for companies that were read elsewhere.
 
     A company that only the ICP's own runs have read is left out, since its history is complete.
     """
@@ -26,12 +25,14 @@ def known_to_the_icp(run: Run, companies: Mapping[str, Company]) -> dict[str, li
         for domain, company in judged_before.items()
         if any(v.origin.icp_id != icp_id or v.origin.run not in names for v in company.visits)
     ]
+    if not read_elsewhere:
+        return {}
 
     known: dict[str, list[Finding]] = defaultdict(list)
-    for other in map(whole_version, runs) if read_elsewhere else ():
-        if other.id == run.id or other.icp_id() != icp_id:
+    for version in (version for other in runs for version in other.at_each_version()):
+        if version.icp_id() != icp_id:
             continue
-        for entry in other.entries(read_elsewhere, notes=True):
+        for entry in version.entries(read_elsewhere, notes=True):
             findings = entry.inputs.findings.values()
             known[entry.domain] += (f for f in findings if not f.answer.second_model)
     return {domain: findings for domain, findings in known.items() if findings}
