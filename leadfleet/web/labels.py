@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from leadfleet.records.codes import Verdict
-from leadfleet.web.words import VERDICTS
+from leadfleet.records.crm_list import parse_crm_list
+from leadfleet.web.words import CRMS, VERDICTS
 
 _VERDICT = "|".join(Verdict)
 # These match what `history.py` and `derive_note.py` in `findings` write.
@@ -32,3 +33,9 @@ def labelled_cause(cause: str, wordings: Mapping[str, str]) -> str:
     verdicts = [VERDICTS[Verdict(code)] for code in changed.group("before", "after") if code]
     text = f"{wording(changed['id'])} {' → '.join(verdicts)}."
     return f"{text} “{changed['quote']}”" if changed["quote"] else text
+
+
+def labelled_list(name: str) -> str:
+    """Return the name of a file as it is, and one like "hubspot:Customers" in words."""
+    crm_list = parse_crm_list(name)
+    return f"“{crm_list.name}” in {CRMS[crm_list.crm]}" if crm_list else name

@@ -27,7 +27,7 @@ from leadfleet.records.money import budget_of, to_dollars, usd
 from leadfleet.records.push_records import shown
 from leadfleet.records.website import ROW_KEY
 from leadfleet.web import words
-from leadfleet.web.labels import labelled_cause
+from leadfleet.web.labels import labelled_cause, labelled_list
 
 
 def link(run: RunRef, path: str = "", **query: object) -> str:
@@ -82,6 +82,7 @@ _templates.filters |= {
     "shown": shown,
     "host": lambda text: ROW_KEY.sub("(no website yet)", with_unicode_names(text)),
     "labelled": labelled_cause,
+    "list_name": labelled_list,
     "for_page": words.for_page,
     "stamp": stamp_of,
     "number": "{:,}".format,

@@ -7,6 +7,7 @@ from leadfleet.config.criterion import Kind
 from leadfleet.domains.names import with_unicode_names
 from leadfleet.errors import Advice, ForOperator, GiveOption, Message, Repeat, RunCommand, render
 from leadfleet.records.codes import FoundBy, Reason, Segment, Skip, Status, Verdict
+from leadfleet.records.crm_name import CrmName
 from leadfleet.records.push_records import OmissionReason
 from leadfleet.records.status import Pause
 
@@ -92,6 +93,7 @@ OMISSIONS = {
     OmissionReason.PUSHED_SINCE: "Written by a later push, and left alone",
     OmissionReason.GONE: "No longer in the CRM",
 }
+CRMS = {CrmName.HUBSPOT: "HubSpot", CrmName.SALESFORCE: "Salesforce"}
 MODELS = {
     "claude-haiku-5-5": "is the default",
     "claude-sonnet-5-6": "costs about twenty times as much",

@@ -232,3 +232,13 @@ def test_another_site_in_the_same_browser_can_neither_read_nor_frame_nor_post(ta
         expect(tab.get_by_text("Another site may not use this page")).to_be_visible()
 
     assert (read, "Download" in framed, rig.run.status().state) == ("refused", False, "running")
+
+
+def test_the_watch_is_turned_off_by_its_button(tab, rig, review):
+    rig.judge()
+    tab.goto(f"{review(rig.run)}/changes")
+    press(tab, "Keep watch")
+    shows(tab, "It is watched")
+    press(tab, "Stop watching")
+
+    assert "It is not watched" in tab.locator("#watch").inner_text()

@@ -6,7 +6,7 @@ from leadfleet.config.price_lookup import list_price
 from leadfleet.config.settings import Settings
 from leadfleet.errors import BadInput
 from leadfleet.producer.requeue import domain_of
-from leadfleet.web.labels import labelled_cause
+from leadfleet.web.labels import labelled_cause, labelled_list
 from leadfleet.web.words import MODELS, for_page
 
 
@@ -59,3 +59,10 @@ def test_the_suggested_models_start_with_the_default_and_cost_what_is_said():
 
     assert default == Settings().model
     assert list_price(dearer).tiers[0].input == 20 * list_price(default).tiers[0].input
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("hubspot:Q1: hot", "“Q1: hot” in HubSpot"), ("q1.csv", "q1.csv")]
+)
+def test_a_crms_list_is_named_in_words(name, shown):
+    assert labelled_list(name) == shown

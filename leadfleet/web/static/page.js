@@ -1,7 +1,11 @@
 // What the other modules share: requests for pages, the busy state and the error notice.
 
 export const $ = (selector) => document.querySelector(selector);
-export const post = (form, body) => fetch(form.action, { method: "POST", body });
+
+// The button that sends a form may have an address of its own.
+export function post(form, body, button = null) {
+  return fetch(button?.getAttribute("formaction") ?? form.action, { method: "POST", body });
+}
 
 let busy = false;
 export const isBusy = () => busy;

@@ -64,7 +64,7 @@ async function loadView(url) {
 }
 
 async function loadAnswer(form, button) {
-  const answer = await load(() => post(form, new FormData(form, button)));
+  const answer = await load(() => post(form, new FormData(form, button), button));
   const isAView = Boolean(answer.response?.redirected);
   if (answer.page && form.id === "decide") comments.forgetComment(form);
   if (isAView && form.id === "undo") comments.keepUndoneComment(form);
