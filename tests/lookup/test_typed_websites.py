@@ -9,6 +9,7 @@ import urllib3
 
 from leadfleet.app.icps.deciding import Reviewer
 from leadfleet.app.runs import correcting, deleting, run_control
+from leadfleet.app.runtime.background import Background
 from leadfleet.ledger.runs import intake, run_state
 from leadfleet.ledger.runs.pending_corrections import PendingCorrections
 from leadfleet.ledger.runs.run import Run
@@ -128,6 +129,15 @@ def test_a_website_can_be_typed_while_its_look_up_waits_and_the_run_stays_paused
     send_form(review(rig.run), f"/domains/{key}", website="timber.example")
 
     assert (rig.run.domains(), rig.run.status().pause) == ({"timber.example"}, Pause.USER)
+
+
+def test_a_typed_website_does_not_start_the_rest_of_a_stopped_run(rig, review, monkeypatch):
+    monkeypatch.setattr(Background, "run_to_completion", lambda _, work: None)
+    rig.enqueue(text="Company,Website\nOak Ltd,\nElm,elm.example")
+
+    send_form(review(rig.run, redis_url=None), "/rows", website="timber.example")
+
+    assert (rig.run.status().queued, rig.run.status().pause) == (2, Pause.USER)
 
 
 def test_what_is_no_website_is_refused_and_changes_nothing(rig, review):

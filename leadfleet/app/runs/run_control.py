@@ -161,14 +161,19 @@ def rest_is_waiting(app: App, name: str | None) -> bool:
     return is_stopped or status.state is State.PAUSED or status.is_limited
 
 
+def keep_waiting(run: Run) -> None:
+    """Pause a run whose rest is waiting, so that starting workers for it pays for none of that."""
+    if not run.status().is_limited:
+        run_state.pause(run, Pause.USER)
+
+
 def resume_only(run: Run, entries: Iterable[Entry]) -> None:
     """Have a stopped or paused run do only these requeued domains, and then pause.
 
     They wait with the rest if the run is paused for a fault, which would stop them too, or if it
     uses batches, since a batch takes every request that is ready.
     """
-    if not run.status().is_limited:
-        run_state.pause(run, Pause.USER)
+    keep_waiting(run)
     if not run.options().batch:
         run_state.resume_only(run, (entry.domain for entry in entries))
 

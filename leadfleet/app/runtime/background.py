@@ -13,7 +13,7 @@ from typing import NamedTuple
 from leadfleet.app.crm.push_jobs import PushJobs
 from leadfleet.app.results import reports
 from leadfleet.app.results.reports import Overview
-from leadfleet.app.runs import run_control
+from leadfleet.app.runs import correcting, run_control
 from leadfleet.app.runtime.background_cache import CachedValue
 from leadfleet.app.runtime.context import LISTS_AT_ONCE, App
 from leadfleet.app.runtime.correction_jobs import CorrectionJobs
@@ -134,11 +134,7 @@ class Background:
 
         The rest of a run that is stopped or paused goes on waiting, and is not paid for.
         """
-        # Work that waits for a list slot has no workers yet, but has been asked for.
-        overview = reports.overview(self.app, name)
-        is_starting = self.display_state(overview) is DisplayState.STARTING
-        is_asked_for = is_starting and not overview.status.is_limited
-        rest_waits = run_control.rest_is_waiting(self.app, name) and not is_asked_for
+        rest_waits = self._rest_is_waiting(name)
         _, entries, work = run_control.try_again(self.app, name, chosen, budget)
         if not work:
             return
@@ -146,6 +142,21 @@ class Background:
         if rest_waits:
             run_control.resume_only(work.run, entries)
         self.run_to_completion(work)
+
+    def set_website(self, name: str, key: str, own_domain: str, text: str | None) -> str:
+        """Give rows a website as `correcting.set_website` does, and return their company's domain.
+
+        A stopped run is paused, since workers for that company would do all the rest too.
+        """
+        rest_waits = self._rest_is_waiting(name)
+        work, domain, is_pending = correcting.set_website(self.app, name, key, own_domain, text)
+        if rest_waits:
+            run_control.keep_waiting(work.run)
+        if is_pending:
+            self.corrections.start(work.run)
+        else:
+            self.run_to_completion(work)
+        return domain
 
     def last_retry(self, overview: Overview) -> CachedValue[RetryProgress]:
         """Return the progress of the domains that `try_again` last requeued in a run."""
@@ -194,6 +205,13 @@ class Background:
                 run_thread.inbox.put(None)
             for run_thread in run_threads:
                 run_thread.thread.join()
+
+    def _rest_is_waiting(self, name: str) -> bool:
+        # Work that waits for a list slot has no workers yet, but has been asked for.
+        overview = reports.overview(self.app, name)
+        is_starting = self.display_state(overview) is DisplayState.STARTING
+        is_asked_for = is_starting and not overview.status.is_limited
+        return run_control.rest_is_waiting(self.app, name) and not is_asked_for
 
     def _serve(self, run_id: str) -> None:
         """Do the work in a run's inbox until there is no more. This is the thread's body."""

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from leadfleet.app.runs import correcting
 from leadfleet.web.rendering import ThePage
 
 router = APIRouter(prefix="/runs/{run_id}")
@@ -22,12 +21,8 @@ def set_website(
 ) -> Response:
     """Give a row its website, and go to its company or `back` to the queue or the skipped rows."""
     text = None if has_none else website
-    corrected = correcting.set_website(page.app, page.name, key, own_domain, text)
-    page.reviewer.log_website(corrected.domain)
-    if corrected.is_pending:
-        page.background.corrections.start(corrected.work.run)
-    else:
-        page.background.run_to_completion(corrected.work)
+    domain = page.background.set_website(page.name, key, own_domain, text)
+    page.reviewer.log_website(domain)
     if back in ("/queue", "/rows"):
         return page.redirect(back)
-    return page.redirect(f"/domains/{corrected.domain}" if corrected.domain else "/rows")
+    return page.redirect(f"/domains/{domain}" if domain else "/rows")
