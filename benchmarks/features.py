@@ -12,15 +12,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from benchmarks import sites
 from benchmarks.copies import ICP, company_name
 from benchmarks.ledgers import Ledger, domain_of, long_run
 from leadfleet import Client
+from leadfleet.app.icps.deciding import Choice, decide
 from leadfleet.config.home import access_token
 from leadfleet.ledger.keys import run_id
+from leadfleet.ledger.runs import membership
+from leadfleet.ledger.runs.pending_corrections import PendingCorrections
+from leadfleet.ledger.runs.run import Run
+from leadfleet.lists.names.company_columns import CompanyColumns
+from leadfleet.producer.corrections import row_name
+from leadfleet.records.codes import Segment
 from tests.crm.steps import define_ours, settings_for
+from tests.rig import workbook
 from tests.shell import Api, origin
+from tests.standins.org import Org
 from tests.standins.portal import Portal
 
 _CONTACTS = """
@@ -68,7 +78,7 @@ contains = ["payroll", "field service", "logistics"]
 
 @dataclass
 class Stage:
-    """Holds a long run, some lists of its size, a CRM with its companies, and each front end."""
+    """Holds a long run, some lists of its size, two CRMs with its companies, and each front end."""
 
     ledger: Ledger
     client: Client
@@ -99,8 +109,8 @@ class Stage:
         answer = self.api.session.request(method, self.api.url + path, timeout=900)
         assert answer.ok, answer.text
 
-    def page(self, path: str, form: dict[str, str] | None = None, file: str = "") -> None:
-        """Get a view or send a form, and wait for all that it has yet to work out."""
+    def page(self, path: str, form: dict[str, str] | None = None, file: str = "") -> str:
+        """Get a view or send a form, wait until the view is whole, and return its path."""
         url = origin(self.api.url) + path.replace("RUN", f"runs/{self.ledger.run.id}")
         files = {"file": (file, (self.ledger.shell.folder / file).read_bytes())} if file else None
         token = access_token(self.ledger.shell.folder / "home")
@@ -112,6 +122,11 @@ class Stage:
             time.sleep(0.05)
             answer = send("GET", answer.url, headers=headers, timeout=900)
         assert answer.ok, answer.text
+        return urlsplit(answer.url).path
+
+    def set_up(self, file: str, **choices: str) -> None:
+        """Upload a list, and then choose in the set-up form how it is read."""
+        self.page(self.page("/new", file=file), choices)
 
 
 Call = Callable[[Stage], object]
@@ -123,10 +138,12 @@ class Feature(NamedTuple):
     python: Call | None = None
     http: Call | None = None
     page: Call | None = None
+    prepare: Call = lambda stage: None  # it is not timed
 
     @property
     def calls(self) -> dict[str, Call]:
-        return {where: call for where, call in self._asdict().items() if callable(call)}
+        calls = self._asdict().items()
+        return {where: call for where, call in calls if callable(call) and where != "prepare"}
 
 
 def _exporting(name: str, option: str, path: str) -> Feature:
@@ -138,8 +155,29 @@ def _exporting(name: str, option: str, path: str) -> Feature:
     )
 
 
+def _type_a_website(stage: Stage) -> None:
+    """Give the last row of a list another website, and wait until the run has it."""
+    run = Run(stage.ledger.store, _FROM_A_FILE)
+    last = run.stored_list().tail()
+    key, own_domain = row_name(CompanyColumns(last.header), last.rows[-1])
+    form = {"key": key, "own_domain": own_domain, "website": "typed.example", "back": "/queue"}
+    stage.page(f"/runs/{run.id}/website", form)
+    while PendingCorrections(run).count():
+        time.sleep(0.02)
+    assert membership.covers(run, "typed.example")
+
+
+def _leave_an_icp_with_no_run(stage: Stage) -> None:
+    """Make the ICP "Spare", with a decision on every company."""
+    icp = 'name = "Spare"\n[[criteria]]\nid = "spare"\nquestion = "Does it sell spare parts?"'
+    stage.api.post("/runs", 201, name="spare", leads=stage.leads, icp=icp)
+    choices = {lead["Website"]: Choice(Segment.FIT) for lead in stage.leads}
+    decide(Run(stage.ledger.store, "spare"), choices)
+    stage.cli("delete", "spare")
+
+
 # They run in this order, on one ledger, and each new list gets the next number.
-_FROM_HTTP, _FROM_THE_CRM = "list3", "list4"
+_FROM_A_FILE, _FROM_HTTP, _FROM_THE_CRM, _OF_NAMES = "list1", "list3", "list4", "list7"
 FEATURES = (
     Feature(
         "`changes`",
@@ -192,8 +230,26 @@ FEATURES = (
         lambda s: s.enqueue("names.csv", "--find-domains"),
         lambda s: s.submit(s.names, find_domains=True),
         lambda s: s.post_run(s.names, find_domains=True),
-        lambda s: s.page("/new", file="names.csv"),
+        lambda s: s.set_up("names.csv", names="find"),
     ),
+    Feature(
+        "planning that list of names again",
+        lambda s: s.cli("enqueue", "names.csv", "--find-domains", "--name", _OF_NAMES),
+    ),
+    Feature(
+        "a list from Salesforce",
+        lambda s: s.enqueue("salesforce:Targets"),
+        lambda s: s.submit("salesforce:Targets"),
+        lambda s: s.post_run("salesforce:Targets"),
+        lambda s: s.page("/new/from/salesforce", {"name": "Targets"}),
+    ),
+    Feature(
+        "a list on a workbook's second sheet",
+        lambda s: s.enqueue("two.xlsx", "--sheet", "2"),
+        lambda s: s.submit(s.ledger.shell.folder / "two.xlsx", sheet=2),
+        page=lambda s: s.set_up("two.xlsx", sheet="Sheet2"),
+    ),
+    Feature("typing a website for a row, until the run has it", page=_type_a_website),
     Feature(
         "one lead as a flat object",
         http=lambda s: s.api.post(f"/runs/{_FROM_HTTP}/leads", **s.leads[0]),
@@ -201,6 +257,11 @@ FEATURES = (
     Feature("`icps`", lambda s: s.cli("icps")),
     Feature("the list of pushes", lambda s: s.cli("pushes"), page=lambda s: s.page("/pushes")),
     Feature("renaming a run", page=lambda s: s.page("/RUN/rename", {"name": "renamed"})),
+    Feature(
+        "`delete --icp`, with a decision on every company",
+        lambda s: s.cli("delete", "--icp", "Spare"),
+        prepare=_leave_an_icp_with_no_run,
+    ),
     # On the private Redis, which then rewrites its file.
     Feature("`forget`", lambda s: s.ledger.shell("forget", domain_of(50), timeout=900)),
 )
@@ -210,6 +271,7 @@ def seconds(size: int) -> Iterator[tuple[str, str, float]]:
     """Yield each feature's name, a front end, and how long it takes there at this size."""
     with _staged(size) as stage:
         for feature in FEATURES:
+            feature.prepare(stage)
             for where, call in feature.calls.items():
                 started = time.monotonic()
                 call(stage)
@@ -221,16 +283,21 @@ def _staged(size: int) -> Iterator[Stage]:
     with (
         long_run(size, sites.generated(1), icp=ICP + _CONTACTS, with_an_earlier_version=True) as it,
         Portal() as portal,
+        Org() as org,
     ):
         shell, leads = it.shell, list(_wide_rows(size))
-        _fill_the_crm(portal, leads)
-        shell.env |= settings_for(portal)
+        for crm in (portal, org):
+            _fill_the_crm(crm, leads)
+            shell.env |= settings_for(crm)
         (shell.folder / "rules.toml").write_text(RULES)
         _write_rows(shell.folder / "wide.csv", leads, leads[0])
         _write_rows(shell.folder / "names.csv", leads, ("Company", "Country"))
+        lines = [list(leads[0]), *(list(lead.values()) for lead in leads)]
+        (shell.folder / "two.xlsx").write_bytes(workbook(lines[:10], lines))
 
         settings = it.world.settings() | {"redis_url": it.store.url, "home": shell.folder / "home"}
-        settings |= {"hubspot_url": portal.url, "hubspot_token": portal.TOKEN}
+        for name, value in (settings_for(portal) | settings_for(org)).items():
+            settings[name.removeprefix("LEADFLEET_").lower()] = value
         api = Api.started_by(shell, LEADFLEET_REDIS_URL=it.store.url)
         with Client(**settings) as client:
             yield Stage(it, client, api, leads, itertools.count(1))
@@ -249,7 +316,7 @@ def _wide_rows(size: int) -> Iterator[dict[str, str]]:
         }
 
 
-def _fill_the_crm(portal: Portal, leads: list[dict[str, str]]) -> None:
+def _fill_the_crm(portal: Portal | Org, leads: list[dict[str, str]]) -> None:
     define_ours(portal)
     ids = [portal.add(lead["Website"], lead["Company"]) for lead in leads]
     portal.save_list("Targets", ids)
