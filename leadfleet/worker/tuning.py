@@ -9,6 +9,8 @@ from contextlib import suppress
 
 _FILES_PER_THREAD = 12
 _M_ARENA_MAX = -8
+# A busy worker soon needs the memory again, and then pays a page fault for each 4 KB of it.
+_TRIM_EVERY_S = 10
 
 
 def for_threads(count: int) -> None:
@@ -25,7 +27,7 @@ def for_threads(count: int) -> None:
 
 def _give_back_memory(libc: ctypes.CDLL) -> None:
     while True:
-        time.sleep(1)
+        time.sleep(_TRIM_EVERY_S)
         libc.malloc_trim(0)
 
 
