@@ -22,6 +22,7 @@ _LONGEST_URL_SHOWN = 150
 _PAGE_OVERHEAD = 500  # about what our own lines take, for one page
 
 Results = Mapping[str, Page | Failure]  # by the URL that was asked for
+_Shown = tuple[tuple[str, str], ...]  # each URL that was asked for, with the text given for it
 
 
 class FetchPageTool:
@@ -33,7 +34,7 @@ class FetchPageTool:
         self._version = brief.version
         self._questions = [terms_of(question) for question in brief.icp.questions]
         self._journal = journal
-        self._cut_pages_cache: dict[int, dict[str, int]] = {}  # by the length of the transcript
+        self._cut_pages_cache: dict[_Shown, dict[str, int]] = {}
 
     def as_turn(
         self, results: Results, transcript: Transcript, new_lines: Collection[str] = ()
@@ -100,12 +101,11 @@ class FetchPageTool:
 
     def cut_pages(self, transcript: Transcript) -> dict[str, int]:
         """Return how many characters the model has not seen, of each page that was cut."""
-        length = len(transcript.steps)
-        if length not in self._cut_pages_cache:
-            unshown = _unshown(self.pages(transcript), transcript)
-            sizes = {url: sum(len(p.text) for p in rest) for url, rest in unshown.items()}
-            self._cut_pages_cache[length] = {url: size for url, size in sizes.items() if size}
-        return self._cut_pages_cache[length]
+        shown = _shown_in(transcript)
+        if shown not in self._cut_pages_cache:
+            passages = _passages_by_url(self.pages(transcript))
+            self._cut_pages_cache[shown] = _cut_sizes(passages, shown)
+        return self._cut_pages_cache[shown]
 
     def can_show(self, urls: Iterable[str], transcript: Transcript) -> bool:
         """Tell whether the limits leave room to show all that is unseen of these pages."""
@@ -124,7 +124,8 @@ class FetchPageTool:
         new = {url: page for url, page in results.items() if isinstance(page, Page)}
         before = self.pages(transcript)
         pages = before | new
-        unshown = _unshown(pages, transcript)
+        shown_before = _shown_in(transcript)
+        unshown = _unshown(_passages_by_url(pages), shown_before)
         key_pages = [self.navigator.home]
         for terms in self._questions:
             key_pages += self.navigator.pages_about(terms, pages)
@@ -142,6 +143,9 @@ class FetchPageTool:
                 texts[url] = prompt.not_read(result)
         last_url = list(results)[-1]
         texts[last_url] += ending
+        # The note will be checked against this, and the passages are at hand now.
+        shown_after = (*shown_before, *((url, texts[url]) for url in results))
+        self._cut_pages_cache[shown_after] = _cut_sizes(unshown, shown_after)
         self.navigator.free_memory()
         return texts
 
@@ -210,12 +214,27 @@ def _tool_result(call: ToolCall, url: str, result: Page | Failure, text: str) ->
     return ToolResult(call_id=call.id, text=text, url=url)
 
 
-def _unshown(pages: Pages, transcript: Transcript) -> dict[str, list[Passage]]:
-    """Return each page's passages that are in none of the transcript's results for that page."""
+def _shown_in(transcript: Transcript) -> _Shown:
+    """Return the texts that the transcript gave in answer to a request for a page."""
+    results = (result for result in transcript.results if result.url)
     # After a review's scraps, a page is shown whole, so that no line comes without its neighbours.
-    results = [result for result in transcript.results if not result.shows_changes]
+    return tuple((result.url, "" if result.shows_changes else result.text) for result in results)
+
+
+def _passages_by_url(pages: Pages) -> dict[str, list[Passage]]:
+    return dict(zip(pages, passages_of(pages.values()), strict=True))
+
+
+def _unshown(passages: Mapping[str, list[Passage]], shown: _Shown) -> dict[str, list[Passage]]:
+    """Return each page's passages that are in none of the texts shown for that page."""
     unshown = {}
-    for url, passages in zip(pages, passages_of(pages.values()), strict=True):
-        shown = "\n".join(result.text for result in results if result.url == url)
-        unshown[url] = [passage for passage in passages if passage.text.strip() not in shown]
+    for url, its_passages in passages.items():
+        seen = "\n".join(text for asked, text in shown if asked == url)
+        unshown[url] = [passage for passage in its_passages if passage.text.strip() not in seen]
     return unshown
+
+
+def _cut_sizes(passages: Mapping[str, list[Passage]], shown: _Shown) -> dict[str, int]:
+    """Return how many characters were not shown, for each page that has any."""
+    unshown = _unshown(passages, shown)
+    return {url: sum(len(p.text) for p in rest) for url, rest in unshown.items() if rest}

@@ -5,7 +5,7 @@ worker resumes from the last one, and every bound holds across attempts.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple, Protocol
 
@@ -46,6 +46,7 @@ class Agent:
     model: Model
     journal: Journal
     quoted_before: Collection[str] = ()
+    _judgements: dict[tuple[int, str], Judgement | None] = field(default_factory=dict, init=False)
 
     @property
     def version(self) -> Version:
@@ -173,7 +174,14 @@ class Agent:
         return [judgement for judgement in judgements if judgement is not None]
 
     def _judge(self, call: ToolCall) -> Judgement | None:
-        """Check a note against what the model had been shown when it wrote it."""
+        """Check a note against what the model had been shown when it wrote it, only once."""
+        transcript = self.transcript.before(call)
+        key = (len(transcript.steps), repr(call))
+        if key not in self._judgements:
+            self._judgements[key] = self._check_note(call, transcript)
+        return self._judgements[key]
+
+    def _check_note(self, call: ToolCall, transcript: Transcript) -> Judgement | None:
         try:
             draft = Draft.model_validate(call.input)
         except ValidationError:
@@ -181,7 +189,6 @@ class Agent:
         if self.brief.icp.criteria and "criteria" not in draft.model_fields_set:
             return None
         tool = self.fetch_page
-        transcript = self.transcript.before(call)
         sources = Sources(
             Coverage(tool.navigator, tool.pages(transcript), transcript.failures()),
             cut=tool.cut_pages(transcript),
