@@ -7,7 +7,7 @@ takes up to a few megabytes, so this is for fixed patterns, and not for those ma
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pydantic_core import SchemaValidator, core_schema
@@ -51,6 +51,10 @@ class FilteredPattern:
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._pattern.search(text) if self.may_match(text) else None
+
+    def matching(self, lines: Sequence[str]) -> list[str]:
+        """Return the lines that have a match. As a rule, one pass shows that none has."""
+        return list(filter(self.search, lines)) if self.may_match("\n".join(lines)) else []
 
     def findall(self, text: str) -> list[str]:
         return self._pattern.findall(text) if self.may_match(text) else []

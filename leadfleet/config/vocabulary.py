@@ -5,13 +5,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import accumulate, groupby
+from string import punctuation
 from typing import Any, NamedTuple
 
 from leadfleet.config.data_files import read_table
 from leadfleet.config.patterns import FilteredPattern
 from leadfleet.records.clean_text import folded
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\xa1-\xbf\u2010-\u2027\u3001-\u3011]")
+_ASCII_PUNCTUATION = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_OTHER_PUNCTUATION = re.compile(r"[\xa1-\xbf\u2010-\u2027\u3001-\u3011]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]")
 _LONGEST_WHOLE_WORD = 4
 _NEVER = "(?!)"
@@ -36,8 +38,12 @@ class Topic(NamedTuple):
 
 def searchable(text: str) -> str:
     """Return the text in lower case with no accents, and with spaces around each word."""
-    words = _PUNCTUATION.sub(" ", folded(text)).split()
-    return " ".join(["", *words, ""])
+    # To translate bytes is several times quicker than a pattern is.
+    encoded = folded(text).encode(errors="surrogatepass")
+    words = encoded.translate(_ASCII_PUNCTUATION).decode(errors="surrogatepass")
+    if not words.isascii():
+        words = _OTHER_PUNCTUATION.sub(" ", words)
+    return " ".join(["", *words.split(), ""])
 
 
 def has_any(searchable_text: str, terms: Terms) -> bool:
@@ -53,7 +59,15 @@ def finder(terms: Terms) -> Callable[[str], bool]:
     others = [term for term in terms if not term.startswith(" ")]
     find_word = re.compile(f" (?:{_alternatives(words)})").search
     find_other = re.compile(_alternatives(others)).search
-    return lambda text: bool(find_word(text) or (others and find_other(text)))
+    # The others are from scripts with no spaces, which most text can be seen at once to lack.
+    are_all_foreign = not any(term.isascii() for term in others)
+
+    def has_a_term(text: str) -> bool:
+        if find_word(text):
+            return True
+        return not (are_all_foreign and text.isascii()) and bool(find_other(text))
+
+    return has_a_term
 
 
 def _alternatives(literals: Iterable[str]) -> str:
@@ -83,9 +97,9 @@ class TextIndex:
         return self._holding[term]
 
     def _may_hold(self, term: str) -> bool:
-        """Tell whether some word starts as the term does. Most terms are in other languages."""
+        """Tell whether the texts have the start of the term. Most terms are in other languages."""
         if not term.startswith(" "):
-            return True
+            return term[:1] in self._whole
         start = term.split()[0]
         index = bisect_left(self._words, start)
         return index < len(self._words) and self._words[index].startswith(start)

@@ -49,3 +49,10 @@ def test_a_lookaround_still_decides_on_text_that_passes_the_filter():
     assert (
         pattern.sub("#", "no cookies, supercookies or cookies") == "no cookies, supercookies or #"
     )
+
+
+def test_each_line_is_matched_by_itself():
+    pattern = FilteredPattern(re.compile(r"^coming\ssoon$"))
+
+    assert pattern.matching(["Shop", "coming soon", "Contact"]) == ["coming soon"]
+    assert pattern.matching(["coming", "soon"]) == []

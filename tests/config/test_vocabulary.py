@@ -83,3 +83,7 @@ def test_terms_are_found_just_where_the_text_holds_them(terms):
 
     assert has_any(text, terms) is bool(holds)
     assert [term for term in terms if TextIndex(["", text]).holding(term)] == holds
+
+
+def test_searchable_text_has_no_punctuation_of_any_script():
+    assert searchable("¿Qué_tal? A/B—test、料金 \ud800") == " que tal a b test 料金 \ud800 "

@@ -90,3 +90,8 @@ def test_every_kind_of_relative_date_is_masked(example):
 @pytest.mark.parametrize("line", ["We serve 12 markets", "3 decades on", "Hiring 2 junior bakers"])
 def test_a_word_that_starts_like_a_month_is_no_date(line):
     assert volatile_text.mask_volatile(line) == line
+
+
+@pytest.mark.parametrize("example", TABLE["patterns"]["token"].values())
+def test_every_kind_of_token_is_masked(example):
+    assert volatile_text.mask_volatile(example).endswith("#")

@@ -205,12 +205,14 @@ class Transport:
         return connection
 
     def _open(self, message: Message, url: Url, timeout_s: float) -> urllib3.BaseHTTPResponse:
-        self._pool(url, timeout_s)
-        answer = self._pools.urlopen(
+        # A proxy needs the whole address of a plain request. It only tunnels one with TLS.
+        is_forwarded = self._route.proxy and url.scheme == "http"
+        answer = self._pool(url, timeout_s).urlopen(
             message.method,
-            url.origin + url.target,
+            url.origin + url.target if is_forwarded else url.target,
             body=message.body,
             headers={**self._headers, **message.headers, **cookie_header(self._jars, url)},
+            assert_same_host=False,  # the pool may be the proxy's
             enforce_content_length=False,
             redirect=False,
             retries=False,

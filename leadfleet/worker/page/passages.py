@@ -72,6 +72,8 @@ class _RepeatFilter:
     def remove(self, lines: Sequence[str]) -> list[str]:
         """Return the lines that are new, with a gap wherever others stood between them."""
         repeated = self._repeated_long_lines(lines) | self._repeated_blocks(lines)
+        if not repeated:
+            return list(lines)
         kept: list[str] = []
         for number, line in enumerate(lines):
             if number in repeated:
@@ -94,7 +96,7 @@ class _RepeatFilter:
     def _repeated_blocks(self, lines: Sequence[str]) -> set[int]:
         """Return the indexes of the lines in blocks seen before, and remember the new blocks."""
         # A short line, such as "per month", repeats for a reason. So only a block of them goes.
-        blocks = [tuple(lines[n : n + _BLOCK_LINES]) for n in range(len(lines) - _BLOCK_LINES + 1)]
+        blocks = list(zip(*(lines[n:] for n in range(_BLOCK_LINES)), strict=False))
         repeated: set[int] = set()
         for start, block in enumerate(blocks):
             if block in self._blocks:
@@ -133,7 +135,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[str]:
 
 def escape_label(line: str) -> str:
     """Put a backslash before a line of the site's that starts like one of our labels."""
-    return f"\\{line}" if _OUR_LABEL.match(line) else line
+    return f"\\{line}" if ":" in line and _OUR_LABEL.match(line) else line
 
 
 def _is_row(line: str) -> bool:

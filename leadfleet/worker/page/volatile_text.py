@@ -59,7 +59,7 @@ _RUN_OF_MASKS = re.compile(r"#(?:[ ,]*(?:at |à |um )?#)+")
 _MAY_BE_VOLATILE = FilteredPattern(
     re.compile(rf"[\d=:]|{markup.expression('volatile_word')}", re.IGNORECASE)
 )
-_MAY_HAVE_A_TOKEN = FilteredPattern(re.compile(r"=|: ?[\w-]{6}|\d[a-z]|[a-z]\d", re.IGNORECASE))
+_MAY_HAVE_A_TOKEN = markup.filtered_pattern("sign_of_a_token")
 
 
 @lru_cache(maxsize=2048)

@@ -64,10 +64,10 @@ def blocked_parts(document: Document) -> list[Unread]:
         return [Unread(Extent.PAGE, f"what is behind its {gate}")]
     if not page.body and not document.frames:
         return [Unread(Extent.PAGE, "its content, which is not text")]
-    for line in page.certain_body:
-        if len(line) < 200 and sign("being_updated").search(line):
-            return [Unread(Extent.PART, "a part that is being updated", line)]
-    return []
+    notices = sign("being_updated").matching(
+        [line for line in page.certain_body if len(line) < 200]
+    )
+    return [Unread(Extent.PART, "a part that is being updated", line) for line in notices[:1]]
 
 
 def _gate(document: Document) -> str:

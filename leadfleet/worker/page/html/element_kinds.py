@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from leadfleet.config import markup
 from leadfleet.worker.page.html import counters
+from leadfleet.worker.page.html.marks import BREAK
 from leadfleet.worker.page.style.css import LAYOUT, Effect, Effects
 from leadfleet.worker.page.style.styles import Attributes, own_effects
 
@@ -47,6 +48,7 @@ class ElementKind:
 
     effects: Effects = frozenset()
     is_block: bool = False
+    edge: tuple[str, ...] = ()  # the pieces that are written before and after its text
     stands_apart: bool = False  # its style separates its text from its neighbours' text
     is_styled: bool = False
     is_plain: bool = True  # it is visible, and neither its tag nor its class is special
@@ -67,17 +69,16 @@ def kind_of(tag: str, classes: str | None, style: str | None) -> ElementKind:
     return ElementKind(
         effects,
         is_block=tag in BLOCK_TAGS,
+        edge=(BREAK,) if tag in BLOCK_TAGS else (),
         stands_apart=Effect.APART in effects,
         is_styled=bool(classes or style),
         is_plain=not is_special,
     )
 
 
-def has_plain_attributes(attributes: Attributes) -> bool:
+def has_plain_attributes(tag: str, attributes: Attributes) -> bool:
     """Tell whether an element's id, role and other attributes give no reason to inspect it."""
-    element_id = attributes.get("id") or ""
-    return (
-        _ALWAYS_SPECIAL.isdisjoint(attributes)
-        and attributes.get("role") not in _SPECIAL_ROLES
-        and not _SPECIAL_ID.search(element_id.lower())
-    )
+    if not _ALWAYS_SPECIAL.isdisjoint(attributes) or attributes.get("role") in _SPECIAL_ROLES:
+        return False
+    # An id names a consent dialog or a placeholder, which only a container can be.
+    return tag not in CONTAINER_TAGS or not _SPECIAL_ID.search((attributes.get("id") or "").lower())

@@ -31,6 +31,7 @@ class LinkResolver:
         self._page_url = url
         self._base = _join_url(url, base_href) if base_href else url.partition("#")[0]
         self._join = cache.cached(_join_url) if cache else _join_url
+        self._calls_to_action = cache.cached(calls_to_action) if cache else calls_to_action
         self._folder = self._join(self._base, ".")
         self._root = self._join(self._folder, "/")[:-1]
 
@@ -67,7 +68,7 @@ class LinkResolver:
         contact = _CONTACT.match(href) if ":" in href[:9] else None
         if contact:
             return _contact_suffix(label, scheme=contact[1], address=contact[2])
-        if not (button or calls_to_action(label)) or not 0 < len(label) <= _LONGEST_LABEL:
+        if not 0 < len(label) <= _LONGEST_LABEL or not (button or self._calls_to_action(label)):
             return ""
         if _GENERIC_LABEL.match(label) or href == "#":
             return ""

@@ -35,12 +35,13 @@ class TextBuilder(Walk):
 
     def __init__(self, root: LexborNode, analysis: Analysis, resolver: LinkResolver) -> None:
         super().__init__(analysis)
-        self.areas = AreaFinder()
+        self.areas = AreaFinder(analysis.cache)
         self.links: list[Link] = []
         self.frames: list[Frame] = []
         self.scripted_buttons: list[str] = []  # the labels of menu buttons with no URL
         self.menus: list[LexborNode] = []
         self._resolver = resolver
+        self._link_text = analysis.cache.cached(_link_text)
         self._chrome: list[str] = []
         self._tables = [table_text.TableText()]
         self._form_actions: list[str] = []
@@ -129,7 +130,7 @@ class TextBuilder(Walk):
         is_button = node.tag != "a"
         submits = is_button and self._form_actions and attributes.get("type") in (None, "submit")
         href = href_of(attributes, self._form_actions[-1] if submits else "")
-        text = tidy(finish("".join(self._pieces[element.start :]).replace(BREAK, " ")))
+        text = self._link_text("".join(self._pieces[element.start :]))
         label = (text or finish(icons.label_of(node, attributes)))[:80].rstrip()
         if not href:
             if text and self._is_a_scripted_menu_item(attributes):
@@ -266,3 +267,8 @@ class TextBuilder(Walk):
         columns = table_text.parse_span(element.attributes.get("colspan"))
         rows = table_text.parse_span(element.attributes.get("rowspan"))
         table.cells.append(table_text.Cell(text, columns, rows))
+
+
+def _link_text(written: str) -> str:
+    """Return what was written inside a link as one finished line."""
+    return tidy(finish(written.replace(BREAK, " ")))

@@ -93,24 +93,19 @@ class Walk:
         parents: list[tuple[LexborNode, ElementKind, OpenElement | None]] = [(root, unstyled, None)]
         previous_inline: ElementKind | None = None  # an inline element that has just ended
         node = root.first_child
-        while True:
-            # Close each element whose last child has been read.
-            while node is None:
+        while parents:
+            # Close an element whose last child has been read.
+            if node is None:
                 node, kind, element = parents.pop()
                 while element and element.end_handlers:
                     end_handler = element.end_handlers.pop()
                     end_handler(element)
-                if kind.is_block:
-                    write(BREAK)
-                    previous_inline = None
-                else:
-                    previous_inline = kind
-                if node is root:
-                    return
+                pieces += kind.edge
+                previous_inline = None if kind.is_block else kind
                 node = node.next
+                continue
 
-            tag = node.tag
-            if tag == "-text":
+            if node.is_text_node:
                 text = node.text_content or ""
                 if previous_inline and previous_inline.is_styled and text[:1].isalnum():
                     self._add_separator(node, unstyled, unstyled, previous_inline)
@@ -118,6 +113,7 @@ class Walk:
                 previous_inline = None
                 node = node.next
                 continue
+            tag = node.tag
             if tag is None or tag in skipped_tags:
                 node = node.next
                 continue
@@ -128,20 +124,17 @@ class Walk:
             kind = kind_of(tag, attributes.get("class"), attributes.get("style"))
             is_plain = kind.is_plain and (
                 has_no_special_attribute(attributes)
-                or element_kinds.has_plain_attributes(attributes)
+                or element_kinds.has_plain_attributes(tag, attributes)
             )
-            if not is_plain or (flagged_ids and node.mem_id in flagged_ids):
-                element = self._inspect(node, tag, attributes)
-                if element is None:
-                    node = node.next
-                    continue
-                tag = element_kinds.TAG_FOR_ROLE.get(attributes.get("role") or "", tag)
+            is_special = not is_plain or (flagged_ids and node.mem_id in flagged_ids)
+            if is_special and (element := self._inspect(node, tag, attributes)) is None:
+                node = node.next
+                continue
 
             # Open the element, and go down to its first child.
             child = node.first_child
-            if kind.is_block:
-                write(BREAK)
-            elif pieces and pieces[-1][-1:] not in _BLANK:
+            pieces += kind.edge
+            if not kind.is_block and pieces and pieces[-1][-1:] not in _BLANK:
                 self._add_separator(node, kind, parents[-1][1], previous_inline)
             if element or tag in handled_tags or child is None:
                 element, child = self._start(handlers, node, tag, attributes, element, child)
@@ -161,6 +154,7 @@ class Walk:
         """Call the tag's handler. Return the open element, and the first child to read, if any."""
         if element:
             element.start = len(self._pieces)
+            tag = element_kinds.TAG_FOR_ROLE.get(attributes.get("role") or "", tag)
         if tag in handlers.starts:
             element = element or OpenElement(node, attributes, len(self._pieces), [])
             if end_handler := handlers.starts[tag](element):

@@ -56,6 +56,7 @@ _PROPERTIES = {
     Effect.STRUCK: r";text-decoration(-line)?:",
 }
 _CAUSE_PATTERNS = {effect: re.compile(cause) for effect, cause in _CAUSES.items()}
+_PROPERTY_PATTERNS = {effect: re.compile(names) for effect, names in _PROPERTIES.items()}
 # A quick filter for _CAUSES. "y" ends display and visibility, and "t" ends height.
 _MAY_HIDE = FilteredPattern(
     re.compile(r"y ?: ?(?:none|hidden|coll)|t ?: ?0|line-thr|clip|-\d{3}|size ?: ?[01](?:[^.\d]|$)")
@@ -205,7 +206,7 @@ def declared_effects(declarations: str) -> Effects:
 
 def undoes(declarations: str, effect: Effect) -> bool:
     """Tell whether the declarations give a harmless value to a property that causes `effect`."""
-    if not declarations or not re.search(_PROPERTIES[effect], _compact(declarations)):
+    if not declarations or not _PROPERTY_PATTERNS[effect].search(_compact(declarations)):
         return False
     return effect not in declared_effects(declarations)
 

@@ -84,6 +84,8 @@ class Styles:
             effects |= rule.effects
         if "hidden" in attributes:
             effects |= {Effect.COLLAPSED}
+        if effects <= css.LAYOUT:
+            return frozenset()
         if effects & css.HIDING and _SHOWN_SOMETIMES.search(attributes.get("class") or ""):
             effects -= css.HIDING
         if Effect.TINY in effects and any(child.attributes for child in node.iter()):
