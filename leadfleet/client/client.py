@@ -13,6 +13,7 @@ from leadfleet.app.runs import submitting
 from leadfleet.app.runtime.context import App, open_app
 from leadfleet.client import arguments
 from leadfleet.client.arguments import Leads, QualifyOptions, SubmitOptions, with_options_of
+from leadfleet.client.garbage import rare_collections
 from leadfleet.client.run import Run
 from leadfleet.client.unfinished import Unfinished
 from leadfleet.config.option import FrontEnd
@@ -60,7 +61,8 @@ class Client:
             retry_failed=True,
             usual_icp=Path("icp.toml").resolve(),
         )
-        submitted = submitting.submit(self._require_app(), asked, tell=_warn)
+        with rare_collections():
+            submitted = submitting.submit(self._require_app(), asked, tell=_warn)
         rules = [rule.as_json() for rule in submitted.rules]
         return Run(self._require_app, submitted.work.name, submitted.work, rules)
 

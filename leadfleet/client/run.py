@@ -13,6 +13,7 @@ from leadfleet.app.runs import deleting, refreshing, run_control, watching
 from leadfleet.app.runtime.context import App
 from leadfleet.app.runtime.work import Work
 from leadfleet.client.arguments import Dollars, FilePath, age_of, dollars_of, text_of
+from leadfleet.client.garbage import rare_collections
 from leadfleet.errors import BadInput, Fault, RunCommand, for_programs
 from leadfleet.records.codes import Reason, Segment, Status, code_of
 from leadfleet.records.crm_name import CrmName
@@ -93,6 +94,7 @@ class Run:
             yield row
             self._app()  # raises if the client, and so its ledger, has been closed meanwhile
 
+    @rare_collections()
     def export(
         self,
         path: FilePath,
@@ -150,7 +152,8 @@ class Run:
         """
         age = age_of(max_age)
         dollars = dollars_of(budget)
-        begun = refreshing.refresh(self._app(), self.name, age, dollars, will_write=False)
+        with rare_collections():
+            begun = refreshing.refresh(self._app(), self.name, age, dollars, will_write=False)
         self._work = begun.work
         for warning in begun.warnings:
             warnings.warn(warning, stacklevel=2)
@@ -170,10 +173,12 @@ class Run:
         """Remove the run's schedule."""
         watching.stop_watching(self._app(), self.name)
 
+    @rare_collections()
     def diff(self, against: str | None = None) -> dict[str, Any]:
         """Return the latest change, or the change from another run, as `diff --json` gives it."""
         return refining.diff(self._app(), self.name, None, None, against).as_json()
 
+    @rare_collections()
     def push(
         self,
         crm: str,
