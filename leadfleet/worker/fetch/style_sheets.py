@@ -12,7 +12,7 @@ from leadfleet.worker.page.style.css import StyleSheet
 MAX_BYTES = 1_500_000
 MAX_FOR_A_PAGE = 3
 MAX_FOR_A_VISIT = 5
-_FRAMEWORK = markup.pattern("framework_sheet")
+_FRAMEWORK = markup.filtered_pattern("framework_sheet")
 
 
 class StyleSheets:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 from leadfleet.config.vocabulary import sign
 from leadfleet.records.page import Extent, Page, Unread
 from leadfleet.worker.page.detect.prices import has_price
@@ -21,14 +22,14 @@ _FEW_WORDS_CHARS = 300
 _MAX_ELEMENTS = 50
 _LONGEST_HEADING = 40
 _SUBJECTS = {
-    PRICES: markup.case_sensitive_pattern("prices_heading"),
-    JOBS: markup.case_sensitive_pattern("jobs_heading"),
+    PRICES: FilteredPattern(markup.case_sensitive_pattern("prices_heading")),
+    JOBS: FilteredPattern(markup.case_sensitive_pattern("jobs_heading")),
 }
 PLACEHOLDER_NAME = markup.case_sensitive_pattern("placeholder_name")
 _PRICE_NAME = markup.case_sensitive_pattern("price_placeholder_name")
 _DECORATION = markup.case_sensitive_pattern("decoration_name")
 _HOLDS_CONTENT = markup.case_sensitive_pattern("container_class")
-_LOADING = markup.pattern("loading_prices_or_jobs")
+_LOADING = markup.filtered_pattern("loading_prices_or_jobs")
 _TEMPLATE_VARIABLE = re.compile(r"\{\{.{1,60}\}\}")
 _SCRIPT_FILLED = markup.selector("script_filled")
 _NAMED_FOR = {PRICES: markup.selector("price_element"), JOBS: markup.selector("job_element")}
@@ -87,7 +88,7 @@ def left_to_scripts(
     `unanswered_subjects`.
     """
     names = [name for name in map(_placeholder_name, empty) if name]
-    names += (line for line in page.body if len(line) < 50 and _LOADING.search(line))
+    names += _LOADING.matching([line for line in page.body if len(line) < 50])
     if names and has_price(" ".join(page.body)):
         names = [name for name in names if not _PRICE_NAME.search(name.lower())]
     for subject in subjects:

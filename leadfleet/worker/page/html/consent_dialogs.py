@@ -5,9 +5,9 @@ from selectolax.lexbor import LexborNode
 from leadfleet.config import markup
 from leadfleet.worker.page.style.styles import Attributes
 
-_NAME = markup.pattern("consent_name")
+_NAME = markup.filtered_pattern("consent_name")
 _DIALOG_NAME = markup.pattern("dialog_name")
-_SUBJECT = markup.pattern("consent_subject")
+_SUBJECT = markup.filtered_pattern("consent_subject")
 _WORDING = markup.pattern("consent_wording")
 _AGREES = markup.pattern("agrees")
 _PAGE_STATE = markup.case_sensitive_pattern("page_state")

@@ -29,7 +29,7 @@ MAX_TAGS = 40_000
 _MAX_SUBTREE_SCANS = 200
 _SHORT_TEXT_CHARS = 200
 _DECORATIVE_SHEET = markup.pattern("decorative_sheet")
-_FRAMEWORK_SHEET = markup.pattern("framework_sheet")
+_FRAMEWORK_SHEET = markup.filtered_pattern("framework_sheet")
 
 
 class Document(NamedTuple):
@@ -178,7 +178,7 @@ def _style_sheets(
         applied.append((sheet.for_media(media), scope))
 
     def add_linked(url: str, media: str) -> None:
-        if url and url not in linked and not _is_decorative(url):
+        if url and url not in linked and not cache.cached(_is_decorative)(url):
             linked.append(url)
             if url in cache.sheets:
                 add(cache.sheets[url], LinkResolver(url, "", cache), media)

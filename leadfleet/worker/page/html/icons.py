@@ -9,7 +9,7 @@ from leadfleet.worker.page.style.styles import Attributes
 TICK = "✓"
 CROSS = "✗"
 _LONGEST_LABEL = 80
-_DECORATION = markup.pattern("decoration")
+_DECORATION = markup.filtered_pattern("decoration")
 _YES_OR_NO = markup.pattern("yes_or_no")
 _TICK_NAME = markup.case_sensitive_pattern("tick")
 _CROSS_NAME = markup.case_sensitive_pattern("cross")

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 from leadfleet.records.clean_text import tidy
 from leadfleet.records.page import escape_marks
 
@@ -18,7 +19,7 @@ _PARTS = markup.words("json_ld_parts")
 _LABELLED_PARTS = markup.words("json_ld_labelled_parts")
 _NOT_RECURSED_INTO = {*_FACTS, *markup.words("json_ld_skipped_properties")}
 _URI_PREFIX = re.compile(r"^(?:https?://schema\.org/|mailto:|tel:)")
-_CDATA = re.compile(r"(?:/\* ?|// ?)?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?")
+_CDATA = FilteredPattern(re.compile(r"(?:/\* ?|// ?)?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?"))
 _MAX_LINES = 40
 _LONGEST_TEXT = 200
 _LONGEST_FACT = 500

@@ -8,20 +8,21 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from leadfleet.config import markup
+from leadfleet.config.patterns import FilteredPattern
 from leadfleet.worker.page.detect.prices import has_price
 from leadfleet.worker.page.html.link_targets import calls_to_action
 from leadfleet.worker.page.style.css import Effect, Effects
 from leadfleet.worker.page.style.styles import NEVER_SHOWN, Attributes, Styles, own_effects
 
-_PANEL = markup.case_sensitive_pattern("panel")
+_PANEL = FilteredPattern(markup.case_sensitive_pattern("panel"))
 _OPENER = markup.case_sensitive_pattern("opener")
 _OPENED_STATE = markup.case_sensitive_pattern("opened_state")
 _ANIMATED = markup.case_sensitive_pattern("animated")
-_MAY_BE_SHOWN = markup.case_sensitive_pattern("may_be_shown")
-_STATUS = markup.case_sensitive_pattern("status_message")
-_SIGNED_IN_NAME = markup.case_sensitive_pattern("signed_in_name")
-_SIGN_IN = markup.pattern("sign_in")
-_SIGN_OUT = markup.pattern("sign_out")
+_MAY_BE_SHOWN = FilteredPattern(markup.case_sensitive_pattern("may_be_shown"))
+_STATUS = FilteredPattern(markup.case_sensitive_pattern("status_message"))
+_SIGNED_IN_NAME = FilteredPattern(markup.case_sensitive_pattern("signed_in_name"))
+_SIGN_IN = markup.filtered_pattern("sign_in")
+_SIGN_OUT = markup.filtered_pattern("sign_out")
 _TARGET_ATTRIBUTES = (
     "aria-controls",
     "data-target",
