@@ -88,6 +88,8 @@ def answer(request: Json) -> tuple[str, Json]:
     home_text = page_texts[0] if page_texts else ""
     note = _note(system, home_text, pages, verdicts)
     wanted = request["tools"][-1]["input_schema"]["properties"]
+    if "company" not in wanted:  # it has seen only what has changed
+        note["summary"] = "It has closed." if closure else ""
     return "write_note", {key: value for key, value in note.items() if key in wanted}
 
 

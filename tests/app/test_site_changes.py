@@ -47,6 +47,21 @@ def test_a_fit_that_says_it_has_closed_is_no_longer_one(rig):
     assert (entry.segment, entry.note.evidence[0].quote) == ("not_fit", "We have closed our doors.")
 
 
+@pytest.mark.parametrize(
+    ("verdict", "given", "is_taken"),
+    [("met", "It brews beer.", True), ("met", "", False), ("unknown", "It brews beer.", False)],
+)
+def test_a_new_summary_is_taken_only_with_a_changed_answer(rig, verdict, given, is_taken):
+    news = "We have sold the ovens and now brew beer"
+    first = says("unknown", company="Mill Bakery", summary="It bakes bread.")
+    second = says(verdict, news if verdict == "met" else "", summary=given)
+    rig.judge(bakery(), first, second, icp=icp_asking("Is it a brewery?"))
+    after = refreshed(rig, bakery(news)).note
+
+    assert after.summary == (given if is_taken else "It bakes bread.")
+    assert after.company == "Mill Bakery"
+
+
 def test_a_site_that_is_now_only_a_notice_of_closure_is_no_longer_a_fit(rig):
     rig.judge()
     closed = MadeUpSite({"/": page("Acme", "After ten years, we have closed our doors.")})

@@ -79,7 +79,8 @@ again. Leave out the rest: they stand. Most changes, such as a new article, alte
 the company itself, such as that it has closed, been sold or filled a job, alters every answer \
 that it makes untrue. Call fetch_page only if a passage is unclear without the rest of its page.
 met or not_met needs a quote about this company itself: one unbroken phrase, copied exactly. why \
-has at most eight English words.
+has at most eight English words. Give summary only if the news changes what the company does, and \
+then say that in a short English sentence.
 
 Criteria:
 {criteria}"""
@@ -222,8 +223,11 @@ def prompt_for(icp: Icp, purpose: Purpose = Purpose.QUALIFY) -> Prompt:
     else:
         fetch = tool(FETCH_PAGE, "Read a page of this site.", url=STRING)
         write = tool(WRITE_NOTE, "Record the answers.", **answers)
-    # It is added last, so that it is not required.
-    write["input_schema"]["properties"]["dated"] = list_of(one_of(q.id for q in icp.questions))
+    # These are added last, so that they are not required.
+    properties = write["input_schema"]["properties"]
+    properties["dated"] = list_of(one_of(q.id for q in icp.questions))
+    if purpose is Purpose.REVIEW:
+        properties["summary"] = STRING
     return Prompt.of(text, fetch, write)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from leadfleet.config.questions import Question
 from leadfleet.config.version import QuestionKey
-from leadfleet.findings.derive_note import WHY_NO_ANSWER, segment_of
+from leadfleet.findings.derive_note import WHY_NO_ANSWER, segment_of, writeups_of
 from leadfleet.findings.matching import is_outdated
 from leadfleet.findings.source import Answers
 from leadfleet.records.base import now
@@ -18,7 +18,7 @@ from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.checks.coverage import Coverage
-from leadfleet.worker.agent.checks.verify import Draft
+from leadfleet.worker.agent.checks.verify import Draft, Judgement
 from leadfleet.worker.agent.fetch_page_tool import FetchPageTool
 from leadfleet.worker.agent.loop import Agent, Ended, Model
 from leadfleet.worker.agent.sources.assignment import Assignment
@@ -199,11 +199,21 @@ class ModelSource:
             output_tokens=sum(turn.usage.output_tokens for turn in turns),
             cost_usd=to_dollars(cost_of(events)),
         )
-        if ended.judgement is None or brief.purpose is not prompt.Purpose.QUALIFY:
+        if ended.judgement is None or brief.purpose is prompt.Purpose.FOLLOW_UP:
             return writeup
         draft = ended.judgement.draft
+        if brief.purpose is prompt.Purpose.REVIEW:
+            return self._with_a_new_summary(writeup, brief, ended.judgement)
         said = {"company": draft.company, "summary": draft.summary}
         return writeup.model_copy(update={**said, "advice": self._advice(brief, draft)})
+
+    def _with_a_new_summary(self, writeup: Writeup, brief: Brief, review: Judgement) -> Writeup:
+        """Add a review's summary. A few changed lines justify one only if an answer changes."""
+        if len(review.kept) == len(brief.icp.questions):
+            return writeup
+        names = (earlier.company for earlier in writeups_of(self.job.findings))
+        said = {"company": next(filter(None, names), ""), "summary": review.draft.summary}
+        return writeup.model_copy(update=said)
 
     def _advice(self, brief: Brief, draft: Draft) -> Advice | None:
         """Return the model's next action, for the segment that its own unchecked verdicts give.
