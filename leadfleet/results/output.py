@@ -27,8 +27,8 @@ class Saved(NamedTuple):
     file_hash: str
 
 
-def check_output(run: Run, options: Options, path: Path) -> None:
-    """Refuse a path that cannot, or must not, be written."""
+def check_output(run: Run, options: Options, path: Path) -> str:
+    """Refuse a path that cannot, or must not, be written. Return the hash of what is there."""
     writer_for(path)
     for source in (options.list_path, options.suppress):
         if isinstance(source, Path) and _is_same_file(path, source):
@@ -58,6 +58,7 @@ def check_output(run: Run, options: Options, path: Path) -> None:
             ),
             "The results are safe in the run.",
         )
+    return current
 
 
 def edits_found(run: Run, path: Path) -> Message:
@@ -98,8 +99,7 @@ def save_with(
         write(draft)
         with draft.open("rb") as stream:
             os.fsync(stream.fileno())
-        check_output(run, options, path)  # writing took a while
-        current = file_hash(path)
+        current = check_output(run, options, path)  # again, since writing took a while
         new = file_hash(draft)
         written = outputs.hashes(path)
         if path.exists():
