@@ -126,11 +126,9 @@ def wait_for_refresh(app: App, begun: StartedRefresh, *, as_json: bool) -> int:
     )
 
     def advice(status: RunStatus) -> list[str | Text]:
-        diff = refining.diff(app, work.name, old=None, new=None)
         report = reports.overview(app, work.name).last_refresh
         assert report is not None
-        is_of_this_refresh = diff.since is not None and diff.since >= report.at
-        if is_of_this_refresh or report.changed:
+        if diff := refining.diff_of_refresh(app, work.name, report):
             analysis_output.print_diff(diff, at_most=_FLIPS_SHOWN)
         spent = f"This refresh spent {usd(report.cost)} of {budget}."
         terminal.say(report.summary)

@@ -158,6 +158,23 @@ def diff(run: Run, old_number: int | None, new_number: int | None, against: Run 
     return replace(found, unconfirmed=_unconfirmed_in(found))
 
 
+def diff_of_refresh(run: Run, began: datetime) -> Diff | None:
+    """Return the latest change if it is that of the refresh that began then, and else None.
+
+    A refresh with nothing due leaves the last diff standing, and that is slow to work out.
+    """
+    if since := updates.pass_began_at(run):
+        is_older = since < began
+    else:
+        new = find_version(run, None)
+        old = baseline.version_before(run, new) or baseline.run_before(new)
+        is_older = old is not None and not baseline.has_moved_on(old, new)
+    if is_older:
+        return None
+    found = diff(run, None, None, None)
+    return found if found.since and found.since >= began else None
+
+
 def _unconfirmed_in(found: Diff) -> frozenset[str]:
     """Return the domains in a diff whose websites wait for a person."""
     run, flips = found.new.run, found.flips

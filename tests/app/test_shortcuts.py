@@ -12,7 +12,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from leadfleet.app.results import company_details, exporting
+from leadfleet.app.icps import refining
+from leadfleet.app.results import company_details, exporting, reports
 from leadfleet.app.runs import deleting, run_control
 from leadfleet.app.runtime.work import Work
 from leadfleet.config.icp import Icp
@@ -212,6 +213,19 @@ def test_a_refresh_with_nothing_due_reads_no_note_and_keeps_the_file(rig, reads_
     assert rig.refresh() == 0
     assert Work(rig.app, rig.run).write_output().path == path
     assert path.stat().st_ino == inode
+
+
+def test_a_refresh_with_nothing_due_does_not_compare_the_versions_again(rig, monkeypatch):
+    rig.web.sites[ACME] = employer()
+    for asked in (example_text(), example_text() + HIRING):
+        rig.enqueue(text=f"Website\n{ACME}", icp=asked, name="leads")
+        rig.drain()
+    assert rig.refresh() == 0
+    report = reports.overview(rig.app, rig.run.name).last_refresh
+    assert refining.diff(rig.app, rig.run.name, None, None).changes()
+    monkeypatch.setattr("leadfleet.results.compare._between", None)
+
+    assert refining.diff_of_refresh(rig.app, rig.run.name, report) is None
 
 
 def test_a_new_weight_changes_the_scores_in_the_file_with_no_note_read(rig, reads_no_note):

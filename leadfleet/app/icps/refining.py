@@ -25,6 +25,7 @@ from leadfleet.producer.run_choice import continues
 from leadfleet.producer.sources import Sources, leads_of
 from leadfleet.records.codes import Segment
 from leadfleet.records.status import RunStatus
+from leadfleet.records.watch import RefreshReport
 from leadfleet.results import compare
 from leadfleet.results.backtest import Backtest, Truth, backtest
 
@@ -80,6 +81,13 @@ def diff(
     other = None if against is None else find_run(app.store, against)
     found = compare.diff(find_run(app.store, name), old, new, other)
     return replace(found, flips=list(found.flips))
+
+
+def diff_of_refresh(app: App, name: str, report: RefreshReport) -> compare.Diff | None:
+    """Return what a run's last refresh has changed, or None if it had nothing to compare."""
+    if report.changed:
+        return diff(app, name, None, None)
+    return compare.diff_of_refresh(find_run(app.store, name), report.at)
 
 
 def latest_change(
