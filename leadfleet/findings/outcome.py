@@ -12,7 +12,7 @@ from leadfleet.findings.history import History, IcpHistory, changes_in, extended
 from leadfleet.findings.matching import matching
 from leadfleet.records.codes import Failure, Segment
 from leadfleet.records.finding import Finding, Findings, NoteInputs, Origin, Visit, Writeup
-from leadfleet.records.note import Note, Reading
+from leadfleet.records.note import Change, Note, Reading
 
 
 class Outcome(NamedTuple):
@@ -33,9 +33,16 @@ def final_outcome(
     outcome = _with_history(history, inputs, note, icp_history)
     was_a_fit = any(step.segment is Segment.FIT for step in history[-2:-1])
     is_a_new_milestone = history not in (inputs.history, icp_history.milestones)
-    if is_a_new_milestone and note.segment is Segment.FIT and not was_a_fit:
+    is_a_new_fit = is_a_new_milestone and note.segment is Segment.FIT and not was_a_fit
+    if is_a_new_fit and not _has_made_a_fit(history[-1].changes, icp_history):
         return outcome._replace(is_new_fit=True, news_at=outcome.news_at or history[-1].at)
     return outcome
+
+
+def _has_made_a_fit(changes: Sequence[Change], icp_history: IcpHistory) -> bool:
+    """Tell whether these same changes have left the company a fit in another run of the ICP."""
+    as_a_fit = tuple(step for step in icp_history.milestones if step.segment is Segment.FIT)
+    return bool(changes) and all(change in changes_in(as_a_fit) for change in changes)
 
 
 def note_as_known(

@@ -1,7 +1,14 @@
 """A change is news under each ICP once, whichever run first reads it."""
 
+from dataclasses import replace
+
 import pytest
 
+from leadfleet.config.icp_file import parse_icp
+from leadfleet.config.submission import Submission
+from leadfleet.ledger.runs.run_options import Placement
+from leadfleet.producer.enqueue import enqueue
+from leadfleet.producer.plan import plan
 from tests.app.bakeries import MILL, bakery, icp, news, refresh, run
 from tests.lookup.conftest import _no_waiting  # noqa: F401
 from tests.lookup.steps import calls_with
@@ -79,3 +86,39 @@ def test_a_company_that_only_an_earlier_version_listed_has_its_news(rig):
     run(rig, "week2", FLOUR)
 
     assert news(rig)[0] == ("Flour", "not_fit", "fit", ["sourdough"])
+
+
+def test_a_new_fit_is_reported_once_by_lists_on_two_versions(rig):
+    rig.web.sites[MILL] = bakery()
+    for name in ("week1", "week2"):
+        run(rig, name, FLOUR)
+    rig.web.sites[MILL] = bakery("sourdough")
+    refresh(rig, "week2", max_age=0)
+    run(rig, "week2", icp("Flour", sourdough="must", bagels="must"))
+    rig.store.command("SET", "lf:webhook", "a-webhook")
+
+    refresh(rig, "week1")
+
+    (event,) = map(rig.store.fields, rig.store.command("KEYS", "lf:event:*"))
+    assert (rig.entry(MILL).segment, event["news"], event["new_fits"]) == ("fit", "", "")
+
+
+def test_a_change_that_a_backtest_has_read_is_reported_by_the_list_alone(rig):
+    def reported():
+        events = rig.store.command("KEYS", "lf:event:*")
+        return sum(MILL in rig.store.fields(event)["news"] for event in events)
+
+    rig.web.sites[MILL] = bakery()
+    run(rig, "leads", FLOUR)
+    rig.store.command("SET", "lf:webhook", "a-webhook")
+    rig.age(None, 31)
+    rig.web.sites[MILL] = bakery("sourdough")
+    accounts = plan(rig.store, rig.settings, Submission([MILL], parse_icp(FLOUR), name="backtest"))
+    enqueue(replace(accounts, listing=Placement.LAST))
+    rig.run = accounts.run
+    rig.drain()
+    assert reported() == 0
+
+    refresh(rig, "leads")
+
+    assert reported() == 1

@@ -91,7 +91,10 @@ local function note_news(j, outcome)
   end
   if outcome.news_at and (outcome.has_changes or is_refreshing) then
     call('ZADD', j.news, 'GT', outcome.news_at, j.domain)
-    call('HSETNX', run .. ':unreported', j.domain, outcome.news_at)
+    -- What a backtest has read is reported by the ICP's runs, once they take it.
+    if call('HEXISTS', run, 'has_own_history') == 0 then
+      call('HSETNX', run .. ':unreported', j.domain, outcome.news_at)
+    end
   end
 end
 
