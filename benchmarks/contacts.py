@@ -1,5 +1,11 @@
-"""How many of real sites' contact details and people are found, and whose they are taken for."""
+"""How many of real sites' contact details and people are found, and whose they are taken for.
 
+    python -m benchmarks.contacts DATA_FOLDER LABELS.csv
+
+The labels' columns are in docs/calling.md. Exits with 1 if a target is missed.
+"""
+
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +13,7 @@ from functools import partial
 from itertools import permutations
 from pathlib import Path
 
-from benchmarks.judging import Judge, Judged, Measure, page_text, squeezed
+from benchmarks.judging import Judge, Judged, Measure, judging, page_text, print_measures, squeezed
 from benchmarks.saved import rows_of
 from benchmarks.whole_sites import FOLDERS, WebRoot, web_root
 from leadfleet.config.icp_file import parse_icp
@@ -74,8 +80,8 @@ class LabelledContacts:
         return any(number.endswith(digits_of(value).lstrip("0")) for number in labelled)
 
 
-def labelled_contacts(data: Path) -> Iterator[LabelledContacts]:
-    labels = rows_of(data / "contacts.csv")
+def labelled_contacts(data: Path, labels_file: Path) -> Iterator[LabelledContacts]:
+    labels = rows_of(labels_file)
     for folder in (data / name for name in FOLDERS):
         for row in rows_of(folder / "sites.csv"):
             site = LabelledContacts(web_root(folder, row), defaultdict(list))
@@ -92,8 +98,7 @@ def names_those_shown(site: LabelledContacts, request: dict) -> Say:
     return call("write_note", criteria=[{"id": "trading", "verdict": "unknown"}], people=people)
 
 
-def measure_contacts(data: Path, judge: Judge) -> Iterator[Measure]:
-    sites = list(labelled_contacts(data))
+def measure_contacts(sites: list[LabelledContacts], judge: Judge) -> Iterator[Measure]:
     judged = [(site, site.judged_by(judge)) for site in sites]
     for kind in ("phone", "email"):
         values = [(site, result.row[f"lf_{kind}"]) for site, result in judged]
@@ -140,3 +145,14 @@ def _with_neighbours_details(people: list[Person]) -> Iterator[tuple[str, str, P
             if theirs.lower() not in getattr(person, key).lower():
                 claim = person.model_copy(update={key: theirs})
                 yield f"{person.name} with the {key} of {other.name}", key, claim
+
+
+def main(data: Path, labels_file: Path) -> int:
+    sites = list(labelled_contacts(data, labels_file))
+    with judging() as judge:
+        is_met = print_measures(measure_contacts(sites, judge))
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(Path, sys.argv[1:])) if len(sys.argv) == 3 else __doc__)

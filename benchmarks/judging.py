@@ -3,7 +3,7 @@
 import csv
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -37,6 +37,17 @@ class Measure(NamedTuple):
     total: int
     misses: list[str]
     allowed: int | None  # None: reported, with no target
+
+
+def print_measures(measures: Iterable[Measure]) -> bool:
+    """Print each measure with its misses, and return whether every target is met."""
+    met = True
+    for name, total, misses, allowed in measures:
+        ok = allowed is None or len(misses) <= allowed
+        target = "" if allowed is None else f" (target {total - allowed}{'' if ok else ', MISSED'})"
+        print(f"{name}: {total - len(misses)} of {total}{target}", *misses, sep="\n    ")
+        met &= ok
+    return met
 
 
 class Judged(NamedTuple):

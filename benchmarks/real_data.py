@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.contacts import measure_contacts
-from benchmarks.judging import Judge, Measure, judging, squeezed
+from benchmarks.judging import Judge, Measure, judging, print_measures, squeezed
 from benchmarks.labelled_sites import measure_labelled_sites
 from benchmarks.saved import Saved, rows_of, saved_pages, sites_for
 from benchmarks.site_cases import measure_cases
@@ -142,18 +141,12 @@ def measure_rules(folder: Path) -> Measure:
 
 
 def main(data: Path) -> int:
-    met = True
     with judging() as judge:
         of_sites = list(measure_pages(data, judge))
         of_sites += [measure_cases(data / name, judge) for name in ("cases", "icp-cases")]
         of_sites += measure_labelled_sites(data, judge)
-        of_sites += measure_contacts(data, judge)
-    for name, total, misses, allowed in (*measure_lists(data), measure_robots(data), *of_sites):
-        ok = allowed is None or len(misses) <= allowed
-        target = "" if allowed is None else f" (target {total - allowed}{'' if ok else ', MISSED'})"
-        print(f"{name}: {total - len(misses)} of {total}{target}", *misses, sep="\n    ")
-        met &= ok
-    return 0 if met else 1
+    is_met = print_measures([*measure_lists(data), measure_robots(data), *of_sites])
+    return 0 if is_met else 1
 
 
 if __name__ == "__main__":
