@@ -285,7 +285,7 @@ def test_the_page_offers_the_segments_and_every_property_for_a_rule(served):
 
     form = get(served + post(f"{served}/new/from/hubspot", name="Targets").headers["Location"])
 
-    assert b"Your list: hubspot:Targets" in form.data
+    assert "Your list: “Targets” in HubSpot" in form.data.decode()
     assert b"Staff count" in form.data
 
 
