@@ -9,6 +9,7 @@ from leadfleet.crm.hubspot.api import HubSpotApi
 from leadfleet.crm.hubspot.companies import HubSpot
 from leadfleet.crm.match_companies import match
 from leadfleet.crm.planning import plan_push
+from leadfleet.crm.property_set import PropertySet
 from leadfleet.crm.push import apply_push
 from leadfleet.crm.report import PushOutcome
 from leadfleet.ledger.fleet.call_rate import CallRate
@@ -65,7 +66,8 @@ with (
         portal.refuse(portal.add("dead.example"))
         hubspot = HubSpot(HubSpotApi(Settings(hubspot_token=TOKEN, hubspot_url=portal.url)))
         with lock_portal(store, hubspot.portal) as lock:
-            plan = plan_push(hubspot, rig.run, match(hubspot, rig.run, None), limit=9)
+            matches = match(hubspot, rig.run, None, PropertySet(rig.run.version().icp))
+            plan = plan_push(hubspot, rig.run, matches, limit=9)
             apply_push(hubspot, plan, lock, PushOutcome())
 
     leads = rig.run
