@@ -137,10 +137,37 @@ def test_a_part_of_a_title_is_not_the_title(title):
         ("team", "Ann Lee\nCEO\nLorem ipsum dolor sit amet"),
         ("team", "Ann Lee-Smith\nCEO"),
         ("team", "Joann Leeds\nCEO"),
+        ("about", "“The tools are good.\nThey have saved us a day in every week.”\nAnn Lee\nCEO"),
+        ("about", "Our team\nWe are ten.\n★★★★★\nGood tools, and on time.\nAnn Lee"),
+        ("tools", "For teams\n« These tools have saved us a whole day in every week. »\nAnn Lee"),
+        ("press-release/merger", "Ann Lee\nCEO"),
+        ("tools", "Ten ways to sharpen a chisel\nby Ann Lee"),
+        ("tools", "The handle is made to a drawing by Dr. Ann Lee, who lives in Leeds."),
     ],
 )
 def test_someone_whom_the_site_does_not_name_as_staff_is_refused(page, text):
     assert confirmed(Person(name="Ann Lee", title="CEO"), page, text) is None
+
+
+@pytest.mark.parametrize("title", ["Manager of the tools team", "Director of Dealer Experience"])
+def test_a_long_title_may_name_another_company(title):
+    claim = Person(name="Ann Lee", title=title)
+
+    assert confirmed(claim, text=f"Ann Lee\n{title} at Globex") is None
+    assert confirmed(claim, text=f"Ann Lee\n{title} at Acme").title == title
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("about", "The firm was started in a shed by Ann Lee."),
+        ("tools", "Prof. Dr. Ann Lee"),
+        ("tools", "For a price, write to Ann Lee (ann@acme.example)."),
+        ("team", "Our team\n“I have loved making tools since I was a child.”\nAnn Lee"),
+    ],
+)
+def test_staff_need_no_title(page, text):
+    assert confirmed(Person(name="Ann Lee"), page, text).name == "Ann Lee"
 
 
 def test_staff_may_sign_with_a_legal_name_that_is_not_the_domains():

@@ -85,6 +85,11 @@ class Splitter:
         is_the_title = kind is not Kind.NAME and any(piece.is_the_title for piece in pieces)
         return Piece(kind, line, number, mentions, is_the_title)
 
+    def ends_with_the_title(self, text: str) -> bool:
+        """Tell whether the title that is looked for is the last thing in the text."""
+        titles = self._title.finditer(text) if self._title else ()
+        return any(title.end() == len(text) for title in titles)
+
     def _known_pieces(self, line: str, number: int) -> Iterator[tuple[int, int, Piece]]:
         for mention in mentions_in(line):
             yield mention.start, mention.end, Piece(Kind.DETAIL, mention.text, number, (mention,))

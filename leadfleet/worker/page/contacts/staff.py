@@ -23,8 +23,10 @@ from leadfleet.worker.page.contacts.phones import PhoneReader
 from leadfleet.worker.page.contacts.pieces import Splitter, phrase_pattern
 
 _QUOTATION = re.compile(r"[\"“„«「].{30,}[\"”“»」]\W*$")
+_END_OF_A_QUOTATION = re.compile(r"[.!?] ?[\"”“»」]$")  # it may have begun some paragraphs above
+_STARS = re.compile(r"[★⭐]")
 _EMPLOYER = re.compile(
-    r"(?:(?P<any> at| bei| chez| @)| of| von| de|,| [|–-]) ?(?P<name>[A-Z][^,|.]*)"
+    r"(?:(?P<any> at| bei| chez| @)| of| von| de|,| [|–-]) ?(?=(?P<name>[A-Z][^,|.]*))"
 )
 _PART_OF_A_SIGNATURE = re.compile(r"[,|()·•]| [–—-] ")
 _SIGNATURE_PARTS = 4
@@ -82,11 +84,11 @@ class Staff:
 
     def _is_an_outsider(self, splitter: Splitter, card: Card, block: _Block) -> bool:
         name = splitter.name.search(block.lines[card.line])
+        start = name.start() if name else 0
         return (
-            _signs_a_testimonial(block.marked, card)
-            or is_about_a_third_party(
-                block.lines, card.line, name.start() if name else 0, block.kind
-            )
+            _signs_a_testimonial(block, card)
+            or _is_mentioned_in_passing(block, card, start)
+            or is_about_a_third_party(block.lines, card.line, start, block.kind)
             or self._works_elsewhere(splitter, card)
             or self._signs_for_another_company(splitter, card)
             or words("sample_text").occur_in(" ".join(card.lines[card.line : card.line + 3]))
@@ -98,10 +100,13 @@ class Staff:
             return False
         line = card.lines[card.title.line]
         for employer in _EMPLOYER.finditer(line, max(line.find(card.title.text.rstrip(":")), 0)):
-            word_before = " ".join(line[: employer.start()].split()[-1:])
-            follows_a_title = words("role" if employer["any"] else "top_title").occur_in(
-                word_before
-            )
+            before = line[: employer.start()]
+            word_before = " ".join(before.split()[-1:])
+            if employer["any"]:
+                is_a_role = words("role").occur_in(word_before)
+                follows_a_title = is_a_role or splitter.ends_with_the_title(before)
+            else:
+                follows_a_title = words("top_title").occur_in(word_before)
             name = employer["name"]
             is_a_company = not (words("role").occur_in(name) or words("filler").occur_in(name))
             if follows_a_title and is_a_company and not splitter.name.search(name):
@@ -193,19 +198,45 @@ def _may_be_a_name(name: str) -> bool:
     return not is_a_group and not all(any(one.make_up(w) for one in lists) for w in name.split())
 
 
-def _signs_a_testimonial(marked: Sequence[str], card: Card) -> bool:
-    """Tell whether the name is under a heading of testimonials, or next to a quotation."""
-    for line in reversed(card.lines[max(card.line - _SECTION_LINES, 0) : card.line]):
-        if len(line) <= _HEADING_CHARS and words("testimonials").occur_in(line):
-            return True
-        is_a_title = words("role").occur_in(line) and len(line.split()) > 1
-        if len(line) <= _HEADING_CHARS and words("team").occur_in(line) and not is_a_title:
-            return False
-    nearby = marked[max(card.line - 2, 0) : card.line + 3]
+def _is_mentioned_in_passing(block: _Block, card: Card, start: int) -> bool:
+    """Tell whether a bare name is inside a sentence or a byline, on a page about something else."""
+    if block.kind is not PageKind.OTHER or card.title or card.details:
+        return False
+    return not words("honorific").make_up(block.lines[card.line][:start])
+
+
+def _signs_a_testimonial(block: _Block, card: Card) -> bool:
+    """Tell whether the name is under a heading of testimonials, or next to a review."""
+    heading = _heading_of_people(card)
+    if words("testimonials").occur_in(heading):
+        return True
+    if card.details:
+        return False
+    above = card.lines[max(card.line - 2, 0) : card.line]
+    if any(map(_STARS.match, above)):
+        return True
+    if heading and block.kind is not PageKind.OTHER:  # a team's page quotes its own members
+        return False
+
+    nearby = block.marked[max(card.line - 2, 0) : card.line + 3]
     is_marked = any(mark in line for line in nearby[:3] for mark in (TESTIMONIAL, COMMENT))
-    is_praise = words("praise").occur_in(" ".join(card.lines[max(card.line - 1, 0) : card.line]))
-    is_signed = is_praise or re.search(r"[\"”»」] ?[–—-]", card.lines[card.line])
-    return not card.details and bool(is_marked or is_signed or any(map(_QUOTATION.match, nearby)))
+    line_above = "".join(above[-1:])
+    is_praise = words("praise").occur_in(line_above)
+    is_signed = re.search(r"[\"”»」] ?[–—-]", card.lines[card.line])
+    is_quoted = _END_OF_A_QUOTATION.search(line_above) or any(map(_QUOTATION.match, nearby))
+    return bool(is_marked or is_praise or is_signed or is_quoted)
+
+
+def _heading_of_people(card: Card) -> str:
+    """Return the nearest heading of a team or of testimonials above the name, if there is one."""
+    for line in reversed(card.lines[max(card.line - _SECTION_LINES, 0) : card.line]):
+        if len(line) > _HEADING_CHARS:
+            continue
+        is_a_title = words("role").occur_in(line) and len(line.split()) > 1
+        is_a_teams = words("team").occur_in(line) and not is_a_title
+        if is_a_teams or words("testimonials").occur_in(line):
+            return line
+    return ""
 
 
 def _quote(splitter: Splitter, lines: Sequence[str]) -> str:
