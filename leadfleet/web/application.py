@@ -14,7 +14,7 @@ from leadfleet.app.runtime.settings_editor import SettingsEditor
 from leadfleet.config.listening import SIGNED_IN_S, ListenAddress
 from leadfleet.errors import BadInput, Conflict, Fault, NotFound
 from leadfleet.web import api, guard
-from leadfleet.web.rendering import render
+from leadfleet.web.rendering import compile_slow_templates, render
 from leadfleet.web.starting_files import StartingFiles
 from leadfleet.web.views import ROUTERS
 from leadfleet.web.words import for_page
@@ -30,6 +30,7 @@ def create_site(
     background: Background, address: ListenAddress, around: StartingFiles, editor: SettingsEditor
 ) -> FastAPI:
     """Build the application that serves the page, its static files and the HTTP API."""
+    compile_slow_templates()
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.background = background
     app.state.usual_icp = around.usual_icp

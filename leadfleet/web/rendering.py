@@ -91,6 +91,12 @@ _templates.filters |= {
 }
 
 
+def compile_slow_templates() -> None:
+    """Compile the views whose first request starts long background work, which would slow that."""
+    for name in ("domains.html", "changes.html"):
+        _templates.get_template(name)
+
+
 def render(request: Request, template: str, status_code: int = 200, /, **values: Any) -> Response:
     """Render a template with `values` and with what every page's header needs."""
     flower = _background(request).app.flower

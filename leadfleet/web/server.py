@@ -103,7 +103,7 @@ class ReviewServer:
         from leadfleet.web.site_holder import SiteHolder
 
         # While a long list is read in another thread, a view waits this long after each Redis call.
-        sys.setswitchinterval(0.001)
+        sys.setswitchinterval(0.0001)
         self._site = SiteHolder(self._address, self._app, self._around, self._editor)
         with closing(self._site) as site:
             config = uvicorn.Config(
