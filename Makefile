@@ -17,7 +17,7 @@ run: redis  ## make run LIST=leads.csv [ARGS="--budget 25"]
 
 test: redis .venv/.dev
 	@$(BIN)/python -m compileall -q leadfleet
-	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
 
 test-live: redis .venv/.dev  ## The demo's sites against the real API, for a few cents [ARGS=--batch]
 	$(BIN)/python -m benchmarks.live $(ARGS)
