@@ -1,9 +1,11 @@
+import gc
 import io
 import json
 import os
 from contextlib import ExitStack, closing
 
 import pytest
+import trustme
 from hypothesis import settings as hypothesis_settings
 
 from leadfleet.app.runtime.context import App
@@ -22,14 +24,28 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    """Keep the collector from walking the imported modules and the tests again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def small_trust_store(tmp_path_factory):
+    """Stands in for the system's certificates, which every API client would be slow to load."""
+    path = tmp_path_factory.mktemp("trust") / "store.pem"
+    trustme.CA().cert_pem.write_to_path(path)
+    return path
+
+
 @pytest.fixture(autouse=True)
-def _own_environment(monkeypatch, tmp_path):
+def _own_environment(monkeypatch, tmp_path, small_trust_store):
     """No test sees the developer's key, Redis, proxy, .env or icp.toml."""
     for name in list(os.environ):
         if name.upper().startswith(("LEADFLEET_", "ANTHROPIC_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LEADFLEET_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LEADFLEET_REDIS_LINGER_S", "0")  # and none leaves a server behind
+    monkeypatch.setenv("SSL_CERT_FILE", str(small_trust_store))
     monkeypatch.chdir(tmp_path)
 
 
