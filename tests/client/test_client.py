@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -115,6 +116,13 @@ def test_a_client_that_is_never_closed_lets_its_calls_finish(shell, world):
     assert shell.json("status")["running"] == 0
 
 
+def living_workers():
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # it has ended, and may not have been reaped yet
+            if "worker" in child.cmdline():
+                yield child
+
+
 def test_a_named_run_can_be_kept_up_to_date_from_one_client(world):
     leads, named = [ACME, "b.example"], {"name": "mine", "icp": HIRING}
     Path("skip.csv").write_text("b.example")
@@ -128,7 +136,7 @@ def test_a_named_run_can_be_kept_up_to_date_from_one_client(world):
         assert run.refresh(max_age=0) == 2
         eventually(lambda: run.status().state == "finished")
         run.status()
-        assert not [p for p in psutil.Process().children() if "worker" in p.cmdline()]
+        assert not list(living_workers())
         assert [flip["domain"] for flip in run.diff()["flips"]] == [ACME]
 
 
