@@ -18,8 +18,11 @@ from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.call import Call, next_call
 from leadfleet.worker.agent.checks.coverage import Coverage
+from leadfleet.worker.agent.checks.draft import Draft
+from leadfleet.worker.agent.checks.judgement import Judgement, revise
+from leadfleet.worker.agent.checks.quote_sources import Sources
 from leadfleet.worker.agent.checks.reviewed import as_a_review
-from leadfleet.worker.agent.checks.verify import Draft, Judgement, Sources, judge, revise
+from leadfleet.worker.agent.checks.verify import judge
 from leadfleet.worker.agent.fetch_page_tool import FetchPageTool, refusal
 from leadfleet.worker.agent.transcript import Transcript
 from leadfleet.worker.ports import Journal

@@ -7,13 +7,9 @@ from typing import NamedTuple
 from leadfleet.records.codes import Reason, Verdict
 from leadfleet.records.note import Answer, Evidence, FieldValue
 from leadfleet.worker.agent import prompt
-from leadfleet.worker.agent.checks.verify import (
-    CheckedCriterion,
-    CheckedField,
-    Draft,
-    Judgement,
-    Sources,
-)
+from leadfleet.worker.agent.checks.draft import Draft
+from leadfleet.worker.agent.checks.judgement import CheckedCriterion, CheckedField, Judgement
+from leadfleet.worker.agent.checks.quote_sources import Sources
 
 _NEEDS_A_QUOTE = "to change a standing answer, quote what shows it. Or answer unknown."
 

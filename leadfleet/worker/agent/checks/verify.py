@@ -1,169 +1,25 @@
 """Checks the verdicts and values in the model's note against the pages that it was shown."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
-
-from pydantic import AfterValidator, BeforeValidator, ConfigDict
-
 from leadfleet.config.criterion import Criterion, Kind
 from leadfleet.config.field_spec import FieldSpec
 from leadfleet.config.icp import Icp
-from leadfleet.records.base import Record
-from leadfleet.records.clean_text import tidy
 from leadfleet.records.codes import Reason, Verdict
 from leadfleet.records.note import Evidence, FieldValue
-from leadfleet.records.page import ANNOTATION, COMMENT, MAYBE_HIDDEN, Page
+from leadfleet.records.page import ANNOTATION, MAYBE_HIDDEN, Page
 from leadfleet.records.person import Person
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.checks import quotes
 from leadfleet.worker.agent.checks.coverage import Coverage, Doubt
+from leadfleet.worker.agent.checks.draft import Claim, Draft
 from leadfleet.worker.agent.checks.field_values import UnsupportedValue, checked_value
+from leadfleet.worker.agent.checks.judgement import CheckedCriterion, CheckedField, Judgement
 from leadfleet.worker.agent.checks.people import checked_people, with_people
-from leadfleet.worker.agent.navigation import page_at
-from leadfleet.worker.agent.sources.tools_used import Sighting
+from leadfleet.worker.agent.checks.quote_sources import Sources
 from leadfleet.worker.fetch.scope import is_on
 from leadfleet.worker.page.detect.obstacles import is_placeholder
 from leadfleet.worker.page.search_terms import terms_of
 
-Line = Annotated[str, AfterValidator(lambda text: tidy(text)[:1000])]
-# Even strict tools may give an enum's value in another case.
-_ANY_CASE = BeforeValidator(
-    lambda value: value.strip().lower() if isinstance(value, str) else value
-)
 _SUBSTANCE_CHARS = 200
-
-
-class Claim(Record):
-    """Holds the model's unchecked verdict on one criterion."""
-
-    id: Annotated[str, _ANY_CASE]
-    verdict: Annotated[Verdict, _ANY_CASE]
-    why: Line = ""
-    quote: Line = ""
-    url: Line = ""
-
-
-class FieldClaim(Record):
-    """Holds the model's unchecked value for one field."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: Annotated[str, _ANY_CASE]
-    value: Line = ""
-    quote: Line = ""
-    url: Line = ""
-
-
-class PersonClaim(Record):
-    """Holds one of the people whom the model names for a field, unchecked."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: Annotated[str, _ANY_CASE]
-    name: Line = ""
-    title: Line = ""
-    email: Line = ""
-    phone: Line = ""
-
-
-class Draft(Record):
-    """Holds the model's unchecked note, which is the input of write_note."""
-
-    company: Line = ""
-    criteria: tuple[Claim, ...] = ()
-    fields: tuple[FieldClaim, ...] = ()
-    people: tuple[PersonClaim, ...] = ()
-    summary: Line = ""
-    next_action: Line = ""
-    dated: tuple[Annotated[str, _ANY_CASE], ...] = ()  # the ids of answers that time may change
-
-
-class CheckedCriterion(NamedTuple):
-    """Holds the verdict that code accepts for a criterion. It is `unknown` if the claim failed."""
-
-    criterion: Criterion
-    evidence: Evidence
-    problem: str = ""  # what the model could still put right
-    unseen: tuple[str, ...] = ()  # the pages that it must be shown before its no can count
-    is_kept: bool = False  # in a review: the standing answer is left as it is
-
-
-class CheckedField(NamedTuple):
-    """Holds the value that code accepts for a field, and what the model could still correct."""
-
-    field: FieldValue
-    problem: str = ""
-    unseen: tuple[str, ...] = ()
-    is_kept: bool = False
-
-
-@dataclass(frozen=True)
-class Sources:
-    """Holds the pages and tools that a quote may come from, and what is still unread."""
-
-    coverage: Coverage
-    cut: Collection[str]  # the URLs of the pages that the model has not seen whole
-    can_show: Callable[[Collection[str]], bool]  # whether the limits leave room for these pages
-    quoted_before: Collection[str] = ()  # in earlier answers about this company
-
-    def page_quoted(self, claim: Claim | FieldClaim) -> Page | None:
-        """Return the page that has the quote, other than in a visitor's comment."""
-        named = page_at(claim.url, self.coverage.pages)
-        pages = sorted(self.coverage.pages.values(), key=lambda page: page is not named)
-        return next((p for p in pages if quotes.is_on_page(p.without(COMMENT), claim.quote)), None)
-
-    def tool_quoted(self, claim: Claim | FieldClaim) -> Sighting | None:
-        """Return the tool that the quote names, as the model was told of it."""
-        quote = claim.quote.casefold()
-        for sighting in self.coverage.tools:
-            is_its_name = quote == sighting.tool.name.casefold()
-            if is_its_name or prompt.describe_tool(sighting.tool).casefold() in quote:
-                return sighting
-        return None
-
-    def why_refused(self, quote: str) -> str:
-        """Return the message that tells the model why its quote was not accepted."""
-        pages = self.coverage.pages.values()
-        if any(quotes.is_on_page(page, quote) for page in pages):
-            return "that quote is from a visitor's comment. Quote the company's own words."
-        return quotes.why_refused(pages, quote)
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """Holds a note, with the result of checking each of its criteria and fields."""
-
-    draft: Draft
-    checked: list[CheckedCriterion]
-    noted: list[CheckedField]
-    describes_company: bool
-
-    @property
-    def problems(self) -> list[str]:
-        """Return a line for each thing that the model could still correct."""
-        criteria = [f"{c.criterion.id}: {c.problem}" for c in self.checked if c.problem]
-        return criteria + [f"{n.field.id}: {n.problem}" for n in self.noted if n.problem]
-
-    @property
-    def has_bad_quotes(self) -> bool:
-        """Tell whether any of its problems is the model's own fault."""
-        return any(one.problem and not one.unseen for one in self._results)
-
-    @property
-    def unseen(self) -> list[str]:
-        """Return the pages that the model must be shown before its noes can count."""
-        return list(dict.fromkeys(url for one in self._results for url in one.unseen))
-
-    @property
-    def kept(self) -> set[str]:
-        """Return the ids of the standing answers that a review leaves as they are."""
-        criteria = {one.criterion.id for one in self.checked if one.is_kept}
-        return criteria | {one.field.id for one in self.noted if one.is_kept}
-
-    @property
-    def _results(self) -> list[CheckedCriterion | CheckedField]:
-        return [*self.checked, *self.noted]
 
 
 def judge(draft: Draft, icp: Icp, sources: Sources) -> Judgement:
@@ -206,29 +62,6 @@ def _describes_a_company(sources: Sources, *, has_a_quote: bool) -> bool:
         or sum(len(line) for page in pages for line in page.lines()) >= _SUBSTANCE_CHARS
         or any(quotes.is_on_page(home, quote) for quote in sources.quoted_before)
     )
-
-
-def revise(first: Judgement, second: Judgement) -> Judgement:
-    """Combine a note with the one that was sent after it."""
-    checked = []
-    for before, after in zip(first.checked, second.checked, strict=True):
-        checked.append(before if _earlier_verdict_stands(before, after) else after)
-    # A review that is sent again may leave out the changes that were accepted the first time.
-    noted = [
-        earlier if later.is_kept and earlier.field.quote else later
-        for earlier, later in zip(first.noted, second.noted, strict=True)
-    ]
-    return replace(second, checked=checked, noted=noted)
-
-
-def _earlier_verdict_stands(before: CheckedCriterion, after: CheckedCriterion) -> bool:
-    """Tell whether an earlier verdict outlasts a later one that decides nothing."""
-    if after.evidence.verdict is not Verdict.UNKNOWN:
-        return False
-    if before.evidence.quote and (after.is_kept or after.evidence.doubt is Reason.UNVERIFIED):
-        return True  # it was left out or misquoted the second time, and not withdrawn
-    was_claimed = before.evidence.claimed_met or before.evidence.verdict is Verdict.MET
-    return was_claimed and before.criterion.kind is Kind.DISQUALIFIER
 
 
 def _check_people(field: FieldSpec, draft: Draft, sources: Sources) -> CheckedField:

@@ -18,7 +18,8 @@ from leadfleet.records.note import Answer, Evidence, FieldValue, Reading
 from leadfleet.worker.agent import prompt
 from leadfleet.worker.agent.brief import Brief
 from leadfleet.worker.agent.checks.coverage import Coverage
-from leadfleet.worker.agent.checks.verify import Draft, Judgement
+from leadfleet.worker.agent.checks.draft import Draft
+from leadfleet.worker.agent.checks.judgement import Judgement
 from leadfleet.worker.agent.fetch_page_tool import FetchPageTool
 from leadfleet.worker.agent.loop import Agent, Ended, Model
 from leadfleet.worker.agent.sources.assignment import Assignment

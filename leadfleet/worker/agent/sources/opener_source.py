@@ -19,8 +19,8 @@ from leadfleet.records.finding import Finding
 from leadfleet.records.journal import Nudge, Opening, ToolCall, ToolResult, Turn
 from leadfleet.records.note import Answer, FieldValue, Reading
 from leadfleet.worker.agent.call import next_call
+from leadfleet.worker.agent.checks.draft import Line
 from leadfleet.worker.agent.checks.opener import MAX_CHARS, problem_with
-from leadfleet.worker.agent.checks.verify import Line
 from leadfleet.worker.agent.fetch_page_tool import refusal
 from leadfleet.worker.agent.loop import Model
 from leadfleet.worker.agent.prompt import Prompt
