@@ -98,6 +98,14 @@ def segment_of(judged: Judged) -> Segment:
     return Segment.FIT if musts_are_met and not may_be_barred else Segment.UNKNOWN
 
 
+def ruling_evidence(icp: Icp, note: Note | None) -> list[tuple[Criterion, Evidence]]:
+    """Return each criterion that rules a company out, with its evidence."""
+    if note is None or not note.verdicts:
+        return []
+    judged = zip(icp.criteria, note.evidence, strict=True)
+    return [(criterion, item) for criterion, item in judged if criterion.rules_out(item.verdict)]
+
+
 def blocking_criteria(icp: Icp, note: Note) -> list[Criterion]:
     """Return the criteria that keep a company from being a fit."""
     judged = list(zip(icp.criteria, (item.verdict for item in note.evidence), strict=True))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from leadfleet.config.version import Version
+from leadfleet.findings.derive_note import ruling_evidence
 from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.runs.run import Run
 from leadfleet.ledger.runs.run_options import Sample
@@ -17,7 +18,6 @@ from leadfleet.records.journal import Attempt, Ending, Event, Reused, Turn, cost
 from leadfleet.records.money import Micros
 from leadfleet.records.price import BATCH_PRICE_FACTOR
 from leadfleet.records.sample import sample_of
-from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.forecast import cost_of_new_companies
 from leadfleet.results.pass_rates import PassRates, pass_rates
 
@@ -117,7 +117,7 @@ def _work_on(entry: Entry, versions: Sequence[RunVersion]) -> _Work:
     latest version that reused nothing, and scales that cost to the current ICP.
     """
     current = versions[0]
-    ruled_out = ruled_out_by(current.version.icp, entry.note)
+    ruled_out = ruling_evidence(current.version.icp, entry.note)
     if any(item.source is FoundBy.COLUMN for _, item in ruled_out):
         return _Work()
     for past in versions:

@@ -28,6 +28,7 @@ from leadfleet.records.status import RunStatus
 from leadfleet.records.watch import RefreshReport
 from leadfleet.results import compare
 from leadfleet.results.backtest import Backtest, Truth, backtest
+from leadfleet.results.diff import Diff
 
 
 class VersionSummary(NamedTuple):
@@ -73,7 +74,7 @@ def versions(app: App, name: str | None) -> list[VersionSummary]:
 
 def diff(
     app: App, name: str | None, old: int | None, new: int | None, against: str | None = None
-) -> compare.Diff:
+) -> Diff:
     """Compare two versions of a run, or the run with the run `against`.
 
     With none of them given, return the latest change, be that a refresh or a new version.
@@ -83,23 +84,21 @@ def diff(
     return replace(found, flips=list(found.flips))
 
 
-def diff_of_refresh(app: App, name: str, report: RefreshReport) -> compare.Diff | None:
+def diff_of_refresh(app: App, name: str, report: RefreshReport) -> Diff | None:
     """Return what a run's last refresh has changed, or None if it had nothing to compare."""
     if report.changed:
         return diff(app, name, None, None)
     return compare.diff_of_refresh(find_run(app.store, name), report.at)
 
 
-def latest_change(
-    app: App, name: str, since: int | None = None
-) -> CachedValue[compare.Diff | None]:
+def latest_change(app: App, name: str, since: int | None = None) -> CachedValue[Diff | None]:
     """Return the cached diff of a run's latest change, or from the version `since`.
 
     Its value is None while it is first computed, and if there is nothing to compare with.
     """
     run = find_run(app.store, name).at()
 
-    def work() -> compare.Diff | None:
+    def work() -> Diff | None:
         try:
             return compare.diff(run, since, None, None)
         except compare.NothingToCompare:

@@ -8,6 +8,7 @@ from leadfleet.app.runtime.context import App
 from leadfleet.config.criterion import Criterion
 from leadfleet.config.icp import Icp
 from leadfleet.errors import GiveOption, NotFound, RunCommand
+from leadfleet.findings.derive_note import ruling_evidence
 from leadfleet.ledger.jobs import audit
 from leadfleet.ledger.runs import membership
 from leadfleet.ledger.runs.catalog import find_run, runs_nearest_to
@@ -26,7 +27,6 @@ from leadfleet.records.row import Cell, Row
 from leadfleet.records.website import Website, is_row_key
 from leadfleet.results import audit_trail
 from leadfleet.results.calls import Call, CallPlanner
-from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
 from leadfleet.results.selection import best_row_of
 
@@ -64,7 +64,7 @@ class CompanyDetails(NamedTuple):
     @property
     def ruled_out_by(self) -> list[tuple[Criterion, Evidence]]:
         """Return the criteria that make it not_fit, each with its evidence."""
-        return ruled_out_by(self.icp, self.entry.note)
+        return ruling_evidence(self.icp, self.entry.note)
 
     @property
     def score(self) -> int | None:

@@ -8,6 +8,7 @@ from leadfleet.app.results.list_view import ListView, Order
 from leadfleet.app.runtime.context import App
 from leadfleet.config.criterion import Criterion
 from leadfleet.domains.names import clean
+from leadfleet.findings.derive_note import ruling_evidence
 from leadfleet.ledger.runs import ranking
 from leadfleet.ledger.runs.catalog import find_run
 from leadfleet.ledger.runs.ranking import Group
@@ -16,7 +17,6 @@ from leadfleet.records.clean_text import folded, tidy
 from leadfleet.records.codes import Reason, Segment, Skip, Status
 from leadfleet.records.entry import Entry
 from leadfleet.records.note import Evidence
-from leadfleet.results.compare import ruled_out_by
 from leadfleet.results.score import score_of
 
 
@@ -119,7 +119,7 @@ def companies(
     found = find(run, search, start, length, listing)
     icp = run.version().icp
     entries = run.entries(found.domains, notes=True)
-    return found, [TableRow(e, score_of(e, icp), ruled_out_by(icp, e.note)) for e in entries]
+    return found, [TableRow(e, score_of(e, icp), ruling_evidence(icp, e.note)) for e in entries]
 
 
 def waiting_for_a_person(app: App, name: str) -> list[str]:

@@ -13,6 +13,7 @@ from leadfleet.config.icp import Icp
 from leadfleet.config.questions import Question
 from leadfleet.config.submission import Submission
 from leadfleet.config.version import QuestionKey, Version
+from leadfleet.config.version_changes import changes_between
 from leadfleet.errors import Conflict
 from leadfleet.ledger.fleet import presence
 from leadfleet.ledger.runs import preferences
@@ -24,7 +25,6 @@ from leadfleet.producer.sources import Sources
 from leadfleet.records.codes import Segment
 from leadfleet.records.money import Micros
 from leadfleet.records.status import RunStatus, State
-from leadfleet.results.compare import changes_between
 from leadfleet.results.forecast import Cost, cost_of_asking, cost_of_new_companies, cost_of_openers
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from leadfleet.config.icp import Icp
+from leadfleet.findings.derive_note import ruling_evidence
 from leadfleet.ledger.runs.catalog import run_with_id
 from leadfleet.ledger.runs.webhook_events import RunEvent
 from leadfleet.ledger.store import Store
@@ -10,7 +11,6 @@ from leadfleet.lists.names.company_columns import CompanyColumns
 from leadfleet.records.codes import Segment, Skip, Status
 from leadfleet.records.export_columns import Result
 from leadfleet.results import export
-from leadfleet.results.compare import ruled_out_by
 
 
 class JudgedLead(NamedTuple):
@@ -63,7 +63,7 @@ def _why(result: Result, icp: Icp) -> str:
         return f"A person has decided it. {entry.override.comment}".rstrip()
     if entry.note is None:
         return entry.detail
-    against = ruled_out_by(icp, entry.note) if entry.segment is Segment.NOT_FIT else []
+    against = ruling_evidence(icp, entry.note) if entry.segment is Segment.NOT_FIT else []
     reasons = [f"{criterion.wording} {evidence.why}" for criterion, evidence in against[:1]]
     doubts = [website.doubt] if website and result.has_a_doubtful_website else []
     return " ".join([*(reasons or [entry.note.summary]), *doubts])

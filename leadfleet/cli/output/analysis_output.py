@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from leadfleet.app.icps.refining import VersionSummary
     from leadfleet.lists.labels import Labels
     from leadfleet.results.backtest import Backtest, Truth
-    from leadfleet.results.compare import Cause, Diff, Flip
+    from leadfleet.results.diff import Diff
     from leadfleet.results.estimate import Estimate, Range
+    from leadfleet.results.flips import Cause, Flip
     from leadfleet.results.pass_rates import PassRates
 
 _FULL_RUN_HINT = "  For all its rows: the same `run` command, without --sample."
